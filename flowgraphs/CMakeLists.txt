@@ -1,0 +1,1 @@
+# The modems' signal processing and GNU Radio blocks.

@@ -1,0 +1,1 @@
+"""Measures and verifies post-quantum DTLS over aeronautical radio links."""

@@ -1,0 +1,1 @@
+"""What carries bursts from one station to the others."""

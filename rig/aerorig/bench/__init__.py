@@ -1,0 +1,1 @@
+"""The bench: its file, and the targets and links that it puts together."""

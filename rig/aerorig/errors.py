@@ -1,0 +1,13 @@
+"""The two ways in which the rig itself stops. A failure of what is tested is a result instead."""
+
+
+class UsageError(Exception):
+    """The user's input is wrong. The message names the cause and the valid choices."""
+
+    exit_code = 2
+
+
+class BenchError(Exception):
+    """The bench failed, so nothing can be said about what was being tested."""
+
+    exit_code = 3

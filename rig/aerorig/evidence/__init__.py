@@ -1,0 +1,1 @@
+"""The event log, and the files derived from it."""

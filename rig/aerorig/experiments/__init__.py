@@ -1,0 +1,1 @@
+"""What is done on a bench: a handshake, a message exchange, a suite run."""

@@ -1,0 +1,1 @@
+"""The scheduler that drives every state machine, and its clock."""

@@ -1,0 +1,1 @@
+"""The agent's protocol, and the transports that reach an agent."""

@@ -1,0 +1,1 @@
+"""DTLS records, as seen from outside."""
