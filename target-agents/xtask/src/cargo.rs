@@ -1,0 +1,27 @@
+//! Cargo, told where the C libraries are.
+
+use std::env;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::target::Target;
+use crate::{openssl, workspace};
+
+/// Builds the libraries if need be, and returns a Cargo command that compiles against them.
+pub fn command(target: &Target) -> Result<Command> {
+    let prefix = target.triple.to_uppercase().replace('-', "_");
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo
+        .current_dir(workspace())
+        // Naming the target keeps its flags away from build scripts, which can't be static.
+        .env("CARGO_BUILD_TARGET", target.triple)
+        .env(format!("CARGO_TARGET_{prefix}_RUSTFLAGS"), target.rustflags)
+        // Either of these would replace those flags.
+        .env_remove("RUSTFLAGS")
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .env(format!("{prefix}_OPENSSL_DIR"), openssl::build(target)?)
+        .env(format!("{prefix}_OPENSSL_LIBS"), "ssl:crypto:z")
+        .env(format!("{prefix}_OPENSSL_STATIC"), "1");
+    Ok(cargo)
+}

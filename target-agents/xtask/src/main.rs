@@ -1,0 +1,44 @@
+//! Builds the C libraries, and then the agent against them.
+//!
+//! A build script can't tell `openssl-sys` where a patched OpenSSL is, so this runs before Cargo.
+
+mod agent;
+mod cache;
+mod cargo;
+mod openssl;
+mod process;
+mod target;
+
+use std::path::Path;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+
+use crate::target::Target;
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+  agent FILE     build the agent and copy it to FILE
+  openssl        build OpenSSL and print where it is
+  cargo ARGS...  run Cargo against the built libraries, as in `cargo xtask cargo test`";
+
+/// The root of the Cargo workspace.
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("xtask is a folder of the workspace")
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let target = Target::host()?;
+    match arguments[..] {
+        ["agent", file] => {
+            fs::copy(agent::build(target)?, file).with_context(|| format!("writing {file}"))?;
+        }
+        ["openssl"] => println!("{}", openssl::build(target)?.display()),
+        ["cargo", ref rest @ ..] => process::run(cargo::command(target)?.args(rest))?,
+        _ => bail!(USAGE),
+    }
+    Ok(())
+}

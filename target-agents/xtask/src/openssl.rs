@@ -1,0 +1,106 @@
+//! OpenSSL: copied from the `openssl-src` crate, patched, and built as static libraries.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, thread};
+
+use anyhow::{Result, ensure};
+use walkdir::WalkDir;
+
+use crate::cache::{Inputs, cached};
+use crate::process::{output, run, run_logged};
+use crate::target::Target;
+use crate::workspace;
+
+/// The prefix is fixed, so that no path of the build machine is compiled in.
+const OPTIONS: &str = "--prefix=/usr/local --libdir=lib -O2 enable-tls-deprecated-ec zlib \
+    no-shared no-module no-dso no-autoload-config no-apps no-docs no-tests no-makedepend";
+
+/// What DTLS with certificates doesn't use. Leaving it out shortens the build.
+const LEFT_OUT: &str = "argon2 aria async bf blake2 camellia cast cmac cmp cms ct des dsa ec2m ech \
+    gost hmac-drbg-kdf http idea ikev2kdf kbkdf krb5kdf legacy md4 mdc2 multiblock nextprotoneg ocb \
+    ocsp pvkkdf quic rc2 rc4 rfc3779 rmd160 scrypt seed siphash siv sm2 sm3 sm4 snmpkdf srp srtp \
+    srtpkdf sshkdf sskdf ssl-trace thread-pool ts ui-console whirlpool x942kdf x963kdf";
+
+/// Returns the folder that holds `include` and `lib`, with zlib beside OpenSSL's libraries.
+pub fn build(target: &Target) -> Result<PathBuf> {
+    let patches = patches()?;
+    let options = options(target);
+    let mut inputs = Inputs::default();
+    inputs.add(openssl_src::version()).add(options.join(" "));
+    for patch in &patches {
+        inputs.add_file(patch)?;
+    }
+    let name = format!("openssl-{}", target.triple);
+    cached(&name, inputs, |scratch, result| {
+        eprintln!("==> Building OpenSSL for {}, once", target.triple);
+        let tree = scratch.join("openssl");
+        run(Command::new("cp")
+            .arg("-R")
+            .arg(openssl_src::source_dir())
+            .arg(&tree))?;
+        for patch in &patches {
+            run(Command::new("patch")
+                .args(["--strip=1", "--fuzz=0", "--batch", "--silent", "--input"])
+                .arg(patch)
+                .current_dir(&tree))?;
+        }
+        compile(&tree, &options, &scratch.join("build.log"))?;
+        for folder in ["include", "lib"] {
+            fs::rename(
+                tree.join("staged/usr/local").join(folder),
+                result.join(folder),
+            )?;
+        }
+        fs::copy(system_zlib()?, result.join("lib/libz.a"))?;
+        Ok(())
+    })
+}
+
+fn patches() -> Result<Vec<PathBuf>> {
+    let mut patches = Vec::new();
+    for entry in WalkDir::new(workspace().join("patches")).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|end| end == "patch") {
+            patches.push(path);
+        }
+    }
+    Ok(patches)
+}
+
+fn options(target: &Target) -> Vec<String> {
+    let given = target.openssl.iter().copied().chain(OPTIONS.split(' '));
+    let left_out = LEFT_OUT.split(' ').map(|name| format!("no-{name}"));
+    given.map(str::to_owned).chain(left_out).collect()
+}
+
+fn compile(tree: &Path, options: &[String], log: &Path) -> Result<()> {
+    let step = |program: &str, arguments: &[String]| {
+        let mut command = Command::new(program);
+        // An outer make's job server would otherwise limit this one to a single job.
+        command
+            .args(arguments)
+            .current_dir(tree)
+            .env_remove("MAKEFLAGS");
+        run_logged(&mut command, log, || {
+            format!("OpenSSL: {} files compiled", count_objects(tree))
+        })
+    };
+    let jobs = format!("-j{}", thread::available_parallelism()?);
+    step("perl", &[&["Configure".to_owned()], options].concat())?;
+    step("make", &[jobs, "build_libs".into()])?;
+    step("make", &["DESTDIR=staged".into(), "install_dev".into()])
+}
+
+fn count_objects(tree: &Path) -> usize {
+    let entries = WalkDir::new(tree).into_iter().flatten();
+    entries
+        .filter(|entry| entry.path().extension().is_some_and(|end| end == "o"))
+        .count()
+}
+
+fn system_zlib() -> Result<PathBuf> {
+    let path = PathBuf::from(output(Command::new("cc").arg("-print-file-name=libz.a"))?);
+    ensure!(path.is_absolute(), "libz.a is missing: install zlib1g-dev");
+    Ok(path)
+}
