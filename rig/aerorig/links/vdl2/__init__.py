@@ -1,0 +1,1 @@
+"""The VHF link layer: AVLC over p-persistent CSMA."""
