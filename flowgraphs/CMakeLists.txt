@@ -1,1 +1,53 @@
 # The modems' signal processing and GNU Radio blocks.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+# Only the pybind11 that GNU Radio was built with can derive from its block types.
+find_package(pybind11 CONFIG REQUIRED PATHS /usr NO_DEFAULT_PATH)
+find_package(spdlog CONFIG REQUIRED)
+find_package(Boost REQUIRED COMPONENTS thread)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(gnuradio REQUIRED IMPORTED_TARGET gnuradio-runtime)
+find_library(gnuradio_fec gnuradio-fec REQUIRED)
+
+# Receivers zero the samples that are not finite, so complex products need no care for them.
+add_compile_options(-Wall -Wextra -Werror -fcx-limited-range -fno-math-errno)
+
+add_library(dsp STATIC
+    dsp/channel.cc
+    dsp/interpolator.cc
+    dsp/modulator.cc
+    dsp/waveforms.cc
+    dsp/vdl2/burst_decoder.cc
+    dsp/vdl2/demodulator.cc
+    dsp/vdl2/filters.cc
+    dsp/vdl2/hdlc.cc
+    dsp/vdl2/header.cc
+    dsp/vdl2/header_search.cc
+    dsp/vdl2/parity_solver.cc
+    dsp/vdl2/receiver.cc
+    dsp/vdl2/reed_solomon.cc
+    dsp/vdl2/sync.cc
+    dsp/vdl2/transmitter.cc
+    dsp/vdl2/waveform.cc
+)
+target_include_directories(dsp PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(dsp PRIVATE Boost::headers ${gnuradio_fec})
+
+pybind11_add_module(_native NO_EXTRAS
+    blocks/bindings.cc
+    blocks/channel_block.cc
+    blocks/frame_sink.cc
+    blocks/pdu.cc
+    blocks/receiver_block.cc
+    blocks/sample_source.cc
+    blocks/transmitter_block.cc
+)
+# The blocks only move data, and parsing GNU Radio's headers is most of their build time.
+set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(_native PRIVATE -O1)
+target_link_libraries(_native PRIVATE dsp PkgConfig::gnuradio spdlog::spdlog Boost::thread)
+install(TARGETS _native LIBRARY DESTINATION aeromodem)

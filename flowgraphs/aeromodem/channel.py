@@ -1,0 +1,67 @@
+"""The seeded channel: checks what is asked of it, and runs it outside a flowgraph."""
+
+import math
+from collections.abc import Sequence
+
+from aeromodem import _native
+from aeromodem.bursts import Arrival
+from aeromodem.errors import InputError
+from aeromodem.fading import Fading
+from aeromodem.waveforms import Samples, Waveform
+
+_LONGEST_SCENE_S = 600.0  # a scene's samples are all in memory at once
+_LARGEST_RATIO_DB = 200.0
+_LARGEST_CLOCK_OFFSET_PPM = 10_000.0
+
+
+def make_scene(
+    waveform: Waveform,
+    arrivals: Sequence[Arrival],
+    seed: int,
+    snr_db: float | None,
+    fading: Fading | None,
+    blanked: Sequence[tuple[float, float]],
+) -> _native.Scene:
+    """Refuses anything that would stop a block in its own thread, where no caller could see it."""
+    if not arrivals:
+        raise InputError("the channel needs at least one burst")
+    if fading is not None:
+        raise InputError(f"the {waveform.name} channel does not fade")
+    _check_within("the SNR", snr_db or 0, _LARGEST_RATIO_DB, "dB")
+    for arrival in arrivals:
+        waveform.symbols(arrival.burst)
+        _check_within("a gain", arrival.gain_db, _LARGEST_RATIO_DB, "dB")
+        _check_within(
+            "a carrier offset", arrival.carrier_offset_hz, waveform.sample_rate_hz / 4, "Hz"
+        )
+        _check_within("a clock offset", arrival.clock_offset_ppm, _LARGEST_CLOCK_OFFSET_PPM, "ppm")
+        apart_s = arrival.start_s - arrivals[0].start_s
+        _check_within("the time between bursts", apart_s, _LONGEST_SCENE_S, "s")
+    if any(math.isnan(time_s) for interval in blanked for time_s in interval):
+        raise InputError("a blanked interval needs two times")
+    paths = [
+        _native.Path(each.start_s, each.gain_db, each.carrier_offset_hz, each.clock_offset_ppm)
+        for each in arrivals
+    ]
+    return _native.Scene(paths, seed % 2**64, snr_db, blanked)
+
+
+def propagate(
+    waveform: Waveform,
+    arrivals: Sequence[Arrival],
+    *,
+    seed: int,
+    snr_db: float | None = None,
+    fading: Fading | None = None,
+    blanked: Sequence[tuple[float, float]] = (),
+) -> tuple[float, Samples]:
+    """The samples that `Loopback.carry` would give its receiver, after the time of the first."""
+    scene = make_scene(waveform, arrivals, seed, snr_db, fading, blanked)
+    bursts = [waveform.samples(arrival.burst) for arrival in arrivals]
+    start_s = _native.scene_start_s(waveform.modem, scene)
+    return start_s, _native.propagate(waveform.modem, scene, bursts)
+
+
+def _check_within(what: str, value: float, limit: float, unit: str) -> None:
+    if not abs(value) <= limit:
+        raise InputError(f"{what} must be within ±{limit:g} {unit}, not {value:g}")

@@ -1,0 +1,92 @@
+"""The waveforms by name."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aeromodem import _native, vdl2
+from aeromodem.bursts import Burst
+from aeromodem.errors import InputError
+
+Samples = NDArray[np.complex64]
+
+
+@dataclass(frozen=True)
+class Waveform:
+    """A C++ modem, and what files, radios and error-rate curves must know of its signal."""
+
+    name: str
+    centre_hz: float
+    """Where the signal lies above the channel's nominal frequency, and so in a file."""
+    half_bandwidth_hz: float
+    """How far the signal reaches from its centre."""
+    largest_offset_hz: float
+    """The carrier offset that the receiver is made for."""
+    neighbour_hz: float
+    """How far from the centre an unwanted signal may begin."""
+    snr_name: str
+    curve_snrs_db: tuple[float, ...]
+    """Where the error rate falls from all to none."""
+    check_checksums: Callable[[Burst], None]
+    """Raises InputError unless a receiver would take every frame as intact."""
+    random_burst: Callable[[random.Random, int | None, int | None, int | None], Burst]
+    """Makes one sound frame, given its octets, bit rate and slots, or None for the usual ones."""
+
+    @cached_property
+    def modem(self) -> _native.Modem:
+        return _native.Modem(self.name)
+
+    @property
+    def sample_rate_hz(self) -> float:
+        """The rate at which the receiver and the channel work."""
+        return self.modem.sample_rate_hz
+
+    def symbols(self, burst: Burst) -> Samples:
+        """Every symbol of the burst. Raises InputError if it cannot be sent."""
+        for choice in (burst.bit_rate, burst.slots):
+            if choice is not None and not 0 < choice < 2**31:
+                raise InputError(f"{choice} is neither a bit rate nor a number of slots")
+        try:
+            return self.modem.symbols(burst)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+
+    def duration_s(self, burst: Burst) -> float:
+        """The time on air, from the start of the first symbol period to the end of the last."""
+        return len(self.symbols(burst)) / self.modem.symbol_rate_hz
+
+    def modulator(self, burst: Burst, sample_rate_hz: float | None = None) -> _native.Modulator:
+        """Gives `samples` piece by piece."""
+        self.symbols(burst)
+        return _native.Modulator(self.modem, burst, sample_rate_hz or self.sample_rate_hz)
+
+    def samples(self, burst: Burst, sample_rate_hz: float | None = None) -> Samples:
+        """The burst at unit mean power, centred on 0 Hz, from `modem.pulse_tail_s` before it."""
+        modulator = self.modulator(burst, sample_rate_hz)
+        return modulator.take(modulator.remaining)
+
+
+WAVEFORMS = {
+    "vdl2": Waveform(
+        name="vdl2",
+        centre_hz=0,
+        half_bandwidth_hz=8_400,
+        largest_offset_hz=1_000,
+        neighbour_hz=15_600,
+        snr_name="Es/N0",
+        curve_snrs_db=(12, 13, 14, 15, 16, 17, 18),
+        check_checksums=vdl2.check_checksums,
+        random_burst=vdl2.random_burst,
+    ),
+}
+
+
+def waveform(name: str) -> Waveform:
+    try:
+        return WAVEFORMS[name.lower()]
+    except KeyError:
+        raise InputError(f"unknown waveform {name!r}; choose {' or '.join(WAVEFORMS)}") from None

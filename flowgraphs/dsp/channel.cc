@@ -1,0 +1,82 @@
+#include "dsp/channel.h"
+
+#include <algorithm>
+#include <boost/random/normal_distribution.hpp>
+#include <cmath>
+#include <random>
+
+#include "dsp/modulator.h"
+#include "dsp/oscillator.h"
+
+namespace aeromodem {
+namespace {
+
+constexpr double kShortestLeadInSymbols = 32;
+constexpr double kLongestLeadInSymbols = 96;
+constexpr double kLeadOutSymbols = 48;
+
+using Random = std::mt19937_64;
+
+double draw_start_s(const Waveform& waveform, const Scene& scene, Random& random) {
+    std::uniform_real_distribution lead_in(kShortestLeadInSymbols, kLongestLeadInSymbols);
+    const Path first = std::ranges::min(scene.paths, {}, &Path::start_s);
+    return first.start_s - pulse_tail_s(waveform) - lead_in(random) / waveform.symbol_rate_hz();
+}
+
+// Adds a burst to `air`, whose first sample is at `air_start_s`, and makes room for it.
+void add_burst(const Waveform& waveform, const Samples& burst, const Path& path, double phase_rad,
+               double air_start_s, Samples& air) {
+    const double rate_hz = waveform.sample_rate_hz();
+    const double pace = 1 + path.clock_offset_ppm * 1e-6;
+    const double begin = (path.start_s - air_start_s - pulse_tail_s(waveform) / pace) * rate_hz;
+    const auto end = static_cast<std::size_t>(begin + burst.size() / pace);
+    const auto lead_out =
+        static_cast<std::size_t>(kLeadOutSymbols * rate_hz / waveform.symbol_rate_hz());
+    air.resize(std::max(air.size(), end + lead_out));
+
+    const Interpolator& delay = fractional_delay();
+    const auto gain = static_cast<float>(std::pow(10, path.gain_db / 20));
+    Oscillator carrier(2 * kPi * path.carrier_offset_hz / rate_hz, phase_rad);
+    for (auto n = static_cast<std::size_t>(begin); n < end; ++n) {
+        air[n] += gain * carrier.next() * delay.at(burst, (n - begin) * pace);
+    }
+}
+
+void add_noise(double power, Random& random, Samples& air) {
+    boost::random::normal_distribution<float> normal(0, std::sqrt(power / 2));
+    for (Sample& sample : air) sample += Sample{normal(random), normal(random)};
+}
+
+}  // namespace
+
+double scene_start_s(const Waveform& waveform, const Scene& scene) {
+    Random random(scene.seed);
+    return draw_start_s(waveform, scene, random);
+}
+
+Samples propagate(const Waveform& waveform, const Scene& scene,
+                  const std::vector<Samples>& bursts) {
+    Random random(scene.seed);
+    const double start_s = draw_start_s(waveform, scene, random);
+    const double rate_hz = waveform.sample_rate_hz();
+
+    Samples air;
+    std::uniform_real_distribution phase_rad(0.0, 2 * kPi);
+    for (std::size_t i = 0; i < bursts.size(); ++i) {
+        add_burst(waveform, bursts[i], scene.paths[i], phase_rad(random), start_s, air);
+    }
+    if (scene.snr_db) {
+        const double in_band_power = std::pow(10, -*scene.snr_db / 10);
+        add_noise(in_band_power * rate_hz / waveform.noise_bandwidth_hz(), random, air);
+    }
+    const auto sample_at = [&](double time_s) {
+        const double index = std::ceil((time_s - start_s) * rate_hz);
+        return air.begin() + static_cast<long>(std::clamp<double>(index, 0, air.size()));
+    };
+    for (const auto& [from_s, to_s] : scene.blanked_s) {
+        if (from_s < to_s) std::fill(sample_at(from_s), sample_at(to_s), Sample{});
+    }
+    return air;
+}
+
+}  // namespace aeromodem

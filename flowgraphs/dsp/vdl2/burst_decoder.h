@@ -1,0 +1,17 @@
+// From the decisions on a burst's symbols to its frames.
+#pragma once
+
+#include "dsp/vdl2/decisions.h"
+
+namespace aeromodem::vdl2 {
+
+struct DecodedBurst {
+    std::vector<Octets> frames;
+    int corrected_octets;
+};
+
+// Gives the frames whose FCS holds and whose blocks all pass the RS check. The FCS alone would
+// let one damaged frame in 30,000 through.
+DecodedBurst decode_burst(std::span<const Decision> decisions, std::size_t stream_bits);
+
+}  // namespace aeromodem::vdl2

@@ -1,0 +1,53 @@
+#include "dsp/vdl2/filters.h"
+
+#include <cmath>
+
+namespace aeromodem::vdl2 {
+namespace {
+
+// Frequencies are in units of the symbol rate, and times in symbols.
+constexpr double kFlatTo = (1 - kRollOff) / 2;
+constexpr double kZeroFrom = (1 + kRollOff) / 2;
+
+double raised_cosine(double time) {
+    const double denominator = 1 - std::pow(2 * kRollOff * time, 2);
+    if (std::abs(denominator) < 1e-9) return kPi / 4 * sinc(time);
+    return sinc(time) * std::cos(kPi * kRollOff * time) / denominator;
+}
+
+double raised_cosine_spectrum(double frequency) {
+    if (frequency <= kFlatTo) return 1;
+    if (frequency >= kZeroFrom) return 0;
+    return (1 + std::cos(kPi * (frequency - kFlatTo) / kRollOff)) / 2;
+}
+
+double receive_response(double time) {
+    constexpr int kSteps = 64;
+    constexpr double kStep = kZeroFrom / kSteps;
+    double sum = 0;
+    for (int i = 0; i < kSteps; ++i) {
+        const double frequency = (i + 0.5) * kStep;
+        const double wanted = raised_cosine_spectrum(frequency);
+        const double alias = raised_cosine_spectrum(1 - frequency);
+        sum += wanted / (wanted * wanted + alias * alias) * std::cos(2 * kPi * frequency * time);
+    }
+    return 2 * sum * kStep;
+}
+
+}  // namespace
+
+const Interpolator& transmit_pulse() {
+    constexpr double kEnergy = 1 - kRollOff / 4;
+    static const Interpolator pulse(
+        [](double time) { return raised_cosine(time) / std::sqrt(kEnergy); }, 8, 4096);
+    return pulse;
+}
+
+const Interpolator& receive_filter() {
+    static const Interpolator filter(
+        [](double time) { return receive_response(time / kSamplesPerSymbol) / kSamplesPerSymbol; },
+        kReceiveFilterReach, 64);
+    return filter;
+}
+
+}  // namespace aeromodem::vdl2

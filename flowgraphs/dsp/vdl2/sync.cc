@@ -1,0 +1,116 @@
+#include "dsp/vdl2/sync.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "dsp/oscillator.h"
+
+namespace aeromodem::vdl2 {
+namespace {
+
+constexpr int kSearchStride = kSamplesPerSymbol / 2;
+constexpr int kStridesPerSymbol = kSamplesPerSymbol / kSearchStride;
+// Both scores are 1 for a perfect sync word at any level.
+constexpr float kProposeAbove = 0.6;
+constexpr float kConfirmAbove = 0.75;
+constexpr double kLargestCarrierOffsetHz = 3000;
+
+using Word = std::array<Sample, kSyncSymbols>;
+
+// For each stride from `first`, the differential correlation as a share of the energy there. Its
+// angle is the carrier's advance in one symbol.
+Samples correlate_steps(std::span<const Sample> samples, long first, long count) {
+    const Interpolator& filter = receive_filter();
+    Samples filtered(count + (kSyncSymbols - 1) * kStridesPerSymbol);
+    std::vector<float> power(filtered.size());
+    Samples turn(filtered.size());
+    for (long i = 0; i < std::ssize(filtered); ++i) {
+        filtered[i] = filter.at(samples, first + i * kSearchStride);
+        power[i] = std::norm(filtered[i]);
+        if (i >= kStridesPerSymbol) turn[i] = filtered[i] * conj(filtered[i - kStridesPerSymbol]);
+    }
+    Samples scores(count);
+    std::vector<float> energy(count);
+    for (int symbol = 1; symbol < kSyncSymbols; ++symbol) {
+        const Sample undo_step = conj(kConstellation[kSyncSteps[symbol]]);
+        for (long i = 0, at = symbol * kStridesPerSymbol; i < count; ++i, ++at) {
+            scores[i] += turn[at] * undo_step;
+            energy[i] += (power[at] + power[at - kStridesPerSymbol]) / 2;
+        }
+    }
+    for (long i = 0; i < count; ++i) scores[i] = energy[i] > 0 ? scores[i] / energy[i] : 0;
+    return scores;
+}
+
+// The sync word at `position` with its modulation taken off, which leaves the carrier.
+Word strip_word(const Samples& baseband, double position) {
+    Word word;
+    for (int i = 0; i < kSyncSymbols; ++i) {
+        word[i] = receive_filter().at(baseband, position + i * kSamplesPerSymbol) *
+                  conj(kConstellation[kSyncPhases[i]]);
+    }
+    return word;
+}
+
+float share_of_tone(const Word& word, double rad_per_symbol) {
+    Oscillator undo(-rad_per_symbol);
+    Sample sum;
+    float energy = 0;
+    for (const Sample symbol : word) {
+        sum += symbol * undo.next();
+        energy += std::norm(symbol);
+    }
+    return energy > 0 ? std::norm(sum) / (kSyncSymbols * energy) : 0;
+}
+
+// The argument within `reach` steps of `centre` at which `score` peaks, refined by a parabola.
+template <int reach>
+double peak_near(double centre, double step, const auto& score) {
+    std::array<float, 2 * reach + 1> scores;
+    for (int i = -reach; i <= reach; ++i) scores[i + reach] = score(centre + i * step);
+    const auto best = std::max_element(scores.begin() + 1, scores.end() - 1);
+    const double curvature = 2 * best[0] - best[-1] - best[1];
+    const double shift = curvature > 0 ? (best[1] - best[-1]) / (2 * curvature) : 0;
+    return centre + (best - scores.begin() - reach + std::clamp(shift, -1.0, 1.0)) * step;
+}
+
+Sync refine(std::span<const Sample> samples, long proposed, double carrier_rad) {
+    const long first = proposed - kGuardSamples;
+    Samples baseband(kSyncSamples + 2 * kGuardSamples);
+    Oscillator undo(-carrier_rad);
+    for (long i = 0; i < std::ssize(baseband); ++i) baseband[i] = samples[first + i] * undo.next();
+
+    double position = kGuardSamples;
+    double rad_per_symbol = 0;
+    Word word = strip_word(baseband, position);
+    const auto by_frequency = [&](double rad) { return share_of_tone(word, rad); };
+    const auto by_position = [&](double at) {
+        return share_of_tone(strip_word(baseband, at), rad_per_symbol);
+    };
+    rad_per_symbol = peak_near<4>(rad_per_symbol, 0.06, by_frequency);
+    position = peak_near<3>(position, 0.5, by_position);
+    word = strip_word(baseband, position);
+    rad_per_symbol = peak_near<2>(rad_per_symbol, 0.02, by_frequency);
+    return {first + position, carrier_rad + rad_per_symbol / kSamplesPerSymbol,
+            by_frequency(rad_per_symbol)};
+}
+
+}  // namespace
+
+std::vector<Sync> find_syncs(std::span<const Sample> samples, long begin, long end) {
+    const long count = (end - begin) / kSearchStride;
+    const Samples scores = correlate_steps(samples, begin - kSearchStride, count + 2);
+    std::vector<Sync> syncs;
+    for (long i = 1; i <= count; ++i) {
+        const float score = std::norm(scores[i]);
+        if (score < kProposeAbove * kProposeAbove) continue;
+        if (score <= std::norm(scores[i - 1]) || score < std::norm(scores[i + 1])) continue;
+        const double carrier_rad = std::arg(scores[i]) / kSamplesPerSymbol;
+        if (std::abs(carrier_rad) > 2 * kPi * kLargestCarrierOffsetHz / kSampleRateHz) continue;
+        const Sync sync = refine(samples, begin + (i - 1) * kSearchStride, carrier_rad);
+        if (sync.share_of_energy > kConfirmAbove) syncs.push_back(sync);
+    }
+    return syncs;
+}
+
+}  // namespace aeromodem::vdl2

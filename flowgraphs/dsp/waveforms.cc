@@ -1,0 +1,13 @@
+#include <stdexcept>
+
+#include "dsp/vdl2/waveform.h"
+#include "dsp/waveform.h"
+
+namespace aeromodem {
+
+std::shared_ptr<Waveform> make_waveform(const std::string& name) {
+    if (name == "vdl2") return vdl2::make_waveform();
+    throw std::invalid_argument("unknown waveform '" + name + "'");
+}
+
+}  // namespace aeromodem
