@@ -88,7 +88,7 @@ class AvlcStation(ABC):
 
     @property
     def idle(self) -> bool:
-        if self._queue or self._unnumbered is not None or self._access.transmitting:
+        if self._queue or self._outputs or self._unnumbered or self._access.transmitting:
             return False
         return self._link is None or (isinstance(self._link, Connection) and self._link.idle)
 
