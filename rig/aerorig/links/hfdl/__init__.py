@@ -1,0 +1,1 @@
+"""The HFDL link layer: TDMA slots, logon, and reliable transfer of packets."""
