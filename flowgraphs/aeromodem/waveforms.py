@@ -28,6 +28,8 @@ class Waveform:
     """The carrier offset that the receiver is made for."""
     neighbour_hz: float
     """How far from the centre an unwanted signal may begin."""
+    file_rate_hz: float
+    """The sample rate of a new file, unless another is asked for."""
     snr_name: str
     curve_snrs_db: tuple[float, ...]
     """Where the error rate falls from all to none."""
@@ -77,6 +79,7 @@ WAVEFORMS = {
         half_bandwidth_hz=8_400,
         largest_offset_hz=1_000,
         neighbour_hz=15_600,
+        file_rate_hz=105_000,
         snr_name="Es/N0",
         curve_snrs_db=(12, 13, 14, 15, 16, 17, 18),
         check_checksums=vdl2.check_checksums,
