@@ -65,6 +65,11 @@ def pdu_of(burst):
     return decode_squitter(pdu) or decode_uplink(pdu) or decode_downlink(pdu)
 
 
+def lpdus_of(burst):
+    mpdu = pdu_of(burst)
+    return mpdu.lpdus if burst.sender == AIRCRAFT else mpdu.entries[0].lpdus
+
+
 def is_squitter(burst):
     return not burst.transmit.frames[0][0] & 1
 
@@ -97,8 +102,7 @@ def assignments(link, bursts):
 
 def damaged(burst, indices):
     """Give the burst's frames with these LPDUs spoilt and the header whole."""
-    mpdu = pdu_of(burst)
-    lpdus = mpdu.lpdus if burst.sender == AIRCRAFT else mpdu.entries[0].lpdus
+    lpdus = lpdus_of(burst)
     pdu = bytearray(burst.transmit.frames[0])
     end = len(pdu)
     for index in reversed(range(len(lpdus))):

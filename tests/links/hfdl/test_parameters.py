@@ -1,0 +1,35 @@
+import re
+from pathlib import Path
+
+import pytest
+from pydantic import ValidationError
+
+from aerorig.errors import UsageError
+from aerorig.links.hfdl.layer import HfdlLayer
+from aerorig.links.station import GROUND, Flight
+
+
+def test_values_may_be_text_as_on_a_command_line():
+    assert HfdlLayer(rate="300", load="0.25") == HfdlLayer(rate=300, load=0.25)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"rate": 900}, {"rate": "fast"}, {"load": 1}, {"load": -0.1}, {"load": "nan"}, {"lod": 0}],
+)
+def test_bad_values_are_refused_with_one_error(fields):
+    with pytest.raises(ValidationError) as caught:
+        HfdlLayer(**fields)
+    assert [error["loc"] for error in caught.value.errors()] == [tuple(fields)]
+
+
+def test_a_lead_that_the_frame_cannot_hold_is_refused():
+    with pytest.raises(UsageError, match="use 0 to 4 s"):
+        HfdlLayer().stations(1, 4.1)
+    with pytest.raises(UsageError, match="use 0 to 4 s"):
+        HfdlLayer().delivery_bound_s(Flight(GROUND, (1,)), 4.1)
+
+
+def test_the_manual_lists_every_parameter():
+    manual = (Path(__file__).parents[3] / "docs/hf-link.md").read_text()
+    assert set(HfdlLayer.model_fields) <= set(re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE))
