@@ -1,0 +1,27 @@
+"""Reads TLS's integers and length-prefixed vectors."""
+
+
+class MalformedError(ValueError):
+    """The bytes end before the structure does. It never leaves this package."""
+
+
+class Cursor:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self.position = 0
+
+    @property
+    def remaining(self) -> int:
+        return len(self._data) - self.position
+
+    def take(self, count: int) -> bytes:
+        if count > self.remaining:
+            raise MalformedError
+        self.position += count
+        return self._data[self.position - count : self.position]
+
+    def number(self, size: int) -> int:
+        return int.from_bytes(self.take(size), "big")
+
+    def vector(self, length_size: int) -> bytes:
+        return self.take(self.number(length_size))

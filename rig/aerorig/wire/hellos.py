@@ -1,0 +1,51 @@
+"""What the hellos settle: the version, the cipher suite, the randoms and DTLS 1.3's group."""
+
+import hashlib
+from dataclasses import dataclass
+
+from aerorig.wire.cursor import Cursor
+from aerorig.wire.names import HANDSHAKE_NAMES, VERSIONS, Handshake
+from aerorig.wire.suites import suite_name
+
+# RFC 8446, sections 4.1.3 and 4.2.
+_RETRY_RANDOM = hashlib.sha256(b"HelloRetryRequest").digest()
+_SUPPORTED_VERSIONS, _KEY_SHARE = 43, 51
+
+
+@dataclass(frozen=True)
+class ServerHello:
+    dtls: str | None
+    random: bytes
+    cipher_suite: str
+    group: int | None
+
+
+def hello_random(body: bytes) -> bytes:
+    return body[2:34]
+
+
+def is_retry_request(kind: int, body: bytes) -> bool:
+    return kind == Handshake.SERVER_HELLO and hello_random(body) == _RETRY_RANDOM
+
+
+def message_name(kind: int, body: bytes) -> str:
+    if is_retry_request(kind, body):
+        return "HelloRetryRequest"
+    return HANDSHAKE_NAMES.get(kind, f"handshake message {kind}")
+
+
+def read_server_hello(body: bytes) -> ServerHello:
+    """Read a ServerHello or HelloRetryRequest, or raise MalformedError."""
+    cursor = Cursor(body)
+    version, random, _session_id = cursor.number(2), cursor.take(32), cursor.vector(1)
+    suite, _compression = cursor.number(2), cursor.number(1)
+    listed, extensions = Cursor(cursor.vector(2) if cursor.remaining else b""), {}
+    while listed.remaining:
+        kind = listed.number(2)
+        extensions[kind] = Cursor(listed.vector(2))
+    if _SUPPORTED_VERSIONS in extensions:
+        version = extensions[_SUPPORTED_VERSIONS].number(2)
+    # A retry's group is only asked for, not yet agreed.
+    has_share = _KEY_SHARE in extensions and random != _RETRY_RANDOM
+    group = extensions[_KEY_SHARE].number(2) if has_share else None
+    return ServerHello(VERSIONS.get(version), random, suite_name(suite), group)

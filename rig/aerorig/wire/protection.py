@@ -1,0 +1,120 @@
+"""Decrypts one side's records. Whatever doesn't authenticate gives None."""
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+from aerorig.wire.names import SENDERS, Sender
+from aerorig.wire.records import FullRecord, Plaintext, Record, UnifiedRecord
+from aerorig.wire.secrets import FIRST_APPLICATION_EPOCH, Secrets, expand_label, prf
+from aerorig.wire.suites import Aead, Suite
+
+_NONCE_SIZE = 12
+_EXPLICIT_NONCE_SIZE = 8
+_MASK_SAMPLE_SIZE = 16
+_EPOCH_BITS_SPAN = 4
+
+
+class Protection12:
+    """Epoch 1 of DTLS 1.2: RFC 5288 and 6655 for AES, and RFC 7905 for ChaCha20."""
+
+    def __init__(self, suite: Suite, master: bytes, randoms: bytes, sender: Sender) -> None:
+        """`randoms` is the server's random, then the client's."""
+        self._suite = suite
+        self._explicit_size = 0 if suite.is_chacha else _EXPLICIT_NONCE_SIZE
+        key_size, iv_size = suite.key_size, _NONCE_SIZE - self._explicit_size
+        block = prf(suite, master, b"key expansion" + randoms, 2 * (key_size + iv_size))
+        side = SENDERS.index(sender)
+        self._aead = suite.aead(block[side * key_size :][:key_size])
+        self._iv = block[2 * key_size + side * iv_size :][:iv_size]
+
+    def open(self, record: Record) -> Plaintext | None:
+        explicit, sealed = record.body[: self._explicit_size], record.body[self._explicit_size :]
+        size = len(sealed) - self._suite.tag_size
+        if not isinstance(record, FullRecord) or size < 0:
+            return None
+        type_and_version, number = record.header[:3], record.header[3:11]
+        nonce = self._iv + explicit if explicit else _xor(self._iv, int.from_bytes(number, "big"))
+        associated = number + type_and_version + size.to_bytes(2, "big")
+        data = _decrypt(self._aead, nonce, sealed, associated)
+        if data is None:
+            return None
+        return Plaintext(record.content, record.epoch, record.sequence, data)
+
+
+class Protection13:
+    """Every epoch of DTLS 1.3. Those after a KeyUpdate are derived, so need no key log line."""
+
+    def __init__(self, secrets: Secrets, sender: Sender) -> None:
+        self._epochs = {
+            number: _Epoch(secrets.suite, number, secret)
+            for number, secret in secrets.traffic(sender).items()
+        }
+        self._latest = FIRST_APPLICATION_EPOCH
+        self._derive_next()
+
+    def open(self, record: Record) -> Plaintext | None:
+        if not isinstance(record, UnifiedRecord) or len(record.body) < _MASK_SAMPLE_SIZE:
+            return None
+        newest = self._latest + 1 - (self._latest + 1 - record.epoch_bits) % _EPOCH_BITS_SPAN
+        for number in (newest, newest - _EPOCH_BITS_SPAN):
+            if number in self._epochs and (plaintext := self._epochs[number].open(record)):
+                if number > self._latest:
+                    self._latest = number
+                    self._derive_next()
+                return plaintext
+        return None
+
+    def _derive_next(self) -> None:
+        if self._latest in self._epochs:
+            self._epochs[self._latest + 1] = self._epochs[self._latest].updated()
+
+
+class _Epoch:
+    def __init__(self, suite: Suite, number: int, secret: bytes) -> None:
+        self._suite, self._number, self._secret = suite, number, secret
+        self._aead = suite.aead(expand_label(suite, secret, b"key", suite.key_size))
+        self._iv = expand_label(suite, secret, b"iv", _NONCE_SIZE)
+        self._sequence_key = expand_label(suite, secret, b"sn", suite.key_size)
+        self._expected = 0
+
+    def updated(self) -> "_Epoch":
+        size = self._suite.hash.digest_size
+        secret = expand_label(self._suite, self._secret, b"traffic upd", size)
+        return _Epoch(self._suite, self._number + 1, secret)
+
+    def open(self, record: UnifiedRecord) -> Plaintext | None:
+        end = 1 + record.sequence_size
+        mask = self._mask(record.body[:_MASK_SAMPLE_SIZE])[: record.sequence_size]
+        low_bytes = _xor(record.header[1:end], int.from_bytes(mask, "big"))
+        sequence = nearest_sequence(self._expected, low_bytes)
+        associated = record.header[:1] + low_bytes + record.header[end:]
+        padded = _decrypt(self._aead, _xor(self._iv, sequence), record.body, associated)
+        if not padded or not (inner := padded.rstrip(b"\0")):
+            return None
+        self._expected = max(self._expected, sequence + 1)
+        return Plaintext(inner[-1], self._number, sequence, inner[:-1])
+
+    def _mask(self, sample: bytes) -> bytes:
+        """What hides the sequence number (RFC 9147, section 4.2.3)."""
+        if self._suite.is_chacha:
+            stream = Cipher(algorithms.ChaCha20(self._sequence_key, sample), None)
+            return stream.encryptor().update(bytes(len(sample)))
+        return Cipher(algorithms.AES(self._sequence_key), modes.ECB()).encryptor().update(sample)
+
+
+def nearest_sequence(expected: int, low_bytes: bytes) -> int:
+    """Give the sequence number nearest to `expected` that ends in these bytes."""
+    span = 1 << 8 * len(low_bytes)
+    lowest = max(0, expected - span // 2 + 1)
+    return lowest + (int.from_bytes(low_bytes, "big") - lowest) % span
+
+
+def _xor(data: bytes, number: int) -> bytes:
+    return (int.from_bytes(data, "big") ^ number).to_bytes(len(data), "big")
+
+
+def _decrypt(aead: Aead, nonce: bytes, sealed: bytes, associated: bytes) -> bytes | None:
+    try:
+        return aead.decrypt(nonce, sealed, associated)
+    except InvalidTag:
+        return None

@@ -1,0 +1,123 @@
+"""Joins handshake fragments, in any order and however they overlap."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from aerorig.wire.cursor import Cursor, MalformedError
+from aerorig.wire.names import Sender
+
+FRAGMENT_HEADER_SIZE = 12
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What all fragments of one message have in common."""
+
+    sender: Sender
+    type: int
+    length: int
+    sequence: int
+
+
+@dataclass(frozen=True)
+class Fragment:
+    heading: Heading
+    offset: int
+    data: bytes
+
+
+def split_fragments(sender: Sender, data: bytes) -> list[Fragment]:
+    """Read a handshake record, or raise MalformedError."""
+    cursor, fragments = Cursor(data), list[Fragment]()
+    while cursor.remaining or not fragments:
+        heading = Heading(sender, cursor.number(1), cursor.number(3), cursor.number(2))
+        offset, piece = cursor.number(3), cursor.vector(3)
+        if offset + len(piece) > heading.length:
+            raise MalformedError
+        fragments.append(Fragment(heading, offset, piece))
+    return fragments
+
+
+class Coverage:
+    """Which bytes of a message have been seen. It allocates nothing for a length merely claimed."""
+
+    def __init__(self) -> None:
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        self.size = 0
+
+    def add(self, fragment: Fragment) -> tuple[bool, int]:
+        """Say whether the fragment brings anything new, and how many of its bytes are not new."""
+        start, end = fragment.offset, fragment.offset + len(fragment.data)
+        is_first = not self._starts
+        touched = slice(bisect_left(self._ends, start), bisect_right(self._starts, end))
+        starts, ends = self._starts[touched], self._ends[touched]
+        old = sum(min(end, b) - max(start, a) for a, b in zip(starts, ends, strict=True))
+        self._starts[touched], self._ends[touched] = [min([start, *starts])], [max([end, *ends])]
+        self.size += len(fragment.data) - old
+        return is_first or old < len(fragment.data), old
+
+
+@dataclass
+class Assembly:
+    """One message. Read `body` only after the last `add`."""
+
+    heading: Heading
+    first_datagram: int
+    fragments: list[Fragment] = field(default_factory=list)
+    """Those that brought something new."""
+    _coverage: Coverage = field(default_factory=Coverage)
+
+    def add(self, fragment: Fragment) -> tuple[bool, int]:
+        is_new, old = self._coverage.add(fragment)
+        if is_new:
+            self.fragments.append(fragment)
+        return is_new, old
+
+    @cached_property
+    def body(self) -> bytes | None:
+        """The whole message, or None if some of it is missing. The first copy of a byte counts."""
+        if self._coverage.size < self.heading.length:
+            return None
+        body = bytearray(self.heading.length)
+        for fragment in reversed(self.fragments):
+            body[fragment.offset : fragment.offset + len(fragment.data)] = fragment.data
+        return bytes(body)
+
+    def contradicts(self, fragment: Fragment) -> bool:
+        return self.body is not None and not self.body.startswith(fragment.data, fragment.offset)
+
+
+@dataclass(frozen=True)
+class WholeMessage:
+    heading: Heading
+    body: bytes
+    first_datagram: int
+
+
+class Assembler:
+    def __init__(self) -> None:
+        self.assemblies: dict[Heading, Assembly] = {}
+
+    def add(self, fragment: Fragment, datagram: int) -> tuple[bool, int]:
+        """Say whether the fragment brings anything new, and how many of its bytes are not new."""
+        if fragment.heading not in self.assemblies:
+            self.assemblies[fragment.heading] = Assembly(fragment.heading, datagram)
+        return self.assemblies[fragment.heading].add(fragment)
+
+    def whole_messages(self) -> list[WholeMessage]:
+        """Give them in the order in which they first appeared."""
+        return [
+            WholeMessage(heading, assembly.body, assembly.first_datagram)
+            for heading, assembly in self.assemblies.items()
+            if assembly.body is not None
+        ]
+
+
+def of_type(messages: list[WholeMessage], sender: Sender, kind: int) -> list[WholeMessage]:
+    """Give one side's messages of a type, in that side's own order."""
+    found = [
+        each for each in messages if (each.heading.sender, each.heading.type) == (sender, kind)
+    ]
+    return sorted(found, key=lambda each: each.heading.sequence)

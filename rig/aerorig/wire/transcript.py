@@ -1,0 +1,77 @@
+"""Checks each side's Finished against the messages that were on the wire."""
+
+import hashlib
+import hmac
+from collections.abc import Iterator
+
+from aerorig.wire.hellos import is_retry_request
+from aerorig.wire.names import PEER, SENDERS, Handshake, Sender
+from aerorig.wire.reassembly import WholeMessage, of_type
+from aerorig.wire.secrets import HANDSHAKE_EPOCH, Secrets, expand_label, prf
+
+_VERIFY_DATA_SIZE_12 = 12
+_ENDS_A_TURN = (Handshake.CLIENT_HELLO, Handshake.SERVER_HELLO_DONE, Handshake.FINISHED)
+
+
+def verify_finished(
+    messages: list[WholeMessage], secrets: Secrets, is_13: bool
+) -> dict[Sender, bool | None]:
+    """A verdict is None if that Finished, a message before it, or its secret is missing."""
+    verdicts: dict[Sender, bool | None] = dict.fromkeys(SENDERS)
+    transcript = hashlib.new(secrets.suite.hash.name)
+    for message in _in_transcript_order(messages, is_13):
+        heading = message.heading
+        if is_13 and is_retry_request(heading.type, message.body):
+            # The first ClientHello gives way to its hash (RFC 8446, section 4.4.1).
+            stand_in = bytes([Handshake.MESSAGE_HASH, 0, 0, transcript.digest_size])
+            transcript = hashlib.new(transcript.name, stand_in + transcript.digest())
+        if heading.type == Handshake.FINISHED:
+            verify_data = _verify_data_13 if is_13 else _verify_data_12
+            expected = verify_data(secrets, heading.sender, transcript.digest())
+            verdicts[heading.sender] = None if expected is None else expected == message.body
+            if None not in verdicts.values():
+                break
+        length = heading.length.to_bytes(3, "big")
+        # DTLS 1.2 hashes each message as one fragment; 1.3 leaves the fragment's fields out.
+        as_fragment = b"" if is_13 else heading.sequence.to_bytes(2, "big") + bytes(3) + length
+        transcript.update(bytes([heading.type]) + length + as_fragment + message.body)
+    return verdicts
+
+
+def _in_transcript_order(messages: list[WholeMessage], is_13: bool) -> Iterator[WholeMessage]:
+    """Let the sides take turns, up to the first message that is missing."""
+    client_hellos = of_type(messages, "client", Handshake.CLIENT_HELLO)
+    server_hellos = of_type(messages, "server", Handshake.SERVER_HELLO)
+    if not (client_hellos and server_hellos):
+        return
+    # DTLS 1.2 leaves the exchange of a cookie out (RFC 6347, section 4.2.6).
+    upcoming = {
+        "client": client_hellos[0 if is_13 else -1].heading.sequence,
+        "server": server_hellos[0].heading.sequence,
+    }
+    numbered = {
+        (each.heading.sender, each.heading.sequence): each
+        for each in reversed(messages)
+        if each.heading.type != Handshake.HELLO_VERIFY_REQUEST
+    }
+    turn: Sender = "client"
+    while message := numbered.get((turn, upcoming[turn])):
+        yield message
+        upcoming[turn] += 1
+        kind = message.heading.type
+        if kind in _ENDS_A_TURN or is_retry_request(kind, message.body):
+            turn = PEER[turn]
+
+
+def _verify_data_12(secrets: Secrets, sender: Sender, digest: bytes) -> bytes | None:
+    if secrets.master is None:
+        return None
+    seed = f"{sender} finished".encode() + digest
+    return prf(secrets.suite, secrets.master, seed, _VERIFY_DATA_SIZE_12)
+
+
+def _verify_data_13(secrets: Secrets, sender: Sender, digest: bytes) -> bytes | None:
+    if (secret := secrets.traffic(sender).get(HANDSHAKE_EPOCH)) is None:
+        return None
+    key = expand_label(secrets.suite, secret, b"finished", len(digest))
+    return hmac.digest(key, digest, secrets.suite.hash.name)
