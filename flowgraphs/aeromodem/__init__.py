@@ -1,1 +1,6 @@
 """VDL Mode 2 and HFDL modems in GNU Radio. Usable without the rig."""
+
+import os
+
+# GNU Radio logs to standard output unless told otherwise, and results are printed there.
+os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")

@@ -2,51 +2,71 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+#include <utility>
 
 #include "dsp/vdl2/header.h"
 
 namespace aeromodem::vdl2 {
 namespace {
 
-// Parity bits that solve for no symbol check the solution. With 48 bits, 30 symbols are solved
-// for and 90 more are tried one at a time, so a hopeless block gets a solution once in 3,000.
+// Parity bits that solve for no move check the solution. With 48 bits, 30 moves are solved for
+// and 90 more are tried, alone and in pairs, so a hopeless block has a solution once in 60.
 constexpr std::size_t kSolvedPerParityOctet = 5;
 constexpr std::size_t kTriedPerSolved = 3;
+constexpr std::size_t kMostMovesPerParityOctet = 2;
 
-// What moving one symbol does to one block. Bits count from the block's first octet.
+// What moving a symbol does to one block. Two neighbours that move together are a move of their
+// own, since the step between them does not change by the sum of what each would do alone.
 struct Move {
-    std::size_t symbol;
     float cost;
-    std::array<std::size_t, 2> bits;
+    std::array<std::uint16_t, 4> bits;  // counted from the block's first octet
     std::size_t bit_count;
 };
 
-std::vector<std::vector<Move>> moves_by_block(const std::vector<Block>& blocks,
-                                              std::span<const Decision> decisions) {
-    const std::vector<Cell> cells = sending_order(blocks);
-    std::vector<std::vector<Move>> moves(blocks.size());
-    const auto note = [&](std::size_t symbol, std::size_t step, unsigned flipped) {
-        // Neighbouring steps differ in exactly one bit of their triplets.
-        const std::size_t bit = kBitsPerSymbol * (step + 1) - 1 - std::countr_zero(flipped);
-        if (bit < kHeaderBits || bit >= kHeaderBits + 8 * cells.size()) return;
-        const Cell cell = cells[(bit - kHeaderBits) / 8];
-        auto& list = moves[cell.block];
-        if (list.empty() || list.back().symbol != symbol) {
-            list.push_back({symbol, decisions[symbol].margin, {}, 0});
+class MovesByBlock {
+public:
+    MovesByBlock(const std::vector<Block>& blocks, std::span<const Decision> decisions)
+        : cells_(sending_order(blocks)), decisions_(decisions), moves_(blocks.size()) {
+        for (std::size_t symbol = 0; symbol < decisions.size(); ++symbol) {
+            add(symbol, symbol + 1);
+            if (symbol + 1 < decisions.size()) add(symbol, symbol + 2);
         }
-        list.back().bits[list.back().bit_count++] = 8 * cell.column + (bit - kHeaderBits) % 8;
-    };
-    for (std::size_t i = 0; i < decisions.size(); ++i) {
-        const int first = decisions[i].phase, second = decisions[i].second_phase;
-        const int before = phase_before(decisions, i);
-        note(i, i, triplet_between(before, first) ^ triplet_between(before, second));
-        if (i + 1 == decisions.size()) break;
-        const int after = decisions[i + 1].phase;
-        note(i, i + 1, triplet_between(first, after) ^ triplet_between(second, after));
     }
-    return moves;
-}
+
+    std::vector<Move>& operator[](std::size_t block) { return moves_[block]; }
+
+private:
+    void add(std::size_t first, std::size_t end) {
+        float cost = 0;
+        for (std::size_t i = first; i < end; ++i) cost += decisions_[i].margin;
+        last_block_.reset();
+        int before = phase_before(decisions_, first);
+        for (std::size_t i = first; i <= end && i < decisions_.size(); ++i) {
+            const int phase = i < end ? decisions_[i].second_phase : decisions_[i].phase;
+            const int flipped = triplet_between(phase_before(decisions_, i), decisions_[i].phase) ^
+                                triplet_between(std::exchange(before, phase), phase);
+            for (int bit = 0; bit < kBitsPerSymbol; ++bit) {
+                if (flipped >> (kBitsPerSymbol - 1 - bit) & 1) flip(kBitsPerSymbol * i + bit, cost);
+            }
+        }
+    }
+
+    // A move whose bits fall in two blocks is a move in each.
+    void flip(std::size_t bit, float cost) {
+        if (bit < kHeaderBits || bit >= kHeaderBits + 8 * cells_.size()) return;
+        const Cell cell = cells_[(bit - kHeaderBits) / 8];
+        if (std::exchange(last_block_, cell.block) != cell.block) {
+            moves_[cell.block].push_back({cost, {}, 0});
+        }
+        Move& move = moves_[cell.block].back();
+        move.bits[move.bit_count++] = 8 * cell.column + (bit - kHeaderBits) % 8;
+    }
+
+    std::vector<Cell> cells_;
+    std::span<const Decision> decisions_;
+    std::vector<std::vector<Move>> moves_;
+    std::optional<std::size_t> last_block_;  // that the move being added has touched
+};
 
 void apply(const Move& move, Block& block) {
     for (const std::size_t bit : std::span(move.bits).first(move.bit_count)) {
@@ -69,34 +89,44 @@ std::uint64_t syndrome_change(const Move& move, const Block& block) {
     return change & ((std::uint64_t{1} << 8 * block.parity_octets()) - 1);
 }
 
-// Gaussian elimination over GF(2). A set of moves is a mask of their indices.
+float cost_of(const std::vector<Move>& moves) {
+    float cost = 0;
+    for (const Move& move : moves) cost += move.cost;
+    return cost;
+}
+
+// A chance solution takes half of the moves solved for, which true ones seldom need.
+bool is_plausible(const std::vector<Move>& moves, const Block& block) {
+    const auto made = std::ranges::count_if(moves, &Move::bit_count);
+    return static_cast<std::size_t>(made) <= kMostMovesPerParityOctet * block.parity_octets();
+}
+
+// Gaussian elimination over GF(2).
 class Equations {
 public:
+    struct Row {
+        std::uint64_t change;  // to the syndrome
+        std::uint64_t moves;   // a mask of their indices
+
+        Row operator^(const Row& other) const {
+            return {change ^ other.change, moves ^ other.moves};
+        }
+    };
+
     void add_move(std::size_t index, std::uint64_t change) {
         const Row row = reduce({change, std::uint64_t{1} << index});
         if (row.change != 0) rows_.push_back(row);
     }
 
-    std::optional<std::uint64_t> moves_that_give(std::uint64_t change) const {
-        const Row rest = reduce({change, 0});
-        return rest.change == 0 ? std::optional(rest.moves) : std::nullopt;
-    }
-
-private:
-    struct Row {
-        std::uint64_t change;
-        std::uint64_t moves;
-    };
-
+    // Cancels as much of the change as the moves added can.
     Row reduce(Row row) const {
         for (const Row& pivot : rows_) {
-            if (row.change & std::bit_floor(pivot.change)) {
-                row = {row.change ^ pivot.change, row.moves ^ pivot.moves};
-            }
+            if (row.change & std::bit_floor(pivot.change)) row = row ^ pivot;
         }
         return row;
     }
 
+private:
     std::vector<Row> rows_;
 };
 
@@ -112,32 +142,37 @@ std::optional<Block> solve(const Block& block, std::vector<Move>& moves) {
     for (std::size_t i = 0; i < solved; ++i)
         equations.add_move(i, syndrome_change(moves[i], block));
 
-    std::optional<Block> best;
-    float least_cost = std::numeric_limits<float>::infinity();
-    const auto try_with = [&](const Move& extra) {
-        const auto chosen = equations.moves_that_give(syndrome ^ syndrome_change(extra, block));
-        if (!chosen) return;
-        Block mended = block;
-        apply(extra, mended);
-        float cost = extra.cost;
-        for (std::size_t i = 0; i < solved; ++i) {
-            if (!(*chosen >> i & 1)) continue;
-            apply(moves[i], mended);
-            cost += moves[i].cost;
+    // With two moves that do nothing, the pairs take in every single move, and no move at all.
+    std::vector<Move> tried(2);
+    tried.insert(tried.end(), moves.begin() + solved, moves.begin() + ranked);
+    std::vector<Equations::Row> rests;
+    for (const Move& move : tried)
+        rests.push_back(equations.reduce({syndrome_change(move, block), 0}));
+
+    const Equations::Row target = equations.reduce({syndrome, 0});
+    std::vector<Move> best;
+    for (std::size_t a = 0; a < tried.size(); ++a) {
+        for (std::size_t b = 0; b < a; ++b) {
+            const Equations::Row rest = target ^ rests[a] ^ rests[b];
+            if (rest.change != 0) continue;
+            std::vector<Move> chosen{tried[a], tried[b]};
+            for (std::size_t i = 0; i < solved; ++i) {
+                if (rest.moves >> i & 1) chosen.push_back(moves[i]);
+            }
+            if (best.empty() || cost_of(chosen) < cost_of(best)) best = std::move(chosen);
         }
-        if (cost < least_cost) best = mended;
-        least_cost = std::min(cost, least_cost);
-    };
-    try_with(Move{});
-    for (std::size_t i = solved; i < ranked; ++i) try_with(moves[i]);
-    return best;
+    }
+    if (best.empty() || !is_plausible(best, block)) return std::nullopt;
+    Block mended = block;
+    for (const Move& move : best) apply(move, mended);
+    return mended;
 }
 
 }  // namespace
 
 std::vector<std::optional<Block>> solve_from_parity(const std::vector<Block>& received,
                                                     std::span<const Decision> decisions) {
-    auto moves = moves_by_block(received, decisions);
+    MovesByBlock moves(received, decisions);
     std::vector<std::optional<Block>> blocks;
     for (std::size_t i = 0; i < received.size(); ++i)
         blocks.push_back(solve(received[i], moves[i]));

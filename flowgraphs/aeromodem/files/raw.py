@@ -1,0 +1,63 @@
+"""Interleaved I and Q, little-endian, with no header."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from aeromodem.files.recording import PIECE_SAMPLES, Recording
+from aeromodem.waveforms import Samples
+
+
+@dataclass(frozen=True)
+class SampleFormat:
+    name: str
+    dtype: str
+    zero: float
+    full_scale: float
+    sigmf_datatype: str
+    wav_subtype: str
+
+    @property
+    def sample_bytes(self) -> int:
+        return 2 * np.dtype(self.dtype).itemsize
+
+    def to_samples(self, data: bytes) -> Samples:
+        values = np.frombuffer(data, self.dtype).astype(np.float32)
+        with np.errstate(invalid="ignore"):  # a file of floats may hold anything
+            values -= self.zero
+            values /= self.full_scale
+        return values.view(np.complex64)
+
+    def to_bytes(self, samples: Samples) -> bytes:
+        values = samples.view(np.float32) * self.full_scale + self.zero
+        if np.issubdtype(self.dtype, np.integer):
+            limits = np.iinfo(self.dtype)
+            values = values.round().clip(limits.min, limits.max)
+        return values.astype(self.dtype).tobytes()
+
+
+SAMPLE_FORMATS = {
+    "cs16": SampleFormat("cs16", "<i2", 0, 32768, "ci16_le", "PCM_16"),
+    "cf32": SampleFormat("cf32", "<f4", 0, 1, "cf32_le", "FLOAT"),
+    "cu8": SampleFormat("cu8", "u1", 127.5, 127.5, "cu8", "PCM_U8"),  # as an RTL-SDR gives it
+}
+
+
+def read(path: Path, sample_format: SampleFormat) -> Recording:
+    size = sample_format.sample_bytes
+    length, spare_bytes = divmod(path.stat().st_size, size)
+
+    def pieces() -> Iterator[Samples]:
+        with path.open("rb") as file:
+            for first in range(0, length, PIECE_SAMPLES):
+                yield sample_format.to_samples(file.read(size * min(PIECE_SAMPLES, length - first)))
+
+    cut_short = f"it ends inside a sample, or is not {sample_format.name}" if spare_bytes else None
+    return Recording(pieces(), length, None, cut_short=cut_short)
+
+
+def write(path: Path, pieces: Iterable[Samples], sample_format: SampleFormat) -> None:
+    with path.open("wb") as file:
+        file.writelines(map(sample_format.to_bytes, pieces))

@@ -1,0 +1,146 @@
+"""`aerorig modem`. Each command imports aeromodem itself, as GNU Radio is slow to load."""
+
+import secrets
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="Use the VDL Mode 2 and HFDL modems on their own.", no_args_is_help=True)
+
+WaveformName = Annotated[
+    str, typer.Option("--waveform", metavar="vdl2|hfdl", help="The air interface.")
+]
+FormatName = Annotated[
+    str | None,
+    typer.Option("--format", metavar="cs16|cf32|cu8", help="If the file's name does not tell it."),
+]
+SampleRate = Annotated[str | None, typer.Option(metavar="HZ", help="Such as 48000, 48k or 1.05M.")]
+BitRate = Annotated[
+    int | None, typer.Option("--rate", metavar="BIT/S", help="HFDL: 300, 600, 1200 or 1800.")
+]
+Slots = Annotated[int | None, typer.Option(metavar="1|2", help="HFDL: the burst's length.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON lines.")]
+
+
+@app.command()
+def encode(
+    frames: Annotated[
+        list[str],
+        typer.Argument(metavar="HEX...", help="AVLC frames with their FCS, or one HFDL PDU."),
+    ],
+    waveform_name: WaveformName,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Raw I/Q, .wav or .sigmf-meta.")],
+    format_name: FormatName = None,
+    sample_rate: SampleRate = None,
+    bit_rate: BitRate = None,
+    slots: Slots = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write frames to an IQ file, as one burst."""
+    from aeromodem import listing, notation
+    from aeromodem.bursts import Burst
+    from aeromodem.encode import encode_file
+    from aeromodem.waveforms import waveform
+
+    with _progress("Encoding") as progress:
+        encoded = encode_file(
+            waveform(waveform_name),
+            Burst(tuple(map(notation.parse_hex, frames)), bit_rate, slots),
+            out,
+            format_name=format_name,
+            sample_rate_hz=None if sample_rate is None else notation.parse_rate_hz(sample_rate),
+            progress=progress,
+        )
+    print((listing.encoded_json if as_json else listing.encoded_text)(out, encoded))
+
+
+@app.command()
+def decode(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Raw I/Q, WAV or SigMF.")],
+    waveform_name: WaveformName,
+    format_name: FormatName = None,
+    sample_rate: SampleRate = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the frames in an IQ file whose checksums hold."""
+    from aeromodem import listing, notation
+    from aeromodem.decode import decode_file
+    from aeromodem.waveforms import waveform
+
+    count = 0
+    with _progress("Decoding") as progress:
+        for frame in decode_file(
+            waveform(waveform_name),
+            file,
+            format_name=format_name,
+            sample_rate_hz=None if sample_rate is None else notation.parse_rate_hz(sample_rate),
+            progress=progress,
+        ):
+            print((listing.frame_json if as_json else listing.frame_text)(frame), flush=True)
+            count += 1
+    if count == 0:
+        print(
+            f"No frames in {file}. If it should hold some, check its format and sample rate, "
+            "and that the signal is on the centre frequency.",
+            file=sys.stderr,
+        )
+
+
+@app.command()
+def curve(
+    waveform_name: WaveformName,
+    snr: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DB", help="Such as 15, 14,15,16 or 12:18:0.5. Es/N0 on VDL2."),
+    ] = None,
+    frames: Annotated[int, typer.Option(metavar="N", help="Sent at each SNR.")] = 200,
+    octets: Annotated[int | None, typer.Option(metavar="N", help="A frame's length.")] = None,
+    carrier_offset: Annotated[float, typer.Option(metavar="HZ", help="Of either sign.")] = 0,
+    clock_offset: Annotated[float, typer.Option(metavar="PPM", help="Of either sign.")] = 0,
+    channel: Annotated[
+        str, typer.Option(metavar="NAME", help="White noise, or fading such as ccir-poor.")
+    ] = "awgn",
+    bit_rate: BitRate = None,
+    slots: Slots = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Fixes the run.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure the frame error rate against SNR, in loopback."""
+    from aeromodem import listing, notation
+    from aeromodem.curve import Conditions, measure_curve
+    from aeromodem.waveforms import waveform
+
+    chosen = waveform(waveform_name)
+    snrs_db = notation.parse_numbers(",".join(snr)) if snr else chosen.curve_snrs_db
+    seed = secrets.randbits(32) if seed is None else seed
+    conditions = Conditions(
+        seed, frames, octets, bit_rate, slots, channel, carrier_offset, clock_offset
+    )
+    with _progress("Measuring") as progress:
+        for number, point in enumerate(measure_curve(chosen, snrs_db, conditions, progress)):
+            if as_json:
+                print(listing.point_json(chosen, conditions, point), flush=True)
+                continue
+            if number == 0:
+                print(listing.curve_heading(chosen, conditions, point))
+            print(listing.point_text(point), flush=True)
+
+
+@contextmanager
+def _progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, if that is a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),  # only then must lines be printed above the bar
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
