@@ -1,0 +1,73 @@
+//! What a finished handshake used, read back from OpenSSL and never from the configuration.
+
+use std::ffi::{CStr, c_int};
+
+use foreign_types::ForeignTypeRef;
+use openssl::ssl::{SslRef, SslVerifyMode};
+use openssl::x509::{X509Ref, X509VerifyResult};
+use serde::Serialize;
+
+use super::ffi;
+use crate::algorithms::{self, Kind};
+use crate::pki::key_description;
+
+#[derive(Serialize)]
+pub struct Negotiated {
+    dtls: &'static str,
+    kex: Option<&'static str>,
+    cipher_suite: Option<&'static str>,
+    signature: Option<String>,
+    peer_signature: Option<String>,
+    peer_verified: bool,
+}
+
+impl Negotiated {
+    pub fn read(ssl: &SslRef) -> Option<Self> {
+        let peer = ssl.peer_certificate();
+        let own = ssl.certificate().filter(|_| has_signed(ssl));
+        Some(Self {
+            dtls: ssl.version_str().strip_prefix("DTLSv")?,
+            kex: kex(ssl),
+            cipher_suite: ssl.current_cipher()?.standard_name(),
+            signature: own.and_then(signature),
+            peer_signature: peer.as_deref().and_then(signature),
+            peer_verified: peer.is_some()
+                && ssl.verify_mode().contains(SslVerifyMode::PEER)
+                && ssl.verify_result() == X509VerifyResult::OK,
+        })
+    }
+}
+
+/// A client that has a certificate uses it only if the server asks.
+fn has_signed(ssl: &SslRef) -> bool {
+    let mut key_type = 0;
+    // SAFETY: `ssl` is live, and the call writes one integer.
+    unsafe { ffi::SSL_get_signature_type_nid(ssl.as_ptr(), &mut key_type) == 1 }
+}
+
+fn signature(certificate: &X509Ref) -> Option<String> {
+    certificate
+        .public_key()
+        .ok()
+        .map(|key| key_description(&key))
+}
+
+fn kex(ssl: &SslRef) -> Option<&'static str> {
+    // SAFETY: `ssl` is live. Both calls return null, or a string that its context owns.
+    let name_of = |code_point: Option<u16>| unsafe {
+        let name = match code_point {
+            Some(id) => {
+                ffi::SSL_group_to_name(ssl.as_ptr(), ffi::TLSEXT_NID_UNKNOWN | c_int::from(id))
+            }
+            None => ffi::SSL_get0_group_name(ssl.as_ptr()),
+        };
+        (!name.is_null()).then(|| CStr::from_ptr(name))
+    };
+    let algorithm = match name_of(None) {
+        Some(used) => algorithms::of_kind(Kind::Kex)
+            .find(|kex| kex.code_point.is_some() && name_of(kex.code_point) == Some(used)),
+        // A DTLS 1.2 client is sent a finite field's parameters, and no name for them.
+        None => algorithms::of_field(ssl.peer_tmp_key().ok()?.as_ref()),
+    };
+    algorithm.map(|kex| &kex.name[..])
+}

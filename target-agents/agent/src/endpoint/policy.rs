@@ -1,0 +1,184 @@
+//! Which algorithms an endpoint offers, and which it lets a handshake use.
+//!
+//! The two differ in DTLS 1.2, where one list of groups covers both the key exchange and the
+//! curves of ECDSA certificates. A curve that is listed only for a certificate must never stand
+//! in for a KEM, so OpenSSL's security callback vetoes it, on both sides.
+
+use std::ffi::{c_int, c_void};
+use std::sync::LazyLock;
+
+use foreign_types::ForeignTypeRef;
+use openssl::ex_data::Index;
+use openssl::pkey::{PKeyRef, Public};
+use openssl::ssl::{Ssl, SslCipherRef, SslRef, cipher_name};
+use openssl_sys::{SSL, SSL_CTX};
+
+use super::config::{Config, Version};
+use super::ffi;
+use crate::algorithms::{self, Algorithm, Kind};
+use crate::error::{Error, Result, require};
+use crate::pki::Identity;
+
+const DTLS13_SUITE: &str = "TLS_AES_256_GCM_SHA384";
+const ECDHE_SUITES: [&str; 2] = [
+    "ECDHE-ECDSA-AES256-GCM-SHA384",
+    "ECDHE-RSA-AES256-GCM-SHA384",
+];
+const DHE_SUITE: &str = "DHE-RSA-AES256-GCM-SHA384";
+
+static SLOT: LazyLock<Index<Ssl, Policy>> =
+    LazyLock::new(|| Ssl::new_ex_index().expect("out of memory"));
+
+pub struct Policy {
+    dtls: Version,
+    kex: Vec<&'static Algorithm>,
+    accepted_signatures: Vec<&'static Algorithm>,
+    /// None without a certificate, or with a user's whose key isn't in the table.
+    own_signature: Option<&'static Algorithm>,
+    /// By OpenSSL's names.
+    suites: Vec<&'static str>,
+}
+
+impl Policy {
+    pub fn new(config: &Config, identity: Option<&Identity>) -> Result<Self> {
+        let look_up = |names: &[String], kind| -> Result<Vec<_>> {
+            let find = |name: &String| algorithms::for_dtls(name, kind, config.dtls);
+            names.iter().map(find).collect()
+        };
+        let kex = look_up(&config.kex, Kind::Kex)?;
+        let accepted_signatures = match &config.signatures {
+            Some(names) => look_up(names, Kind::Signature)?,
+            None => algorithms::all_for_dtls(Kind::Signature, config.dtls),
+        };
+        let own_signature = identity.and_then(|identity| algorithms::of_key(&identity.key));
+        if let Some(own) = own_signature {
+            algorithms::for_dtls(&own.name, Kind::Signature, config.dtls)?;
+        }
+        let suites = match &config.cipher_suite {
+            Some(name) => vec![named_suite(name, config.dtls)?],
+            None => default_suites(&kex, config.dtls),
+        };
+        Ok(Self {
+            dtls: config.dtls,
+            kex,
+            accepted_signatures,
+            own_signature,
+            suites,
+        })
+    }
+
+    /// The key exchanges in order, then in DTLS 1.2 the curves that certificates may have.
+    pub fn group_list(&self) -> String {
+        let mut groups: Vec<_> = self.kex.iter().map(|kex| algorithms::group(kex)).collect();
+        if self.dtls == Version::Dtls12 {
+            let signatures = self.accepted_signatures.iter().chain(&self.own_signature);
+            groups.extend(signatures.filter_map(|signature| algorithms::ecdsa_curve(signature)));
+        }
+        // OpenSSL drops the repeats.
+        groups.join(":")
+    }
+
+    pub fn suite_list(&self) -> String {
+        self.suites.join(":")
+    }
+
+    pub fn accepted_scheme_list(&self) -> String {
+        let signatures = self.accepted_signatures.iter();
+        let schemes: Vec<_> = signatures.map(|each| algorithms::scheme(each)).collect();
+        schemes.join(":")
+    }
+
+    /// DTLS 1.2 would otherwise let a P-384 key sign under the scheme of P-256, with its hash.
+    pub fn own_scheme_list(&self) -> Option<String> {
+        self.own_signature.map(|own| algorithms::scheme(own).into())
+    }
+
+    /// Has `ssl` refuse a handshake that this policy doesn't allow.
+    pub fn enforce(self, ssl: &mut SslRef) {
+        ssl.set_ex_data(*SLOT, self);
+        // SAFETY: `ssl` is live.
+        unsafe { ffi::SSL_set_security_callback(ssl.as_ptr(), is_allowed) };
+    }
+
+    fn allows_group(&self, code_point: u16) -> bool {
+        self.kex
+            .iter()
+            .any(|kex| kex.code_point == Some(code_point))
+    }
+
+    /// A DTLS 1.2 server sends a finite field's parameters, and no name for them.
+    fn allows_field(&self, key: &PKeyRef<Public>) -> bool {
+        algorithms::of_field(key).is_some_and(|field| self.kex.iter().any(|k| k.name == field.name))
+    }
+}
+
+fn default_suites(kex: &[&Algorithm], dtls: Version) -> Vec<&'static str> {
+    if dtls == Version::Dtls13 {
+        return vec![DTLS13_SUITE];
+    }
+    let mut suites = Vec::new();
+    for kex in kex {
+        let fitting: &[&str] = match algorithms::is_finite_field(kex) {
+            true => &[DHE_SUITE],
+            false => &ECDHE_SUITES,
+        };
+        if !suites.contains(&fitting[0]) {
+            suites.extend(fitting);
+        }
+    }
+    suites
+}
+
+fn named_suite(iana_name: &str, dtls: Version) -> Result<&'static str> {
+    const UNKNOWN: &str = "(NONE)";
+    let name = match iana_name.contains('\0') {
+        true => UNKNOWN,
+        false => cipher_name(iana_name),
+    };
+    require!(
+        name != UNKNOWN,
+        "{iana_name:?} is not the IANA name of a cipher suite in this build"
+    );
+    let is_for_dtls13 = !iana_name.contains("_WITH_");
+    require!(
+        is_for_dtls13 == (dtls == Version::Dtls13),
+        "{iana_name} is not a cipher suite of DTLS {}",
+        dtls.name()
+    );
+    // Any other kind would go round the chosen key exchange, or round the certificate.
+    let kinds = ["TLS_ECDHE_ECDSA_", "TLS_ECDHE_RSA_", "TLS_DHE_RSA_"];
+    if !is_for_dtls13 && !kinds.iter().any(|kind| iana_name.starts_with(kind)) {
+        let message = format!("{iana_name} is not an ECDHE_ECDSA, ECDHE_RSA or DHE_RSA suite");
+        return Err(Error::Unsupported(message));
+    }
+    Ok(name)
+}
+
+unsafe extern "C" fn is_allowed(
+    ssl: *const SSL,
+    context: *const SSL_CTX,
+    operation: c_int,
+    bits: c_int,
+    nid: c_int,
+    subject: *mut c_void,
+    data: *mut c_void,
+) -> c_int {
+    // SAFETY: OpenSSL passes the live connection that this callback was set on, and a subject
+    // of the type that the operation names: two bytes, a cipher or a key.
+    unsafe {
+        let connection = SslRef::from_ptr(ssl.cast_mut());
+        let policy = connection.ex_data(*SLOT).expect("set with the callback");
+        let allowed = match operation {
+            ffi::SSL_SECOP_CURVE_SHARED => policy.allows_group(u16::from_be_bytes(*subject.cast())),
+            ffi::SSL_SECOP_TMP_DH => policy.allows_field(PKeyRef::from_ptr(subject.cast())),
+            ffi::SSL_SECOP_CIPHER_CHECK => {
+                let suite = SslCipherRef::from_ptr(subject.cast());
+                policy.suites.contains(&suite.name())
+            }
+            _ => true,
+        };
+        // The context still has OpenSSL's own callback, which refuses weak keys and hashes.
+        let stock = ffi::SSL_CTX_get_security_callback(connection.ssl_context().as_ptr());
+        c_int::from(allowed && stock(ssl, context, operation, bits, nid, subject, data) != 0)
+    }
+}

@@ -1,0 +1,15 @@
+//! A DTLS endpoint that Aerorig drives and measures. `docs/agent.md` describes its protocol.
+
+mod agent;
+mod algorithms;
+mod clock;
+mod endpoint;
+mod error;
+mod meter;
+mod pki;
+mod protocol;
+mod random;
+mod warm_up;
+
+pub use agent::Agent;
+pub use meter::STACK_BYTES;

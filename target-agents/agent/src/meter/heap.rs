@@ -1,0 +1,113 @@
+//! Counts the heap that a piece of work holds.
+//!
+//! The linker sends every call of the C allocator here: OpenSSL's, liboqs's and Rust's.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    held_bytes: isize,
+    peak_bytes: isize,
+}
+
+thread_local! {
+    // Constant and without a destructor, so that reading it never allocates.
+    static ACTIVE: Cell<Option<Tally>> = const { Cell::new(None) };
+}
+
+impl Tally {
+    /// Runs `work`, adding what it allocates and taking off what it frees.
+    pub fn count<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let outer = ACTIVE.replace(Some(*self));
+        let result = work();
+        *self = ACTIVE.replace(outer).unwrap_or(*self);
+        result
+    }
+
+    pub fn peak_bytes(&self) -> usize {
+        self.peak_bytes.unsigned_abs()
+    }
+}
+
+/// Runs `work` off the tally. It must free only what was allocated off the tally too.
+pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
+    let tally = ACTIVE.take();
+    let result = work();
+    ACTIVE.set(tally);
+    result
+}
+
+/// Adds a block to the active tally, or takes it off if `sign` is -1.
+///
+/// # Safety
+/// `block` is null or a live block of the C allocator.
+unsafe fn note(block: *mut c_void, sign: isize) -> *mut c_void {
+    if let Some(mut tally) = ACTIVE.get() {
+        // SAFETY: by this function's contract. The size of null is 0.
+        tally.held_bytes += sign * unsafe { libc::malloc_usable_size(block) }.cast_signed();
+        tally.peak_bytes = tally.peak_bytes.max(tally.held_bytes);
+        ACTIVE.set(Some(tally));
+    }
+    block
+}
+
+unsafe extern "C" {
+    fn __real_malloc(size: usize) -> *mut c_void;
+    fn __real_calloc(count: usize, size: usize) -> *mut c_void;
+    fn __real_realloc(block: *mut c_void, size: usize) -> *mut c_void;
+    fn __real_aligned_alloc(alignment: usize, size: usize) -> *mut c_void;
+    fn __real_posix_memalign(out: *mut *mut c_void, alignment: usize, size: usize) -> c_int;
+    fn __real_free(block: *mut c_void);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __wrap_malloc(size: usize) -> *mut c_void {
+    // SAFETY: the allocator returns null or a live block.
+    unsafe { note(__real_malloc(size), 1) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __wrap_calloc(count: usize, size: usize) -> *mut c_void {
+    // SAFETY: the allocator returns null or a live block.
+    unsafe { note(__real_calloc(count, size), 1) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __wrap_aligned_alloc(alignment: usize, size: usize) -> *mut c_void {
+    // SAFETY: the allocator returns null or a live block.
+    unsafe { note(__real_aligned_alloc(alignment, size), 1) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __wrap_posix_memalign(
+    out: *mut *mut c_void,
+    alignment: usize,
+    size: usize,
+) -> c_int {
+    // SAFETY: the caller passes a writable `out`, which holds a live block after success.
+    unsafe {
+        let status = __real_posix_memalign(out, alignment, size);
+        if status == 0 {
+            note(*out, 1);
+        }
+        status
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __wrap_realloc(block: *mut c_void, size: usize) -> *mut c_void {
+    // SAFETY: the caller passes null or a live block, which stays live if it can't be resized.
+    unsafe {
+        let resized = __real_realloc(note(block, -1), size);
+        let failed = resized.is_null() && size > 0;
+        note(if failed { block } else { resized }, 1);
+        resized
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __wrap_free(block: *mut c_void) {
+    // SAFETY: the caller passes null or a live block.
+    unsafe { __real_free(note(block, -1)) }
+}

@@ -1,0 +1,129 @@
+//! What an endpoint's calls into OpenSSL cost: CPU time, heap and stack.
+
+mod heap;
+mod stack;
+
+use std::mem;
+use std::time::Duration;
+
+use serde::Serialize;
+
+pub use self::heap::uncounted;
+pub use self::stack::STACK_BYTES;
+use crate::error::{Error, Result};
+
+#[derive(Serialize)]
+pub struct Costs {
+    /// Since the last reading.
+    cpu_ns: u64,
+    peak_heap_bytes: Option<usize>,
+    peak_stack_bytes: Option<usize>,
+}
+
+pub struct Meter {
+    cpu: Duration,
+    memory: Option<(heap::Tally, stack::Stack)>,
+}
+
+impl Meter {
+    pub fn new(measure_memory: bool) -> Result<Self> {
+        let stack = measure_memory.then(stack::Stack::new).transpose();
+        let stack = stack.map_err(|error| Error::Internal(format!("mapping a stack: {error}")))?;
+        Ok(Self {
+            cpu: Duration::ZERO,
+            memory: stack.map(|stack| (heap::Tally::default(), stack)),
+        })
+    }
+
+    /// Runs `work` and charges it to this meter.
+    pub fn charge<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let timed = || {
+            let start = thread_cpu_time();
+            let result = work();
+            self.cpu += thread_cpu_time() - start;
+            result
+        };
+        match &mut self.memory {
+            Some((tally, stack)) => stack.run(|| tally.count(timed)),
+            None => timed(),
+        }
+    }
+
+    /// Forgets the CPU time charged so far.
+    pub fn restart_cpu(&mut self) {
+        self.cpu = Duration::ZERO;
+    }
+
+    pub fn read(&mut self) -> Costs {
+        Costs {
+            cpu_ns: mem::take(&mut self.cpu).as_nanos() as u64,
+            peak_heap_bytes: self.memory.as_ref().map(|(tally, _)| tally.peak_bytes()),
+            peak_stack_bytes: self.memory.as_ref().map(|(_, stack)| stack.peak_bytes()),
+        }
+    }
+}
+
+fn thread_cpu_time() -> Duration {
+    // SAFETY: zero is a valid `timespec`, and the call only writes to it.
+    let (status, time) = unsafe {
+        let mut time: libc::timespec = mem::zeroed();
+        let status = libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time);
+        (status, time)
+    };
+    assert_eq!(status, 0, "Linux has a CPU clock for every thread");
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+
+    use super::*;
+
+    fn peaks(work: impl FnOnce()) -> (usize, usize) {
+        let mut meter = Meter::new(true).unwrap();
+        meter.charge(work);
+        let costs = meter.read();
+        (
+            costs.peak_heap_bytes.unwrap(),
+            costs.peak_stack_bytes.unwrap(),
+        )
+    }
+
+    #[inline(never)]
+    fn use_stack<const BYTES: usize>() {
+        black_box(&mut [0_u8; BYTES]);
+    }
+
+    #[test]
+    fn heap_peak_is_the_most_held_at_once() {
+        let (heap, _) = peaks(|| {
+            let mut grown = black_box(vec![1_u8; 10_000]);
+            grown.reserve_exact(20_000);
+            drop(black_box(vec![0_u8; 50_000]));
+            drop(black_box(vec![1_u8; 40_000]));
+            uncounted(|| drop(black_box(vec![1_u8; 900_000])));
+        });
+        assert!((80_000..80_100).contains(&heap), "{heap}");
+    }
+
+    #[test]
+    fn heap_counts_aligned_blocks() {
+        #[repr(align(64))]
+        struct Aligned(#[expect(dead_code)] [u8; 6400]);
+        let (heap, _) = peaks(|| {
+            drop(black_box(Box::new(Aligned([1; 6400]))));
+            // SAFETY: the block is freed once, and never used.
+            unsafe { libc::free(black_box(libc::aligned_alloc(64, 3200))) };
+        });
+        assert!((6400..6600).contains(&heap), "{heap}");
+    }
+
+    #[test]
+    fn stack_peak_is_the_deepest_frame() {
+        let (_, shallow) = peaks(use_stack::<40_000>);
+        let (_, deep) = peaks(use_stack::<3_000_000>);
+        assert!((40_000..44_000).contains(&shallow), "{shallow}");
+        assert!((3_000_000..3_004_000).contains(&deep), "{deep}");
+    }
+}

@@ -1,0 +1,76 @@
+//! A stack of an endpoint's own, which shows afterwards how deep it was used.
+
+use std::{io, ptr, slice};
+
+/// Room for the deepest algorithm.
+pub const STACK_BYTES: usize = 8 << 20;
+/// Below the stack and inaccessible, so that an overflow stops the agent. C code doesn't probe
+/// its large frames, so this is as large as any frame.
+const GUARD_BYTES: usize = STACK_BYTES;
+/// Only the top is painted. The rest stays as the kernel's shared page of zeros, which costs no
+/// memory, and whose scanning doesn't empty the CPU's caches before the next timed step.
+const PAINTED_BYTES: usize = 512 << 10;
+const PAINT: u8 = 0xA5;
+const SCAN_BYTES: usize = 4096;
+
+pub struct Stack {
+    /// The lowest usable address.
+    base: *mut u8,
+}
+
+impl Stack {
+    pub fn new() -> io::Result<Self> {
+        let (length, flags) = (
+            GUARD_BYTES + STACK_BYTES,
+            libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_STACK,
+        );
+        // SAFETY: a new private mapping aliases nothing, and every offset here lies inside it.
+        unsafe {
+            let start = libc::mmap(ptr::null_mut(), length, libc::PROT_NONE, flags, -1, 0);
+            if start == libc::MAP_FAILED {
+                return Err(io::Error::last_os_error());
+            }
+            let stack = Self {
+                base: start.cast::<u8>().add(GUARD_BYTES),
+            };
+            let access = libc::PROT_READ | libc::PROT_WRITE;
+            if libc::mprotect(stack.base.cast(), STACK_BYTES, access) != 0 {
+                return Err(io::Error::last_os_error());
+            }
+            let painted = stack.base.add(STACK_BYTES - PAINTED_BYTES);
+            painted.write_bytes(PAINT, PAINTED_BYTES);
+            Ok(stack)
+        }
+    }
+
+    /// Runs `work` on this stack. A panic in it ends the process.
+    pub fn run<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        // SAFETY: the region is page-aligned, guarded and exclusively borrowed. `on_stack` calls
+        // `work` through an `extern "C"` function, which aborts rather than unwinds.
+        unsafe { psm::on_stack(self.base, STACK_BYTES, work) }
+    }
+
+    pub fn peak_bytes(&self) -> usize {
+        // SAFETY: the region is mapped, and nothing runs on it while `self` is borrowed.
+        let memory = unsafe { slice::from_raw_parts(self.base, STACK_BYTES) };
+        let (zeroed, painted) = memory.split_at(STACK_BYTES - PAINTED_BYTES);
+        match depth_used(zeroed, &[0; SCAN_BYTES]) {
+            0 => depth_used(painted, &[PAINT; SCAN_BYTES]),
+            depth => PAINTED_BYTES + depth,
+        }
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        // SAFETY: this is the whole mapping that `new` made, and nothing refers to it any more.
+        unsafe { libc::munmap(self.base.sub(GUARD_BYTES).cast(), GUARD_BYTES + STACK_BYTES) };
+    }
+}
+
+/// The distance from the top of `region` to its lowest byte that is no longer blank.
+fn depth_used(region: &[u8], blank: &[u8; SCAN_BYTES]) -> usize {
+    let blank_chunks = region.chunks(SCAN_BYTES).take_while(|chunk| chunk == blank);
+    let rest = &region[blank_chunks.count() * SCAN_BYTES..];
+    rest.len() - rest.iter().take_while(|&&byte| byte == blank[0]).count()
+}

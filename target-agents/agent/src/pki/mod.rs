@@ -1,0 +1,57 @@
+//! Certificates and keys: those that the agent issues, and those that users bring.
+
+mod import;
+mod issue;
+mod keys;
+
+use openssl::pkey::{HasPublic, PKey, PKeyRef, Private};
+use openssl::x509::X509;
+
+pub use self::import::import;
+pub use self::issue::{Order, issue};
+pub use self::keys::{generate, group_name, type_name};
+use crate::algorithms;
+use crate::error::{Error, Result, require};
+
+/// The start of the year 2500. OpenSSL's clock overflows in 2554.
+pub const LAST_UNIX_TIME: u64 = 16_725_225_600;
+
+/// A certificate with its private key, and the certificates that are sent after it.
+pub struct Identity {
+    pub leaf: X509,
+    pub issuers: Vec<X509>,
+    pub key: PKey<Private>,
+}
+
+impl Identity {
+    pub fn from_pem(chain: &[String], key: &str) -> Result<Self> {
+        let mut issuers = certificates_from_pem("chain", chain)?;
+        require!(!issuers.is_empty(), "a key needs its certificate");
+        let leaf = issuers.remove(0);
+        let key = import::private_key(key.as_bytes())?;
+        require!(
+            leaf.public_key().is_ok_and(|public| public.public_eq(&key)),
+            "the key doesn't belong to the first certificate"
+        );
+        Ok(Self { leaf, issuers, key })
+    }
+}
+
+/// Reads the PEM texts of the request's field of this name.
+pub fn certificates_from_pem(field: &str, texts: &[String]) -> Result<Vec<X509>> {
+    let mut certificates = Vec::new();
+    for (index, text) in texts.iter().enumerate() {
+        let found = X509::stack_from_pem(text.as_bytes()).ok();
+        let complain = || Error::bad_request(format!("{field}[{index}] is not a PEM certificate"));
+        certificates.extend(found.filter(|all| !all.is_empty()).ok_or_else(complain)?);
+    }
+    Ok(certificates)
+}
+
+/// The key's algorithm by its canonical name, or else by OpenSSL's name and its size.
+pub fn key_description<T: HasPublic>(key: &PKeyRef<T>) -> String {
+    match algorithms::of_key(key) {
+        Some(algorithm) => algorithm.name.to_string(),
+        None => format!("{} ({} bits)", type_name(key), key.bits()),
+    }
+}

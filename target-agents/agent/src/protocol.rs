@@ -1,0 +1,86 @@
+//! The envelope of requests and replies, and the commands.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::{Map, Value, json};
+
+use crate::error::{Error, Result, require};
+
+const VERSION: u64 = 1;
+
+/// Bytes that travel as base64.
+#[derive(Debug)]
+pub struct Bytes(pub Vec<u8>);
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let decoded = BASE64_STANDARD.decode(String::deserialize(deserializer)?);
+        let complain = |error| de::Error::custom(format!("bytes must be base64: {error}"));
+        decoded.map(Bytes).map_err(complain)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "cmd", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Command {
+    Hello {},
+    Algorithms {},
+    Reset {
+        seed: Option<String>,
+    },
+    Issue(crate::pki::Order),
+    Import {
+        certificates: Bytes,
+        key: Option<Bytes>,
+    },
+    Open(crate::endpoint::Config),
+    Step {
+        endpoint: String,
+        now_us: u64,
+        datagram: Option<Bytes>,
+        send: Option<Bytes>,
+        timer_s: Option<f64>,
+    },
+    Close {
+        endpoint: String,
+    },
+}
+
+/// Reads a request. Its id is returned even if the rest is wrong, so that the reply can name it.
+pub fn parse(line: &[u8]) -> (Option<u64>, Result<Command>) {
+    match serde_json::from_slice::<Map<String, Value>>(line) {
+        Ok(mut fields) => {
+            let id = fields.remove("id").and_then(|id| id.as_u64());
+            (id, command(id, fields))
+        }
+        Err(error) => {
+            let message = format!("a request is one JSON object on a line: {error}");
+            (None, Err(Error::BadRequest(message)))
+        }
+    }
+}
+
+fn command(id: Option<u64>, mut fields: Map<String, Value>) -> Result<Command> {
+    let version = fields.remove("v").and_then(|version| version.as_u64());
+    require!(version.is_some(), "a request needs `v`, a whole number");
+    if version != Some(VERSION) {
+        let message = format!("this agent speaks version {VERSION} of the protocol");
+        return Err(Error::Unsupported(message));
+    }
+    require!(id.is_some(), "a request needs `id`, a whole number");
+    serde_json::from_value(fields.into()).map_err(Error::bad_request)
+}
+
+pub fn reply(id: Option<u64>, outcome: Result<Value>) -> String {
+    match outcome {
+        Ok(result) => json!({"v": VERSION, "id": id, "result": result}),
+        Err(error) => json!({"v": VERSION, "id": id, "error": error}),
+    }
+    .to_string()
+}

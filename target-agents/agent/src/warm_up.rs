@@ -1,0 +1,100 @@
+//! Keeps OpenSSL's one-off work out of the measurements.
+//!
+//! OpenSSL builds its tables of algorithms and decoders on first use. Without a rehearsal, the
+//! first handshake of a process would be charged for that, in CPU time and in heap.
+
+use std::collections::HashSet;
+
+use crate::algorithms::{self, Kind};
+use crate::endpoint::{Config, Endpoint, Input, Role, State, Version};
+use crate::error::{Error, Result};
+use crate::pki::{self, Order};
+use crate::random;
+
+const CHEAP_KEX: &str = "P-256";
+const CHEAP_SIGNATURE: &str = "ECDSA-P256";
+/// Only Classic McEliece has larger keys. Making one takes so long that the rest is lost in it.
+const LARGEST_REHEARSED_KEY_BYTES: usize = 65_535;
+
+#[derive(Default)]
+pub struct WarmUp {
+    rehearsed: HashSet<(Version, String)>,
+}
+
+impl WarmUp {
+    pub fn prepare_for(&mut self, config: &Config) -> Result<()> {
+        random::aside(|| {
+            // This reads its certificates and keys once, and refuses a bad configuration.
+            Endpoint::open(&Config {
+                measure_memory: false,
+                ..config.clone()
+            })?;
+            for name in &config.kex {
+                let kex = algorithms::for_dtls(name, Kind::Kex, config.dtls)?;
+                // DTLS 1.2 pairs a finite field only with RSA, whose keys are slow to make.
+                let slow = kex.public_key_bytes > LARGEST_REHEARSED_KEY_BYTES
+                    || (config.dtls == Version::Dtls12 && algorithms::is_finite_field(kex));
+                let name = if slow { CHEAP_KEX } else { name };
+                if self.rehearsed.insert((config.dtls, name.into())) {
+                    rehearse(config.dtls, name)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Runs one mutually authenticated handshake, with a cookie and a ticket.
+fn rehearse(dtls: Version, kex: &str) -> Result<()> {
+    let issued = pki::issue(&Order {
+        algorithm: CHEAP_SIGNATURE.into(),
+        subject: "rehearsal".into(),
+        issuer: None,
+        ca: false,
+        not_before: 0,
+        not_after: 2,
+        minimal: false,
+    })?;
+    let config = |role| Config {
+        endpoint: String::new(),
+        role,
+        dtls,
+        kex: vec![kex.into()],
+        signatures: Some(vec![CHEAP_SIGNATURE.into()]),
+        cipher_suite: None,
+        offer_all_suites: false,
+        chain: vec![issued.certificate.clone()],
+        key: Some(issued.key.clone()),
+        trust: vec![issued.certificate.clone()],
+        verify_peer: true,
+        peer_name: Some("rehearsal".into()),
+        mtu: 1200,
+        cookie: true,
+        tickets: 1,
+        timer_s: None,
+        unix_time: 1,
+        measure_memory: false,
+    };
+    let mut sides = [
+        Endpoint::open(&config(Role::Client))?,
+        Endpoint::open(&config(Role::Server))?,
+    ];
+    let mut inputs = vec![Input::default()];
+    while !inputs.is_empty() {
+        let mut answers = Vec::new();
+        for input in inputs {
+            let output = sides[0].step(input)?;
+            if output.state == State::Failed {
+                let reason = output.error.unwrap_or_default();
+                return Err(Error::Internal(format!("rehearsing {kex}: {reason}")));
+            }
+            answers.extend(output.datagrams.into_iter().map(|datagram| Input {
+                datagram: Some(datagram.0),
+                ..Input::default()
+            }));
+        }
+        inputs = answers;
+        sides.swap(0, 1);
+    }
+    Ok(())
+}
