@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::target::Target;
-use crate::{openssl, workspace};
+use crate::{liboqs, openssl, workspace};
 
 /// Builds the libraries if need be, and returns a Cargo command that compiles against them.
 pub fn command(target: &Target) -> Result<Command> {
@@ -21,6 +21,7 @@ pub fn command(target: &Target) -> Result<Command> {
         .env_remove("RUSTFLAGS")
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env(format!("{prefix}_OPENSSL_DIR"), openssl::build(target)?)
+        .env("LIBOQS_DIR", liboqs::build(target)?)
         .env(format!("{prefix}_OPENSSL_LIBS"), "ssl:crypto:z")
         .env(format!("{prefix}_OPENSSL_STATIC"), "1");
     Ok(cargo)

@@ -3,8 +3,10 @@
 //! A build script can't tell `openssl-sys` where a patched OpenSSL is, so this runs before Cargo.
 
 mod agent;
+mod bench;
 mod cache;
 mod cargo;
+mod liboqs;
 mod openssl;
 mod process;
 mod target;
@@ -19,6 +21,8 @@ use crate::target::Target;
 const USAGE: &str = "usage: cargo xtask COMMAND
   agent FILE     build the agent and copy it to FILE
   openssl        build OpenSSL and print where it is
+  liboqs         build liboqs and print where it is
+  bench          compare the agent's speed with liboqs's own
   cargo ARGS...  run Cargo against the built libraries, as in `cargo xtask cargo test`";
 
 /// The root of the Cargo workspace.
@@ -37,6 +41,8 @@ fn main() -> Result<()> {
             fs::copy(agent::build(target)?, file).with_context(|| format!("writing {file}"))?;
         }
         ["openssl"] => println!("{}", openssl::build(target)?.display()),
+        ["liboqs"] => println!("{}", liboqs::build(target)?.display()),
+        ["bench"] => bench::run(target)?,
         ["cargo", ref rest @ ..] => process::run(cargo::command(target)?.args(rest))?,
         _ => bail!(USAGE),
     }

@@ -1,0 +1,146 @@
+//! Every algorithm, a line each.
+//!
+//! Sizes and levels aren't here: the libraries give them. Code points and OIDs that aren't IANA's
+//! or private are those of the Open Quantum Safe project's oqs-provider, from its `ALGORITHMS.md`.
+
+use super::classical::Classical::{Ffdhe2048, P256, P384, P521, Rsa2048, Secp256k1, X25519};
+use super::definition::Registry::{Iana, Oqs08, Oqs09, Private};
+use super::definition::{Definition, alone, classical, hybrid};
+use super::families::*;
+
+#[rustfmt::skip]
+pub(crate) const TABLE: &[Definition] = &[
+    classical(&ECDHE, X25519, "X25519", 0x001D).in_libssl("x25519"),
+    classical(&ECDHE, P256, "P-256", 0x0017).in_libssl("secp256r1"),
+    classical(&ECDHE, P384, "P-384", 0x0018).in_libssl("secp384r1"),
+    classical(&ECDHE, P521, "P-521", 0x0019).in_libssl("secp521r1"),
+    classical(&ECDHE, Secp256k1, "secp256k1", 0x0016).in_libssl("secp256k1"),
+    classical(&DHE, Ffdhe2048, "ffdhe2048", 0x0100).in_libssl("ffdhe2048"),
+
+    alone(&ML_KEM, "ML-KEM-512", Iana, 0x0200).in_libssl("MLKEM512"),
+    alone(&ML_KEM, "ML-KEM-768", Iana, 0x0201).in_libssl("MLKEM768"),
+    alone(&ML_KEM, "ML-KEM-1024", Iana, 0x0202).in_libssl("MLKEM1024"),
+    hybrid(&ML_KEM, X25519, "ML-KEM-768", Iana, 0x11EC).named("X25519MLKEM768").in_libssl("X25519MLKEM768"),
+    hybrid(&ML_KEM, P256, "ML-KEM-768", Iana, 0x11EB).named("SecP256r1MLKEM768").in_libssl("SecP256r1MLKEM768"),
+    hybrid(&ML_KEM, P384, "ML-KEM-1024", Iana, 0x11ED).named("SecP384r1MLKEM1024").in_libssl("SecP384r1MLKEM1024"),
+    hybrid(&ML_KEM, P256, "ML-KEM-512", Oqs09, 0x2F4B),
+    hybrid(&ML_KEM, P384, "ML-KEM-768", Oqs09, 0x2F4C),
+    hybrid(&ML_KEM, P521, "ML-KEM-1024", Oqs09, 0x2F4D),
+    hybrid(&ML_KEM, X25519, "ML-KEM-512", Oqs09, 0x2FB6),
+    hybrid(&ML_KEM, X25519, "ML-KEM-1024", Private, 0xFE80),
+
+    alone(&KYBER, "Kyber512", Oqs08, 0x023A),
+    hybrid(&KYBER, P256, "Kyber512", Oqs08, 0x2F3A),
+    alone(&KYBER, "Kyber768", Oqs08, 0x023C),
+    hybrid(&KYBER, P384, "Kyber768", Oqs08, 0x2F3C),
+    alone(&KYBER, "Kyber1024", Oqs08, 0x023D),
+    hybrid(&KYBER, P521, "Kyber1024", Oqs08, 0x2F3D),
+
+    alone(&FRODOKEM, "FrodoKEM-640-AES", Oqs09, 0xFE00),
+    hybrid(&FRODOKEM, P256, "FrodoKEM-640-AES", Oqs09, 0xFE01),
+    alone(&FRODOKEM, "FrodoKEM-640-SHAKE", Oqs09, 0xFE03),
+    hybrid(&FRODOKEM, P256, "FrodoKEM-640-SHAKE", Oqs09, 0xFE04),
+    alone(&FRODOKEM, "FrodoKEM-976-AES", Oqs09, 0xFE06),
+    hybrid(&FRODOKEM, P384, "FrodoKEM-976-AES", Oqs09, 0xFE07),
+    alone(&FRODOKEM, "FrodoKEM-976-SHAKE", Oqs09, 0xFE09),
+    hybrid(&FRODOKEM, P384, "FrodoKEM-976-SHAKE", Oqs09, 0xFE0A),
+    alone(&FRODOKEM, "FrodoKEM-1344-AES", Oqs09, 0xFE0C),
+    hybrid(&FRODOKEM, P521, "FrodoKEM-1344-AES", Oqs09, 0xFE0D),
+    alone(&FRODOKEM, "FrodoKEM-1344-SHAKE", Oqs09, 0xFE0E),
+    hybrid(&FRODOKEM, P521, "FrodoKEM-1344-SHAKE", Oqs09, 0xFE0F),
+
+    alone(&HQC, "HQC-128", Oqs08, 0x0244),
+    hybrid(&HQC, P256, "HQC-128", Oqs08, 0x2F44),
+    alone(&HQC, "HQC-192", Oqs08, 0x0245),
+    hybrid(&HQC, P384, "HQC-192", Oqs08, 0x2F45),
+    alone(&HQC, "HQC-256", Oqs08, 0x0246),
+    hybrid(&HQC, P521, "HQC-256", Oqs08, 0x2F46),
+
+    alone(&BIKE, "BIKE-L1", Oqs09, 0xFE10),
+    hybrid(&BIKE, P256, "BIKE-L1", Oqs09, 0xFE11),
+    alone(&BIKE, "BIKE-L3", Oqs09, 0xFE13),
+    hybrid(&BIKE, P384, "BIKE-L3", Oqs09, 0xFE14),
+    alone(&BIKE, "BIKE-L5", Oqs09, 0xFE16),
+    hybrid(&BIKE, P521, "BIKE-L5", Oqs09, 0xFE17),
+
+    alone(&MCELIECE, "Classic-McEliece-348864", Private, 0xFE81),
+    hybrid(&MCELIECE, P256, "Classic-McEliece-348864", Private, 0xFE82),
+    alone(&MCELIECE, "Classic-McEliece-348864f", Private, 0xFE83),
+    hybrid(&MCELIECE, P256, "Classic-McEliece-348864f", Private, 0xFE84),
+    alone(&MCELIECE, "Classic-McEliece-460896", Private, 0xFE85),
+    hybrid(&MCELIECE, P384, "Classic-McEliece-460896", Private, 0xFE86),
+    alone(&MCELIECE, "Classic-McEliece-460896f", Private, 0xFE87),
+    hybrid(&MCELIECE, P384, "Classic-McEliece-460896f", Private, 0xFE88),
+    alone(&MCELIECE, "Classic-McEliece-6688128", Private, 0xFE89),
+    hybrid(&MCELIECE, P521, "Classic-McEliece-6688128", Private, 0xFE8A),
+    alone(&MCELIECE, "Classic-McEliece-6688128f", Private, 0xFE8B),
+    hybrid(&MCELIECE, P521, "Classic-McEliece-6688128f", Private, 0xFE8C),
+    alone(&MCELIECE, "Classic-McEliece-6960119", Private, 0xFE8D),
+    hybrid(&MCELIECE, P521, "Classic-McEliece-6960119", Private, 0xFE8E),
+    alone(&MCELIECE, "Classic-McEliece-6960119f", Private, 0xFE8F),
+    hybrid(&MCELIECE, P521, "Classic-McEliece-6960119f", Private, 0xFE90),
+    alone(&MCELIECE, "Classic-McEliece-8192128", Private, 0xFE91),
+    hybrid(&MCELIECE, P521, "Classic-McEliece-8192128", Private, 0xFE92),
+    alone(&MCELIECE, "Classic-McEliece-8192128f", Private, 0xFE93),
+    hybrid(&MCELIECE, P521, "Classic-McEliece-8192128f", Private, 0xFE94),
+
+    alone(&NTRU_PRIME, "sntrup761", Private, 0xFE95),
+    hybrid(&NTRU_PRIME, P256, "sntrup761", Private, 0xFE96),
+
+    classical(&ECDSA, P256, "ECDSA-P256", 0x0403).oid("1.2.840.10045.4.3.2").in_libssl("ecdsa_secp256r1_sha256"),
+    classical(&ECDSA, P384, "ECDSA-P384", 0x0503).oid("1.2.840.10045.4.3.3").in_libssl("ecdsa_secp384r1_sha384"),
+    classical(&ECDSA, P521, "ECDSA-P521", 0x0603).oid("1.2.840.10045.4.3.4").in_libssl("ecdsa_secp521r1_sha512"),
+    classical(&RSA, Rsa2048, "RSA-2048", 0x0804).oid("1.2.840.113549.1.1.11").in_libssl("rsa_pss_rsae_sha256"),
+
+    alone(&ML_DSA, "ML-DSA-44", Iana, 0x0904).oid("2.16.840.1.101.3.4.3.17").in_libssl("mldsa44"),
+    hybrid(&ML_DSA, P256, "ML-DSA-44", Oqs09, 0xFF06).oid("1.3.9999.7.5"),
+    alone(&ML_DSA, "ML-DSA-65", Iana, 0x0905).oid("2.16.840.1.101.3.4.3.18").in_libssl("mldsa65"),
+    hybrid(&ML_DSA, P384, "ML-DSA-65", Oqs09, 0xFF08).oid("1.3.9999.7.7"),
+    alone(&ML_DSA, "ML-DSA-87", Iana, 0x0906).oid("2.16.840.1.101.3.4.3.19").in_libssl("mldsa87"),
+    hybrid(&ML_DSA, P521, "ML-DSA-87", Oqs09, 0xFF09).oid("1.3.9999.7.8"),
+
+    alone(&DILITHIUM, "Dilithium2", Oqs08, 0xFEA0).oid("1.3.6.1.4.1.2.267.7.4.4"),
+    hybrid(&DILITHIUM, P256, "Dilithium2", Oqs08, 0xFEA1).oid("1.3.9999.2.7.1"),
+    alone(&DILITHIUM, "Dilithium3", Oqs08, 0xFEA3).oid("1.3.6.1.4.1.2.267.7.6.5"),
+    hybrid(&DILITHIUM, P384, "Dilithium3", Oqs08, 0xFEA4).oid("1.3.9999.2.7.3"),
+    alone(&DILITHIUM, "Dilithium5", Oqs08, 0xFEA5).oid("1.3.6.1.4.1.2.267.7.8.7"),
+    hybrid(&DILITHIUM, P521, "Dilithium5", Oqs08, 0xFEA6).oid("1.3.9999.2.7.4"),
+
+    alone(&FALCON, "Falcon-512", Oqs09, 0xFED7).oid("1.3.9999.3.11"),
+    hybrid(&FALCON, P256, "Falcon-512", Oqs09, 0xFED8).oid("1.3.9999.3.12"),
+    alone(&FALCON, "Falcon-1024", Oqs09, 0xFEDA).oid("1.3.9999.3.14"),
+    hybrid(&FALCON, P521, "Falcon-1024", Oqs09, 0xFEDB).oid("1.3.9999.3.15"),
+    // This OID is as long as its neighbours', so that certificates' sizes compare.
+    hybrid(&FALCON, P384, "Falcon-1024", Private, 0xFFC0).oid("1.3.9999.127.1"),
+
+    alone(&SPHINCS, "SPHINCS+-SHA2-128f-simple", Oqs09, 0xFEB3).oid("1.3.9999.6.4.13"),
+    hybrid(&SPHINCS, P256, "SPHINCS+-SHA2-128f-simple", Oqs09, 0xFEB4).oid("1.3.9999.6.4.14"),
+    alone(&SPHINCS, "SPHINCS+-SHA2-128s-simple", Oqs09, 0xFEB6).oid("1.3.9999.6.4.16"),
+    hybrid(&SPHINCS, P256, "SPHINCS+-SHA2-128s-simple", Oqs09, 0xFEB7).oid("1.3.9999.6.4.17"),
+    alone(&SPHINCS, "SPHINCS+-SHA2-192f-simple", Oqs09, 0xFEB9).oid("1.3.9999.6.5.10"),
+    hybrid(&SPHINCS, P384, "SPHINCS+-SHA2-192f-simple", Oqs09, 0xFEBA).oid("1.3.9999.6.5.11"),
+    alone(&SPHINCS, "SPHINCS+-SHA2-192s-simple", Oqs09, 0xFEBB).oid("1.3.9999.6.5.12"),
+    hybrid(&SPHINCS, P384, "SPHINCS+-SHA2-192s-simple", Oqs09, 0xFEBC).oid("1.3.9999.6.5.13"),
+    alone(&SPHINCS, "SPHINCS+-SHA2-256f-simple", Oqs09, 0xFEBD).oid("1.3.9999.6.6.10"),
+    hybrid(&SPHINCS, P521, "SPHINCS+-SHA2-256f-simple", Oqs09, 0xFEBE).oid("1.3.9999.6.6.11"),
+    alone(&SPHINCS, "SPHINCS+-SHA2-256s-simple", Oqs09, 0xFEC0).oid("1.3.9999.6.6.12"),
+    hybrid(&SPHINCS, P521, "SPHINCS+-SHA2-256s-simple", Oqs09, 0xFEC1).oid("1.3.9999.6.6.13"),
+    alone(&SPHINCS, "SPHINCS+-SHAKE-128f-simple", Oqs09, 0xFEC2).oid("1.3.9999.6.7.13"),
+    hybrid(&SPHINCS, P256, "SPHINCS+-SHAKE-128f-simple", Oqs09, 0xFEC3).oid("1.3.9999.6.7.14"),
+    alone(&SPHINCS, "SPHINCS+-SHAKE-128s-simple", Oqs09, 0xFEC5).oid("1.3.9999.6.7.16"),
+    hybrid(&SPHINCS, P256, "SPHINCS+-SHAKE-128s-simple", Oqs09, 0xFEC6).oid("1.3.9999.6.7.17"),
+    alone(&SPHINCS, "SPHINCS+-SHAKE-192f-simple", Oqs09, 0xFEC8).oid("1.3.9999.6.8.10"),
+    hybrid(&SPHINCS, P384, "SPHINCS+-SHAKE-192f-simple", Oqs09, 0xFEC9).oid("1.3.9999.6.8.11"),
+    alone(&SPHINCS, "SPHINCS+-SHAKE-192s-simple", Oqs09, 0xFECA).oid("1.3.9999.6.8.12"),
+    hybrid(&SPHINCS, P384, "SPHINCS+-SHAKE-192s-simple", Oqs09, 0xFECB).oid("1.3.9999.6.8.13"),
+    alone(&SPHINCS, "SPHINCS+-SHAKE-256f-simple", Oqs09, 0xFECC).oid("1.3.9999.6.9.10"),
+    hybrid(&SPHINCS, P521, "SPHINCS+-SHAKE-256f-simple", Oqs09, 0xFECD).oid("1.3.9999.6.9.11"),
+    alone(&SPHINCS, "SPHINCS+-SHAKE-256s-simple", Oqs09, 0xFECE).oid("1.3.9999.6.9.12"),
+    hybrid(&SPHINCS, P521, "SPHINCS+-SHAKE-256s-simple", Oqs09, 0xFECF).oid("1.3.9999.6.9.13"),
+
+    alone(&MAYO, "MAYO-1", Oqs09, 0xFF32).oid("1.3.9999.8.1.3"),
+    hybrid(&MAYO, P256, "MAYO-1", Oqs09, 0xFF36).oid("1.3.9999.8.1.4"),
+
+    alone(&UOV, "OV-Is-pkc", Oqs09, 0xFF0E).oid("1.3.9999.9.5.1"),
+    hybrid(&UOV, P256, "OV-Is-pkc", Oqs09, 0xFF1A).oid("1.3.9999.9.5.2"),
+];

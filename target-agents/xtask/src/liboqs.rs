@@ -1,0 +1,144 @@
+//! liboqs: taken from the `oqs-sys` crate, and built as a static library.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::cache::{Inputs, cached};
+use crate::process::{output, run_logged};
+use crate::target::Target;
+use crate::{openssl, workspace};
+
+/// The version of `oqs-sys`. The bindings in `liboqs/` declare this version's structures.
+const CRATE_VERSION: &str = "0.11.0+liboqs-0.13.0";
+
+/// liboqs's defaults, such as `-O3` and OpenSSL's SHA-2, stay: they are what others measure.
+const OPTIONS: &str = "OQS_DIST_BUILD=ON OQS_BUILD_ONLY_LIB=ON OQS_ENABLE_KEM_HQC=ON";
+
+/// Signatures that the table of algorithms doesn't list. Leaving them out shortens the build.
+const LEFT_OUT: &str = "CROSS falcon_padded_512 falcon_padded_1024 mayo_2 mayo_3 mayo_5 \
+    uov_ov_Is uov_ov_Ip uov_ov_III uov_ov_V uov_ov_Ip_pkc uov_ov_III_pkc uov_ov_V_pkc \
+    uov_ov_Is_pkc_skc uov_ov_Ip_pkc_skc uov_ov_III_pkc_skc uov_ov_V_pkc_skc";
+
+/// liboqs at its fastest on this machine, with only what the benchmark compares.
+const REFERENCE_OPTIONS: &str = "OQS_DIST_BUILD=OFF OQS_OPT_TARGET=auto \
+    OQS_MINIMAL_BUILD=KEM_ml_kem_768;SIG_falcon_512";
+
+/// Returns the folder that holds `liboqs.a`, which picks its code for the CPU at run time, and
+/// liboqs's known answers as `kem-kats.json` and `sig-kats.json`.
+pub fn build(target: &Target) -> Result<PathBuf> {
+    let left_out = LEFT_OUT
+        .split(' ')
+        .map(|name| format!("OQS_ENABLE_SIG_{name}=OFF"));
+    let options: Vec<String> = OPTIONS
+        .split(' ')
+        .map(str::to_owned)
+        .chain(left_out)
+        .collect();
+    let name = format!("liboqs-{}", target.triple);
+    cached(&name, inputs(&options), |scratch, result| {
+        let source = compile(target, &options, &["oqs"], scratch)?;
+        fs::copy(scratch.join("lib/liboqs.a"), result.join("liboqs.a"))?;
+        for kind in ["kem", "sig"] {
+            let answers = source.join("tests/KATs").join(kind).join("kats.json");
+            fs::copy(answers, result.join(format!("{kind}-kats.json")))?;
+        }
+        Ok(())
+    })
+}
+
+/// Returns the folder that holds liboqs's own `speed_kem` and `speed_sig`, built for this CPU.
+pub fn build_speed_programs(host: &Target) -> Result<PathBuf> {
+    const PROGRAMS: [&str; 2] = ["speed_kem", "speed_sig"];
+    let options: Vec<String> = REFERENCE_OPTIONS.split(' ').map(str::to_owned).collect();
+    let mut inputs = inputs(&options);
+    // The compiler's macros name the CPU's extensions, and a cache may move to another machine.
+    inputs.add(output(Command::new("cc").args([
+        "-march=native",
+        "-dM",
+        "-E",
+        "-xc",
+        "/dev/null",
+    ]))?);
+    cached("liboqs-speed", inputs, |scratch, result| {
+        compile(host, &options, &PROGRAMS, scratch)?;
+        for program in PROGRAMS {
+            fs::copy(scratch.join("tests").join(program), result.join(program))?;
+        }
+        Ok(())
+    })
+}
+
+/// OpenSSL's patches are left out: they touch libssl, and liboqs uses only libcrypto.
+fn inputs(options: &[String]) -> Inputs {
+    let mut inputs = Inputs::default();
+    inputs
+        .add(CRATE_VERSION)
+        .add(openssl_src::version())
+        .add(options.join(" "));
+    inputs
+}
+
+/// Builds `goals` in `folder`, and returns where the source is.
+fn compile(target: &Target, options: &[String], goals: &[&str], folder: &Path) -> Result<PathBuf> {
+    let openssl = openssl::build(target)?;
+    eprintln!("==> Building liboqs for {}, once", target.triple);
+    let source = source_dir()?;
+    let log = folder.join("build.log");
+    let progress = || {
+        // Ninja starts each line with "[done/total]".
+        let text = fs::read_to_string(&log).unwrap_or_default();
+        let count = text
+            .lines()
+            .rev()
+            .find_map(|line| line.strip_prefix('[')?.split_once(']'));
+        format!(
+            "liboqs: {} files compiled",
+            count.map_or("no", |(count, _)| count)
+        )
+    };
+    let mut configure = Command::new("cmake");
+    configure
+        .args([
+            "-GNinja",
+            "-DCMAKE_BUILD_TYPE=Release",
+            "-DOPENSSL_USE_STATIC_LIBS=ON",
+        ])
+        .arg(format!("-DOPENSSL_ROOT_DIR={}", openssl.display()))
+        .args(options.iter().map(|option| format!("-D{option}")))
+        .arg("-S")
+        .arg(&source)
+        .arg("-B")
+        .arg(folder)
+        // No path of the build machine is compiled in.
+        .env(
+            "CFLAGS",
+            format!("'-ffile-prefix-map={}=liboqs'", source.display()),
+        );
+    run_logged(&mut configure, &log, progress)?;
+    run_logged(
+        Command::new("ninja").args(goals).current_dir(folder),
+        &log,
+        progress,
+    )?;
+    Ok(source)
+}
+
+/// Cargo downloads and checks `oqs-sys`, but never builds it: see this crate's manifest.
+fn source_dir() -> Result<PathBuf> {
+    let metadata: serde_json::Value = serde_json::from_str(&output(
+        Command::new(env!("CARGO"))
+            .args(["metadata", "--format-version=1", "--locked"])
+            .current_dir(workspace()),
+    )?)?;
+    let manifest = metadata["packages"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|package| package["name"] == "oqs-sys" && package["version"] == CRATE_VERSION)
+        .and_then(|package| package["manifest_path"].as_str())
+        .with_context(|| format!("Cargo.lock has no oqs-sys {CRATE_VERSION}"))?;
+    Ok(Path::new(manifest).with_file_name("liboqs"))
+}
