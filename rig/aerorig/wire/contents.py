@@ -11,6 +11,7 @@ from aerorig.wire.reassembly import Assembler, Fragment, split_fragments
 from aerorig.wire.records import FullRecord, Plaintext, Record
 from aerorig.wire.resends import Acknowledgements, read_ack, resent_in_handshake_record
 
+_RESENT = " (resent)"
 _FATAL = 2
 _CLOSING_ALERTS = ("close_notify", "user_canceled")
 """DTLS 1.3 makes every other alert fatal, whatever its level says."""
@@ -70,9 +71,13 @@ class Contents:
             reading, resent = readings[entry.datagram], entry.resent
             _count(reading, entry.content, entry.size)
             for part in entry.parts:
-                name, detail = (part, "") if isinstance(part, str) else self._name(part, numbering)
-                if isinstance(part, _Piece) and self._is_altered(part.fragment):
-                    detail, resent = " (differs from its first copy)", None
+                if isinstance(part, str):
+                    name, detail = part, _RESENT if entry.resent else ""
+                else:
+                    name = self._name(part.fragment)
+                    detail = numbering[part.fragment] if part.is_new else _RESENT
+                    if self._is_altered(part.fragment):
+                        detail, resent = " (differs from its first copy)", None
                 reading.labels.append(name + detail)
                 reading.message_names.append(name)
             so_far = reading.retransmitted_bytes
@@ -128,10 +133,9 @@ class Contents:
             for number, fragment in enumerate(in_order, start=1):
                 yield fragment, "" if total == 1 else f" {number}/{total}"
 
-    def _name(self, piece: _Piece, numbering: dict[Fragment, str]) -> tuple[str, str]:
-        heading = piece.fragment.heading
-        name = message_name(heading.type, self.assembler.assemblies[heading].body or b"")
-        return name, numbering[piece.fragment] if piece.is_new else " (resent)"
+    def _name(self, fragment: Fragment) -> str:
+        heading = fragment.heading
+        return message_name(heading.type, self.assembler.assemblies[heading].body or b"")
 
     def _is_altered(self, fragment: Fragment) -> bool:
         # A server keeps no copy of its HelloVerifyRequest, and may make the next with a new cookie.
