@@ -8,7 +8,7 @@ mod signature;
 
 use serde::Serialize;
 
-use crate::algorithms::{self, Algorithm, Kind};
+use crate::algorithms::{self, Kind};
 use crate::{Result, load};
 
 #[derive(Debug, Serialize)]
@@ -46,16 +46,12 @@ impl Check {
 pub fn known_answers(name: &str) -> Result<KnownAnswers> {
     load()?;
     let algorithm = algorithms::available(name)?;
-    let checks = checks(algorithm)?;
+    let checks = match algorithm.kind {
+        Kind::Kex => exchange::checks(algorithm)?,
+        Kind::Signature => signature::checks(algorithm)?,
+    };
     Ok(KnownAnswers {
         passed: checks.iter().all(|check| check.passed),
         checks,
     })
-}
-
-fn checks(algorithm: &Algorithm) -> Result<Vec<Check>> {
-    match algorithm.kind {
-        Kind::Kex => exchange::checks(algorithm),
-        Kind::Signature => signature::checks(algorithm),
-    }
 }

@@ -134,3 +134,17 @@ impl Response {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Kyber-512 and ML-KEM-512 have the same sizes, so only the values can tell them apart.
+    #[test]
+    fn another_algorithm_does_not_give_the_answers() {
+        let kyber = Kem::new("Kyber512").unwrap();
+        assert!(kem_entry("Kyber512", &kyber).unwrap().check.passed);
+        assert!(!kem_entry("ML-KEM-512", &kyber).unwrap().check.passed);
+        assert!(!kem_entry("unpublished", &kyber).unwrap().check.passed);
+    }
+}

@@ -14,6 +14,9 @@ pub fn checks(algorithm: &Algorithm) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     if let Some(classical) = algorithm.definition.classical {
         checks.push(check_verification(classical)?);
+        if !algorithm.hybrid {
+            checks.push(check_classical_signing(algorithm));
+        }
     }
     if let (Some(set), Some(PostQuantum::Signer(signer))) =
         (algorithm.definition.set, &algorithm.post_quantum_part)
@@ -27,6 +30,17 @@ pub fn checks(algorithm: &Algorithm) -> Result<Vec<Check>> {
         checks.extend(whole);
     }
     Ok(checks)
+}
+
+/// These signatures are random, so no vector fixes them. The verifier that passed one judges them.
+fn check_classical_signing(algorithm: &Algorithm) -> Check {
+    const MESSAGE: &[u8] = b"known answers";
+    let name = format!("{} key generation and signing", algorithm.name);
+    Check::new(name, "the verifier of the check before", || {
+        let key = Key::generate(algorithm.key_type())?;
+        let signature = Signing::new(key.pkey(), algorithm.digest())?.sign(MESSAGE)?;
+        Ok(Verifying::new(key.pkey(), algorithm.digest())?.accepts(MESSAGE, &signature))
+    })
 }
 
 /// Whatever a handshake would call accepts the published signature, and not with a bit changed.
