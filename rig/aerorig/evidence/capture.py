@@ -1,0 +1,64 @@
+"""Derives a pcapng capture from the event log."""
+
+import ipaddress
+import struct
+from pathlib import Path
+
+import dpkt
+from dpkt import pcapng
+
+from aerorig.evidence.events import DatagramSent, KeyLogged, LogStarted, RunStarted, other
+from aerorig.evidence.log import read_log
+
+CAPTURE_NAME = "capture.pcapng"
+
+_LINKTYPE_IPV6 = 229
+_DECRYPTION_SECRETS_BLOCK = 0x0A
+_TLS_KEY_LOG = 0x544C534B
+
+
+def write_capture(log_path: Path, capture_path: Path) -> None:
+    """Write each datagram as it left its sender, after the session keys that decrypt them."""
+    keys = "".join(f"{e.line}\n" for e in read_log(log_path) if isinstance(e, KeyLogged))
+    with capture_path.open("wb") as file:
+        writer = pcapng.Writer(file, snaplen=0, linktype=_LINKTYPE_IPV6)
+        if keys:
+            file.write(_secrets_block(keys.encode()))
+        for event in read_log(log_path):
+            if isinstance(event, LogStarted):
+                epoch_s = event.unix_time_s
+            elif isinstance(event, RunStarted):
+                run = event
+            elif isinstance(event, DatagramSent):
+                writer.writepkt(_packet_block(run, event), epoch_s + run.origin_s + event.time_s)
+
+
+def _packet_block(run: RunStarted, sent: DatagramSent) -> pcapng.EnhancedPacketBlock:
+    source, source_port = run.addresses[sent.sender]
+    destination, destination_port = run.addresses[other(sent.sender)]
+    udp = dpkt.udp.UDP(sport=source_port, dport=destination_port, data=sent.payload)
+    udp.ulen = len(udp)
+    packet = dpkt.ip6.IP6(
+        src=ipaddress.IPv6Address(source).packed,
+        dst=ipaddress.IPv6Address(destination).packed,
+        nxt=dpkt.ip.IP_PROTO_UDP,
+        hlim=64,
+        plen=len(udp),
+        data=udp,
+    )
+    comment = f"run {sent.run} ({run.mode}), datagram {sent.datagram}"
+    if sent.dropped:
+        comment += ", dropped by the rig"
+    options = [
+        pcapng.PcapngOptionLE(code=pcapng.PCAPNG_OPT_COMMENT, text=comment),
+        pcapng.PcapngOptionLE(code=pcapng.PCAPNG_OPT_ENDOFOPT),
+    ]
+    return pcapng.EnhancedPacketBlockLE(pkt_data=bytes(packet), opts=options)
+
+
+def _secrets_block(key_log: bytes) -> bytes:
+    """Pack the one kind of block that dpkt lacks."""
+    padded = key_log + bytes(-len(key_log) % 4)
+    size = 20 + len(padded)
+    head = struct.pack("<4I", _DECRYPTION_SECRETS_BLOCK, size, _TLS_KEY_LOG, len(key_log))
+    return head + padded + struct.pack("<I", size)

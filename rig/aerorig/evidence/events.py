@@ -1,0 +1,196 @@
+"""The events that a log holds. docs/results.md describes the format."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Side = Literal["client", "server"]
+SIDES: tuple[Side, Side] = ("client", "server")
+Verdict = Literal["passed", "failed", "bench error", "input error", "skipped"]
+
+
+def other(side: Side) -> Side:
+    return "server" if side == "client" else "client"
+
+
+class Event(BaseModel):
+    model_config = ConfigDict(ser_json_bytes="hex", val_json_bytes="hex")
+
+    event: str
+
+
+class LogStarted(Event):
+    event: Literal["log-started"] = "log-started"
+    format: Literal["aerorig-events"] = "aerorig-events"
+    version: Literal[1] = 1
+    unix_time_s: float
+
+
+class LogEnded(Event):
+    """Missing from the log of a program that was interrupted."""
+
+    event: Literal["log-ended"] = "log-ended"
+
+
+class TestStarted(Event):
+    event: Literal["test-started"] = "test-started"
+    test: str
+
+
+class Checked(Event):
+    event: Literal["check"] = "check"
+    name: str
+    value: Any
+    unit: str | None
+    relation: str
+    limit: Any
+    passed: bool
+
+
+class TestEnded(Event):
+    event: Literal["test-ended"] = "test-ended"
+    test: str
+    robot_id: str
+    """The test's id in Robot's output.xml."""
+    verdict: Verdict
+    message: str
+
+
+class RunEvent(Event):
+    """Something within a run. The log fills in the run's number, and the time on its clock."""
+
+    run: int = 0
+    time_s: float = 0.0
+
+
+class RunStarted(RunEvent):
+    event: Literal["run-started"] = "run-started"
+    origin_s: float = 0.0
+    """Where the run's clock starts on the log's time base, which lays the runs end to end."""
+    seed: int
+    mode: str
+    clock: str
+    bench: dict[str, Any]
+    link: dict[str, Any]
+    addresses: dict[Side, tuple[str, int]]
+
+
+class LinkChanged(RunEvent):
+    event: Literal["link"] = "link"
+    station: str
+    up: bool
+    reason: str | None = None
+
+
+class LinkNoted(RunEvent):
+    event: Literal["link-notice"] = "link-notice"
+    station: str
+    what: str
+    details: dict[str, str | int | float]
+
+
+class BurstSent(RunEvent):
+    event: Literal["burst-sent"] = "burst-sent"
+    burst: int
+    station: str
+    start_s: float
+    end_s: float
+    frames: tuple[bytes, ...]
+    labels: tuple[str, ...]
+    resent_frames: int
+    bit_rate: int | None
+    slots: int | None
+
+
+class BurstHeard(RunEvent):
+    event: Literal["burst-heard"] = "burst-heard"
+    burst: int | None
+    """None if no station of the rig sent such frames."""
+    station: str
+    intact_frames: int
+    snr_db: float | None
+
+
+class HandshakeStarted(RunEvent):
+    event: Literal["handshake-started"] = "handshake-started"
+    profile: dict[str, Any]
+    timers_s: dict[Side, float | None]
+    certificate_time: int
+
+
+class DatagramSent(RunEvent):
+    event: Literal["datagram-sent"] = "datagram-sent"
+    datagram: int
+    sender: Side
+    payload: bytes
+    header_bytes: int
+    """IPv6 and UDP header bytes charged to the link; 0 if it never got there."""
+    dropped: bool
+    """Whether the rig lost it on purpose, above the link layer."""
+
+
+class DatagramDelivered(RunEvent):
+    event: Literal["datagram-delivered"] = "datagram-delivered"
+    datagram: int
+    intact: bool
+    """False if a damaged frame passed its checksum, and so changed the datagram."""
+
+
+class TimerExpired(RunEvent):
+    event: Literal["timer-expired"] = "timer-expired"
+    side: Side
+    datagrams_in_transit: int
+    """Above 0, the link was still carrying datagrams: the timer was shorter than the link needs."""
+
+
+class KeyLogged(RunEvent):
+    event: Literal["key"] = "key"
+    line: str
+
+
+class EndpointChanged(RunEvent):
+    event: Literal["endpoint"] = "endpoint"
+    side: Side
+    state: str
+    error: str | None
+
+
+class MessageSent(RunEvent):
+    event: Literal["message-sent"] = "message-sent"
+    side: Side
+    data: bytes
+
+
+class MessageReceived(RunEvent):
+    event: Literal["message-received"] = "message-received"
+    side: Side
+    data: bytes
+
+
+class Measured(RunEvent):
+    event: Literal["result"] = "result"
+    result: dict[str, Any]
+
+
+AnyEvent = Annotated[
+    LogStarted
+    | LogEnded
+    | TestStarted
+    | Checked
+    | TestEnded
+    | RunStarted
+    | LinkChanged
+    | LinkNoted
+    | BurstSent
+    | BurstHeard
+    | HandshakeStarted
+    | DatagramSent
+    | DatagramDelivered
+    | TimerExpired
+    | KeyLogged
+    | EndpointChanged
+    | MessageSent
+    | MessageReceived
+    | Measured,
+    Field(discriminator="event"),
+]
