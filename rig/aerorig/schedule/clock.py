@@ -1,5 +1,11 @@
 """The time base of a run, in seconds from its start."""
 
+import contextlib
+import queue
+import selectors
+import socket
+import time
+from collections.abc import Callable
 from typing import Protocol
 
 
@@ -10,7 +16,8 @@ class Clock(Protocol):
     @property
     def now_s(self) -> float: ...
 
-    def wait_until(self, time_s: float) -> None: ...
+    def wait_until(self, time_s: float) -> bool:
+        """Wait, and say whether the time has come: an input from outside can cut the wait short."""
 
 
 class SimulatedClock:
@@ -21,5 +28,52 @@ class SimulatedClock:
     def __init__(self) -> None:
         self.now_s = 0.0
 
-    def wait_until(self, time_s: float) -> None:
+    def wait_until(self, time_s: float) -> bool:
         self.now_s = max(self.now_s, time_s)
+        return True
+
+
+class WallClock:
+    """Real time. While it waits, it serves sockets and calls that other threads hand over."""
+
+    name = "wall"
+
+    def __init__(self) -> None:
+        self._origin_s = time.monotonic()
+        self._selector = selectors.DefaultSelector()
+        self._posted: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._bell, self._ear = socket.socketpair()
+        self._bell.setblocking(False)
+        self.watch(self._ear, self._run_posted)
+
+    @property
+    def now_s(self) -> float:
+        return time.monotonic() - self._origin_s
+
+    def watch(self, source: socket.socket | int, action: Callable[[], None]) -> None:
+        """Call `action` whenever a socket or descriptor can be read."""
+        self._selector.register(source, selectors.EVENT_READ, action)
+
+    def unwatch(self, source: socket.socket | int) -> None:
+        self._selector.unregister(source)
+
+    def post(self, action: Callable[[], None]) -> None:
+        """From any thread, have the scheduler's thread call `action` and meet what it raises."""
+        self._posted.put(action)
+        with contextlib.suppress(OSError):  # It is ringing already, or the run is over.
+            self._bell.send(b"!")
+
+    def wait_until(self, time_s: float) -> bool:
+        for key, _ in self._selector.select(max(0.0, time_s - self.now_s)):
+            key.data()
+        return self.now_s >= time_s
+
+    def close(self) -> None:
+        self._selector.close()
+        self._bell.close()
+        self._ear.close()
+
+    def _run_posted(self) -> None:
+        self._ear.recv(4096)
+        while not self._posted.empty():
+            self._posted.get()()

@@ -38,13 +38,15 @@ class Scheduler:
     def run_until(self, done: Callable[[], bool], limit_s: float) -> bool:
         """Run until `done` holds or the clock reaches `limit_s`, and say whether it holds."""
         while not done():
+            while self._pending and self._pending[0].action is None:
+                heapq.heappop(self._pending)
             if not self._pending or self._pending[0].time_s > limit_s:
-                self.clock.wait_until(limit_s)
-                return done()
-            appointment = heapq.heappop(self._pending)
-            if appointment.action is not None:
-                self.clock.wait_until(appointment.time_s)
-                appointment.action()
+                if self.clock.wait_until(limit_s):
+                    return done()
+            elif self.clock.wait_until(self._pending[0].time_s) and (
+                action := heapq.heappop(self._pending).action
+            ):
+                action()
         return True
 
 

@@ -1,0 +1,112 @@
+"""The air without radios: bursts become samples, cross the channel model and are received."""
+
+import itertools
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from aeromodem.bursts import Arrival, Burst
+from aeromodem.fading import Fading
+from aerorig.air.medium import Listener
+from aerorig.schedule.scheduler import Scheduler
+from aerorig.seeds import derive_seed
+
+if TYPE_CHECKING:
+    from aeromodem.loopback import Loopback
+
+SENSE_S = 0.001
+"""How long a receiver takes to notice that a signal has come or gone."""
+
+
+@dataclass(frozen=True)
+class Propagation:
+    """What happens to a burst between any two stations."""
+
+    delay_s: float
+    snr_db: float | None = None
+    fading: Fading | None = None
+    carrier_offset_hz: float = 0.0
+    clock_offset_ppm: float = 0.0
+
+
+@dataclass(frozen=True)
+class _Signal:
+    station: str
+    burst: Burst
+    start_s: float
+    end_s: float
+
+
+class LoopbackAir:
+    """Bursts that overlap are received together, once the last of them has ended.
+
+    Carrier sense is the one thing taken from the bursts' times rather than from their samples.
+    """
+
+    def __init__(
+        self, modem: "Loopback", propagation: Propagation, scheduler: Scheduler, seed: int
+    ) -> None:
+        self._modem = modem
+        self._propagation = propagation
+        self._scheduler = scheduler
+        self._seed = seed
+        self._listeners: dict[str, Listener] = {}
+        self._signals_sensed: dict[str, int] = {}
+        self._unreceived: list[_Signal] = []
+        self._receptions = itertools.count()
+
+    def attach(self, station: str, listener: Listener) -> None:
+        self._listeners[station] = listener
+        self._signals_sensed[station] = 0
+
+    def transmit(self, station: str, burst: Burst, start_s: float) -> float:
+        end_s = start_s + self._modem.waveform.duration_s(burst)
+        self._unreceived.append(_Signal(station, burst, start_s, end_s))
+        at, delay_s = self._scheduler.call_at, self._propagation.delay_s
+        at(end_s, self._listeners[station].transmission_ended)
+        at(start_s + delay_s + SENSE_S, partial(self._sense, station, +1))
+        at(end_s + delay_s, partial(self._signal_ended, end_s))
+        at(end_s + delay_s + SENSE_S, partial(self._sense, station, -1))
+        return end_s
+
+    def _sense(self, sender: str, change: int) -> None:
+        for station, listener in self._listeners.items():
+            if station != sender:
+                was_busy = self._signals_sensed[station] > 0
+                self._signals_sensed[station] += change
+                if was_busy != (self._signals_sensed[station] > 0):
+                    listener.carrier_changed(not was_busy)
+
+    def _signal_ended(self, end_s: float) -> None:
+        begun = [signal for signal in self._unreceived if signal.start_s < self._scheduler.now_s]
+        if any(signal.end_s > end_s for signal in begun):
+            return
+        self._unreceived = [signal for signal in self._unreceived if signal not in begun]
+        for station, listener in self._listeners.items():
+            if listener.decodes:
+                self._receive(station, begun)
+
+    def _receive(self, station: str, signals: list[_Signal]) -> None:
+        arrivals = [self._arrival(s, station) for s in signals if s.station != station]
+        if not arrivals:
+            return
+        frames = self._modem.carry(
+            arrivals,
+            seed=derive_seed(self._seed, "noise", next(self._receptions)),
+            snr_db=self._propagation.snr_db,
+            fading=self._propagation.fading,
+            blanked=[(s.start_s, s.end_s) for s in signals if s.station == station],
+        )
+        for _, of_one_burst in itertools.groupby(frames, lambda frame: frame.time_s):
+            self._listeners[station].heard(list(of_one_burst))
+
+    def _arrival(self, signal: _Signal, receiver: str) -> Arrival:
+        # Two stations see each other's oscillators off in opposite senses, through one ionosphere.
+        sense = 1 if signal.station < receiver else -1
+        return Arrival(
+            signal.burst,
+            signal.start_s + self._propagation.delay_s,
+            carrier_offset_hz=sense * self._propagation.carrier_offset_hz,
+            clock_offset_ppm=sense * self._propagation.clock_offset_ppm,
+            fading_seed=derive_seed(self._seed, "fading", *sorted((signal.station, receiver))),
+        )

@@ -1,0 +1,28 @@
+"""What the rig needs of the air, whether that is a channel model or radios and a cable."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from aeromodem.bursts import Burst, Frame
+
+
+class Listener(Protocol):
+    """A station's side of its radio."""
+
+    @property
+    def decodes(self) -> bool:
+        """False for a station that only stands for other traffic, and so only senses carrier."""
+
+    def heard(self, frames: Sequence[Frame]) -> None:
+        """Take the frames that the receiver found in one burst."""
+
+    def carrier_changed(self, busy: bool) -> None: ...
+
+    def transmission_ended(self) -> None: ...
+
+
+class Air(Protocol):
+    def attach(self, station: str, listener: Listener) -> None: ...
+
+    def transmit(self, station: str, burst: Burst, start_s: float) -> float:
+        """Send a burst at `start_s`, and give the time at which it will have left."""

@@ -1,0 +1,84 @@
+"""A bench at work: its two targets and its modems, kept from one run to the next."""
+
+from contextlib import ExitStack
+from functools import cached_property
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any, Self
+
+from aerorig.air.loopback import LoopbackAir
+from aerorig.air.medium import Air
+from aerorig.bench.file import BenchFile
+from aerorig.bench.link_settings import Link
+from aerorig.errors import BenchError
+from aerorig.evidence.events import SIDES, Side
+from aerorig.schedule.scheduler import Scheduler
+from aerorig.targets.agent import Agent
+from aerorig.targets.local import LocalTransport
+
+if TYPE_CHECKING:
+    from aeromodem.loopback import Loopback
+
+
+class Bench:
+    """Starts each part when it is first needed. Use it in a `with` block."""
+
+    mode = "loopback"
+
+    def __init__(self, file: BenchFile) -> None:
+        self.file = file
+        self._parts = ExitStack()
+        self._agents: dict[str, Agent] = {}
+        self._modems: dict[str, Loopback] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop every part. They start afresh if the bench is used again, as after a fault."""
+        self._agents.clear()
+        self._modems.clear()
+        self._parts.close()
+
+    def target(self, side: Side) -> Agent:
+        return self._agent(f"the {side}")
+
+    @property
+    def workshop(self) -> Agent:
+        """An agent on the PC, for the rig's own errands: certificates, and rehearsals."""
+        return self._agent("the rig's own agent")
+
+    def air(self, link: Link, scheduler: Scheduler, seed: int) -> Air:
+        if link.waveform not in self._modems:
+            self._modems[link.waveform] = self._start_modem(link.waveform)
+        return LoopbackAir(self._modems[link.waveform], link.propagation, scheduler, seed)
+
+    def describe(self) -> dict[str, Any]:
+        """Name everything that a seeded run's bytes and times depend on, besides its settings."""
+        targets: dict[str, Any] = {side: self.target(side).describe() for side in SIDES}
+        return {"name": self.file.name, **targets, **self._build}
+
+    @cached_property
+    def _build(self) -> dict[str, str]:
+        from aeromodem.build import describe_build
+
+        return {"aerorig": version("aerorig"), **describe_build()}
+
+    def _agent(self, name: str) -> Agent:
+        if name not in self._agents:
+            self._agents[name] = Agent(name, LocalTransport())
+            self._parts.callback(self._agents[name].close)
+        return self._agents[name]
+
+    def _start_modem(self, waveform_name: str) -> "Loopback":
+        try:
+            from aeromodem.loopback import Loopback
+            from aeromodem.waveforms import waveform
+        except ImportError as error:
+            raise BenchError(
+                f"GNU Radio is out of reach ({error}); install Aerorig into an environment made "
+                "with `/usr/bin/python3 -m venv --system-site-packages`"
+            ) from None
+        return self._parts.enter_context(Loopback(waveform(waveform_name)))

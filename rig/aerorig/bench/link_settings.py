@@ -1,0 +1,100 @@
+"""A link's settings: the conditions on its channel, and its link layer's parameters."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from pydantic import Field, field_validator
+
+from aeromodem.fading import PRESETS
+from aerorig.air.loopback import Propagation
+from aerorig.errors import UsageError
+from aerorig.links.headers import HeaderForm
+from aerorig.links.hfdl.layer import HfdlLayer
+from aerorig.links.vdl2.layer import Vdl2Layer
+from aerorig.settings import Settings, amend, unknown
+
+NO_FADING = "awgn"
+VHF_BIT_RATE = 31_500
+
+
+class Conditions(Settings):
+    name: ClassVar[str]
+    waveform: ClassVar[str]
+    channels: ClassVar[tuple[str, ...]]
+
+    snr_db: float | None = Field(None, ge=-100, le=200)
+    """Es/N0 on VHF, and the SNR in 3 kHz on HF. None adds no noise."""
+    channel: str = NO_FADING
+    carrier_offset_hz: float = Field(0.0, ge=-2000, le=2000)
+    clock_offset_ppm: float = Field(0.0, ge=-1000, le=1000)
+    delay_s: float
+    headers: HeaderForm = "full"
+    tx_lead_s: float = Field(0.0, ge=0, le=1)
+
+    @field_validator("channel")
+    @classmethod
+    def _known_channel(cls, given: str) -> str:
+        channel = given.strip().lower().replace("_", "-")
+        if channel == "clean":
+            return NO_FADING
+        if channel not in cls.channels:
+            raise ValueError(unknown(f"{cls.name} channel", given, cls.channels))
+        return channel
+
+    @property
+    def propagation(self) -> Propagation:
+        return Propagation(
+            self.delay_s,
+            self.snr_db,
+            PRESETS.get(self.channel),
+            self.carrier_offset_hz,
+            self.clock_offset_ppm,
+        )
+
+
+class VhfLink(Conditions, Vdl2Layer):
+    name = "vhf"
+    waveform = "vdl2"
+    channels = (NO_FADING,)
+
+    delay_s: float = Field(0.0005, ge=0, le=0.005)
+    """150 km by default. The limit is far past the radio horizon."""
+    rate: int = VHF_BIT_RATE
+
+    @field_validator("rate", mode="before")
+    @classmethod
+    def _only_rate(cls, given: object) -> int:
+        if str(given) != str(VHF_BIT_RATE):
+            raise ValueError(f"VHF has one rate, {VHF_BIT_RATE}; the others belong to the hf link")
+        return VHF_BIT_RATE
+
+
+class HfLink(Conditions, HfdlLayer):
+    name = "hf"
+    waveform = "hfdl"
+    channels = (NO_FADING, *PRESETS)
+
+    carrier_offset_hz: float = Field(0.0, ge=-200, le=200)
+    delay_s: float = Field(0.01, ge=0, le=0.05)
+    """3,000 km by default. Past the limit, an aircraft's burst runs into the next slot."""
+
+    @field_validator("rate", mode="before")
+    @classmethod
+    def _typed_rate(cls, given: object) -> object:
+        return int(given) if isinstance(given, str) and given.isdecimal() else given
+
+
+Link = VhfLink | HfLink
+
+
+class Links(Settings):
+    """The bench file's [link.vhf] and [link.hf] tables."""
+
+    vhf: VhfLink = VhfLink()
+    hf: HfLink = HfLink()
+
+    def choose(self, name: str, changes: Mapping[str, Any]) -> Link:
+        links: dict[str, Link] = dict(self)
+        if name.lower() not in links:
+            raise UsageError(unknown("link", name, links))
+        return amend(links[name.lower()], changes, f"{name.lower()} link")

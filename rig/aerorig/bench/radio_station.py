@@ -1,0 +1,123 @@
+"""Joins a link layer's station to the air and the scheduler, and records what it does."""
+
+from collections.abc import Callable, Sequence
+
+from aeromodem.bursts import Burst, Frame
+from aerorig.air.medium import Air
+from aerorig.evidence.events import BurstHeard, BurstSent, LinkChanged, LinkNoted
+from aerorig.evidence.log import RunRecord
+from aerorig.links.station import (
+    AIRCRAFT,
+    GROUND,
+    Delivered,
+    LinkDown,
+    LinkUp,
+    Notice,
+    Station,
+    Transmit,
+)
+from aerorig.schedule.scheduler import Alarm, Scheduler
+
+_SAME_BURST_S = 0.1
+"""A receiver finds a burst's start this close to when it was sent, path delay included."""
+
+
+class RadioStation:
+    def __init__(
+        self,
+        name: str,
+        station: Station,
+        air: Air,
+        scheduler: Scheduler,
+        record: RunRecord,
+        bursts: list[BurstSent],
+        deliver: Callable[[str, bytes], None],
+    ) -> None:
+        """`bursts` is the list of everything sent on this air, which its stations share."""
+        self.name = name
+        self.decodes = name in (AIRCRAFT, GROUND)
+        self.up = False
+        self.down_reason: str | None = None
+        self._station = station
+        self._air = air
+        self._scheduler = scheduler
+        self._record = record
+        self._bursts = bursts
+        self._deliver = deliver
+        self._alarm = Alarm(scheduler, self._poll)
+        air.attach(name, self)
+
+    @property
+    def idle(self) -> bool:
+        return self._station.idle
+
+    def connect(self) -> None:
+        self.down_reason = None
+        self._station.connect(self._input())
+
+    def send(self, packet: bytes) -> None:
+        self._station.send(packet, self._input())
+
+    def heard(self, frames: Sequence[Frame]) -> None:
+        self._record.add(
+            BurstHeard(
+                burst=self._burst_of(frames[0]),
+                station=self.name,
+                intact_frames=sum(frame.intact for frame in frames),
+                snr_db=frames[0].snr_db,
+            )
+        )
+        self._station.receive([frame.data for frame in frames], frames[0].time_s, self._input())
+
+    def carrier_changed(self, busy: bool) -> None:
+        self._station.carrier_changed(busy, self._input())
+
+    def transmission_ended(self) -> None:
+        self._station.transmission_ended(self._input())
+
+    def _input(self) -> float:
+        """Give the time of an input, and have the station polled after this instant's others."""
+        self._alarm.set(self._scheduler.now_s)
+        return self._scheduler.now_s
+
+    def _poll(self) -> None:
+        outputs = self._station.poll(self._scheduler.now_s)
+        self._alarm.set(self._station.deadline_s)
+        for output in outputs:
+            match output:
+                case Transmit():
+                    self._transmit(output)
+                case Delivered(packet):
+                    self._deliver(self.name, packet)
+                case LinkUp():
+                    self.up = True
+                    self._record.add(LinkChanged(station=self.name, up=True))
+                case LinkDown(reason):
+                    self.up, self.down_reason = False, reason
+                    self._record.add(LinkChanged(station=self.name, up=False, reason=reason))
+                case Notice(what, details):
+                    self._record.add(LinkNoted(station=self.name, what=what, details=dict(details)))
+
+    def _transmit(self, transmit: Transmit) -> None:
+        burst = Burst(transmit.frames, transmit.bit_rate, transmit.slots)
+        sent = BurstSent(
+            burst=len(self._bursts) + 1,
+            station=self.name,
+            start_s=transmit.start_s,
+            end_s=self._air.transmit(self.name, burst, transmit.start_s),
+            frames=transmit.frames,
+            labels=transmit.labels,
+            resent_frames=transmit.resent_frames,
+            bit_rate=transmit.bit_rate,
+            slots=transmit.slots,
+        )
+        self._bursts.append(sent)
+        self._record.add(sent)
+
+    def _burst_of(self, frame: Frame) -> int | None:
+        """Find which burst a frame came from. Only the log uses this, never the link layer."""
+        for burst in reversed(self._bursts):
+            near = abs(burst.start_s - frame.time_s) < _SAME_BURST_S
+            if near and (frame.data in burst.frames or not frame.intact):
+                return burst.burst
+        return None

@@ -1,0 +1,114 @@
+"""The agent's replies, as docs/agent.md defines them."""
+
+from typing import Literal
+
+from pydantic import Base64Bytes, BaseModel
+
+PROTOCOL_VERSION = 1
+
+AlgorithmKind = Literal["kex", "signature"]
+EndpointState = Literal["handshaking", "established", "failed", "closed"]
+
+
+class Hello(BaseModel):
+    agent: str
+    openssl: str
+    liboqs: str | None = None
+    arch: str
+
+
+class Algorithm(BaseModel):
+    name: str
+    aliases: list[str]
+    substitute_aliases: dict[str, str]
+    kind: AlgorithmKind
+    family: str
+    level: int | None
+    standing: str
+    note: str | None
+    post_quantum: bool
+    hybrid: bool
+    library: str
+    code_point: int | None
+    oid: str | None
+    public_key_bytes: int | None
+    output_bytes: int | None
+    dtls: list[str]
+    dtls_limit: str | None
+    unavailable: str | None
+
+
+class Absent(BaseModel):
+    name: str
+    reason: str
+
+
+class AlgorithmList(BaseModel):
+    algorithms: list[Algorithm]
+    absent: list[Absent]
+
+
+class Issued(BaseModel):
+    certificate: str
+    key: str
+    der_bytes: int
+
+
+class ImportedCertificate(BaseModel):
+    certificate: str
+    algorithm: str | None
+    subject: str | None
+
+
+class Imported(BaseModel):
+    certificates: list[ImportedCertificate]
+    key: str | None
+
+
+class Negotiated(BaseModel):
+    dtls: str
+    kex: str | None
+    cipher_suite: str
+    peer_verified: bool
+
+
+class Step(BaseModel):
+    datagrams: list[Base64Bytes]
+    received: list[Base64Bytes]
+    deadline_us: int | None
+    timer_expired: bool
+    state: EndpointState
+    error: str | None
+    keylog: list[str]
+    cpu_ns: int
+    peak_heap_bytes: int | None = None
+    peak_stack_bytes: int | None = None
+    negotiated: Negotiated | None
+
+
+class Timing(BaseModel):
+    operation: str
+    iterations: int
+    mean_us: float
+    population_stdev_us: float
+    mean_cycles: float | None
+
+
+class Speed(BaseModel):
+    operations: list[Timing]
+    library: str
+
+
+class KnownAnswer(BaseModel):
+    name: str
+    passed: bool
+    source: str
+
+
+class KnownAnswers(BaseModel):
+    passed: bool
+    checks: list[KnownAnswer]
+
+
+class Done(BaseModel):
+    """The reply that holds nothing."""
