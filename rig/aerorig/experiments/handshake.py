@@ -1,0 +1,110 @@
+"""Runs a handshake, and derives its result from the run's events."""
+
+from dataclasses import asdict
+from typing import Any
+
+from aerorig.evidence.events import (
+    SIDES,
+    EndpointChanged,
+    HandshakeStarted,
+    Measured,
+    TimerExpired,
+)
+from aerorig.experiments.result import HandshakeResult
+from aerorig.experiments.session import Session
+from aerorig.experiments.traffic import count_bursts, count_datagrams, read_wire
+from aerorig.experiments.verdict import find_faults, read_agreement
+
+
+def measure_handshake(session: Session) -> HandshakeResult:
+    stop = session.handshake()
+    record, setup = session.record, session.setup
+    wire = read_wire(record)
+    agreed = read_agreement(session, wire)
+    error = next(find_faults(session, wire, agreed, stop), None)
+
+    expiries = record.of(TimerExpired)
+    early = sum(expiry.datagrams_in_transit > 0 for expiry in expiries)
+    datagrams = count_datagrams(record, wire)
+    timer_warning = _blame_timer(session, early, datagrams.retransmitted_bytes)
+    not_reached = sorted(n for n in setup.drop if n > session.handshake_datagrams)
+    warnings = [*session.plan.substitutions, *timer_warning]
+    if not_reached:
+        warnings.append(
+            f"datagram {', '.join(map(str, not_reached))} was never dropped: the handshake had "
+            f"only {session.handshake_datagrams}"
+        )
+
+    result = HandshakeResult(
+        ok=error is None,
+        error=error and "; ".join([error, *timer_warning]),
+        warnings=warnings,
+        alerts=[f"{alert.sender}: {alert.name}" for alert in wire.alerts],
+        timer_expiries=len(expiries),
+        early_timer_expiries=early,
+        dropped=sorted(setup.drop.difference(not_reached)),
+        drops_not_reached=not_reached,
+        **asdict(agreed),
+        **asdict(datagrams),
+        **_conditions(session),
+        **_times(session, ok=error is None),
+    )
+    record.add(Measured(result=result.model_dump(mode="json")))
+    return result
+
+
+def _blame_timer(session: Session, early_expiries: int, resent_bytes: int | None) -> list[str]:
+    if not early_expiries:
+        return []
+    timer = session.setup.profile.timer
+    name = {"stock": "OpenSSL's stock timer (1 s, doubling)", "link": "the link's timer"}
+    advice = "" if timer == "link" else "; `--timer link` fits the timer to the link"
+    return [
+        f"{name.get(str(timer), f'the timer of {timer} s')} expired {early_expiries} times while "
+        f"the link was still busy, and {resent_bytes or 0:,} bytes were resent{advice}"
+    ]
+
+
+def _conditions(session: Session) -> dict[str, Any]:
+    """Say what the run ran on, and under which settings."""
+    start, link, plan = session.record.start, session.setup.link, session.plan
+    fields = {
+        "seed": start.seed,
+        "mode": start.mode,
+        "clock": start.clock,
+        "bench": start.bench["name"],
+        "link": link.name,
+        **link.model_dump(include={"rate", "channel", "snr_db", "load", "headers", "tx_lead_s"}),
+        "profile": plan.profile.name,
+        "mutual": plan.profile.mutual,
+        "timer": plan.profile.timer if isinstance(plan.profile.timer, str) else "fixed",
+        "dtls_library": f"OpenSSL {start.bench['client']['openssl']}",
+        "kex_library": plan.kex.library,
+        "cert_library": " + ".join(dict.fromkeys(cert.library for cert in plan.certs.values())),
+    }
+    for side in SIDES:
+        target = start.bench[side]
+        fields |= {
+            f"{side}_runs_on": target["runs_on"],
+            f"{side}_program": f"{target['program']} {target['agent']} {target['sha256'][:12]}",
+            f"{side}_timer_s": session.timers_s[side],
+        }
+    return fields
+
+
+def _times(session: Session, ok: bool) -> dict[str, Any]:
+    """Give times and costs. A failed run has no handshake time, so none can enter an average."""
+    record = session.record
+    setup_s = next((started.time_s for started in record.of(HandshakeStarted)), None)
+    end_s = record.of(EndpointChanged)[-1].time_s if ok else session.scheduler.now_s
+    costs = {side: endpoint.costs for side, endpoint in session.endpoints.items()}
+    link_s = total_s = None
+    if ok and setup_s is not None:
+        total_s = link_s = end_s - setup_s
+        if not session.setup.cpu_on_clock:
+            total_s += sum(each.cpu_s for each in costs.values())
+    fields: dict[str, Any] = {"setup_s": setup_s, "link_s": link_s, "total_s": total_s}
+    for side, each in costs.items():
+        fields |= {f"{side}_{name}": value for name, value in asdict(each).items()}
+    rounded = {name: value and round(value, 6) for name, value in fields.items()}
+    return rounded | asdict(count_bursts(record, setup_s or 0.0, end_s))

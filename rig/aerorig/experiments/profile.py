@@ -1,0 +1,107 @@
+"""A DTLS profile: everything about a handshake that isn't the link. See docs/profiles.md."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
+
+from aerorig import shipped
+from aerorig.errors import UsageError
+from aerorig.evidence.events import Side
+from aerorig.settings import Settings, amend, read_toml, validate
+
+LEAST_MTU = 208
+"""OpenSSL's own limit."""
+LARGEST_MTU = 65_000
+LONGEST_TIMER_S = 4294
+"""OpenSSL holds its timer as microseconds in 32 bits."""
+
+Mtu = Annotated[int, Field(ge=LEAST_MTU, le=LARGEST_MTU)]
+Issuer = Literal["trusted", "untrusted"]
+
+_FILE_KEYS = ("server_certificate", "server_key", "client_certificate", "client_key", "trust")
+
+
+class Profile(Settings):
+    version: Literal[1] = 1
+    name: str = "default"
+
+    dtls: Annotated[Literal["1.2", "1.3"], BeforeValidator(str)] = "1.3"
+    kex: str = "X25519MLKEM768"
+    cipher_suite: str | None = None
+    offer: Literal["chosen", "stock"] = "chosen"
+    cookie: bool = False
+    ticket: bool = False
+    client_mtu: Mtu = 1200
+    server_mtu: Mtu = 1200
+    timer: Literal["link", "stock"] | Annotated[float, Field(ge=0.1, le=LONGEST_TIMER_S)] = "link"
+
+    mutual: bool = False
+    cert: str = "ECDSA-P384"
+    client_cert: str | None = None
+    chain_length: int = Field(2, ge=2, le=8)
+    send: Literal["leaf", "without-root", "all"] = "leaf"
+    minimal_certificates: bool = False
+    server_issuer: Issuer = "trusted"
+    client_issuer: Issuer = "trusted"
+
+    server_certificate: Path | None = None
+    server_key: Path | None = None
+    client_certificate: Path | None = None
+    client_key: Path | None = None
+    trust: Path | None = None
+    server_name: str | None = None
+    certificate_time: AwareDatetime | None = None
+
+    @model_validator(mode="after")
+    def _whole_credentials(self) -> Self:
+        for side in ("server", "client"):
+            certificate, key = self.own_files(side)
+            if (certificate is None) != (key is None):
+                raise ValueError(f"{side}_certificate and {side}_key go together")
+            if certificate and not self.trust:
+                raise ValueError(f"{side}_certificate needs trust, the file of its authority")
+        if self.trust and not (self.server_certificate or self.client_certificate):
+            raise ValueError("trust goes with server_certificate or client_certificate")
+        if not self.mutual and (self.client_cert or self.client_certificate):
+            raise ValueError("a client certificate is only used with mutual authentication")
+        return self
+
+    def mtu(self, side: Side) -> int:
+        return self.client_mtu if side == "client" else self.server_mtu
+
+    def own_files(self, side: Side) -> tuple[Path | None, Path | None]:
+        """Give the user's own certificate and key files for a side."""
+        if side == "client":
+            return self.client_certificate, self.client_key
+        return self.server_certificate, self.server_key
+
+    @property
+    def authenticated(self) -> tuple[Side, ...]:
+        return ("server", "client") if self.mutual else ("server",)
+
+    def amended(self, changes: Mapping[str, Any]) -> "Profile":
+        """Apply options. `mtu` stands for both sides' MTUs, unless one is given too."""
+        given = {key: value for key, value in changes.items() if value is not None}
+        if "mtu" in given:
+            given = dict.fromkeys(("client_mtu", "server_mtu"), given.pop("mtu")) | given
+        profile = amend(self, given, "DTLS settings")
+        for algorithm, file in (
+            ("cert", "server_certificate"),
+            ("client_cert", "client_certificate"),
+        ):
+            if algorithm in given and getattr(profile, file):
+                raise UsageError(f"{algorithm} can't be chosen: the file in {file} fixes it")
+        return profile
+
+
+def load_profile(name_or_path: str | None) -> Profile:
+    if name_or_path is None:
+        return Profile()
+    path = shipped.find("profile", name_or_path, shipped.FIXTURES / "profiles", ".toml")
+    values = {"name": path.stem} | read_toml(path)
+    for key in _FILE_KEYS:
+        if isinstance(values.get(key), str):
+            values[key] = path.parent / Path(values[key]).expanduser()
+    return validate(Profile, values, str(path))

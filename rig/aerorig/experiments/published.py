@@ -1,0 +1,45 @@
+"""Other people's figures, to show beside the rig's own. See fixtures/published/README.md."""
+
+import csv
+from dataclasses import dataclass
+
+from aerorig import shipped
+from aerorig.errors import UsageError
+from aerorig.targets.catalogue import Catalogue, fold
+from aerorig.targets.messages import Algorithm
+
+_TIMING_FILES = {
+    "hamel2023_primitives_p2020.csv": ("Hamel 2023", "NXP P2020, 1.33 GHz"),
+    "farooq2023_primitives.csv": ("Farooq et al. 2023", "Core i5-11300H"),
+}
+
+
+@dataclass(frozen=True)
+class PublishedTiming:
+    source: str
+    hardware: str
+    mean_us: float
+
+
+def timings(algorithm: Algorithm, operation: str) -> list[PublishedTiming]:
+    spellings = {fold(name) for name in (algorithm.name, *algorithm.aliases)}
+    return [
+        PublishedTiming(source, hardware, float(row["mean_us"]))
+        for file, (source, hardware) in _TIMING_FILES.items()
+        for row in _rows(file)
+        if fold(row["algorithm"]) in spellings and row["operation"] == operation
+    ]
+
+
+def thesis_total_bytes(catalogue: Catalogue, kex: str, cert: str) -> int | None:
+    """Give the size of a handshake in Hamel 2023, or None if it failed there."""
+    wanted = (catalogue.find(kex), catalogue.find(cert))
+    for row in _rows("hamel2023_handshakes.csv"):
+        if (catalogue.find(row["key_exchange"]), catalogue.find(row["certificate"])) == wanted:
+            return int(row["total_bytes"]) if row["total_bytes"] else None
+    raise UsageError(f"Hamel 2023 has no handshake of {kex} with {cert}")
+
+
+def _rows(file: str) -> list[dict[str, str]]:
+    with (shipped.FIXTURES / "published" / file).open(encoding="utf-8", newline="") as text:
+        return list(csv.DictReader(text))

@@ -1,0 +1,140 @@
+"""One run: a link is set up, a handshake crosses it, and then messages can."""
+
+import random
+from collections.abc import Callable
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.datalink import DataLink, addresses
+from aerorig.errors import UsageError
+from aerorig.evidence.events import SIDES, HandshakeStarted, RunStarted, Side, other
+from aerorig.evidence.log import EventLog
+from aerorig.experiments.endpoint import Endpoint
+from aerorig.experiments.plan import make_plan
+from aerorig.experiments.setup import Setup
+from aerorig.experiments.timers import choose_timers, rehearse
+from aerorig.schedule.clock import SimulatedClock
+from aerorig.schedule.scheduler import Scheduler
+from aerorig.seeds import derive_seed
+
+PROBE_BYTES = 32
+RECORD_OVERHEAD_BYTES = 37
+"""The most that a record adds to a message: DTLS 1.2's header, nonce and tag."""
+
+
+class Session:
+    def __init__(self, bench: Bench, log: EventLog, setup: Setup) -> None:
+        """Prepare the run. Whatever is refused is refused here, before anything is sent."""
+        self.bench = bench
+        self.setup = setup
+        self.plan = make_plan(bench.workshop, setup.profile, setup.seed)
+        self.timers_s = choose_timers(self.plan, rehearse(bench.workshop, self.plan), setup.link)
+        self.handshake_datagrams = 0
+        self.scheduler = scheduler = Scheduler(SimulatedClock())
+        start = RunStarted(
+            seed=setup.seed,
+            mode=bench.mode,
+            clock=scheduler.clock.name + ("+cpu" if setup.cpu_on_clock else ""),
+            bench=bench.describe(),
+            link={"name": setup.link.name, **setup.link.model_dump(mode="json")},
+            addresses=addresses(setup.seed),
+        )
+        self.record = log.start_run(start, lambda: scheduler.now_s)
+        air = bench.air(setup.link, scheduler, derive_seed(setup.seed, "air"))
+        self.link = DataLink(
+            setup.link, air, scheduler, self.record, derive_seed(setup.seed, "link")
+        )
+        self.endpoints = {side: self._open(side) for side in SIDES}
+        self._messages = random.Random(derive_seed(setup.seed, "messages"))
+
+    def handshake(self) -> str | None:
+        """Set the link up, shake hands and send a message each way. Give the reason for a stop.
+
+        An endpoint's own failure is in the record, and is not repeated here.
+        """
+        if reason := self.link.connect():
+            return f"link set-up failed ({reason})"
+        self.record.add(
+            HandshakeStarted(
+                profile=self.setup.profile.model_dump(mode="json"),
+                timers_s=self.timers_s,
+                certificate_time=self.plan.unix_time,
+            )
+        )
+        self.endpoints["client"].start()
+        reason = self._wait(lambda: self._failed or self._established or self._stalled)
+        if self._failed:
+            # The alert is part of the outcome, so it gets the time that a flight would.
+            patience_s = max(timer_s or 60.0 for timer_s in self.timers_s.values())
+            self._wait(lambda: self._drained, patience_s)
+            return None
+        if not self._established:
+            return reason or self._describe_stall()
+        for side in SIDES:
+            self.endpoints[side].send(self.random_message(PROBE_BYTES))
+        return self._wait(lambda: self._drained)
+
+    def random_message(self, size: int) -> bytes:
+        return self._messages.randbytes(size)
+
+    def send(self, side: Side, message: bytes) -> float | None:
+        """Send one message, and give its time in transit if it arrives as it was sent."""
+        room = self.setup.profile.mtu(side) - RECORD_OVERHEAD_BYTES
+        if not 1 <= len(message) <= min(room, 2**14):
+            raise UsageError(
+                f"a message is one DTLS record, so with the {side}'s MTU it holds 1 to "
+                f"{min(room, 2**14)} bytes, not {len(message)}"
+            )
+        if self.endpoints[side].state != "established":
+            return None
+        inbox = self.endpoints[other(side)].received
+        before, sent_s = len(inbox), self.scheduler.now_s
+        self.endpoints[side].send(message)
+        self._wait(lambda: len(inbox) > before or self._drained)
+        return self.scheduler.now_s - sent_s if inbox[before:] == [message] else None
+
+    def _open(self, side: Side) -> Endpoint:
+        agent = self.bench.target(side)
+        agent.reset(derive_seed(self.setup.seed, side))
+        agent.open(side, **self.plan.endpoint(side, self.timers_s[side]))
+        return Endpoint(
+            side,
+            agent,
+            self.link,
+            self.scheduler,
+            self.record,
+            self._loses_next,
+            self.setup.cpu_on_clock,
+        )
+
+    def _loses_next(self) -> bool:
+        self.handshake_datagrams += 1
+        return self.handshake_datagrams in self.setup.drop
+
+    def _wait(self, done: Callable[[], bool], within_s: float | None = None) -> str | None:
+        """Run until `done` holds, and otherwise give the reason that it never will."""
+        limit_s = self.scheduler.now_s + (within_s or self.setup.timeout_s)
+        self.scheduler.run_until(lambda: done() or self.link.failure is not None, limit_s)
+        if self.link.failure:
+            return f"the link went down ({self.link.failure})"
+        return None if done() else f"not done within the limit of {self.setup.timeout_s:g} s"
+
+    @property
+    def _established(self) -> bool:
+        return all(each.state == "established" for each in self.endpoints.values())
+
+    @property
+    def _failed(self) -> bool:
+        return any(each.state in ("failed", "closed") for each in self.endpoints.values())
+
+    @property
+    def _drained(self) -> bool:
+        busy = any(each.busy for each in self.endpoints.values())
+        return not busy and self.link.datagrams_in_transit == 0
+
+    @property
+    def _stalled(self) -> bool:
+        return self._drained and all(each.waiting for each in self.endpoints.values())
+
+    def _describe_stall(self) -> str:
+        states = ", ".join(f"the {side} is {each.state}" for side, each in self.endpoints.items())
+        return f"the handshake stalled with no timer running: {states}"

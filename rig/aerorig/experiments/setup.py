@@ -1,0 +1,37 @@
+"""Everything that fixes a run."""
+
+from dataclasses import dataclass
+
+from aerorig.bench.link_settings import Link
+from aerorig.errors import UsageError
+from aerorig.experiments.profile import Profile
+
+DEFAULT_TIMEOUT_S = 6 * 3600.0
+"""Of link time. Past the longest handshake that OpenSSL's timer can cover, with one resend."""
+_LONGEST_TIMEOUT_S = 7 * 86_400
+
+
+@dataclass(frozen=True)
+class Setup:
+    link: Link
+    profile: Profile
+    seed: int
+    drop: frozenset[int] = frozenset()
+    """Handshake datagrams to lose, counted from 1 in the order sent by either side."""
+    timeout_s: float = DEFAULT_TIMEOUT_S
+    cpu_on_clock: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 < self.timeout_s <= _LONGEST_TIMEOUT_S:
+            raise UsageError(
+                f"the timeout should be above 0 and at most {_LONGEST_TIMEOUT_S} s, "
+                f"not {self.timeout_s:g}"
+            )
+
+
+def datagram_numbers(text: str) -> frozenset[int]:
+    words = text.replace(",", " ").split()
+    for word in words:
+        if not word.isdecimal() or int(word) < 1:
+            raise UsageError(f"can't drop datagram {word!r}: give numbers from 1, such as 2,5")
+    return frozenset(map(int, words))

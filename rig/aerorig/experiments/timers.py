@@ -1,0 +1,69 @@
+"""Gives each side a retransmission timer that covers its own flight and the answer to it.
+
+OpenSSL starts the timer before it writes a flight, and stops it only when it has read the peer's
+whole reply. The flights' sizes come from a rehearsal, so they hold for any profile.
+"""
+
+import itertools
+import math
+
+from aerorig.bench.datalink import STATION_OF
+from aerorig.bench.link_settings import Link
+from aerorig.errors import UsageError
+from aerorig.evidence.events import SIDES, Side, other
+from aerorig.experiments.plan import Plan
+from aerorig.experiments.profile import LONGEST_TIMER_S
+from aerorig.links.headers import HEADER_BYTES
+from aerorig.links.station import Flight
+from aerorig.targets.agent import Agent, RefusedError
+
+Flights = list[tuple[Side, list[int]]]
+"""Who sends each flight, and the sizes of its datagrams."""
+
+MARGIN = 1.1
+"""Covers what the links' bounds leave out: path delay, and the targets' CPU time."""
+_SIGNATURE_SLACK_BYTES = 64
+"""ECDSA and Falcon signatures vary in length, so the real flight may be longer than rehearsed."""
+
+
+def rehearse(workshop: Agent, plan: Plan) -> Flights:
+    """Run the handshake inside one agent, with no link and no time passing."""
+    try:
+        for side in SIDES:
+            workshop.open(side, **plan.endpoint(side, None) | {"measure_memory": False})
+    except RefusedError as refusal:
+        raise UsageError(f"DTLS settings: {refusal.reason}") from None
+    flights: Flights = []
+    sender: Side = "client"
+    datagrams = workshop.step(sender, 0).datagrams
+    while datagrams:
+        flights.append((sender, [len(datagram) for datagram in datagrams]))
+        sender = other(sender)
+        steps = [workshop.step(sender, 0, datagram=datagram) for datagram in datagrams]
+        datagrams = [datagram for step in steps for datagram in step.datagrams]
+    return flights
+
+
+def choose_timers(plan: Plan, flights: Flights, link: Link) -> dict[Side, float | None]:
+    """Give each side's first timeout, or None for OpenSSL's stock timer."""
+    timer = plan.profile.timer
+    if timer != "link":
+        return dict.fromkeys(SIDES, None if timer == "stock" else timer)
+    flight_s = [_delivery_bound_s(sender, sizes, link) for sender, sizes in flights]
+    needed_s = dict.fromkeys(SIDES, 1.0)
+    for (sender, _), both_s in zip(flights, itertools.pairwise([*flight_s, 0.0]), strict=True):
+        needed_s[sender] = max(needed_s[sender], sum(both_s))
+    if max(needed_s.values()) > LONGEST_TIMER_S:
+        largest = max(sum(sizes) for _, sizes in flights)
+        raise UsageError(
+            f"a flight of {largest:,} bytes and its counterpart can take "
+            f"{max(needed_s.values()):,.0f} s on this {link.name} link, and OpenSSL's "
+            f"retransmission timer covers at most {LONGEST_TIMER_S:,} s; choose smaller keys or "
+            "certificates, a larger MTU, or a faster link"
+        )
+    return {side: min(math.ceil(s * MARGIN + 0.5), LONGEST_TIMER_S) for side, s in needed_s.items()}
+
+
+def _delivery_bound_s(sender: Side, sizes: list[int], link: Link) -> float:
+    packets = tuple(size + HEADER_BYTES[link.headers] for size in (*sizes, _SIGNATURE_SLACK_BYTES))
+    return link.delivery_bound_s(Flight(STATION_OF[sender], packets), link.tx_lead_s)

@@ -1,0 +1,1 @@
+"""What people read, derived from the event log."""

@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.evidence.log import EventLog
+from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.profile import load_profile
+from aerorig.experiments.session import Session
+from aerorig.experiments.setup import Setup
+
+
+@pytest.fixture(scope="session")
+def bench():
+    with Bench(load_bench(None)) as bench:
+        yield bench
+
+
+@pytest.fixture
+def prepare(bench):
+    """Gives a session that has not yet begun. Keywords it doesn't name are profile keys."""
+
+    def prepare(link="vhf", on_link=None, *, seed=1, profile=None, run=None, log=None, **dtls):
+        setup = Setup(
+            bench.file.link.choose(link, on_link or {}),
+            load_profile(profile).amended(dtls),
+            seed,
+            **(run or {}),
+        )
+        return Session(bench, log or EventLog(), setup)
+
+    return prepare
+
+
+@pytest.fixture
+def handshake(prepare):
+    return lambda *arguments, **settings: measure_handshake(prepare(*arguments, **settings))
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def aerorig(tmp_path):
+    """Runs the installed command in a scratch folder."""
+
+    def aerorig(*arguments):
+        command = [Path(sys.executable).with_name("aerorig"), *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+        assert "Traceback" not in done.stderr
+        return Finished(done.returncode, done.stdout, done.stderr)
+
+    return aerorig
