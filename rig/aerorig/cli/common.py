@@ -1,0 +1,66 @@
+"""Options and output that several commands share."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from aerorig.errors import UsageError
+from aerorig.evidence.folder import claim_folder
+from aerorig.seeds import LARGEST_SEED
+
+Item = TypeVar("Item")
+
+_PIPE_WIDTH = 200
+
+
+class Target(StrEnum):
+    client = "client"
+    server = "server"
+
+
+BenchOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|FILE", help="The bench. By default, everything runs on this PC."),
+]
+SeedOption = Annotated[
+    int | None,
+    typer.Option(min=0, max=LARGEST_SEED, help="Fixes the run. By default one is drawn."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON lines.")]
+TargetOption = Annotated[Target, typer.Option(help="Which of the bench's targets.")]
+
+
+def console() -> Console:
+    """Give standard output, on which users' text is never taken for markup."""
+    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    return Console(markup=False, highlight=False, emoji=False, width=width)
+
+
+def print_json(line: object) -> None:
+    print(json.dumps(line), flush=True)
+
+
+def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
+    """Show a bar on standard error, where that is a terminal."""
+    errors = Console(stderr=True)
+    with Progress(
+        console=errors,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not errors.is_terminal,
+    ) as progress:
+        yield from progress.track(items, description=description)
+
+
+def output_folder(wanted: Path | None) -> Path:
+    try:
+        return claim_folder(wanted)
+    except OSError as error:
+        raise UsageError(f"can't write to {error.filename}: {error.strerror}") from None

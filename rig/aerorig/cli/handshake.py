@@ -1,0 +1,114 @@
+"""`aerorig handshake`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.cli import common
+from aerorig.cli.handshake_view import show_line, show_run, show_spread
+from aerorig.evidence.folder import Recording
+from aerorig.evidence.log import EventLog
+from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.profile import load_profile
+from aerorig.experiments.session import Session
+from aerorig.experiments.setup import DEFAULT_TIMEOUT_S, Setup, datagram_numbers
+from aerorig.seeds import draw_seed
+from aerorig.settings import assignments
+
+Text = str | None
+
+
+def handshake(
+    link: Annotated[str, Option(metavar="vhf|hf", help="The radio link.")] = "vhf",
+    dtls: Annotated[Text, Option(metavar="1.2|1.3", help="DTLS version [default: 1.3].")] = None,
+    kex: Annotated[Text, Option(help="Key exchange [default: X25519MLKEM768].")] = None,
+    cert: Annotated[Text, Option(help="Certificate algorithm [default: ECDSA-P384].")] = None,
+    mutual: Annotated[bool | None, Option(help="Authenticate the client too.")] = None,
+    mtu: Annotated[int | None, Option(help="Largest UDP payload [default: 1200].")] = None,
+    client_mtu: Annotated[int | None, Option(help="The client's alone.")] = None,
+    server_mtu: Annotated[int | None, Option(help="The server's alone.")] = None,
+    timer: Annotated[
+        Text, Option(metavar="link|stock|SECONDS", help="Retransmission timer [default: link].")
+    ] = None,
+    profile: Annotated[
+        Text, Option(metavar="NAME|FILE", help="DTLS settings, which the options override.")
+    ] = None,
+    dtls_option: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="Any key of a profile. Repeatable.")
+    ] = None,
+    snr: Annotated[
+        float | None,
+        Option(metavar="DB", help="Es/N0 on VHF, SNR in 3 kHz on HF [default: clean]."),
+    ] = None,
+    channel: Annotated[Text, Option(help="HF fading preset [default: awgn, no fading].")] = None,
+    rate: Annotated[
+        Text, Option(metavar="BIT/S", help="HF: 300, 600, 1200, 1800 or adaptive [default: 1800].")
+    ] = None,
+    load: Annotated[float | None, Option(help="Share that other traffic takes, 0 to 1.")] = None,
+    headers: Annotated[
+        Text, Option(metavar="full|compressed", help="IPv6 and UDP headers [default: full].")
+    ] = None,
+    tx_lead: Annotated[
+        float | None, Option(metavar="SECONDS", help="The host's transmit lead [default: 0].")
+    ] = None,
+    link_option: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="Any link setting. Repeatable.")
+    ] = None,
+    drop: Annotated[str, Option(metavar="N,N…", help="Handshake datagrams to lose.")] = "",
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="Link time after which a handshake has failed.")
+    ] = DEFAULT_TIMEOUT_S,
+    cpu_on_clock: Annotated[
+        bool, Option("--cpu-on-clock", help="Let measured CPU time pass on the simulated clock.")
+    ] = False,
+    runs: Annotated[int, Option(min=1, help="Run N times, from seeds that count up.")] = 1,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the event log and the capture here.")
+    ] = None,
+    bench: common.BenchOption = None,
+    seed: common.SeedOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Run one configuration and show its flights on a timeline."""
+    bench_file = load_bench(bench)
+    on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load}
+    on_link |= {"headers": headers, "tx_lead_s": tx_lead, **assignments(link_option or ())}
+    in_dtls = {"dtls": dtls, "kex": kex, "cert": cert, "mutual": mutual, "timer": timer, "mtu": mtu}
+    in_dtls |= {
+        "client_mtu": client_mtu,
+        "server_mtu": server_mtu,
+        **assignments(dtls_option or ()),
+    }
+    setup = Setup(
+        bench_file.link.choose(link, on_link),
+        load_profile(profile).amended(in_dtls),
+        draw_seed() if seed is None else seed,
+        datagram_numbers(drop),
+        timeout,
+        cpu_on_clock,
+    )
+    times_s = []
+    with Bench(bench_file) as rig:
+        if out:
+            Session(rig, EventLog(), setup)  # What is refused should leave no folder behind.
+        with Recording(out and common.output_folder(out)) as recording:
+            for run_seed in common.with_progress(
+                range(setup.seed, setup.seed + runs), "Handshakes"
+            ):
+                session = Session(rig, recording.log, replace(setup, seed=run_seed))
+                result = measure_handshake(session)
+                times_s.append(result.link_s)
+                if as_json:
+                    common.print_json(result.model_dump(mode="json"))
+                elif runs == 1:
+                    show_run(result, session.record.events)
+                else:
+                    show_line(result, first=run_seed == setup.seed)
+    if runs > 1 and not as_json:
+        show_spread(times_s)
+    raise typer.Exit(int(None in times_s))

@@ -1,0 +1,124 @@
+"""How handshakes look on a terminal."""
+
+import statistics
+from collections.abc import Sequence
+
+from rich import box
+from rich.table import Table
+
+from aerorig.cli.common import console
+from aerorig.evidence.events import RunEvent
+from aerorig.experiments.result import HandshakeResult
+from aerorig.report.timeline import timeline
+
+
+def show_run(result: HandshakeResult, events: Sequence[RunEvent]) -> None:
+    out = console()
+    out.print(_heading(result))
+    table = Table(box=box.SIMPLE_HEAD)
+    for title in ("Sent, s", "Arrived, s"):
+        table.add_column(title, justify="right")
+    table.add_column("From")
+    for title in ("Bytes", "Datagrams"):
+        table.add_column(title, justify="right")
+    table.add_column("What")
+    for entry in timeline(events):
+        flight = entry.size_bytes is not None
+        table.add_row(
+            f"{entry.time_s:.3f}",
+            "" if entry.arrived_s is None else f"{entry.arrived_s:.3f}",
+            entry.who + (" →" if flight else ""),
+            f"{entry.size_bytes:,}" if flight else "",
+            str(entry.datagrams or ""),
+            entry.what,
+            style=None if flight else "dim",
+        )
+    out.print(table)
+    facts = Table.grid(padding=(0, 2))
+    for row in _facts(result):
+        facts.add_row(*row)
+    out.print(facts)
+    for warning in result.warnings:
+        out.print(f"Note: {warning}", style="yellow")
+    out.print(_verdict(result), style="bold green" if result.ok else "bold red")
+
+
+def show_line(result: HandshakeResult, *, first: bool) -> None:
+    if first:
+        console().print(_heading(result))
+    notes = "".join(f" Note: {warning}." for warning in result.warnings if result.ok)
+    print(
+        f"seed {result.seed}: {result.total_bytes:,} bytes, {_resent(result)}. "
+        f"{_verdict(result)}{notes}"
+    )
+
+
+def show_spread(times_s: Sequence[float | None]) -> None:
+    completed = [time_s for time_s in times_s if time_s is not None]
+    line = f"{len(completed)} of {len(times_s)} completed"
+    if completed:
+        line += (
+            f"; those took {min(completed):.3f} to {max(completed):.3f} s on the link, "
+            f"median {statistics.median(completed):.3f} s"
+        )
+    print(line)
+
+
+def _heading(result: HandshakeResult) -> str:
+    noise = "no noise" if result.snr_db is None else f"SNR {result.snr_db:g} dB"
+    rate = "an adaptive rate" if isinstance(result.rate, str) else f"{result.rate:,} bit/s"
+    load = f", {result.load:.0%} other traffic" if result.load else ""
+    return (
+        f"{result.link.upper()} at {rate}, {result.channel}, {noise}{load}; seed {result.seed}\n"
+        f"Mode: {result.mode}, on the {result.clock} clock; "
+        f"client {result.client_runs_on}, server {result.server_runs_on}"
+    )
+
+
+def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
+    timer = "OpenSSL's stock timer"
+    if r.client_timer_s:
+        timer = f"{r.timer}: client {r.client_timer_s:g} s, server {r.server_timer_s:g} s"
+    client_cert = f", client {r.client_cert}" if r.client_cert else ""
+    rows = [
+        ("Negotiated", f"DTLS {r.dtls}, {r.kex}, {r.cert}{client_cert}, {r.cipher_suite}"),
+        ("Libraries", f"key exchange {r.kex_library}; certificates {r.cert_library}"),
+        ("Bytes", f"client {r.client_bytes:,}, server {r.server_bytes:,}, {_resent(r)}"),
+        ("Headers", f"{r.header_bytes:,} bytes of {r.headers} IPv6 and UDP headers"),
+        (
+            "On air",
+            f"{r.air_s:.3f} s in {r.bursts} bursts; of {r.frames} frames {r.frames_lost} lost; "
+            f"{r.frames_resent} resent by the link",
+        ),
+        ("Timer", timer),
+        ("CPU", f"client {r.client_cpu_s * 1e3:.2f} ms, server {r.server_cpu_s * 1e3:.2f} ms"),
+        (
+            "Peak heap",
+            f"client {_size(r.client_peak_heap_bytes)}, server {_size(r.server_peak_heap_bytes)}",
+        ),
+        (
+            "Peak stack",
+            f"client {_size(r.client_peak_stack_bytes)}, server {_size(r.server_peak_stack_bytes)}",
+        ),
+    ]
+    if r.setup_s is None:
+        return [row for row in rows if row[0] == "On air"]
+    rows.append(
+        ("Logon" if r.link == "hf" else "Link set-up", f"{r.setup_s:.3f} s, not counted below")
+    )
+    return rows if r.dtls else rows[1:]
+
+
+def _size(size_bytes: int | None) -> str:
+    return "not measured" if size_bytes is None else f"{size_bytes / 1000:,.0f} kB"
+
+
+def _resent(result: HandshakeResult) -> str:
+    resent = result.retransmitted_bytes
+    return "resends unknown" if resent is None else f"{resent:,} resent by DTLS"
+
+
+def _verdict(result: HandshakeResult) -> str:
+    if not result.ok:
+        return f"Failed: {result.error}"
+    return f"Completed in {result.link_s:.3f} s on the link, {result.total_s:.3f} s with CPU time."

@@ -1,0 +1,63 @@
+"""Gathers the commands, and turns the rig's errors into one message and an exit code."""
+
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from aeromodem.errors import InputError
+from aerorig.cli import algorithms, handshake, known_answers, modem, run, speed
+from aerorig.errors import BenchError, UsageError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.command()(handshake.handshake)
+app.add_typer(modem.app, name="modem")
+app.command()(algorithms.algorithms)
+app.command()(speed.speed)
+app.command()(known_answers.known_answers)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"aerorig {version('aerorig')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measures and verifies post-quantum DTLS over aeronautical radio links.
+
+    Exit codes: 0 passed, 1 what was tested failed, 2 wrong usage or input, 3 the bench failed.
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except (UsageError, InputError) as error:
+        _stop(f"error: {error}", UsageError.exit_code)
+    except BenchError as error:
+        _stop(f"bench fault: {error}", BenchError.exit_code)
+    except OSError as error:
+        _stop(
+            f"bench fault: {error.strerror or error} {error.filename or ''}", BenchError.exit_code
+        )
+
+
+def _stop(message: str, exit_code: int) -> None:
+    print(f"aerorig: {message}".rstrip(), file=sys.stderr)
+    sys.exit(exit_code)

@@ -1,0 +1,63 @@
+"""`aerorig speed`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.cli import common
+from aerorig.errors import UsageError
+from aerorig.experiments import primitives
+
+_LONGEST_S = 600
+_ROW = "{:<28} {:<7} {:>10} {:>13} {:>13} {:>15}  {}"
+
+
+def speed(
+    names: Annotated[
+        list[str] | None, typer.Argument(help="By default, all but the hybrids.")
+    ] = None,
+    seconds: Annotated[float, typer.Option(help="How long to repeat each operation.")] = 3.0,
+    target: common.TargetOption = common.Target.client,
+    bench: common.BenchOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Time each algorithm's operations on a target, beside the published figures."""
+    if not 0 < seconds <= _LONGEST_S:
+        raise UsageError(f"--seconds should be above 0 and at most {_LONGEST_S}, not {seconds:g}")
+    with Bench(load_bench(bench)) as rig:
+        agent = rig.target(target.value)
+        chosen = primitives.select(agent, names or (), hybrids=False)
+        if not as_json:
+            print(f"On {agent.name}: {agent.transport.runs_on}, {agent.hello.arch}")
+            titles = (
+                "Iterations",
+                "Mean, µs",
+                "Deviation, µs",
+                "Cycles",
+                "Library; published mean",
+            )
+            print(_ROW.format("Algorithm", "", *titles))
+        for algorithm in common.with_progress(chosen, "Timing"):
+            for row in primitives.time_operations(agent, algorithm, seconds):
+                (common.print_json if as_json else _show)(row)
+
+
+def _show(row: dict[str, Any]) -> None:
+    published = (
+        f"; {each['mean_us']:,.2f} µs on {each['hardware']} ({each['source']})"
+        for each in row["published"]
+    )
+    print(
+        _ROW.format(
+            row["algorithm"],
+            row["operation"],
+            f"{row['iterations']:,}",
+            f"{row['mean_us']:,.2f}",
+            f"{row['population_stdev_us']:,.2f}",
+            "" if row["mean_cycles"] is None else f"{row['mean_cycles']:,.0f}",
+            row["library"] + "".join(published),
+        ),
+        flush=True,
+    )

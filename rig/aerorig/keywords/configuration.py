@@ -1,0 +1,73 @@
+"""Keywords that say what the next handshake will be."""
+
+from typing import Any
+
+from aerorig.experiments.profile import load_profile
+from aerorig.experiments.setup import datagram_numbers
+from aerorig.keywords.context import Keywords, rig_keyword
+
+
+class ConfigurationKeywords(Keywords):
+    @rig_keyword
+    def use_link(self, name: str, /, **settings: Any) -> None:
+        """Chooses the link, ``vhf`` or ``hf``. Without this keyword it is ``vhf``.
+
+        ``settings`` are those of a bench file's ``[link.vhf]`` or ``[link.hf]`` table, and
+        override them.
+
+        | `Use Link` | vhf | snr_db=17 | headers=compressed |
+        | `Use Link` | hf  | rate=1200 | channel=ccir-poor  | snr_db=15 |
+        """
+        self.context.scope.link = self.context.bench.file.link.choose(name, settings)
+
+    @rig_keyword
+    def use_profile(self, name: str, /, **settings: Any) -> None:
+        """Replaces all DTLS settings with a shipped profile, or a profile file.
+
+        ``settings`` override the profile's, as in `Configure DTLS`.
+
+        | `Use Profile` | hamel2023 | kex=Kyber512 |
+        """
+        self.context.scope.profile = load_profile(name).amended(settings)
+
+    @rig_keyword
+    def configure_DTLS(self, /, **settings: Any) -> None:
+        """Changes DTLS settings. They are the keys of a profile, and ``mtu`` for both sides.
+
+        | `Configure DTLS` | dtls=1.3    | kex=ML-KEM-768 | cert=ML-DSA-65 | mutual=true |
+        | `Configure DTLS` | timer=stock |
+        """
+        self.context.scope.profile = self.context.scope.profile.amended(settings)
+
+    @rig_keyword
+    def start_server(
+        self, certificate: str | None = None, issuer: str | None = None, mtu: int | None = None
+    ) -> None:
+        """Sets up the server for the next handshake. What isn't given stays as it is.
+
+        ``certificate`` is a signature algorithm. ``issuer`` is ``trusted``, or ``untrusted`` for
+        a certificate from an authority that the client doesn't know.
+        """
+        self.configure_DTLS(cert=certificate, server_issuer=issuer, server_mtu=mtu)
+
+    @rig_keyword
+    def start_client(
+        self, certificate: str | None = None, issuer: str | None = None, mtu: int | None = None
+    ) -> None:
+        """Sets up the client as `Start Server` does the server.
+
+        A ``certificate`` or an ``issuer`` turns mutual authentication on.
+        """
+        mutual = True if certificate or issuer else None
+        self.configure_DTLS(
+            mutual=mutual, client_cert=certificate, client_issuer=issuer, client_mtu=mtu
+        )
+
+    @rig_keyword
+    def drop_datagrams(self, *numbers: str) -> None:
+        """Loses those handshake datagrams above the link layer, so that DTLS has to recover.
+
+        They are counted from 1 in the order sent by either side, resends included. Follow the
+        handshake with `Datagrams Should Have Been Dropped`.
+        """
+        self.context.scope.drop = datagram_numbers(" ".join(map(str, numbers)))

@@ -1,0 +1,97 @@
+"""Keywords that run a handshake and check how it ended."""
+
+from typing import Any
+
+from robot.api import logger
+from robot.utils import DotDict
+
+from aerorig.evidence.events import Side
+from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.session import Session
+from aerorig.experiments.setup import Setup
+from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.report.timeline import timeline
+
+
+class HandshakeKeywords(Keywords):
+    @rig_keyword
+    def attempt_handshake(self) -> dict[str, Any]:
+        """Sets the link up, runs the handshake and, if that completes, sends a message each way.
+
+        Passes whether or not the handshake does. Returns the fields that
+        ``aerorig handshake --json`` prints, as in ``${result.link_s}``.
+        """
+        context, scope = self.context, self.context.scope
+        scope.latest = None
+        link = scope.link or context.bench.file.link.vhf
+        setup = Setup(link, scope.profile, context.next_seed(), scope.drop)
+        session = Session(context.bench, context.recording.log, setup)
+        result = measure_handshake(session)
+        scope.latest = session, result
+        logger.info(
+            "\n".join(
+                f"{entry.time_s:9.3f} s  {entry.who}: {entry.what}"
+                + (f", {entry.size_bytes} bytes" if entry.size_bytes else "")
+                for entry in timeline(session.record.events)
+            )
+        )
+        logger.info(result.model_dump_json(indent=2))
+        fields: dict[str, Any] = DotDict(result.model_dump(mode="json"))
+        return fields
+
+    @rig_keyword
+    def complete_handshake(self) -> dict[str, Any]:
+        """Does `Attempt Handshake`, then `Handshake Should Have Succeeded`."""
+        fields = self.attempt_handshake()
+        self.handshake_should_have_succeeded()
+        return fields
+
+    @rig_keyword
+    def handshake_should_have_succeeded(self) -> None:
+        """Both sides finished with the algorithms asked for, and data then crossed both ways."""
+        result = self.context.result
+        outcome = "a success" if result.ok else f"a failure ({result.error})"
+        self.context.check("The handshake", outcome, "equal to", "a success", result.ok)
+
+    @rig_keyword
+    def handshake_should_have_failed(self, reason: str) -> None:
+        """The handshake failed, and its error contains ``reason``."""
+        error = self.context.result.error
+        holds = error is not None and reason in error
+        self.context.check("The handshake's error", error, "a text containing", reason, holds)
+
+    @rig_keyword
+    def negotiated_algorithms_should_be(
+        self, *, dtls: str | None = None, kex: str | None = None, cert: str | None = None
+    ) -> None:
+        """The datagrams show this DTLS version, key exchange and server certificate."""
+        result, find = self.context.result, self.context.bench.workshop.catalogue.find
+        for name, seen, wanted in (
+            ("The DTLS version", result.dtls, dtls),
+            ("The key exchange", result.kex, kex and find(kex, "kex").name),
+            ("The server's certificate", result.cert, cert and find(cert, "signature").name),
+        ):
+            if wanted:
+                self.context.check(name, seen, "equal to", wanted, seen == wanted)
+
+    @rig_keyword
+    def client_should_have_been_authenticated(self, certificate: str) -> None:
+        """The handshake succeeded, and the datagrams show a client certificate of this kind."""
+        self.handshake_should_have_succeeded()
+        wanted = self.context.bench.workshop.catalogue.find(certificate, "signature").name
+        seen = self.context.result.client_cert
+        self.context.check("The client's certificate", seen, "equal to", wanted, seen == wanted)
+
+    @rig_keyword
+    def client_should_have_sent_alert(self, alert: str) -> None:
+        """The datagrams hold this alert from the client, such as ``unknown_ca``."""
+        self._check_alert("client", alert)
+
+    @rig_keyword
+    def server_should_have_sent_alert(self, alert: str) -> None:
+        """The datagrams hold this alert from the server, such as ``unknown_ca``."""
+        self._check_alert("server", alert)
+
+    def _check_alert(self, side: Side, alert: str) -> None:
+        alerts, wanted = self.context.result.alerts, f"{side}: {alert}"
+        self.context.check("The list of alerts", alerts, "one with", wanted, wanted in alerts)

@@ -1,0 +1,79 @@
+"""Keywords that hold the latest handshake's figures to limits."""
+
+from aerorig.errors import UsageError
+from aerorig.experiments import published
+from aerorig.experiments.result import HandshakeResult
+from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.settings import unknown
+
+_UNITS = {"s": "s", "bytes": "bytes", "datagram": "bytes", "db": "dB"}
+_NUMERIC = [
+    name
+    for name, field in HandshakeResult.model_fields.items()
+    if field.annotation in (int, float, int | None, float | None)
+]
+
+
+class MeasurementKeywords(Keywords):
+    @rig_keyword
+    def measurement_should_be_at_most(self, name: str, limit: int | float) -> None:
+        """A numeric field of the result is at most ``limit``. One without a value fails.
+
+        | `Measurement Should Be At Most` | link_s           | 16   |
+        | `Measurement Should Be At Most` | largest_datagram | 1200 |
+        """
+        value, unit = self._measurement(name)
+        holds = value is not None and value <= limit
+        self.context.check(name, value, "at most", limit, holds, unit)
+
+    @rig_keyword
+    def measurement_should_be_at_least(self, name: str, limit: int | float) -> None:
+        """A numeric field of the result is at least ``limit``. One without a value fails."""
+        value, unit = self._measurement(name)
+        holds = value is not None and value >= limit
+        self.context.check(name, value, "at least", limit, holds, unit)
+
+    @rig_keyword
+    def DTLS_should_not_have_resent(self) -> None:
+        """No handshake byte is on the wire twice."""
+        self.measurement_should_be_at_most("retransmitted_bytes", 0)
+
+    @rig_keyword
+    def DTLS_should_have_resent(self) -> None:
+        """Part of the handshake is on the wire more than once."""
+        self.measurement_should_be_at_least("retransmitted_bytes", 1)
+
+    @rig_keyword
+    def link_should_have_recovered_lost_frames(self) -> None:
+        """The channel lost frames during the handshake, and the link layer sent some again."""
+        self.measurement_should_be_at_least("frames_lost", 1)
+        self.measurement_should_be_at_least("frames_resent", 1)
+
+    @rig_keyword
+    def datagrams_should_have_been_dropped(self) -> None:
+        """Every datagram named in `Drop Datagrams` was sent, and so was lost."""
+        asked, dropped = sorted(self.context.session.setup.drop), self.context.result.dropped
+        if not asked:
+            raise UsageError("no datagram was to be dropped; use `Drop Datagrams` first")
+        self.context.check("The list of drops", dropped, "equal to", asked, dropped == asked)
+
+    @rig_keyword
+    def total_bytes_should_be_near_the_thesis(self, percent: float) -> None:
+        """The handshake's size is within ``percent`` of the same algorithms' in Hamel 2023.
+
+        Fails for a configuration that has no figure there.
+        """
+        profile, total = self.context.session.setup.profile, self.context.result.total_bytes
+        catalogue = self.context.bench.workshop.catalogue
+        printed = published.thesis_total_bytes(catalogue, profile.kex, profile.cert)
+        if printed is None:
+            raise UsageError(f"{profile.kex} with {profile.cert} did not complete in Hamel 2023")
+        holds = abs(total - printed) <= printed * percent / 100
+        self.context.check(
+            "total_bytes", total, f"within {percent:g} % of", printed, holds, "bytes"
+        )
+
+    def _measurement(self, name: str) -> tuple[float | None, str | None]:
+        if name not in _NUMERIC:
+            raise UsageError(unknown("measurement", name, _NUMERIC))
+        return getattr(self.context.result, name), _UNITS.get(name.rpartition("_")[2])

@@ -1,0 +1,69 @@
+"""Keywords that send application data over the latest handshake's session."""
+
+from typing import Literal
+
+from aerorig.errors import UsageError
+from aerorig.evidence.events import BurstSent, MessageReceived
+from aerorig.experiments.traffic import read_wire
+from aerorig.keywords.context import Keywords, rig_keyword
+
+_SHORTEST_TELLING_BYTES = 6
+"""A shorter text could turn up in ciphertext by chance."""
+
+
+class MessageKeywords(Keywords):
+    @rig_keyword
+    def send_message(
+        self,
+        sender: Literal["client", "server"],
+        text: str | None = None,
+        *,
+        size: int | None = None,
+        within_s: float | None = None,
+    ) -> float:
+        """Sends ``text``, or ``size`` random bytes, and checks that it arrives unchanged.
+
+        With ``within_s`` it must also arrive in that time. Returns its time in transit, in seconds.
+
+        | `Send Message` | client | REQUEST CLIMB TO FL350 |
+        | `Send Message` | server | size=70 | within_s=8 |
+        """
+        if (text is None) == (size is None):
+            raise UsageError("give a message's text or its size")
+        session = self.context.session
+        message = session.random_message(max(size or 0, 0)) if text is None else text.encode()
+        transit_s = session.send(sender, message)
+        name = f"The {sender}'s message of {len(message)} bytes"
+        outcome = "not delivered" if transit_s is None else "delivered"
+        self.context.check(name, outcome, "equal to", "delivered", transit_s is not None)
+        assert transit_s is not None
+        if within_s is not None:
+            holds = transit_s <= within_s
+            self.context.check(
+                "Its time in transit", round(transit_s, 6), "at most", within_s, holds, "s"
+            )
+        return transit_s
+
+    @rig_keyword
+    def text_should_not_have_been_on_the_air(self, text: str) -> None:
+        """A message holding ``text`` was delivered, and no frame on the air shows that text."""
+        record, clear = self.context.session.record, text.encode()
+        if len(clear) < _SHORTEST_TELLING_BYTES:
+            raise UsageError(f"give a text of {_SHORTEST_TELLING_BYTES} bytes or more")
+        messages = sum(clear in message.data for message in record.of(MessageReceived))
+        self.context.check("The number of messages with it", messages, "at least", 1, messages >= 1)
+        frames = sum(clear in frame for burst in record.of(BurstSent) for frame in burst.frames)
+        self.context.check("The number of frames that show it", frames, "equal to", 0, frames == 0)
+
+    @rig_keyword
+    def no_application_data_should_have_crossed_the_link(self) -> None:
+        """Every record could be read, none is application data, and no message was received."""
+        record = self.context.session.record
+        wire = read_wire(record)
+        self.context.check(
+            "Every record being readable", wire.readable, "equal to", True, wire.readable
+        )
+        on_wire = sum(datagram.application_bytes for datagram in wire.datagrams)
+        received = sum(len(message.data) for message in record.of(MessageReceived))
+        for name, size in (("on the wire", on_wire), ("received", received)):
+            self.context.check(f"Application data {name}", size, "equal to", 0, size == 0, "bytes")

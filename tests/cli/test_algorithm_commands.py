@@ -1,0 +1,37 @@
+import pytest
+
+
+def test_algorithms_lists_sizes_standing_and_versions(aerorig):
+    rows = {row["name"]: row for row in aerorig("algorithms", "--json").lines}
+    ml_kem = rows["ML-KEM-768"]
+
+    assert (ml_kem["public_key_bytes"], ml_kem["output_bytes"], ml_kem["level"]) == (1184, 1088, 3)
+    assert (ml_kem["standing"], rows["Kyber768"]["standing"]) == ("standard", "superseded")
+    assert rows["Classic-McEliece-348864"]["dtls"] == ["1.2"]
+    table = aerorig("algorithms").out
+    assert all(name in table for name in (*rows, "SIKE"))
+
+
+def test_speed_times_each_operation_beside_the_published_figure(aerorig):
+    rows = aerorig("speed", "kyber512", "--seconds", 0.05, "--json").lines
+
+    assert [row["operation"] for row in rows] == ["keygen", "encaps", "decaps"]
+    assert all(row["iterations"] >= 1 and row["mean_us"] > 0 for row in rows)
+    assert rows[0]["published"] == [
+        {"source": "Hamel 2023", "hardware": "NXP P2020, 1.33 GHz", "mean_us": 3176.65}
+    ]
+    assert "on Core i5-11300H" in aerorig("speed", "BIKE-L1", "--seconds", 0.01).out
+
+
+def test_known_answers_name_their_sources(aerorig):
+    done = aerorig("known-answers", "Falcon512", "P256_Kyber512", "--json")
+
+    assert (done.code, [row["passed"] for row in done.lines]) == (0, [True, True])
+    assert all(check["source"] for row in done.lines for check in row["checks"])
+
+
+@pytest.mark.parametrize("command", ["algorithms", "speed", "known-answers"])
+def test_an_absent_algorithm_says_why(aerorig, command):
+    done = aerorig(command, "SIKEp434")
+
+    assert (done.code, "SIKEp434 is absent: " in done.err) == (2, True)

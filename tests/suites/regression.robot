@@ -1,0 +1,182 @@
+*** Settings ***
+Documentation       Handshakes, messages, recovery and rejection, on VHF and on HF.
+...
+...                 Every test holds for any seed. A test that relies on a fault also checks that
+...                 the fault happened.
+
+Library             aerorig.keywords.Aerorig
+
+Test Tags           regression
+
+
+*** Test Cases ***
+Key Exchanges Complete On VHF
+    [Documentation]    Classical, post-quantum and hybrid groups complete in both DTLS versions.
+    [Tags]    vhf    handshake
+    [Template]    Handshake Should Complete Without Resends
+    vhf    1.3    X25519    ECDSA-P256
+    vhf    1.3    P-384    ECDSA-P384
+    vhf    1.3    ML-KEM-512    ECDSA-P256
+    vhf    1.3    ML-KEM-1024    ECDSA-P521
+    vhf    1.3    X25519MLKEM768    ECDSA-P384
+    vhf    1.3    SecP384r1MLKEM1024    ECDSA-P384
+    vhf    1.2    P-384    ECDSA-P384
+    vhf    1.2    ML-KEM-768    ECDSA-P384
+
+Post-Quantum Certificates Complete On VHF
+    [Documentation]    The aircraft verifies ML-DSA and Falcon certificates.
+    [Tags]    vhf    handshake
+    [Template]    Handshake Should Complete Without Resends
+    vhf    1.3    X25519MLKEM768    ML-DSA-44
+    vhf    1.3    X25519MLKEM768    ML-DSA-65
+    vhf    1.3    X25519MLKEM768    ML-DSA-87
+    vhf    1.3    X25519MLKEM768    Falcon-512
+    vhf    1.2    X25519MLKEM768    ML-DSA-65
+
+Both Sides Are Authenticated On VHF
+    [Documentation]    The ground verifies the aircraft's certificate too.
+    [Tags]    vhf    handshake
+    Use Link    vhf
+    Start Server    certificate=ML-DSA-65
+    Start Client    certificate=ML-DSA-44
+    Complete Handshake
+    Client Should Have Been Authenticated    ML-DSA-44
+    DTLS Should Not Have Resent
+
+Datagrams Keep To A Small MTU
+    [Documentation]    With the hello spread over several datagrams, none exceeds the MTU.
+    [Tags]    vhf    handshake
+    Use Link    vhf
+    Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-44    mtu=256
+    Complete Handshake
+    Measurement Should Be At Most    largest_datagram    256
+    DTLS Should Not Have Resent
+
+Controller And Pilot Exchange Messages On VHF
+    [Documentation]    Messages of CPDLC's sizes arrive unchanged and can't be read on the air.
+    ...    Each takes at most half of the 16 s that a European CPDLC round trip is allowed.
+    [Tags]    vhf    messages
+    Use Link    vhf
+    Complete Handshake
+    Exchange CPDLC Messages    within_s=8
+
+Link Recovers From Noise On VHF
+    [Documentation]    Near the receiver's threshold frames are lost, and the link layer resends them.
+    [Tags]    vhf    recovery
+    Use Link    vhf    snr_db=14    carrier_offset_hz=600    clock_offset_ppm=50
+    Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87    mutual=true
+    Complete Handshake
+    Link Should Have Recovered Lost Frames
+
+DTLS Recovers A Lost Datagram On VHF
+    [Documentation]    A datagram of the server's flight is lost above the link layer.
+    [Tags]    vhf    recovery
+    Use Link    vhf
+    Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-65
+    Drop Datagrams    4
+    Complete Handshake
+    Datagrams Should Have Been Dropped
+    DTLS Should Have Resent
+
+Handshake Shares VHF With Other Traffic
+    [Documentation]    Other stations take 40 % of the channel.
+    [Tags]    vhf    load
+    Use Link    vhf    load=0.4
+    Complete Handshake
+
+Aircraft Rejects A Certificate From An Unknown Authority
+    [Documentation]    The handshake ends with an alert and no application data is sent.
+    [Tags]    vhf    security
+    Use Link    vhf
+    Start Server    certificate=ML-DSA-65    issuer=untrusted
+    Attempt Handshake
+    Handshake Should Have Failed    certificate verify failed
+    Client Should Have Sent Alert    unknown_ca
+    No Application Data Should Have Crossed The Link
+
+Ground Rejects An Aircraft From An Unknown Authority
+    [Documentation]    With mutual authentication, the alert comes from the server.
+    [Tags]    vhf    security
+    Use Link    vhf
+    Start Client    certificate=ML-DSA-44    issuer=untrusted
+    Attempt Handshake
+    Handshake Should Have Failed    certificate verify failed
+    Server Should Have Sent Alert    unknown_ca
+    No Application Data Should Have Crossed The Link
+
+Handshake Completes At Every HF Rate
+    [Documentation]    On a clean channel, neither DTLS nor the link layer resends anything.
+    [Tags]    hf    handshake
+    [Template]    Handshake Should Complete On HF Without Resends
+    300
+    600
+    1200
+    1800
+
+Post-Quantum Certificates Complete On HF
+    [Documentation]    A flight of 12 kB outlasts no timer.
+    [Tags]    hf    handshake
+    Handshake Should Complete Without Resends    hf    1.3    X25519MLKEM768    ML-DSA-65
+
+Controller And Pilot Exchange Messages On HF
+    [Documentation]    Messages of CPDLC's sizes arrive unchanged and can't be read on the air.
+    ...    Each takes at most half of the 260 s that RCP 400 allows a transaction's technical part.
+    [Tags]    hf    messages
+    Use Link    hf    rate=1800
+    Complete Handshake
+    Exchange CPDLC Messages    within_s=130
+
+Link Recovers From Fading On HF
+    [Documentation]    On two fading paths bursts are lost, and the link layer resends their segments.
+    [Tags]    hf    recovery
+    Use Link    hf    rate=1800    channel=ccir-moderate    snr_db=9    carrier_offset_hz=40
+    Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87
+    Complete Handshake
+    Link Should Have Recovered Lost Frames
+
+Rate Adapts To A Poor HF Channel
+    [Documentation]    The handshake completes where the top rate would lose most bursts.
+    [Tags]    hf    recovery
+    Use Link    hf    rate=adaptive    channel=ccir-poor    snr_db=5    carrier_offset_hz=40
+    Complete Handshake
+
+Stock Timer Wastes The HF Link
+    [Documentation]    OpenSSL's 1 s timer fires while a flight still waits for its slots,
+    ...    so more is resent than the whole handshake needs.
+    [Tags]    hf    timer
+    Use Link    hf    rate=1800
+    Configure DTLS    kex=X25519    cert=ECDSA-P256
+    ${needed} =    Complete Handshake
+    Configure DTLS    timer=stock
+    Attempt Handshake
+    Measurement Should Be At Least    early_timer_expiries    1
+    Measurement Should Be At Least    retransmitted_bytes    ${needed.total_bytes}
+
+
+*** Keywords ***
+Handshake Should Complete Without Resends
+    [Documentation]    Runs one configuration on a clean channel.
+    [Arguments]    ${link}    ${dtls}    ${kex}    ${cert}
+    Use Link    ${link}
+    Configure DTLS    dtls=${dtls}    kex=${kex}    cert=${cert}
+    Complete Handshake
+    Negotiated Algorithms Should Be    dtls=${dtls}    kex=${kex}    cert=${cert}
+    DTLS Should Not Have Resent
+
+Handshake Should Complete On HF Without Resends
+    [Documentation]    Runs the default handshake at one rate on a clean channel.
+    [Arguments]    ${rate}
+    Use Link    hf    rate=${rate}
+    Complete Handshake
+    DTLS Should Not Have Resent
+    Measurement Should Be At Most    frames_resent    0
+
+Exchange CPDLC Messages
+    [Documentation]    A request, a clearance and its reply, then the least and greatest usual sizes.
+    [Arguments]    ${within_s}
+    Send Message    client    REQUEST CLIMB TO FL350    within_s=${within_s}
+    Send Message    server    CLIMB TO AND MAINTAIN FL350    within_s=${within_s}
+    Send Message    client    WILCO    within_s=${within_s}
+    Send Message    server    size=10    within_s=${within_s}
+    Send Message    client    size=70    within_s=${within_s}
+    Text Should Not Have Been On The Air    MAINTAIN FL350

@@ -1,0 +1,41 @@
+*** Settings ***
+Documentation       Shows in a few seconds that the bench works from end to end.
+
+Library             aerorig.keywords.Aerorig
+
+Test Tags           smoke
+
+
+*** Test Cases ***
+Targets Give The Known Answers
+    [Documentation]    The algorithms of this suite agree with other implementations.
+    Known Answers Should Hold    X25519MLKEM768    ECDSA-P384    ML-DSA-65
+
+Post-Quantum Handshake Completes On VHF
+    [Documentation]    A hybrid key exchange with an ML-DSA certificate completes with no resend,
+    ...    and a message then crosses each way.
+    [Tags]    vhf
+    Use Link    vhf
+    Configure DTLS    dtls=1.3    kex=X25519MLKEM768    cert=ML-DSA-65
+    Complete Handshake
+    Negotiated Algorithms Should Be    dtls=1.3    kex=X25519MLKEM768    cert=ML-DSA-65
+    DTLS Should Not Have Resent
+    Send Message    client    REQUEST CLIMB TO FL350
+    Send Message    server    CLIMB TO AND MAINTAIN FL350
+
+Hybrid Handshake Completes On HF
+    [Documentation]    The aircraft logs on, and a hybrid key exchange completes with no resend.
+    [Tags]    hf
+    Use Link    hf    rate=1800
+    Configure DTLS    dtls=1.3    kex=X25519MLKEM768    cert=ECDSA-P384
+    Complete Handshake
+    DTLS Should Not Have Resent
+
+Aircraft Rejects A Certificate From An Unknown Authority
+    [Documentation]    The handshake ends with an alert and no application data is sent.
+    [Tags]    vhf    security
+    Use Link    vhf
+    Start Server    certificate=ML-DSA-65    issuer=untrusted
+    Attempt Handshake
+    Client Should Have Sent Alert    unknown_ca
+    No Application Data Should Have Crossed The Link
