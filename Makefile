@@ -3,31 +3,68 @@
 BIN := .venv/bin
 # GNU Radio's bindings belong to Debian's Python, which may not be the one on the path.
 SYSTEM_PYTHON := /usr/bin/python3
+RUST_LINKS := $(CURDIR)/build/rust
+export PATH := $(RUST_LINKS):$(PATH)
+
 NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs target-agents \
 	\( -name target -o -name aeromodem \) -prune -o -type f -print)
 CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES))
+CARGO := cd target-agents && env cargo
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
 
-.PHONY: setup system lint
+.PHONY: run setup test test-long lint test-rust test-python test-suites keywords system test-tools
+.NOTPARALLEL:
+
+run: setup keywords
+	$(BIN)/aerorig run
 
 setup: .venv/.installed
 
-system:
-	@ci/install-packages < ci/system-packages.txt
+test: lint test-rust test-python test-suites
 
-.venv/.created: | system
-	@echo "==> Creating the Python environment"
-	$(SYSTEM_PYTHON) -m venv --system-site-packages .venv
-	$(BIN)/pip install --quiet scikit-build-core
-	@touch $@
-
-.venv/.installed: .venv/.created pyproject.toml $(NATIVE_SOURCES) | system
-	@echo "==> Building the modems and the agent"
-	$(BIN)/pip install --verbose --no-build-isolation --config-settings build-dir=build/native \
-		--config-settings editable.mode=redirect --editable '.[dev]'
-	@touch $@
+test-long: setup test-tools
+	$(CARGO) xtask cargo test --workspace -- --ignored
+	$(PYTEST) -m long
 
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/robocop check tests/suites
+	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
+	$(CARGO) fmt --all --check
+	$(CARGO) xtask cargo clippy --workspace --all-targets -- --deny warnings
+
+test-rust: setup test-tools
+	$(CARGO) xtask cargo test --workspace
+
+test-python: setup test-tools
+	$(PYTEST)
+
+test-suites: setup keywords
+	rm -rf build/suites
+	$(BIN)/aerorig run smoke regression hamel2023 --seed 1 --out build/suites
+
+# The keyword library's reference page.
+keywords: setup
+	$(BIN)/libdoc aerorig.keywords.Aerorig build/keywords.html
+
+system:
+	@ci/install-packages < ci/system-packages.txt
+	@ci/install-rust "$(RUST_LINKS)"
+
+test-tools:
+	@ci/install-packages < ci/test-packages.txt
+
+.venv/.created: | system
+	@echo "==> Creating the Python environment"
+	$(SYSTEM_PYTHON) -m venv --system-site-packages .venv
+	@touch $@
+
+.venv/.installed: .venv/.created pyproject.toml ci/constraints.txt $(NATIVE_SOURCES) | system
+	@echo "==> Building the modems and the agent. The first time, this takes some minutes."
+	$(BIN)/pip install --quiet --constraint ci/constraints.txt scikit-build-core
+	$(BIN)/pip install --verbose --constraint ci/constraints.txt --no-build-isolation \
+		--config-settings build-dir=build/native --editable '.[dev]'
+	@touch $@
