@@ -12,6 +12,8 @@ find_package(Boost REQUIRED COMPONENTS thread)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(gnuradio REQUIRED IMPORTED_TARGET gnuradio-runtime)
 find_library(gnuradio_fec gnuradio-fec REQUIRED)
+find_library(fftw fftw3f REQUIRED)
+find_library(fftw_threads fftw3f_threads REQUIRED)
 
 # Receivers zero the samples that are not finite, so complex products need no care for them.
 add_compile_options(-Wall -Wextra -Werror -fcx-limited-range -fno-math-errno)
@@ -20,7 +22,28 @@ add_library(dsp STATIC
     dsp/channel.cc
     dsp/interpolator.cc
     dsp/modulator.cc
+    dsp/watterson.cc
     dsp/waveforms.cc
+    dsp/hfdl/baseband.cc
+    dsp/hfdl/burst_decoder.cc
+    dsp/hfdl/channel_model.cc
+    dsp/hfdl/correlator.cc
+    dsp/hfdl/data_decoder.cc
+    dsp/hfdl/detector.cc
+    dsp/hfdl/encoder.cc
+    dsp/hfdl/equaliser.cc
+    dsp/hfdl/estimator.cc
+    dsp/hfdl/format.cc
+    dsp/hfdl/gain_track.cc
+    dsp/hfdl/list_decoder.cc
+    dsp/hfdl/path_search.cc
+    dsp/hfdl/pdu.cc
+    dsp/hfdl/pdu_decoder.cc
+    dsp/hfdl/receiver.cc
+    dsp/hfdl/symbols.cc
+    dsp/hfdl/trellis.cc
+    dsp/hfdl/turbo.cc
+    dsp/hfdl/waveform.cc
     dsp/vdl2/burst_decoder.cc
     dsp/vdl2/demodulator.cc
     dsp/vdl2/filters.cc
@@ -35,7 +58,7 @@ add_library(dsp STATIC
     dsp/vdl2/waveform.cc
 )
 target_include_directories(dsp PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(dsp PRIVATE Boost::headers ${gnuradio_fec})
+target_link_libraries(dsp PRIVATE Boost::headers ${gnuradio_fec} ${fftw_threads} ${fftw})
 
 pybind11_add_module(_native NO_EXTRAS
     blocks/bindings.cc

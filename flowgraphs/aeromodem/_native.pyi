@@ -30,8 +30,17 @@ class Modulator:
 
 class Path:
     def __init__(
-        self, start_s: float, gain_db: float, carrier_offset_hz: float, clock_offset_ppm: float, /
+        self,
+        start_s: float,
+        gain_db: float,
+        carrier_offset_hz: float,
+        clock_offset_ppm: float,
+        fading_seed: int,
+        /,
     ) -> None: ...
+
+class Fading:
+    def __init__(self, delay_s: float, spread_hz: float, /) -> None: ...
 
 class Scene:
     def __init__(
@@ -40,9 +49,11 @@ class Scene:
         seed: int,
         snr_db: float | None,
         blanked_s: Sequence[tuple[float, float]],
+        fading: Fading | None,
         /,
     ) -> None: ...
 
+def hfdl_parts(octets: Sequence[int], /) -> list[tuple[int, int]]: ...
 def scene_start_s(modem: Modem, scene: Scene, /) -> float: ...
 def propagate(
     modem: Modem, scene: Scene, bursts: Sequence[NDArray[np.complex64]], /

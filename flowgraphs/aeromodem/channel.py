@@ -12,6 +12,8 @@ from aeromodem.waveforms import Samples, Waveform
 _LONGEST_SCENE_S = 600.0  # a scene's samples are all in memory at once
 _LARGEST_RATIO_DB = 200.0
 _LARGEST_CLOCK_OFFSET_PPM = 10_000.0
+_LONGEST_ECHO_S = 1.0
+_WIDEST_SPREAD_HZ = 100.0
 
 
 def make_scene(
@@ -25,8 +27,6 @@ def make_scene(
     """Refuses anything that would stop a block in its own thread, where no caller could see it."""
     if not arrivals:
         raise InputError("the channel needs at least one burst")
-    if fading is not None:
-        raise InputError(f"the {waveform.name} channel does not fade")
     _check_within("the SNR", snr_db or 0, _LARGEST_RATIO_DB, "dB")
     for arrival in arrivals:
         waveform.symbols(arrival.burst)
@@ -40,10 +40,16 @@ def make_scene(
     if any(math.isnan(time_s) for interval in blanked for time_s in interval):
         raise InputError("a blanked interval needs two times")
     paths = [
-        _native.Path(each.start_s, each.gain_db, each.carrier_offset_hz, each.clock_offset_ppm)
+        _native.Path(
+            each.start_s,
+            each.gain_db,
+            each.carrier_offset_hz,
+            each.clock_offset_ppm,
+            each.fading_seed % 2**64,
+        )
         for each in arrivals
     ]
-    return _native.Scene(paths, seed % 2**64, snr_db, blanked)
+    return _native.Scene(paths, seed % 2**64, snr_db, blanked, _checked(waveform, fading))
 
 
 def propagate(
@@ -60,6 +66,19 @@ def propagate(
     bursts = [waveform.samples(arrival.burst) for arrival in arrivals]
     start_s = _native.scene_start_s(waveform.modem, scene)
     return start_s, _native.propagate(waveform.modem, scene, bursts)
+
+
+def _checked(waveform: Waveform, fading: Fading | None) -> _native.Fading | None:
+    if fading is None:
+        return None
+    if not waveform.fades:
+        raise InputError(f"the {waveform.name} channel does not fade")
+    if not (0 <= fading.delay_s <= _LONGEST_ECHO_S and 0 <= fading.spread_hz <= _WIDEST_SPREAD_HZ):
+        raise InputError(
+            f"fading needs a delay from 0 to {_LONGEST_ECHO_S:g} s and a spread from 0 to "
+            f"{_WIDEST_SPREAD_HZ:g} Hz, not {fading.delay_s:g} s and {fading.spread_hz:g} Hz"
+        )
+    return _native.Fading(fading.delay_s, fading.spread_hz)
 
 
 def _check_within(what: str, value: float, limit: float, unit: str) -> None:

@@ -1,30 +1,22 @@
 """The little that the modem's commands must know of what is inside an AVLC frame."""
 
-import binascii
 import random
 
 from aeromodem.bursts import Burst
 from aeromodem.errors import InputError
+from aeromodem.fcs import FCS_OCTETS, fcs
 
 # A UI frame from aircraft ABCDEF to ground station 123456.
 _UI_HEADER = bytes.fromhex("0412166ab0f4d8f703")
-_FCS_OCTETS = 2
-_SHORTEST_FRAME_OCTETS = len(_UI_HEADER) + _FCS_OCTETS
+_SHORTEST_FRAME_OCTETS = len(_UI_HEADER) + FCS_OCTETS
 _CURVE_FRAME_OCTETS = 249
 _LONGEST_BURST_OCTETS = 2**17 // 8  # the header counts bits in 17 bits
-_REVERSED_BITS = bytes(int(f"{octet:08b}"[::-1], 2) for octet in range(256))
-
-
-def fcs(covered: bytes) -> bytes:
-    """CRC-16/X-25 as it is sent. `crc_hqx` has the same polynomial with the bits reversed."""
-    register = binascii.crc_hqx(covered.translate(_REVERSED_BITS), 0xFFFF)
-    return (register ^ 0xFFFF).to_bytes(_FCS_OCTETS, "big").translate(_REVERSED_BITS)
 
 
 def check_checksums(burst: Burst) -> None:
     """Refuses frames that a receiver would drop."""
     for number, frame in enumerate(burst.frames, start=1):
-        given, due = frame[-_FCS_OCTETS:], fcs(frame[:-_FCS_OCTETS])
+        given, due = frame[-FCS_OCTETS:], fcs(frame[:-FCS_OCTETS])
         if given != due:
             raise InputError(
                 f"frame {number} has a bad FCS: it ends in {given.hex()}, not {due.hex()}. "

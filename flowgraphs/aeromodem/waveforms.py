@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from aeromodem import _native, vdl2
+from aeromodem import _native, hfdl, vdl2
 from aeromodem.bursts import Burst
 from aeromodem.errors import InputError
 
@@ -37,6 +37,8 @@ class Waveform:
     """Raises InputError unless a receiver would take every frame as intact."""
     random_burst: Callable[[random.Random, int | None, int | None, int | None], Burst]
     """Makes one sound frame, given its octets, bit rate and slots, or None for the usual ones."""
+    fades: bool = False
+    """Whether it travels by way of the ionosphere."""
 
     @cached_property
     def modem(self) -> _native.Modem:
@@ -84,6 +86,19 @@ WAVEFORMS = {
         curve_snrs_db=(12, 13, 14, 15, 16, 17, 18),
         check_checksums=vdl2.check_checksums,
         random_burst=vdl2.random_burst,
+    ),
+    "hfdl": Waveform(
+        name="hfdl",
+        centre_hz=1_440,
+        half_bandwidth_hz=1_179,
+        largest_offset_hz=75,
+        neighbour_hz=1_800,
+        file_rate_hz=12_000,
+        snr_name="SNR in 3 kHz",
+        curve_snrs_db=tuple(range(-8, 8)),
+        check_checksums=hfdl.check_checksums,
+        random_burst=hfdl.random_burst,
+        fades=True,
     ),
 }
 

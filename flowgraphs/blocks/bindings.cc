@@ -5,6 +5,7 @@
 #include "blocks/receiver_block.h"
 #include "blocks/sample_source.h"
 #include "blocks/transmitter_block.h"
+#include "dsp/hfdl/pdu.h"
 
 namespace aeromodem::blocks {
 namespace {
@@ -43,13 +44,20 @@ void bind_modems(py::module_& module) {
             self.fill(std::span(samples.mutable_data(), samples.size()));
             return samples;
         });
+
+    module.def("hfdl_parts", [](const Octets& octets) {
+        std::vector<std::pair<int, int>> parts;
+        for (const auto [begin, end] : hfdl::claimed_parts(octets)) parts.emplace_back(begin, end);
+        return parts;
+    });
 }
 
 void bind_channel(py::module_& module) {
-    py::class_<Path>(module, "Path").def(py::init<double, double, double, double>());
+    py::class_<Path>(module, "Path").def(py::init<double, double, double, double, std::uint64_t>());
+    py::class_<Fading>(module, "Fading").def(py::init<double, double>());
     py::class_<Scene>(module, "Scene")
         .def(py::init<std::vector<Path>, std::uint64_t, std::optional<double>,
-                      std::vector<std::pair<double, double>>>());
+                      std::vector<std::pair<double, double>>, std::optional<Fading>>());
     module.def("scene_start_s", &scene_start_s);
     module.def("propagate",
                [](const Waveform& waveform, const Scene& scene, const std::vector<Array>& arrays) {

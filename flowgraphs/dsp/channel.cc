@@ -24,12 +24,15 @@ double draw_start_s(const Waveform& waveform, const Scene& scene, Random& random
 }
 
 // Adds a burst to `air`, whose first sample is at `air_start_s`, and makes room for it.
-void add_burst(const Waveform& waveform, const Samples& burst, const Path& path, double phase_rad,
-               double air_start_s, Samples& air) {
+void add_burst(const Waveform& waveform, const Samples& burst, const Path& path,
+               const std::optional<Fading>& fading, double phase_rad, double air_start_s,
+               Samples& air) {
     const double rate_hz = waveform.sample_rate_hz();
     const double pace = 1 + path.clock_offset_ppm * 1e-6;
     const double begin = (path.start_s - air_start_s - pulse_tail_s(waveform) / pace) * rate_hz;
-    const auto end = static_cast<std::size_t>(begin + burst.size() / pace);
+    const double echo_delay = fading ? fading->delay_s * rate_hz : 0;
+    const auto first = static_cast<std::size_t>(begin);
+    const auto end = static_cast<std::size_t>(begin + burst.size() / pace + echo_delay);
     const auto lead_out =
         static_cast<std::size_t>(kLeadOutSymbols * rate_hz / waveform.symbol_rate_hz());
     air.resize(std::max(air.size(), end + lead_out));
@@ -37,8 +40,17 @@ void add_burst(const Waveform& waveform, const Samples& burst, const Path& path,
     const Interpolator& delay = fractional_delay();
     const auto gain = static_cast<float>(std::pow(10, path.gain_db / 20));
     Oscillator carrier(2 * kPi * path.carrier_offset_hz / rate_hz, phase_rad);
-    for (auto n = static_cast<std::size_t>(begin); n < end; ++n) {
-        air[n] += gain * carrier.next() * delay.at(burst, (n - begin) * pace);
+    const auto sent = [&](double n) { return delay.at(burst, (n - begin) * pace); };
+    if (!fading) {
+        for (auto n = first; n < end; ++n) air[n] += gain * carrier.next() * sent(n);
+        return;
+    }
+    const double first_s = air_start_s + first / rate_hz;
+    const Samples direct = path_gains(*fading, path.fading_seed, 0, first_s, rate_hz, end - first);
+    const Samples echo = path_gains(*fading, path.fading_seed, 1, first_s, rate_hz, end - first);
+    for (auto n = first; n < end; ++n) {
+        air[n] += gain * carrier.next() *
+                  (direct[n - first] * sent(n) + echo[n - first] * sent(n - echo_delay));
     }
 }
 
@@ -63,7 +75,8 @@ Samples propagate(const Waveform& waveform, const Scene& scene,
     Samples air;
     std::uniform_real_distribution phase_rad(0.0, 2 * kPi);
     for (std::size_t i = 0; i < bursts.size(); ++i) {
-        add_burst(waveform, bursts[i], scene.paths[i], phase_rad(random), start_s, air);
+        add_burst(waveform, bursts[i], scene.paths[i], scene.fading, phase_rad(random), start_s,
+                  air);
     }
     if (scene.snr_db) {
         const double in_band_power = std::pow(10, -*scene.snr_db / 10);

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "dsp/watterson.h"
 #include "dsp/waveform.h"
 
 namespace aeromodem {
@@ -13,6 +14,7 @@ struct Path {
     double gain_db = 0;
     double carrier_offset_hz = 0;
     double clock_offset_ppm = 0;  // positive when the transmitter's clock is fast
+    std::uint64_t fading_seed = 0;
 };
 
 struct Scene {
@@ -21,6 +23,7 @@ struct Scene {
     // For a 0 dB path, in the waveform's noise bandwidth. Without it there is no noise.
     std::optional<double> snr_db;
     std::vector<std::pair<double, double>> blanked_s;  // the receiver hears nothing in these
+    std::optional<Fading> fading;
 };
 
 // The time of the first sample that `propagate` gives: a seeded lead-in before the first burst.

@@ -7,9 +7,10 @@
 namespace aeromodem {
 namespace {
 
+using Pair = float __attribute__((vector_size(16), aligned(4), may_alias));  // two samples
+
 // The order of the additions is fixed here, so the result depends on neither alignment nor CPU.
 Sample dot(const Sample* input, const float* taps, int count) {
-    using Pair = float __attribute__((vector_size(16), aligned(4), may_alias));  // two samples
     const auto* x = reinterpret_cast<const Pair*>(input);
     const auto* h = reinterpret_cast<const Pair*>(taps);
     Pair even{}, odd{};
@@ -49,6 +50,16 @@ Sample Interpolator::at(std::span<const Sample> input, double position) const {
         sum += input[n] * taps[2 * (n - first)];
     }
     return sum;
+}
+
+void Interpolator::add(std::span<Sample> output, double position, Sample value) const {
+    const long whole = static_cast<long>(position);
+    assert(whole >= half_span_ - 1 && whole + half_span_ < std::ssize(output));
+    const long phase = static_cast<long>((position - whole) * phases_ + 0.5);
+    const auto* h = reinterpret_cast<const Pair*>(&taps_[phase * 4 * half_span_]);
+    auto* y = reinterpret_cast<Pair*>(&output[whole - half_span_ + 1]);
+    const Pair twice{value.real(), value.imag(), value.real(), value.imag()};
+    for (int i = 0, count = half_span_; i < count; ++i) y[i] += twice * h[i];
 }
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(kPi * x) / (kPi * x); }

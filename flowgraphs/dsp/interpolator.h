@@ -17,6 +17,10 @@ public:
     // The sum of input[n] · kernel(position − n). The input is zero outside its bounds.
     Sample at(std::span<const Sample> input, double position) const;
 
+    // The transpose of `at`: adds value · kernel(position − n) to each output[n]. The kernel must
+    // lie wholly inside the output.
+    void add(std::span<Sample> output, double position, Sample value) const;
+
     int half_span() const { return half_span_; }
 
 private:

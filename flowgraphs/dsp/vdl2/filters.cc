@@ -2,18 +2,14 @@
 
 #include <cmath>
 
+#include "dsp/pulses.h"
+
 namespace aeromodem::vdl2 {
 namespace {
 
 // Frequencies are in units of the symbol rate, and times in symbols.
 constexpr double kFlatTo = (1 - kRollOff) / 2;
 constexpr double kZeroFrom = (1 + kRollOff) / 2;
-
-double raised_cosine(double time) {
-    const double denominator = 1 - std::pow(2 * kRollOff * time, 2);
-    if (std::abs(denominator) < 1e-9) return kPi / 4 * sinc(time);
-    return sinc(time) * std::cos(kPi * kRollOff * time) / denominator;
-}
 
 double raised_cosine_spectrum(double frequency) {
     if (frequency <= kFlatTo) return 1;
@@ -39,7 +35,7 @@ double receive_response(double time) {
 const Interpolator& transmit_pulse() {
     constexpr double kEnergy = 1 - kRollOff / 4;
     static const Interpolator pulse(
-        [](double time) { return raised_cosine(time) / std::sqrt(kEnergy); }, 8, 4096);
+        [](double time) { return raised_cosine(time, kRollOff) / std::sqrt(kEnergy); }, 8, 4096);
     return pulse;
 }
 

@@ -1,7 +1,6 @@
 #include "dsp/vdl2/hdlc.h"
 
-#include <boost/crc.hpp>
-
+#include "dsp/fcs.h"
 #include "dsp/vdl2/air_interface.h"
 #include "dsp/vdl2/octets.h"
 
@@ -10,13 +9,6 @@ namespace {
 
 constexpr std::uint8_t kFlag = 0x7E;
 constexpr int kLongestRunOfOnes = 5;
-
-bool fcs_holds(const Octets& frame) {
-    boost::crc_optimal<16, 0x1021, 0xFFFF, 0xFFFF, true, true> x25;
-    const std::size_t covered = frame.size() - 2;
-    x25.process_bytes(frame.data(), covered);
-    return x25.checksum() == (frame[covered] | frame[covered + 1] << 8);
-}
 
 std::optional<Octets> read_frame(std::span<const std::uint8_t> stuffed) {
     Bits bits;

@@ -1,0 +1,50 @@
+#include "dsp/hfdl/baseband.h"
+
+#include <cmath>
+
+#include "dsp/hfdl/format.h"
+#include "dsp/oscillator.h"
+#include "dsp/pulses.h"
+
+namespace aeromodem::hfdl {
+namespace {
+
+constexpr int kFilterPhases = 128;
+
+double unit_pulse(double samples) {
+    return root_raised_cosine(samples / 2, kRollOff) / std::sqrt(2.0);
+}
+
+double unit_pulse_slope(double samples) {
+    constexpr double kStep = 1e-3;  // samples each way, and so symbols in all
+    return (unit_pulse(samples + kStep) - unit_pulse(samples - kStep)) / kStep;
+}
+
+}  // namespace
+
+Samples normalised(std::span<const Sample> samples, double offset_hz) {
+    using Wide = std::complex<double>;  // the square of a float may not fit in one
+    double energy = 0;
+    for (Sample sample : samples) energy += std::norm(Wide(sample));
+    const double scale = energy > 0 ? std::sqrt(samples.size() / energy) : 0;
+    Oscillator mixer(-2 * kPi * offset_hz / kSampleRate);
+    Samples out(samples.size());
+    for (std::size_t i = 0; i < out.size(); ++i) {
+        out[i] = Sample(Wide(samples[i]) * scale) * mixer.next();
+    }
+    return out;
+}
+
+const Interpolator& matched_filter() {
+    static const Interpolator filter(unit_pulse, kFilterReach, kFilterPhases);
+    return filter;
+}
+
+const Interpolator& matched_filter_slope() {
+    static const Interpolator filter(unit_pulse_slope, kFilterReach, kFilterPhases);
+    return filter;
+}
+
+float pulse_overlap(double symbols) { return raised_cosine(symbols, kRollOff); }
+
+}  // namespace aeromodem::hfdl

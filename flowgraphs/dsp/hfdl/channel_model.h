@@ -1,0 +1,47 @@
+// A burst explained as a few delayed, fading copies of its symbols, and what that leaves over.
+#pragma once
+
+#include "dsp/hfdl/baseband.h"
+#include "dsp/hfdl/gain_track.h"
+#include "dsp/hfdl/symbols.h"
+
+namespace aeromodem::hfdl {
+
+// Samples kept on each side of the modelled symbols.
+constexpr int kBurstMargin = 56;
+// In symbols, before or after the path that was detected. The probe repeats at 15.
+constexpr int kLongestDelay = 14;
+
+struct Timing {
+    double delay = 0;  // in symbols, at the middle of the burst
+    double drift = 0;  // symbols of delay gained with each symbol
+
+    double delay_at(int symbol, int symbols) const {
+        return delay + drift * (symbol - symbols / 2);
+    }
+    double position(int symbol, int symbols) const {
+        return kBurstMargin + 2 * (symbol + delay_at(symbol, symbols));
+    }
+};
+
+struct Path {
+    Timing timing;
+    GainTrack gain;
+};
+
+struct ChannelModel {
+    Beliefs symbols;
+    std::vector<Path> paths;
+    Samples residual;  // the signal, less the symbols' means on every path
+    double noise = 1;  // its variance at the matched filter's output
+
+    double signal_power() const;
+};
+
+// Adds `scale` times a path's copy of the symbols' means to the residual.
+void add_to_residual(ChannelModel& model, const Path& path, float scale);
+
+// Changes the beliefs, and the residual with them.
+void believe(ChannelModel& model, Beliefs symbols);
+
+}  // namespace aeromodem::hfdl

@@ -1,0 +1,23 @@
+// Correlates a stretch of signal with the pair of A sequences, at every position and carrier
+// offset.
+#pragma once
+
+#include "dsp/hfdl/format.h"
+
+namespace aeromodem::hfdl {
+
+constexpr int kSequenceSamples = 2 * kSequenceLength;
+constexpr int kScanSamples = 2048;
+constexpr int kScanPositions = kScanSamples - 2 * kSequenceSamples;
+
+// A score is the squared correlation over the energy of the symbols that it covers, summed over
+// both sequences. Noise at any level averages 2, and a perfect match gives 254.
+struct Match {
+    float score;
+    float offset_hz;
+};
+
+// The best match at each position of kScanSamples of matched-filter output.
+std::vector<Match> scan_for_a(const Sample* filtered);
+
+}  // namespace aeromodem::hfdl

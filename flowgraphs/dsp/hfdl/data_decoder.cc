@@ -1,0 +1,65 @@
+#include "dsp/hfdl/data_decoder.h"
+
+#include "dsp/hfdl/encoder.h"
+#include "dsp/hfdl/equaliser.h"
+#include "dsp/hfdl/estimator.h"
+#include "dsp/hfdl/turbo.h"
+
+namespace aeromodem::hfdl {
+namespace {
+
+constexpr int kTurboRounds = 3;
+constexpr float kFeedbackScale = 0.8f;  // max-log decoding overstates its confidence
+
+SoftBits deinterleave(const SoftBits& channel_bits, const std::vector<int>& order,
+                      const Mode& mode) {
+    SoftBits coded(mode.coded_bits());
+    for (size_t k = 0; k < order.size(); ++k) coded[order[k]] += channel_bits[k];
+    return coded;
+}
+
+// What the code adds to each channel bit that was heard.
+SoftBits feedback(const Trellis& trellis, const SoftBits& heard, const std::vector<int>& order) {
+    const SoftBits decoded = decode_softly(trellis);
+    SoftBits added(order.size());
+    for (size_t k = 0; k < order.size(); ++k) {
+        added[k] = kFeedbackScale * (decoded[order[k]] - heard[k]);
+    }
+    return added;
+}
+
+void keep_better(std::optional<Pdu>& kept, std::optional<Pdu> other) {
+    if (other && (!kept || other->bad_lpdus < kept->bad_lpdus)) kept = std::move(other);
+}
+
+int count_corrections(const Octets& pdu, const SoftBits& heard, const std::vector<int>& order) {
+    const Bits coded = convolve(pdu, 8 * pdu.size());
+    int corrections = 0;
+    for (size_t k = 0; k < order.size(); ++k) {
+        if (order[k] < std::ssize(coded)) corrections += coded[order[k]] != (heard[k] < 0);
+    }
+    return corrections;
+}
+
+}  // namespace
+
+std::optional<DecodedData> decode_data(ChannelModel& model, const Mode& mode) {
+    const std::vector<int> order = coded_bit_order(mode);
+    const SoftBits first_heard = demap(mode, equalise(model, mode), SoftBits(order.size()));
+    SoftBits heard = first_heard;
+    std::optional<Pdu> pdu;
+    for (int round = 0;; ++round) {
+        const bool is_last = round == kTurboRounds;
+        const Trellis trellis(deinterleave(heard, order, mode));
+        keep_better(pdu, is_last ? mended_pdu(trellis) : likeliest_pdu(trellis));
+        if (is_last || (pdu && pdu->bad_lpdus == 0)) break;
+        const SoftBits prior = feedback(trellis, heard, order);
+        believe(model, expected_symbols(mode, prior));
+        refine(model);
+        heard = demap(mode, equalise(model, mode), prior);
+    }
+    if (!pdu) return std::nullopt;
+    return DecodedData{*pdu, count_corrections(pdu->octets, first_heard, order)};
+}
+
+}  // namespace aeromodem::hfdl

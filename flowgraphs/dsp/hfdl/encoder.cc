@@ -1,0 +1,43 @@
+#include "dsp/hfdl/encoder.h"
+
+#include <stdexcept>
+
+#include "dsp/hfdl/trellis.h"
+
+namespace aeromodem::hfdl {
+
+Bits convolve(Octets octets, int user_bits) {
+    octets.resize(user_bits / 8 + 1);
+    Bits coded;
+    unsigned history = 0;
+    for (int n = 0; n < user_bits; ++n) {
+        history = history << 1 | (octets[n / 8] >> n % 8 & 1);
+        const int pair = code_pair(history);
+        coded.push_back(pair >> 1);
+        coded.push_back(pair & 1);
+    }
+    return coded;
+}
+
+std::vector<Phase> encode_burst(const Octets& pdu, const Mode& mode) {
+    if (static_cast<int>(pdu.size()) > mode.largest_pdu()) {
+        throw std::invalid_argument("a PDU of " + std::to_string(pdu.size()) +
+                                    " octets is too long for " + std::to_string(mode.bit_rate) +
+                                    " bit/s in " + (mode.slots == 1 ? "one slot" : "two slots") +
+                                    ", where the most is " + std::to_string(mode.largest_pdu()) +
+                                    "; the most in any mode is " +
+                                    std::to_string(kModes.back().largest_pdu()));
+    }
+    const Bits coded = convolve(pdu, mode.user_bits());
+    const std::vector<int> order = coded_bit_order(mode);
+    std::vector<Phase> burst = empty_burst(mode);
+    const int bits = mode.bits_per_symbol;
+    for (int i = 0; i < mode.data_symbols(); ++i) {
+        int label = 0;
+        for (int bit = 0; bit < bits; ++bit) label = label << 1 | coded[order[i * bits + bit]];
+        burst[data_position(i)] = (label_phase(label, bits) + kHalfTurn * is_scrambled(i)) % 8;
+    }
+    return burst;
+}
+
+}  // namespace aeromodem::hfdl

@@ -1,0 +1,93 @@
+// Each run of 15 known symbols is correlated with the residual at every half symbol of delay. A
+// path shows as agreement between one run and those before it. Noise and the echoes of unknown data
+// add nothing to that on average, though their level differs from delay to delay.
+#include "dsp/hfdl/path_search.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "dsp/hfdl/baseband.h"
+
+namespace aeromodem::hfdl {
+namespace {
+
+constexpr int kDelays = 4 * kLongestDelay + 1;
+constexpr double kLeastSignificance = 4;  // standard deviations
+constexpr double kLeastShare = 0.002;     // of the power on the paths so far
+constexpr double kLeastSeparation = 0.4;  // symbols; closer paths act as one
+constexpr double kLeastSpreadHz = 0.5;    // a new path may fade though the first is steady
+
+struct Agreement {
+    Sample memory = 0;
+    float sum = 0;
+    float variance = 0;
+};
+
+double delay_of(int index) { return index / 2.0 - kLongestDelay; }
+
+// The matched filter's output at each half symbol, from the earliest delay of the first symbol.
+Samples filter_residual(const ChannelModel& model, double drift) {
+    const Interpolator& pulse = matched_filter();
+    const int symbols = model.symbols.size();
+    Samples filtered;
+    filtered.reserve(2 * symbols + kDelays);
+    for (int n = -kLongestDelay; n < symbols + kLongestDelay; ++n) {
+        const double position = Timing{0, drift}.position(n, symbols);
+        filtered.push_back(pulse.at(model.residual, position));
+        filtered.push_back(pulse.at(model.residual, position + 1));
+    }
+    return filtered;
+}
+
+bool is_free(const ChannelModel& model, double delay) {
+    return std::all_of(model.paths.begin(), model.paths.end(), [&](const Path& path) {
+        return std::abs(path.timing.delay - delay) >= kLeastSeparation;
+    });
+}
+
+}  // namespace
+
+std::optional<Path> find_path(const ChannelModel& model) {
+    const Path& first = model.paths.front();
+    const Samples filtered = filter_residual(model, first.timing.drift);
+    const double forgetting_hz = 2 * std::max(kLeastSpreadHz, first.gain.spread_hz());
+    const Sample carry(std::exp(std::complex(-forgetting_hz, 2 * kPi * first.gain.shift_hz()) *
+                                (kProbeLength / kSymbolRate)));
+
+    std::array<Agreement, kDelays> agreements;
+    double memory_of_unit_path = 0, sum_of_unit_path = 0;
+    const int symbols = model.symbols.size();
+    for (int run = symbols % kProbeLength; run < symbols; run += kProbeLength) {
+        std::array<Sample, kDelays> correlations{};
+        int known = 0;
+        for (int n = run; n < run + kProbeLength; ++n) {
+            if (model.symbols.variance[n] > 0) continue;
+            const float sign = model.symbols.mean[n].real();
+            for (int i = 0; i < kDelays; ++i) correlations[i] += sign * filtered[2 * n + i];
+            ++known;
+        }
+        for (int i = 0; i < kDelays; ++i) {
+            Agreement& agreement = agreements[i];
+            const Sample product = correlations[i] * std::conj(agreement.memory);
+            agreement.sum += product.real();
+            agreement.variance += std::norm(product) / 2;
+            agreement.memory = (agreement.memory + correlations[i]) * carry;
+        }
+        sum_of_unit_path += known * memory_of_unit_path;
+        memory_of_unit_path = (memory_of_unit_path + known) * std::abs(carry);
+    }
+
+    std::optional<Path> found;
+    double best_power = kLeastShare * model.signal_power();
+    for (int i = 0; i < kDelays; ++i) {
+        const double power = agreements[i].sum / sum_of_unit_path;
+        if (power > best_power && is_free(model, delay_of(i)) &&
+            agreements[i].sum > kLeastSignificance * std::sqrt(agreements[i].variance)) {
+            best_power = power;
+            found = {{delay_of(i), first.timing.drift}, GainTrack(symbols / kCellSymbols, power)};
+        }
+    }
+    return found;
+}
+
+}  // namespace aeromodem::hfdl

@@ -1,0 +1,74 @@
+#include "dsp/hfdl/symbols.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace aeromodem::hfdl {
+namespace {
+
+constexpr int kMostBits = 3;
+
+bool label_bit(int label, int bit, int bits) { return label >> (bits - 1 - bit) & 1; }
+
+}  // namespace
+
+Beliefs known_symbols(const Mode& mode) {
+    const std::vector<Phase> burst = empty_burst(mode);
+    const int size = mode.burst_symbols() - kFirstModelled;
+    Beliefs beliefs{Samples(size), std::vector<float>(size, 1)};
+    for (int n = kFirstA; n < mode.burst_symbols(); ++n) {
+        if (n >= kFirstData && (n - kFirstData) % kBlockPeriod < kBlockLength) continue;
+        beliefs.mean[n - kFirstModelled] = kPoints[burst[n]];
+        beliefs.variance[n - kFirstModelled] = 0;
+    }
+    return beliefs;
+}
+
+Beliefs expected_symbols(const Mode& mode, const SoftBits& channel_bits) {
+    Beliefs beliefs = known_symbols(mode);
+    const int bits = mode.bits_per_symbol;
+    for (int i = 0; i < mode.data_symbols(); ++i) {
+        float ones[kMostBits];
+        for (int bit = 0; bit < bits; ++bit) {
+            ones[bit] = 1 / (1 + std::exp(std::clamp(channel_bits[i * bits + bit], -20.f, 20.f)));
+        }
+        Sample mean = 0;
+        for (int label = 0; label < 1 << bits; ++label) {
+            float probability = 1;
+            for (int bit = 0; bit < bits; ++bit) {
+                probability *= label_bit(label, bit, bits) ? ones[bit] : 1 - ones[bit];
+            }
+            mean += probability * kPoints[label_phase(label, bits)];
+        }
+        const int n = data_position(i) - kFirstModelled;
+        beliefs.mean[n] = is_scrambled(i) ? -mean : mean;
+        beliefs.variance[n] = std::max(0.f, 1 - std::norm(mean));
+    }
+    return beliefs;
+}
+
+SoftBits demap(const Mode& mode, const Evidence& evidence, const SoftBits& prior) {
+    const int bits = mode.bits_per_symbol;
+    SoftBits soft(mode.channel_bits());
+    for (int i = 0; i < mode.data_symbols(); ++i) {
+        const Sample seen = is_scrambled(i) ? -evidence[i] : evidence[i];
+        float best[kMostBits][2];
+        for (auto& pair : best) pair[0] = pair[1] = -INFINITY;
+        for (int label = 0; label < 1 << bits; ++label) {
+            float metric = 2 * std::real(seen * std::conj(kPoints[label_phase(label, bits)]));
+            for (int bit = 0; bit < bits; ++bit) {
+                if (label_bit(label, bit, bits)) metric -= prior[i * bits + bit];
+            }
+            for (int bit = 0; bit < bits; ++bit) {
+                float& entry = best[bit][label_bit(label, bit, bits)];
+                entry = std::max(entry, metric);
+            }
+        }
+        for (int bit = 0; bit < bits; ++bit) {
+            soft[i * bits + bit] = best[bit][0] - best[bit][1] - prior[i * bits + bit];
+        }
+    }
+    return soft;
+}
+
+}  // namespace aeromodem::hfdl

@@ -1,0 +1,54 @@
+// HFDL's convolutional code (rate 1/2, constraint length 7) and its soft-decision Viterbi decoder.
+#pragma once
+
+#include <array>
+
+#include "dsp/types.h"
+
+namespace aeromodem::hfdl {
+
+// Each soft bit is ln P(0)/P(1).
+using SoftBits = std::vector<float>;
+
+// The two coded bits, the first in bit 1, for the last seven input bits, the newest in bit 0.
+constexpr int code_pair(unsigned history) {
+    return __builtin_parity(history & 0x6D) << 1 | __builtin_parity(history & 0x4F);
+}
+
+// A state is the last six input bits, the newest in bit 0. Step t lies after t input bits.
+class Trellis {
+public:
+    static constexpr int kMemory = 6;
+    static constexpr int kStates = 1 << kMemory;
+    using Metrics = std::array<float, kStates>;
+
+    explicit Trellis(SoftBits coded);
+
+    int steps() const { return static_cast<int>(coded_.size() / 2); }
+
+    // The log-likelihood of the best path into each state, less a constant for each step.
+    const Metrics& metrics(int step) const { return metrics_[step]; }
+    int best_state(int step) const;
+
+    // The log-likelihood of a branch that leaves `step` with this pair of coded bits.
+    float pair_metric(int step, int pair) const {
+        const float first = coded_[2 * step], second = coded_[2 * step + 1];
+        return ((pair & 2 ? -first : first) + (pair & 1 ? -second : second)) / 2;
+    }
+
+    // The better of the two branches into a state. The other comes from `from ^ kStates / 2`.
+    struct Survivor {
+        int from;
+        float margin;
+    };
+    Survivor survivor(int step, int state) const;
+
+    // The input, as octets filled from bit 0, along the best path into `state` at `step`.
+    Octets trace_back(int step, int state) const;
+
+private:
+    SoftBits coded_;
+    std::vector<Metrics> metrics_;
+};
+
+}  // namespace aeromodem::hfdl
