@@ -1,22 +1,21 @@
 //! Turns an endpoint's configuration into an OpenSSL context.
 
 use std::ffi::{CString, c_int, c_long};
-use std::net::IpAddr;
+
 use std::ptr;
 
 use openssl::error::ErrorStack;
 use openssl::rand::rand_bytes;
 use openssl::ssl::{
     SslContext, SslContextBuilder, SslMethod, SslMode, SslOptions, SslSessionCacheMode,
-    SslVerifyMode,
 };
 use openssl_sys as sys;
 
 use super::config::{Config, Role, Version};
 use super::policy::Policy;
-use super::{ffi, observer};
+use super::{LARGEST_RECORD_BYTES, ffi, observer, verification};
 use crate::error::{Error, Result, reasons};
-use crate::pki::{Identity, certificates_from_pem};
+use crate::pki::{self, Identity};
 
 /// The most that a handshake message's length field can say. OpenSSL's default, 100 kB, is too
 /// little for UOV certificates and Classic McEliece keys.
@@ -37,6 +36,11 @@ pub fn build(config: &Config, policy: &Policy, identity: Option<Identity>) -> Re
         ffi::SSL_CTRL_SET_MAX_CERT_LIST,
         LARGEST_MESSAGE_BYTES,
     )?;
+    set_number(
+        &mut context,
+        ffi::SSL_CTRL_SET_MAX_SEND_FRAGMENT,
+        LARGEST_RECORD_BYTES as c_long,
+    )?;
     let uncompressed =
         ffi::SSL_OP_NO_TX_CERTIFICATE_COMPRESSION | ffi::SSL_OP_NO_RX_CERTIFICATE_COMPRESSION;
     context.set_options(
@@ -52,7 +56,7 @@ pub fn build(config: &Config, policy: &Policy, identity: Option<Identity>) -> Re
             Error::bad_request(format!("the chain can't be used: {}", reasons(&stack)))
         })?;
     }
-    set_verification(&mut context, config)?;
+    verification::configure(&mut context, config)?;
     set_tickets(&mut context, config)?;
     if config.cookie && config.role == Role::Server {
         require_cookie(&mut context)?;
@@ -67,6 +71,9 @@ fn set_algorithms(context: &mut SslContextBuilder, config: &Config, policy: &Pol
             Version::Dtls12 => context.set_cipher_list(&policy.suite_list())?,
             Version::Dtls13 => context.set_ciphersuites(&policy.suite_list())?,
         }
+    }
+    if let Some(field) = policy.unnamed_field() {
+        context.set_tmp_dh(&*pki::field_parameters(field)?)?;
     }
     // OpenSSL has one list for the server's signature, and one for the client's.
     let (accepted, own) = (
@@ -93,25 +100,6 @@ fn set_identity(context: &mut SslContextBuilder, identity: Identity) -> Result<(
     context.set_private_key(&identity.key)?;
     let mut issuers = identity.issuers.into_iter();
     issuers.try_for_each(|issuer| context.add_extra_chain_cert(issuer))
-}
-
-fn set_verification(context: &mut SslContextBuilder, config: &Config) -> Result<()> {
-    for certificate in certificates_from_pem("trust", &config.trust)? {
-        context.cert_store_mut().add_cert(certificate)?;
-    }
-    if config.verify_peer {
-        context.set_verify(SslVerifyMode::PEER | SslVerifyMode::FAIL_IF_NO_PEER_CERT);
-    }
-    if let Some(name) = &config.peer_name {
-        let parameters = context.verify_param_mut();
-        let outcome = match name.parse::<IpAddr>() {
-            Ok(address) => parameters.set_ip(address),
-            Err(_) => parameters.set_host(name),
-        };
-        outcome
-            .map_err(|_| Error::bad_request(format!("peer_name {name:?} is not a host name")))?;
-    }
-    Ok(())
 }
 
 fn set_tickets(context: &mut SslContextBuilder, config: &Config) -> Result<()> {

@@ -1,10 +1,11 @@
-//! The parts of libssl that `openssl-sys` doesn't declare, from `ssl.h`, `tls1.h` and `bio.h`.
+//! The parts of OpenSSL's public headers that an endpoint needs and `openssl-sys` doesn't declare.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
-use openssl_sys::{SSL, SSL_CTX};
+use openssl_sys::{SSL, SSL_CTX, X509, X509_STORE_CTX, X509_VERIFY_PARAM};
 
 pub const SSL_CTRL_SET_MAX_CERT_LIST: c_int = 51;
+pub const SSL_CTRL_SET_MAX_SEND_FRAGMENT: c_int = 52;
 pub const DTLS_CTRL_GET_TIMEOUT: c_int = 73;
 pub const DTLS_CTRL_HANDLE_TIMEOUT: c_int = 74;
 pub const SSL_CTRL_SET_CLIENT_SIGALGS_LIST: c_int = 102;
@@ -23,6 +24,7 @@ pub const SSL_SECOP_CURVE_SHARED: c_int = 5 | 2 << 16;
 pub const SSL_SECOP_TMP_DH: c_int = 7 | 4 << 16;
 
 pub type InfoCallback = unsafe extern "C" fn(*const SSL, c_int, c_int);
+pub type VerifyCallback = unsafe extern "C" fn(*mut X509_STORE_CTX, *mut c_void) -> c_int;
 pub type TimerCallback = unsafe extern "C" fn(*mut SSL, c_uint) -> c_uint;
 pub type SecurityCallback = unsafe extern "C" fn(
     ssl: *const SSL,
@@ -43,4 +45,11 @@ unsafe extern "C" {
     pub fn SSL_set_info_callback(ssl: *mut SSL, callback: InfoCallback);
     pub fn SSL_set_security_callback(ssl: *mut SSL, callback: SecurityCallback);
     pub fn SSL_CTX_get_security_callback(context: *const SSL_CTX) -> SecurityCallback;
+    pub fn SSL_CTX_set_cert_verify_callback(
+        context: *mut SSL_CTX,
+        callback: VerifyCallback,
+        data: *mut c_void,
+    );
+    pub fn X509_STORE_CTX_get0_cert(store: *const X509_STORE_CTX) -> *mut X509;
+    pub fn X509_STORE_CTX_get0_param(store: *const X509_STORE_CTX) -> *mut X509_VERIFY_PARAM;
 }

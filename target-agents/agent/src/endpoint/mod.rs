@@ -9,6 +9,7 @@ mod negotiated;
 mod observer;
 mod policy;
 mod timer;
+mod verification;
 
 use std::mem;
 use std::time::Duration;
@@ -25,8 +26,9 @@ use crate::error::{Result, require};
 use crate::meter::{Costs, Meter, uncounted};
 use crate::protocol::Bytes;
 
-/// A record's plaintext is at most 2^14 bytes (RFC 8446, 5.1).
-const LARGEST_RECORD_BYTES: usize = 1 << 14;
+/// A record's plaintext may be 2^14 bytes (RFC 8446, 5.1). But OpenSSL 4.1's DTLS 1.3 receiver
+/// counts the inner content type too, and so refuses a full record.
+const LARGEST_RECORD_BYTES: usize = (1 << 14) - 1;
 /// OpenSSL counts nanoseconds since 1970 in 64 bits. This is 31 years, and stays inside them.
 const LAST_NOW_US: u64 = 1_000_000_000_000_000;
 
@@ -96,7 +98,7 @@ impl Endpoint {
             error: None,
             timer_expired: false,
             received: Vec::new(),
-            read_buffer: vec![0; LARGEST_RECORD_BYTES],
+            read_buffer: vec![0; LARGEST_RECORD_BYTES + 1],
         };
         Ok(Self {
             session,

@@ -7,7 +7,7 @@ use openssl::ssl::{SslRef, SslVerifyMode};
 use openssl::x509::{X509Ref, X509VerifyResult};
 use serde::Serialize;
 
-use super::ffi;
+use super::{ffi, policy};
 use crate::algorithms::{self, Kind};
 use crate::pki::key_description;
 
@@ -66,8 +66,7 @@ fn kex(ssl: &SslRef) -> Option<&'static str> {
     let algorithm = match name_of(None) {
         Some(used) => algorithms::of_kind(Kind::Kex)
             .find(|kex| kex.code_point.is_some() && name_of(kex.code_point) == Some(used)),
-        // A DTLS 1.2 client is sent a finite field's parameters, and no name for them.
-        None => algorithms::of_field(ssl.peer_tmp_key().ok()?.as_ref()),
+        None => policy::field_used(ssl),
     };
     algorithm.map(|kex| &kex.name[..])
 }

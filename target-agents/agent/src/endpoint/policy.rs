@@ -5,15 +5,15 @@
 //! in for a KEM, so OpenSSL's security callback vetoes it, on both sides.
 
 use std::ffi::{c_int, c_void};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use foreign_types::ForeignTypeRef;
 use openssl::ex_data::Index;
-use openssl::pkey::{PKeyRef, Public};
+use openssl::pkey::{Id, PKeyRef, Public};
 use openssl::ssl::{Ssl, SslCipherRef, SslRef, cipher_name};
 use openssl_sys::{SSL, SSL_CTX};
 
-use super::config::{Config, Version};
+use super::config::{Config, Role, Version};
 use super::ffi;
 use crate::algorithms::{self, Algorithm, Kind};
 use crate::error::{Error, Result, require};
@@ -37,6 +37,8 @@ pub struct Policy {
     own_signature: Option<&'static Algorithm>,
     /// By OpenSSL's names.
     suites: Vec<&'static str>,
+    /// The finite field that a DTLS 1.2 handshake has used without naming it.
+    field_used: OnceLock<&'static Algorithm>,
 }
 
 impl Policy {
@@ -54,6 +56,14 @@ impl Policy {
         if let Some(own) = own_signature {
             algorithms::for_dtls(&own.name, Kind::Signature, config.dtls)?;
         }
+        if config.dtls == Version::Dtls12
+            && config.role == Role::Server
+            && kex.iter().all(|kex| algorithms::is_finite_field(kex))
+            && identity.is_some_and(|identity| !matches!(identity.key.id(), Id::RSA | Id::RSA_PSS))
+        {
+            let message = "in DTLS 1.2, a finite-field key exchange needs an RSA certificate";
+            return Err(Error::Unsupported(message.into()));
+        }
         let suites = match &config.cipher_suite {
             Some(name) => vec![named_suite(name, config.dtls)?],
             None => default_suites(&kex, config.dtls),
@@ -64,6 +74,7 @@ impl Policy {
             accepted_signatures,
             own_signature,
             suites,
+            field_used: OnceLock::new(),
         })
     }
 
@@ -76,6 +87,14 @@ impl Policy {
         }
         // OpenSSL drops the repeats.
         groups.join(":")
+    }
+
+    /// The finite field for a DTLS 1.2 client that offers DHE but lists none, as older ones do.
+    pub fn unnamed_field(&self) -> Option<&'static str> {
+        let field = self.kex.iter().find(|kex| algorithms::is_finite_field(kex));
+        field
+            .filter(|_| self.dtls == Version::Dtls12)
+            .map(|kex| algorithms::group(kex))
     }
 
     pub fn suite_list(&self) -> String {
@@ -106,10 +125,18 @@ impl Policy {
             .any(|kex| kex.code_point == Some(code_point))
     }
 
-    /// A DTLS 1.2 server sends a finite field's parameters, and no name for them.
+    /// DTLS 1.2 sends a finite field's parameters, and no name for them.
     fn allows_field(&self, key: &PKeyRef<Public>) -> bool {
-        algorithms::of_field(key).is_some_and(|field| self.kex.iter().any(|k| k.name == field.name))
+        let field = algorithms::of_field(key);
+        let allowed =
+            field.filter(|field| field.code_point.is_some_and(|id| self.allows_group(id)));
+        allowed.is_some_and(|field| self.field_used.get_or_init(|| field).name == field.name)
     }
+}
+
+/// The finite field that `ssl` has used without naming it, if any.
+pub fn field_used(ssl: &SslRef) -> Option<&'static Algorithm> {
+    ssl.ex_data(*SLOT)?.field_used.get().copied()
 }
 
 fn default_suites(kex: &[&Algorithm], dtls: Version) -> Vec<&'static str> {

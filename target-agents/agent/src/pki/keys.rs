@@ -4,8 +4,9 @@ use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr;
 
 use foreign_types::{ForeignType, ForeignTypeRef};
+use openssl::dh::Dh;
 use openssl::error::ErrorStack;
-use openssl::pkey::{PKey, PKeyRef, Private};
+use openssl::pkey::{PKey, PKeyRef, Params, Private};
 use openssl::pkey_ctx::PkeyCtx;
 use openssl_sys::{EVP_PKEY, EVP_PKEY_CTX, EVP_PKEY_CTX_new_from_name};
 
@@ -46,6 +47,11 @@ pub fn generate(
         context.set_rsa_keygen_bits(bits)?;
     }
     context.keygen()
+}
+
+pub fn field_parameters(name: &str) -> Result<Dh<Params>, ErrorStack> {
+    let key = generate("DH", Some(name), None)?.dh()?;
+    Dh::from_pqg(key.prime_p().to_owned()?, None, key.generator().to_owned()?)
 }
 
 pub fn type_name<T>(key: &PKeyRef<T>) -> String {

@@ -9,7 +9,7 @@ use openssl::x509::X509;
 
 pub use self::import::import;
 pub use self::issue::{Order, issue};
-pub use self::keys::{generate, group_name, type_name};
+pub use self::keys::{field_parameters, generate, group_name, type_name};
 use crate::algorithms;
 use crate::error::{Error, Result, require};
 

@@ -1,0 +1,60 @@
+//! A seed fixes every byte.
+
+use serde_json::json;
+
+use crate::pair::Pair;
+use crate::rig::{Rig, VERSIONS};
+
+fn transcript(rig: &mut Rig, dtls: &str, kex: &str, signature: &str) -> Vec<(usize, Vec<u8>)> {
+    let setup = rig.mutual_setup(dtls, kex, signature);
+    let mut pair = Pair::run(rig, &setup.both(json!({"cookie": true, "tickets": 1})));
+    pair.assert_works(kex);
+    pair.sent.clone()
+}
+
+#[test]
+fn a_seed_gives_the_same_bytes_whatever_ran_before() {
+    for dtls in VERSIONS {
+        for (kex, signature) in [
+            ("SecP256r1MLKEM768", "ML-DSA-44"),
+            ("P-384", "ECDSA-P384"),
+            ("ffdhe2048", "RSA-2048"),
+        ] {
+            let mut rig = Rig::new();
+            let first = transcript(&mut rig, dtls, kex, signature);
+
+            let left_open = rig.setup("1.3", "X25519", "ECDSA-P256");
+            rig.call("open", left_open.client);
+            rig.call("step", json!({"endpoint": "client", "now_us": 5_000_000}));
+            rig.reset("07");
+            assert!(
+                transcript(&mut rig, dtls, kex, signature) == first,
+                "{dtls} {kex}"
+            );
+        }
+    }
+}
+
+#[test]
+fn other_seeds_and_no_seed_give_other_bytes() {
+    let mut rig = Rig::new();
+    let mut seen = Vec::new();
+    for seed in [json!("07"), json!("08"), json!(null), json!(null)] {
+        rig.call("reset", json!({"seed": seed}));
+        let transcript = transcript(&mut rig, "1.3", "X25519", "ECDSA-P256");
+        assert!(!seen.contains(&transcript[0]), "{seed}");
+        seen.push(transcript[0].clone());
+    }
+}
+
+#[test]
+fn measuring_memory_changes_no_byte() {
+    let [plain, measured] = [false, true].map(|measure| {
+        let mut rig = Rig::new();
+        let setup = rig.setup("1.3", "ML-KEM-768", "ML-DSA-44");
+        Pair::run(&mut rig, &setup.both(json!({"measure_memory": measure})))
+            .sent
+            .clone()
+    });
+    assert!(plain == measured);
+}
