@@ -1,7 +1,6 @@
 """From a file of samples to frames, in memory that does not grow with the file."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +55,7 @@ def decode_samples(
     """The frames in a signal centred on `waveform.centre_hz`, timed from its first sample."""
     source, sink = _native.SampleSource(), _native.FrameSink()
     resampler = Resampler(waveform, sample_rate_hz)
-    receiver = _native.ReceiverBlock(waveform.modem)
+    receiver = _native.ReceiverBlock(waveform.modem, pace=resampler.pace)
     flowgraph = gr.top_block("decode")
     flowgraph.connect(source, resampler, receiver)
     flowgraph.msg_connect(receiver, "frames", sink, "frames")
@@ -65,20 +64,17 @@ def decode_samples(
         if not any(source.offer(piece, 1.0) for _ in range(_PATIENCE_S)):
             raise RuntimeError("the receiving flowgraph has stopped taking samples")
 
-    def timed(frames: list[Frame]) -> list[Frame]:
-        return [replace(frame, time_s=frame.time_s * resampler.pace) for frame in frames]
-
     flowgraph.start()
     try:
         feed(np.zeros(resampler.lag_samples, np.complex64))
         for piece in pieces:
             # The filter would smear one bad sample over several symbols.
             feed(np.where(np.isfinite(piece), piece, np.complex64(0)))
-            yield from timed(sink.take())
+            yield from sink.take()
         feed(np.zeros(2 * resampler.lag_samples, np.complex64))
         source.close()
         flowgraph.wait()
     finally:
         flowgraph.stop()
         flowgraph.wait()
-    yield from timed(sink.take_last())
+    yield from sink.take_last()

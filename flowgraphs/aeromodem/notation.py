@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from aeromodem.errors import InputError
 
@@ -19,6 +20,12 @@ def parse_hex(text: str) -> bytes:
     if not any(groups):
         raise InputError("a frame is empty; give its octets in hex")
     return bytes.fromhex("".join(groups))
+
+
+def parse_frames(texts: Sequence[str]) -> tuple[bytes, ...]:
+    """A frame from each text. Lone octets are one frame that the shell split at its spaces."""
+    frames = tuple(map(parse_hex, texts))
+    return (b"".join(frames),) if all(len(frame) == 1 for frame in frames) else frames
 
 
 def parse_rate_hz(text: str) -> float:

@@ -61,6 +61,9 @@ void bind_channel(py::module_& module) {
     module.def("scene_start_s", &scene_start_s);
     module.def("propagate",
                [](const Waveform& waveform, const Scene& scene, const std::vector<Array>& arrays) {
+                   if (arrays.empty() || arrays.size() != scene.paths.size()) {
+                       throw std::invalid_argument("a scene needs one burst for each path");
+                   }
                    std::vector<Samples> bursts;
                    for (const Array& array : arrays) {
                        bursts.emplace_back(array.data(), array.data() + array.size());
@@ -88,7 +91,8 @@ void bind_blocks(py::module_& module) {
         .def(block_init<ChannelBlock, Modem>())
         .def("expect", &ChannelBlock::expect);
     BlockClass<ReceiverBlock, gr::sync_block>(module, "ReceiverBlock")
-        .def(block_init<ReceiverBlock, Modem>());
+        .def(block_init<ReceiverBlock, Modem, double, double>(), py::arg("modem"),
+             py::arg("lag_s") = 0.0, py::arg("pace") = 1.0);
     BlockClass<FrameSink>(module, "FrameSink")
         .def(block_init<FrameSink>())
         .def("wait_for_end", &FrameSink::wait_for_end, WithoutGil())

@@ -4,11 +4,13 @@
 
 namespace aeromodem::blocks {
 
-ReceiverBlock::ReceiverBlock(std::shared_ptr<Waveform> waveform)
+ReceiverBlock::ReceiverBlock(std::shared_ptr<Waveform> waveform, double lag_s, double pace)
     : gr::sync_block("aeromodem_receiver", gr::io_signature::make(1, 1, sizeof(Sample)),
                      gr::io_signature::make(0, 0, 0)),
       waveform_(std::move(waveform)),
-      receiver_(waveform_->make_receiver()) {
+      receiver_(waveform_->make_receiver()),
+      lag_s_(lag_s),
+      pace_(pace) {
     message_port_register_out(pmt::mp("frames"));
 }
 
@@ -45,7 +47,7 @@ bool ReceiverBlock::stop() {
 
 void ReceiverBlock::publish(std::vector<Frame> frames) {
     for (Frame& frame : frames) {
-        frame.time_s += start_s_;
+        frame.time_s = start_s_ + lag_s_ + pace_ * frame.time_s;
         message_port_pub(pmt::mp("frames"), frame_to_pdu(frame));
     }
 }

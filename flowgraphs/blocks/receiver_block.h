@@ -13,7 +13,8 @@ namespace aeromodem::blocks {
 // answered with PMT_EOF after its last frame.
 class ReceiverBlock final : public gr::sync_block {
 public:
-    explicit ReceiverBlock(std::shared_ptr<Waveform> waveform);
+    // `lag_s` and `pace` describe a resampler before it: a true time is lag_s + pace · time.
+    ReceiverBlock(std::shared_ptr<Waveform> waveform, double lag_s, double pace);
 
     int work(int count, gr_vector_const_void_star& inputs, gr_vector_void_star&) override;
     bool stop() override;
@@ -24,6 +25,8 @@ private:
 
     std::shared_ptr<Waveform> waveform_;
     std::unique_ptr<Receiver> receiver_;
+    double lag_s_;
+    double pace_;
     double start_s_ = 0;
 };
 

@@ -89,7 +89,7 @@ private:
         const float toward_second = kDiagonal * (aligned.real() + std::abs(aligned.imag()));
         decisions_.push_back({phase, wrap_phase(phase + (aligned.imag() >= 0 ? 1 : -1)),
                               aligned.real() - toward_second});
-        misfit_ += std::norm(symbol - ideal);
+        misfit_ += std::norm(std::complex<double>(symbol - ideal));
 
         const float early = real(symbol * conj(last_ideal_) - last_symbol_ * conj(ideal));
         clock_.correct(capped(early / kTimingSlope));

@@ -10,10 +10,10 @@ namespace aeromodem::vdl2 {
 namespace {
 
 // Parity bits that solve for no move check the solution. With 48 bits, 30 moves are solved for
-// and 90 more are tried, alone and in pairs, so a hopeless block has a solution once in 60.
+// and 90 more are tried, alone and in pairs.
 constexpr std::size_t kSolvedPerParityOctet = 5;
 constexpr std::size_t kTriedPerSolved = 3;
-constexpr std::size_t kMostMovesPerParityOctet = 2;
+constexpr std::size_t kMovesLimitPerParityOctet = 2;
 
 // What moving a symbol does to one block. Two neighbours that move together are a move of their
 // own, since the step between them does not change by the sum of what each would do alone.
@@ -95,10 +95,11 @@ float cost_of(const std::vector<Move>& moves) {
     return cost;
 }
 
-// A chance solution takes half of the moves solved for, which true ones seldom need.
+// A chance solution takes half of the moves solved for, which true ones seldom need. This leaves a
+// hopeless block one chance in 10 with 2 parity octets, in 100 with 4, and in 3,000 with 6.
 bool is_plausible(const std::vector<Move>& moves, const Block& block) {
     const auto made = std::ranges::count_if(moves, &Move::bit_count);
-    return static_cast<std::size_t>(made) <= kMostMovesPerParityOctet * block.parity_octets();
+    return static_cast<std::size_t>(made) < kMovesLimitPerParityOctet * block.parity_octets();
 }
 
 // Gaussian elimination over GF(2).

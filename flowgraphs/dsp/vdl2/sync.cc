@@ -14,6 +14,8 @@ constexpr int kStridesPerSymbol = kSamplesPerSymbol / kSearchStride;
 constexpr float kProposeAbove = 0.6;
 constexpr float kConfirmAbove = 0.75;
 constexpr double kLargestCarrierOffsetHz = 3000;
+// Less energy than this counts as none, since dividing by so low a level could overflow.
+constexpr float kSilence = 1e-28;
 
 using Word = std::array<Sample, kSyncSymbols>;
 
@@ -38,7 +40,7 @@ Samples correlate_steps(std::span<const Sample> samples, long first, long count)
             energy[i] += (power[at] + power[at - kStridesPerSymbol]) / 2;
         }
     }
-    for (long i = 0; i < count; ++i) scores[i] = energy[i] > 0 ? scores[i] / energy[i] : 0;
+    for (long i = 0; i < count; ++i) scores[i] = energy[i] > kSilence ? scores[i] / energy[i] : 0;
     return scores;
 }
 
@@ -88,9 +90,13 @@ Sync refine(std::span<const Sample> samples, long proposed, double carrier_rad) 
         return share_of_tone(strip_word(baseband, at), rad_per_symbol);
     };
     rad_per_symbol = peak_near<4>(rad_per_symbol, 0.06, by_frequency);
-    position = peak_near<3>(position, 0.5, by_position);
-    word = strip_word(baseband, position);
-    rad_per_symbol = peak_near<2>(rad_per_symbol, 0.02, by_frequency);
+    // An error in time looks a little like one in frequency, so the two are refined in turn.
+    for (const double step : {0.75, 0.3, 0.15}) {
+        position = peak_near<2>(position, step, by_position);
+        word = strip_word(baseband, position);
+        rad_per_symbol = peak_near<2>(rad_per_symbol, 0.03, by_frequency);
+        if (by_frequency(rad_per_symbol) < kProposeAbove) break;
+    }
     return {first + position, carrier_rad + rad_per_symbol / kSamplesPerSymbol,
             by_frequency(rad_per_symbol)};
 }

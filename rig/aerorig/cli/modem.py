@@ -49,7 +49,7 @@ def encode(
     with _progress("Encoding") as progress:
         encoded = encode_file(
             waveform(waveform_name),
-            Burst(tuple(map(notation.parse_hex, frames)), bit_rate, slots),
+            Burst(notation.parse_frames(frames), bit_rate, slots),
             out,
             format_name=format_name,
             sample_rate_hz=None if sample_rate is None else notation.parse_rate_hz(sample_rate),

@@ -1,0 +1,57 @@
+"""Runs dumpvdl2, a public decoder of real aircraft traffic, as a black box."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from aeromodem.files import formats
+from aeromodem.waveforms import waveform
+
+needs_dumpvdl2 = pytest.mark.skipif(
+    not shutil.which("dumpvdl2"), reason="dumpvdl2 is not installed"
+)
+
+DUMPVDL2_RATE_HZ = 105_000
+_HEADING = re.compile(r"\[S:(\d+)\] \[L:\d+\] \[F:(\d+)\] \[#\d+\]\n((?: [0-9a-f]{2} .*\n)+)")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A frame as dumpvdl2 read it, with what it had to mend in that frame's burst."""
+
+    data: bytes
+    header_corrections: int
+    rs_corrections: int
+
+
+def dumpvdl2(bursts):
+    """Modulates the bursts, with silence between them, and gives a Verdict for each frame heard."""
+    silence = np.zeros(DUMPVDL2_RATE_HZ // 20, np.complex64)
+    pieces = [silence]
+    for burst in bursts:
+        pieces += [0.5 * waveform("vdl2").samples(burst, DUMPVDL2_RATE_HZ), silence]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "bursts.cs16")
+        formats.write(path, [*pieces, silence], DUMPVDL2_RATE_HZ)
+        return dumpvdl2_file(path)
+
+
+def dumpvdl2_file(path):
+    """The same for a file of cs16 samples at 105 kS/s."""
+    source = ["--iq-file", path, "--oversample", "1", "--sample-format", "S16_LE"]
+    command = ["dumpvdl2", *source, "--extended-header", "--raw-frames"]
+    output = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout
+    return [
+        Verdict(_read_hex_dump(dump), int(header), int(rs))
+        for header, rs, dump in _HEADING.findall(output.decode(errors="replace"))
+    ]
+
+
+def _read_hex_dump(dump):
+    return b"".join(bytes.fromhex(line.split("|")[0]) for line in dump.splitlines())

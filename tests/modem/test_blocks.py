@@ -1,0 +1,89 @@
+"""The blocks as another flowgraph, a radio or GNU Radio Companion uses them."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pmt
+import pytest
+from gnuradio import blocks, gr
+
+from aeromodem import _native
+from aeromodem.blocks import Receiver, Transmitter
+from aeromodem.bursts import Burst
+from tests.modem.vdl2_signals import EXAMPLE, VDL2
+
+GRC = Path(__file__).parents[2] / "flowgraphs" / "grc"
+RATE_HZ = 250_000
+
+
+def pdu(data, **metadata):
+    return pmt.cons(pmt.to_pmt(metadata), pmt.init_u8vector(len(data), list(data)))
+
+
+def uhd_time(seconds, fraction):
+    return pmt.make_tuple(pmt.from_uint64(seconds), pmt.from_double(fraction))
+
+
+def transmit(pdus, count):
+    transmitter, sink = Transmitter("vdl2", RATE_HZ), blocks.vector_sink_c()
+    flowgraph = gr.top_block()
+    flowgraph.connect(transmitter, blocks.head(gr.sizeof_gr_complex, count), sink)
+    for each in pdus:
+        transmitter.modulator._post(pmt.intern("bursts"), each)
+    flowgraph.start()
+    deadline = time.monotonic() + 30
+    while len(sink.data()) < count and time.monotonic() < deadline:
+        time.sleep(0.01)
+    flowgraph.stop()
+    flowgraph.wait()
+    tags = [(tag.offset, str(tag.key), pmt.to_python(tag.value)) for tag in sink.tags()]
+    return np.array(sink.data()), tags
+
+
+def test_each_pdu_becomes_a_whole_tagged_burst_and_bad_ones_are_dropped():
+    one = VDL2.samples(Burst((EXAMPLE,)), RATE_HZ)
+    two = VDL2.samples(Burst((EXAMPLE, EXAMPLE)), RATE_HZ)
+    timed = pdu(EXAMPLE * 2, frame_lengths=[15, 15])
+    timed = pmt.cons(
+        pmt.dict_add(pmt.car(timed), pmt.intern("tx_time"), uhd_time(7, 0.25)), pmt.cdr(timed)
+    )
+    bad = [pmt.intern("no PDU"), pdu(b"short"), pdu(EXAMPLE, frame_lengths=[99])]
+    samples, tags = transmit([pdu(EXAMPLE), *bad, timed], len(one) + len(two))
+    np.testing.assert_allclose(samples, 0.5 * np.r_[one, two], atol=1e-5)
+    assert tags == [
+        (0, "packet_len", len(one)),
+        (len(one), "packet_len", len(two)),
+        (len(one), "tx_time", (7, 0.25)),
+    ]
+
+
+def test_the_receivers_times_follow_a_radios_tags_across_lost_samples():
+    piece = np.pad(VDL2.samples(Burst((EXAMPLE,)), RATE_HZ), 5_000)
+    tags = [
+        gr.tag_utils.python_to_tag((offset, pmt.intern("rx_time"), stamp, pmt.PMT_F))
+        for offset, stamp in [(0, uhd_time(100, 0.5)), (len(piece), uhd_time(200, 0))]
+    ]
+    receiver, sink = Receiver("vdl2", RATE_HZ), _native.FrameSink()
+    flowgraph = gr.top_block()
+    flowgraph.connect(blocks.vector_source_c(np.tile(piece, 2).tolist(), tags=tags), receiver)
+    flowgraph.msg_connect(receiver, "frames", sink, "frames")
+    flowgraph.run()
+    frames = sink.take_last()
+    start_s = 5_000 / RATE_HZ + VDL2.modem.pulse_tail_s
+    assert [frame.data for frame in frames] == [EXAMPLE, EXAMPLE]
+    assert [frame.time_s - start_s for frame in frames] == pytest.approx([100.5, 200], abs=2e-5)
+
+
+def test_the_companion_example_compiles_and_prints_its_frame(tmp_path):
+    environment = os.environ | {"GRC_BLOCKS_PATH": str(GRC), "HOME": str(tmp_path)}
+    compiler = [sys.executable, "/usr/bin/grcc", "-o", tmp_path, GRC / "vdl2_loopback.grc"]
+    subprocess.run(compiler, env=environment, check=True, capture_output=True, timeout=120)
+    program = ["timeout", "30", "stdbuf", "-oL", sys.executable, tmp_path / "vdl2_loopback.py"]
+    with subprocess.Popen(program, stdout=subprocess.PIPE, text=True) as example:
+        heard = any(EXAMPLE.hex(" ") in line for line in example.stdout)
+        example.terminate()
+    assert heard
