@@ -18,6 +18,9 @@ needs_dumpvdl2 = pytest.mark.skipif(
 )
 
 DUMPVDL2_RATE_HZ = 105_000
+# dumpvdl2 silently ignores a burst whose frames, flags and stuffing take more than this: about
+# 2,000 octets, so not two frames of 1,039. The header's length field allows eight times as much.
+DUMPVDL2_LONGEST_STREAM_BITS = 16_383
 _HEADING = re.compile(r"\[S:(\d+)\] \[L:\d+\] \[F:(\d+)\] \[#\d+\]\n((?: [0-9a-f]{2} .*\n)+)")
 
 
@@ -30,11 +33,18 @@ class Verdict:
     rs_corrections: int
 
 
+def fits_dumpvdl2(burst):
+    texts = ["".join(f"{octet:08b}"[::-1] for octet in frame) for frame in burst.frames]
+    bits = 8 + sum(len(text) + text.count("11111") + 8 for text in texts)
+    return bits <= DUMPVDL2_LONGEST_STREAM_BITS
+
+
 def dumpvdl2(bursts):
     """Modulates the bursts, with silence between them, and gives a Verdict for each frame heard."""
     silence = np.zeros(DUMPVDL2_RATE_HZ // 20, np.complex64)
     pieces = [silence]
     for burst in bursts:
+        assert fits_dumpvdl2(burst), "dumpvdl2 ignores bursts of more than about 2,000 octets"
         pieces += [0.5 * waveform("vdl2").samples(burst, DUMPVDL2_RATE_HZ), silence]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "bursts.cs16")

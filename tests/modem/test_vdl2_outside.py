@@ -33,7 +33,7 @@ def test_decodes_the_recording_of_another_transmitter(recordings):
 def test_dumpvdl2_decodes_our_bursts_with_no_correction():
     bursts = [Burst(frames_of(vector)) for vector in VECTORS]
     bursts += [random_burst(octets, seed=octets) for octets in range(11, 1040, 37)]
-    bursts.append(random_burst(900, 900, 11))
+    bursts.append(random_burst(1039, 950, 11))
     sent = [frame for burst in bursts for frame in burst.frames]
     assert dumpvdl2(bursts) == [Verdict(frame, 0, 0) for frame in sent]
 
