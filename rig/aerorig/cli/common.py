@@ -34,6 +34,9 @@ SeedOption = Annotated[
     typer.Option(min=0, max=LARGEST_SEED, help="Fixes the run. By default one is drawn."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON lines.")]
+SignKeyOption = Annotated[
+    Path | None, typer.Option(metavar="NAME", help="Sign with this key from `aerorig keygen`.")
+]
 TargetOption = Annotated[Target, typer.Option(help="Which of the bench's targets.")]
 
 

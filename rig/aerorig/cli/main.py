@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from aeromodem.errors import InputError
-from aerorig.cli import algorithms, handshake, known_answers, modem, run, speed
+from aerorig.cli import algorithms, handshake, keygen, known_answers, modem, run, speed, verify
 from aerorig.errors import BenchError, UsageError
+from aerorig.evidence.errors import EvidenceError
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -24,6 +25,9 @@ app.add_typer(modem.app, name="modem")
 app.command()(algorithms.algorithms)
 app.command()(speed.speed)
 app.command()(known_answers.known_answers)
+app.command()(keygen.keygen)
+app.command()(verify.verify)
+app.command()(verify.countersign)
 
 
 def _show_version(asked: bool) -> None:
@@ -48,7 +52,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
-    except (UsageError, InputError) as error:
+    except (UsageError, InputError, EvidenceError) as error:
         _stop(f"error: {error}", UsageError.exit_code)
     except BenchError as error:
         _stop(f"bench fault: {error}", BenchError.exit_code)

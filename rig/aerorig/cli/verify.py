@@ -1,0 +1,59 @@
+"""`aerorig verify` and `aerorig countersign`"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aerorig.cli import common
+
+if TYPE_CHECKING:
+    from aerorig.evidence.verify import Verification
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A bundle, or a campaign's folder.")]
+KeysOption = Annotated[
+    list[Path] | None,
+    typer.Option("--key", metavar="NAME.pub", help="A key that must have signed. Repeatable."),
+]
+
+
+def verify(folder: Folder, keys: KeysOption = None, as_json: common.JsonOption = False) -> None:
+    """Check that evidence is whole, unchanged and signed. Needs no network and no bench."""
+    from aerorig.evidence import verify as sealed
+    from aerorig.evidence.keys import load_public_key
+
+    _conclude(sealed.verify(folder, [load_public_key(key) for key in keys or ()]), as_json)
+
+
+def countersign(
+    folder: Folder,
+    sign_key: Annotated[Path, typer.Option(metavar="NAME", help="The reviewer's private key.")],
+    keys: KeysOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Verify evidence and, if it holds, add your signature."""
+    from aerorig.evidence import verify as sealed
+    from aerorig.evidence.keys import load_public_key, load_signing_key
+
+    trusted = [load_public_key(key) for key in keys or ()]
+    _conclude(sealed.countersign(folder, load_signing_key(sign_key), trusted), as_json)
+
+
+def _conclude(found: "Verification", as_json: bool) -> None:
+    if as_json:
+        common.print_json({"ok": found.ok, **asdict(found)})
+    elif not found.ok:
+        print(*found.problems, "NOT VERIFIED", sep="\n")
+    else:
+        print(f"{found.files} files are as they were sealed.")
+        for signer in found.signers:
+            standing = "which you gave" if signer in found.trusted else "which you did not give"
+            print(f"Signed by key {signer}, {standing}.")
+        if not found.signers:
+            print("UNSIGNED: anyone could have changed the files and sealed them again.")
+        elif not found.trusted:
+            print("NO SIGNATURE WAS TRUSTED: give the signer's public key with --key.")
+        else:
+            print("VERIFIED")
+    raise typer.Exit(int(not found.ok))
