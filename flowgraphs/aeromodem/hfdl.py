@@ -16,6 +16,8 @@ _USER_DATA_LPDU = bytes.fromhex("0dffff")
 _LONGEST_LPDU_OCTETS = 256
 _SHORTEST_MPDU_OCTETS = _HEADER_OCTETS + 1 + len(_USER_DATA_LPDU) + FCS_OCTETS
 _LONGEST_MPDU_OCTETS = 944
+_FLUSH_OCTETS = 1
+_ONE_SLOT_DATA_S = 1.8
 # By bit rate: the sizes for which ICAO Annex 10 states the required error rate.
 _CURVE_MPDU_OCTETS = {300: 64, 600: 128, 1200: 256, 1800: 400}
 
@@ -49,8 +51,11 @@ def random_burst(
     draw: random.Random, octets: int | None, bit_rate: int | None, slots: int | None
 ) -> Burst:
     """One downlink MPDU of `octets` in all, with random user data in as few LPDUs as hold it."""
+    bit_rate = max(_CURVE_MPDU_OCTETS) if bit_rate is None else bit_rate
     if octets is None:
-        octets = _CURVE_MPDU_OCTETS.get(bit_rate or 0, max(_CURVE_MPDU_OCTETS.values()))
+        octets = _CURVE_MPDU_OCTETS.get(bit_rate, _SHORTEST_MPDU_OCTETS)  # sending names a bad rate
+    if slots is None:
+        slots = 1 if 8 * (octets + _FLUSH_OCTETS) <= bit_rate * _ONE_SLOT_DATA_S else 2
     if not _SHORTEST_MPDU_OCTETS <= octets <= _LONGEST_MPDU_OCTETS:
         raise InputError(
             f"an HFDL MPDU of {octets} octets is impossible; "

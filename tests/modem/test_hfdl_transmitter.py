@@ -98,4 +98,5 @@ def test_random_mpdus_are_sound_at_every_size():
     for octets in range(14, 945):
         burst = HFDL.random_burst(draw, octets, None, None)
         assert len(burst.frames[0]) == octets
+        assert (burst.bit_rate, burst.slots) == (1800, 1 if octets <= 404 else 2)
         HFDL.check_checksums(burst)
