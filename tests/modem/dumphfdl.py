@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -76,8 +77,8 @@ def dumphfdl_file(path):
     """A Verdict for each burst that it hears in a file of cs16 samples at 12 kS/s."""
     source = ["--iq-file", path, "--sample-format", "CS16", "--sample-rate", str(DUMPHFDL_RATE_HZ)]
     tuning = ["--centerfreq", _CHANNEL_KHZ, _CHANNEL_KHZ]
-    command = ["dumphfdl", *source, "--raw-frames", "--output-mpdus", *tuning]
-    output = subprocess.run(command, capture_output=True, check=True, timeout=300).stdout
+    command = ["dumphfdl", *source, "--fft-threads", "1", "--raw-frames", "--output-mpdus", *tuning]
+    output = _run(command, patience_s=20 + Path(path).stat().st_size / 1e6)
     verdicts = []
     for bit_rate, length, dump, kind in _REPORT.findall(output.decode(errors="replace")):
         octets = b"".join(bytes.fromhex(line.split("|")[0]) for line in dump.splitlines())
@@ -86,3 +87,12 @@ def dumphfdl_file(path):
         else:
             verdicts.append(Verdict(octets, int(bit_rate), 1 if length == "S" else 2, []))
     return verdicts
+
+
+def _run(command, patience_s):
+    """dumphfdl 1.7.0 has been seen to hang on a file that it otherwise decodes, so try twice."""
+    run = partial(subprocess.run, command, capture_output=True, check=True, timeout=patience_s)
+    try:
+        return run().stdout
+    except subprocess.TimeoutExpired:
+        return run().stdout
