@@ -7,6 +7,10 @@ class UsageError(Exception):
     exit_code = 2
 
 
+class ImpossibleError(UsageError):
+    """The input is well formed, but asks for a handshake that can't work on this bench."""
+
+
 class BenchError(Exception):
     """The bench failed, so nothing can be said about what was being tested."""
 

@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 from aerorig.air.loopback import LoopbackAir
 from aerorig.air.medium import Air
+from aerorig.bench.datalink import DataLink
 from aerorig.bench.file import BenchFile
-from aerorig.bench.link_settings import Link
+from aerorig.bench.link_settings import Link, PacketLink, RadioLink
+from aerorig.bench.packet_link import PACKET_MODE, PacketDataLink
+from aerorig.bench.radio_link import RadioDataLink
 from aerorig.errors import BenchError
 from aerorig.evidence.events import SIDES, Side
+from aerorig.evidence.log import RunRecord
 from aerorig.schedule.scheduler import Scheduler
+from aerorig.seeds import derive_seed
 from aerorig.targets.agent import Agent
 from aerorig.targets.local import LocalTransport
 
@@ -21,8 +26,6 @@ if TYPE_CHECKING:
 
 class Bench:
     """Starts each part when it is first needed. Use it in a `with` block."""
-
-    mode = "loopback"
 
     def __init__(self, file: BenchFile) -> None:
         self.file = file
@@ -50,7 +53,18 @@ class Bench:
         """An agent on the PC, for the rig's own errands: certificates, and rehearsals."""
         return self._agent("the rig's own agent")
 
-    def air(self, link: Link, scheduler: Scheduler, seed: int) -> Air:
+    def mode(self, link: Link) -> str:
+        """Say what carries a link, as results put it."""
+        return PACKET_MODE if isinstance(link, PacketLink) else "loopback"
+
+    def datalink(self, link: Link, scheduler: Scheduler, record: RunRecord, seed: int) -> DataLink:
+        link_seed = derive_seed(seed, "link")
+        if isinstance(link, PacketLink):
+            return PacketDataLink(link, scheduler, record, link_seed)
+        air = self.air(link, scheduler, derive_seed(seed, "air"))
+        return RadioDataLink(link, air, scheduler, record, link_seed)
+
+    def air(self, link: RadioLink, scheduler: Scheduler, seed: int) -> Air:
         if link.waveform not in self._modems:
             self._modems[link.waveform] = self._start_modem(link.waveform)
         return LoopbackAir(self._modems[link.waveform], link.propagation, scheduler, seed)

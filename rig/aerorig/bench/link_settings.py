@@ -1,15 +1,16 @@
 """A link's settings: the conditions on its channel, and its link layer's parameters."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from aeromodem.fading import PRESETS
 from aerorig.air.loopback import Propagation
 from aerorig.errors import UsageError
 from aerorig.links.headers import HeaderForm
 from aerorig.links.hfdl.layer import HfdlLayer
+from aerorig.links.packet import PacketLayer
 from aerorig.links.vdl2.layer import Vdl2Layer
 from aerorig.settings import Settings, amend, unknown
 
@@ -18,7 +19,25 @@ VHF_BIT_RATE = 31_500
 
 
 class Conditions(Settings):
+    """What any link can be given."""
+
     name: ClassVar[str]
+
+    headers: HeaderForm = "full"
+    tx_lead_s: float = Field(0.0, ge=0, le=1)
+    loss: float = Field(0.0, ge=0, lt=1)
+    """The share of datagrams that are lost at random, after they have crossed the link."""
+    loss_run: float | None = Field(None, ge=1, le=10_000)
+    """How many are lost in a row, on average. None makes each loss independent."""
+
+    @model_validator(mode="after")
+    def _runs_can_reach_the_loss(self) -> Self:
+        if self.loss_run is not None and self.loss_run < (least := self.loss / (1 - self.loss)):
+            raise ValueError(f"a loss of {self.loss:g} needs a loss_run of {least:g} or more")
+        return self
+
+
+class RadioConditions(Conditions):
     waveform: ClassVar[str]
     channels: ClassVar[tuple[str, ...]]
 
@@ -28,8 +47,6 @@ class Conditions(Settings):
     carrier_offset_hz: float = Field(0.0, ge=-2000, le=2000)
     clock_offset_ppm: float = Field(0.0, ge=-1000, le=1000)
     delay_s: float
-    headers: HeaderForm = "full"
-    tx_lead_s: float = Field(0.0, ge=0, le=1)
 
     @field_validator("channel")
     @classmethod
@@ -52,7 +69,7 @@ class Conditions(Settings):
         )
 
 
-class VhfLink(Conditions, Vdl2Layer):
+class VhfLink(RadioConditions, Vdl2Layer):
     name = "vhf"
     waveform = "vdl2"
     channels = (NO_FADING,)
@@ -69,7 +86,7 @@ class VhfLink(Conditions, Vdl2Layer):
         return VHF_BIT_RATE
 
 
-class HfLink(Conditions, HfdlLayer):
+class HfLink(RadioConditions, HfdlLayer):
     name = "hf"
     waveform = "hfdl"
     channels = (NO_FADING, *PRESETS)
@@ -78,20 +95,50 @@ class HfLink(Conditions, HfdlLayer):
     delay_s: float = Field(0.01, ge=0, le=0.05)
     """3,000 km by default. Past the limit, an aircraft's burst runs into the next slot."""
 
-    @field_validator("rate", mode="before")
-    @classmethod
-    def _typed_rate(cls, given: object) -> object:
-        return int(given) if isinstance(given, str) and given.isdecimal() else given
+
+class PacketLink(Conditions, PacketLayer):
+    name = "packet"
 
 
-Link = VhfLink | HfLink
+RadioLink = VhfLink | HfLink
+Link = RadioLink | PacketLink
+
+
+class SatelliteLink(PacketLink):
+    name = "satellite"
+
+    rate: int = Field(200_000, ge=10)
+    delay_s: float = Field(0.4, ge=0, le=600)
+    jitter_s: float = Field(0.35, ge=0, le=600)
+
+
+class IridiumLink(PacketLink):
+    name = "iridium"
+
+    rate: int = Field(22_000, ge=10)
+    rate_to_aircraft: int | None = Field(88_000, ge=10)
+    delay_s: float = Field(0.25, ge=0, le=600)
+    jitter_s: float = Field(0.25, ge=0, le=600)
+
+
+class LdacsLink(PacketLink):
+    name = "ldacs"
+
+    rate: int = Field(294_000, ge=10)
+    rate_to_aircraft: int | None = Field(315_000, ge=10)
+    delay_s: float = Field(0.1, ge=0, le=600)
+    jitter_s: float = Field(0.6, ge=0, le=600)
 
 
 class Links(Settings):
-    """The bench file's [link.vhf] and [link.hf] tables."""
+    """The bench file's [link.NAME] tables."""
 
     vhf: VhfLink = VhfLink()
     hf: HfLink = HfLink()
+    packet: PacketLink = PacketLink()
+    satellite: SatelliteLink = SatelliteLink()
+    iridium: IridiumLink = IridiumLink()
+    ldacs: LdacsLink = LdacsLink()
 
     def choose(self, name: str, changes: Mapping[str, Any]) -> Link:
         links: dict[str, Link] = dict(self)

@@ -24,7 +24,7 @@ Text = str | None
 
 
 def handshake(
-    link: Annotated[str, Option(metavar="vhf|hf", help="The radio link.")] = "vhf",
+    link: Annotated[str, Option(help="vhf, hf, packet, satellite, iridium or ldacs.")] = "vhf",
     dtls: Annotated[Text, Option(metavar="1.2|1.3", help="DTLS version [default: 1.3].")] = None,
     kex: Annotated[Text, Option(help="Key exchange [default: X25519MLKEM768].")] = None,
     cert: Annotated[Text, Option(help="Certificate algorithm [default: ECDSA-P384].")] = None,
@@ -50,6 +50,7 @@ def handshake(
         Text, Option(metavar="BIT/S", help="HF: 300, 600, 1200, 1800 or adaptive [default: 1800].")
     ] = None,
     load: Annotated[float | None, Option(help="Share that other traffic takes, 0 to 1.")] = None,
+    loss: Annotated[float | None, Option(help="Share of datagrams lost at random, 0 to 1.")] = None,
     headers: Annotated[
         Text, Option(metavar="full|compressed", help="IPv6 and UDP headers [default: full].")
     ] = None,
@@ -76,7 +77,7 @@ def handshake(
 ) -> None:
     """Run one configuration and show its flights on a timeline."""
     bench_file = load_bench(bench)
-    on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load}
+    on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
     on_link |= {"headers": headers, "tx_lead_s": tx_lead, **assignments(link_option or ())}
     in_dtls = {"dtls": dtls, "kex": kex, "cert": cert, "mutual": mutual, "timer": timer, "mtu": mtu}
     in_dtls |= {

@@ -66,10 +66,12 @@ def show_spread(times_s: Sequence[float | None]) -> None:
 
 def _heading(result: HandshakeResult) -> str:
     noise = "no noise" if result.snr_db is None else f"SNR {result.snr_db:g} dB"
+    channel = f", {result.channel}, {noise}" if result.channel else ""
+    loss = f", {100 * result.loss:g} % of datagrams lost" if result.loss else ""
     rate = "an adaptive rate" if isinstance(result.rate, str) else f"{result.rate:,} bit/s"
     load = f", {result.load:.0%} other traffic" if result.load else ""
     return (
-        f"{result.link.upper()} at {rate}, {result.channel}, {noise}{load}; seed {result.seed}\n"
+        f"{result.link.upper()} at {rate}{channel}{load}{loss}; seed {result.seed}\n"
         f"Mode: {result.mode}, on the {result.clock} clock; "
         f"client {result.client_runs_on}, server {result.server_runs_on}"
     )

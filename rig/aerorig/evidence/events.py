@@ -136,6 +136,13 @@ class DatagramDelivered(RunEvent):
     """False if a damaged frame passed its checksum, and so changed the datagram."""
 
 
+class DatagramLost(RunEvent):
+    """To the link's `loss` setting, at the time when it would have been delivered."""
+
+    event: Literal["datagram-lost"] = "datagram-lost"
+    datagram: int
+
+
 class TimerExpired(RunEvent):
     event: Literal["timer-expired"] = "timer-expired"
     side: Side
@@ -186,6 +193,7 @@ AnyEvent = Annotated[
     | HandshakeStarted
     | DatagramSent
     | DatagramDelivered
+    | DatagramLost
     | TimerExpired
     | KeyLogged
     | EndpointChanged

@@ -12,8 +12,11 @@ from aerorig.evidence.events import (
 )
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
-from aerorig.experiments.traffic import count_bursts, count_datagrams, read_wire
+from aerorig.experiments.time_split import split_time
+from aerorig.experiments.traffic import DatagramCounts, count_bursts, count_datagrams, read_wire
 from aerorig.experiments.verdict import find_faults, read_agreement
+
+_LINK_FIELDS = {"rate", "channel", "snr_db", "load", "loss", "headers", "tx_lead_s"}
 
 
 def measure_handshake(session: Session) -> HandshakeResult:
@@ -47,7 +50,7 @@ def measure_handshake(session: Session) -> HandshakeResult:
         **asdict(agreed),
         **asdict(datagrams),
         **_conditions(session),
-        **_times(session, ok=error is None),
+        **_times(session, datagrams, ok=error is None),
     )
     record.add(Measured(result=result.model_dump(mode="json")))
     return result
@@ -74,7 +77,7 @@ def _conditions(session: Session) -> dict[str, Any]:
         "clock": start.clock,
         "bench": start.bench["name"],
         "link": link.name,
-        **link.model_dump(include={"rate", "channel", "snr_db", "load", "headers", "tx_lead_s"}),
+        **link.model_dump(include=_LINK_FIELDS),
         "profile": plan.profile.name,
         "mutual": plan.profile.mutual,
         "timer": plan.profile.timer if isinstance(plan.profile.timer, str) else "fixed",
@@ -92,18 +95,21 @@ def _conditions(session: Session) -> dict[str, Any]:
     return fields
 
 
-def _times(session: Session, ok: bool) -> dict[str, Any]:
+def _times(session: Session, datagrams: DatagramCounts, ok: bool) -> dict[str, Any]:
     """Give times and costs. A failed run has no handshake time, so none can enter an average."""
     record = session.record
     setup_s = next((started.time_s for started in record.of(HandshakeStarted)), None)
     end_s = record.of(EndpointChanged)[-1].time_s if ok else session.scheduler.now_s
     costs = {side: endpoint.costs for side, endpoint in session.endpoints.items()}
     link_s = total_s = None
+    split: dict[str, float] = {}
     if ok and setup_s is not None:
         total_s = link_s = end_s - setup_s
+        resent_share = (datagrams.retransmitted_bytes or 0) / datagrams.total_bytes
+        split = asdict(split_time(record, setup_s, end_s, resent_share))
         if not session.setup.cpu_on_clock:
             total_s += sum(each.cpu_s for each in costs.values())
-    fields: dict[str, Any] = {"setup_s": setup_s, "link_s": link_s, "total_s": total_s}
+    fields: dict[str, Any] = {"setup_s": setup_s, "link_s": link_s, "total_s": total_s, **split}
     for side, each in costs.items():
         fields |= {f"{side}_{name}": value for name, value in asdict(each).items()}
     rounded = {name: value and round(value, 6) for name, value in fields.items()}

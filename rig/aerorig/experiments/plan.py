@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from aerorig.errors import UsageError
+from aerorig.errors import ImpossibleError
 from aerorig.evidence.events import Side, other
 from aerorig.experiments import credentials
 from aerorig.experiments.credentials import Credentials
@@ -73,10 +73,10 @@ def make_plan(workshop: Agent, profile: Profile, seed: int) -> Plan:
 
 def _carried(algorithm: Algorithm, dtls: str) -> Algorithm:
     if algorithm.unavailable:
-        raise UsageError(f"{algorithm.name} is not in this build: {algorithm.unavailable}")
+        raise ImpossibleError(f"{algorithm.name} is not in this build: {algorithm.unavailable}")
     if dtls not in algorithm.dtls:
         instead = f"; use DTLS {' or '.join(algorithm.dtls)}" if algorithm.dtls else ""
-        raise UsageError(
+        raise ImpossibleError(
             f"DTLS {dtls} can't carry {algorithm.name}: {algorithm.dtls_limit}{instead}"
         )
     return algorithm

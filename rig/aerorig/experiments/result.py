@@ -20,9 +20,10 @@ class HandshakeResult(BaseModel):
 
     link: str
     rate: int | str
-    channel: str
-    snr_db: float | None
-    load: float
+    channel: str | None = None
+    snr_db: float | None = None
+    load: float | None = None
+    loss: float
     headers: str
     tx_lead_s: float
 
@@ -50,6 +51,7 @@ class HandshakeResult(BaseModel):
     retransmitted_bytes: int | None
     timer_expiries: int
     early_timer_expiries: int
+    datagrams_lost: int
     dropped: list[int]
     drops_not_reached: list[int]
     transcript_sha256: str
@@ -63,6 +65,9 @@ class HandshakeResult(BaseModel):
 
     setup_s: float | None
     link_s: float | None
+    sending_s: float | None = None
+    resending_s: float | None = None
+    waiting_s: float | None = None
     client_cpu_s: float
     server_cpu_s: float
     total_s: float | None

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 
 from aerorig.bench.bench import Bench
-from aerorig.bench.datalink import DataLink, addresses
+from aerorig.bench.datalink import addresses
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, HandshakeStarted, RunStarted, Side, other
 from aerorig.evidence.log import EventLog
@@ -17,6 +17,7 @@ from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
 
 PROBE_BYTES = 32
+_PROBE_TRIES = 100
 RECORD_OVERHEAD_BYTES = 37
 """The most that a record adds to a message: DTLS 1.2's header, nonce and tag."""
 
@@ -32,17 +33,14 @@ class Session:
         self.scheduler = scheduler = Scheduler(SimulatedClock())
         start = RunStarted(
             seed=setup.seed,
-            mode=bench.mode,
+            mode=bench.mode(setup.link),
             clock=scheduler.clock.name + ("+cpu" if setup.cpu_on_clock else ""),
             bench=bench.describe(),
             link={"name": setup.link.name, **setup.link.model_dump(mode="json")},
             addresses=addresses(setup.seed),
         )
         self.record = log.start_run(start, lambda: scheduler.now_s)
-        air = bench.air(setup.link, scheduler, derive_seed(setup.seed, "air"))
-        self.link = DataLink(
-            setup.link, air, scheduler, self.record, derive_seed(setup.seed, "link")
-        )
+        self.link = bench.datalink(setup.link, scheduler, self.record, setup.seed)
         self.endpoints = {side: self._open(side) for side in SIDES}
         self._messages = random.Random(derive_seed(setup.seed, "messages"))
 
@@ -69,9 +67,18 @@ class Session:
             return None
         if not self._established:
             return reason or self._describe_stall()
-        for side in SIDES:
-            self.endpoints[side].send(self.random_message(PROBE_BYTES))
-        return self._wait(lambda: self._drained)
+        return self._probe()
+
+    def _probe(self) -> str | None:
+        """Send a message each way. DTLS doesn't resend data, so on a lossy link the rig does."""
+        probes = {side: self.random_message(PROBE_BYTES) for side in SIDES}
+        for _ in range(_PROBE_TRIES if self.setup.link.loss else 1):
+            for side in SIDES:
+                if not self.endpoints[other(side)].received and not self._failed:
+                    self.endpoints[side].send(probes[side])
+            if reason := self._wait(lambda: self._drained):
+                return reason
+        return None
 
     def random_message(self, size: int) -> bytes:
         return self._messages.randbytes(size)

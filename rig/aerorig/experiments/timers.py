@@ -9,7 +9,7 @@ import math
 
 from aerorig.bench.datalink import STATION_OF
 from aerorig.bench.link_settings import Link
-from aerorig.errors import UsageError
+from aerorig.errors import ImpossibleError, UsageError
 from aerorig.evidence.events import SIDES, Side, other
 from aerorig.experiments.plan import Plan
 from aerorig.experiments.profile import LONGEST_TIMER_S
@@ -55,7 +55,7 @@ def choose_timers(plan: Plan, flights: Flights, link: Link) -> dict[Side, float 
         needed_s[sender] = max(needed_s[sender], sum(both_s))
     if max(needed_s.values()) > LONGEST_TIMER_S:
         largest = max(sum(sizes) for _, sizes in flights)
-        raise UsageError(
+        raise ImpossibleError(
             f"a flight of {largest:,} bytes and its counterpart can take "
             f"{max(needed_s.values()):,.0f} s on this {link.name} link, and OpenSSL's "
             f"retransmission timer covers at most {LONGEST_TIMER_S:,} s; choose smaller keys or "

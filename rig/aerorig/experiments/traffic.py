@@ -4,7 +4,14 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass
 
-from aerorig.evidence.events import BurstHeard, BurstSent, DatagramSent, KeyLogged, Side
+from aerorig.evidence.events import (
+    BurstHeard,
+    BurstSent,
+    DatagramLost,
+    DatagramSent,
+    KeyLogged,
+    Side,
+)
 from aerorig.evidence.log import RunRecord
 from aerorig.links.station import AIRCRAFT, GROUND
 from aerorig.wire.session import Datagram, Session, read_session
@@ -26,6 +33,7 @@ class DatagramCounts:
     largest_datagram: int
     retransmitted_bytes: int | None
     header_bytes: int
+    datagrams_lost: int
     transcript_sha256: str
 
 
@@ -41,6 +49,7 @@ def count_datagrams(record: RunRecord, wire: Session) -> DatagramCounts:
         sizes[sent.sender] += len(sent.payload) - reading.application_bytes
         transcript.update(sent.sender[0].encode() + len(sent.payload).to_bytes(4) + sent.payload)
     resent = [reading.retransmitted_bytes for _, reading in handshake]
+    lost = {event.datagram for event in record.of(DatagramLost)}
     return DatagramCounts(
         client_bytes=sizes["client"],
         server_bytes=sizes["server"],
@@ -49,6 +58,7 @@ def count_datagrams(record: RunRecord, wire: Session) -> DatagramCounts:
         largest_datagram=max((len(sent.payload) for sent, _ in handshake), default=0),
         retransmitted_bytes=None if None in resent else sum(filter(None, resent)),
         header_bytes=sum(sent.header_bytes for sent, _ in handshake),
+        datagrams_lost=sum(sent.datagram in lost for sent, _ in handshake),
         transcript_sha256=transcript.hexdigest(),
     )
 

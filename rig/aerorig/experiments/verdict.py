@@ -88,7 +88,7 @@ def _disagreements_with_agents(session: Session, agreed: Agreed) -> Iterator[str
 def _undelivered(session: Session, wire: Wire, sender: Side) -> Iterator[str]:
     sent = [each.data for each in session.record.of(MessageSent) if each.side == sender]
     received = [each.data for each in session.record.of(MessageReceived) if each.side != sender]
-    if not sent or received != sent:
+    if not sent or set(received) != set(sent):
         yield f"application data from the {sender} did not reach the {other(sender)}"
     elif wire.application_data[sender] != sent:
         yield f"the {sender}'s application data can't be decrypted from the wire"

@@ -1,0 +1,73 @@
+"""A link modelled packet by packet, with no frames and no modem. See docs/packet-links.md."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from aerorig.links.station import AIRCRAFT, Flight
+
+_FRAGMENT_HEADERS_OCTETS = 48
+"""IPv6's header and its fragment header, which each further fragment repeats."""
+_FRAGMENT_HEADER_OCTETS = 8
+
+
+class PacketLayer(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    rate: int = Field(1_000_000, ge=10, le=10**11)
+    """Bit/s from the aircraft."""
+    rate_to_aircraft: int | None = Field(None, ge=10, le=10**11)
+    """Bit/s the other way, if that differs."""
+    delay_s: float = Field(0.01, ge=0, le=600)
+    jitter_s: float = Field(0.0, ge=0, le=600)
+    reorder: float = Field(0.0, ge=0, le=1)
+    reorder_s: float = Field(0.1, gt=0, le=600)
+    link_mtu: int = Field(1500, ge=128, le=65_535)
+
+    def fragments(self, packet_octets: int) -> int:
+        if packet_octets <= self.link_mtu:
+            return 1
+        room = (self.link_mtu - _FRAGMENT_HEADERS_OCTETS) // 8 * 8
+        return math.ceil(
+            (packet_octets + _FRAGMENT_HEADER_OCTETS - _FRAGMENT_HEADERS_OCTETS) / room
+        )
+
+    def sending_s(self, sender: str, packet_octets: int) -> float:
+        if (further := self.fragments(packet_octets) - 1) > 0:
+            packet_octets += _FRAGMENT_HEADER_OCTETS + further * _FRAGMENT_HEADERS_OCTETS
+        rate = self.rate if sender == AIRCRAFT else self.rate_to_aircraft or self.rate
+        return 8 * packet_octets / rate
+
+    def delivery_bound_s(self, flight: Flight, lead_s: float) -> float:
+        sending_s = sum(self.sending_s(flight.sender, size) for size in flight.packet_sizes)
+        held_s = self.reorder_s if self.reorder else 0.0
+        return lead_s + sending_s + self.delay_s + self.jitter_s + held_s
+
+
+@dataclass(frozen=True)
+class Passage:
+    start_s: float
+    end_s: float
+    arrival_s: float
+
+
+class Pipe:
+    """One direction: packets queue for the transmitter, and keep their order unless held back."""
+
+    def __init__(self, layer: PacketLayer, sender: str, random: Random) -> None:
+        self._layer = layer
+        self._sender = sender
+        self._random = random
+        self._free_s = 0.0
+        self._last_arrival_s = 0.0
+
+    def send(self, packet_octets: int, ready_s: float) -> Passage:
+        layer = self._layer
+        start_s = max(ready_s, self._free_s)
+        self._free_s = start_s + layer.sending_s(self._sender, packet_octets)
+        due_s = self._free_s + layer.delay_s + self._random.uniform(0, layer.jitter_s)
+        self._last_arrival_s = max(self._last_arrival_s, due_s)
+        held_s = layer.reorder_s if self._random.random() < layer.reorder else 0.0
+        return Passage(start_s, self._free_s, self._last_arrival_s + held_s)
