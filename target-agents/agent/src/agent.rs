@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::env;
 
+use aerorig_provider::{algorithms, known_answers, liboqs_version, speed};
 use openssl::error::ErrorStack;
 use serde_json::{Value, json};
 
@@ -10,7 +11,9 @@ use crate::endpoint::{Config, Endpoint, Input};
 use crate::error::{Error, Result, require};
 use crate::protocol::{self, Command};
 use crate::warm_up::WarmUp;
-use crate::{algorithms, pki, random};
+use crate::{pki, random};
+
+const LONGEST_SPEED_S: f64 = 600.0;
 
 /// The clock and the random stream belong to the thread, so a thread runs one agent at a time.
 pub struct Agent {
@@ -37,7 +40,11 @@ impl Agent {
     /// Answers one request with one line of JSON.
     pub fn answer(&mut self, line: &[u8]) -> String {
         let (id, command) = protocol::parse(line);
-        let outcome = command.and_then(|command| self.run(command));
+        let outcome = command.and_then(|command| {
+            // Only the first call does any work, and that is before any seed is set.
+            aerorig_provider::load()?;
+            self.run(command)
+        });
         // Left on OpenSSL's queue, a harmless error would be blamed for the next failure.
         drop(ErrorStack::get());
         protocol::reply(id, outcome)
@@ -46,7 +53,9 @@ impl Agent {
     fn run(&mut self, command: Command) -> Result<Value> {
         match command {
             Command::Hello {} => Ok(hello()),
-            Command::Algorithms {} => Ok(algorithms::listing()),
+            Command::Algorithms {} => {
+                Ok(json!({"algorithms": algorithms::all(), "absent": algorithms::absent()}))
+            }
             Command::Reset { seed } => {
                 random::reseed(seed.as_deref())?;
                 self.endpoints.clear();
@@ -80,6 +89,16 @@ impl Agent {
                 Some(_) => Ok(json!({})),
                 None => Err(not_open(&endpoint)),
             },
+            Command::Speed { algorithm, seconds } => {
+                require!(
+                    (0.0..=LONGEST_SPEED_S).contains(&seconds),
+                    "seconds must be from 0 to {LONGEST_SPEED_S}"
+                );
+                Ok(json!(random::aside(|| speed(&algorithm, seconds))?))
+            }
+            Command::KnownAnswers { algorithm } => {
+                Ok(json!(random::aside(|| known_answers(&algorithm))?))
+            }
         }
     }
 
@@ -103,7 +122,7 @@ fn hello() -> Value {
     json!({
         "agent": env!("CARGO_PKG_VERSION"),
         "openssl": openssl::version::version().split(' ').nth(1),
-        "liboqs": null,
+        "liboqs": liboqs_version(),
         "arch": env::consts::ARCH,
     })
 }

@@ -29,6 +29,17 @@ impl From<ErrorStack> for Error {
     }
 }
 
+impl From<aerorig_provider::Error> for Error {
+    fn from(error: aerorig_provider::Error) -> Self {
+        use aerorig_provider::Error::{Invalid, Unavailable, Unknown};
+        match error {
+            Unknown(_) | Invalid(_) => Self::bad_request(error),
+            Unavailable { .. } => Self::Unsupported(error.to_string()),
+            _ => Self::Internal(error.to_string()),
+        }
+    }
+}
+
 /// Refuses the request with this message unless the condition holds.
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {

@@ -12,4 +12,3 @@ mod random;
 mod warm_up;
 
 pub use agent::Agent;
-pub use meter::STACK_BYTES;

@@ -4,7 +4,8 @@ use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
 use std::{env, thread};
 
-use aerorig_agent::{Agent, STACK_BYTES};
+use aerorig_agent::Agent;
+use aerorig_provider::STACK_BYTES;
 
 fn serve() -> io::Result<()> {
     let mut agent = Agent::new();

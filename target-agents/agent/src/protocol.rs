@@ -50,6 +50,13 @@ pub enum Command {
     Close {
         endpoint: String,
     },
+    Speed {
+        algorithm: String,
+        seconds: f64,
+    },
+    KnownAnswers {
+        algorithm: String,
+    },
 }
 
 /// Reads a request. Its id is returned even if the rest is wrong, so that the reply can name it.

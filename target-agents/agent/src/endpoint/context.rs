@@ -4,6 +4,8 @@ use std::ffi::{CString, c_int, c_long};
 
 use std::ptr;
 
+use aerorig_provider::evp::Key;
+use openssl::dh::Dh;
 use openssl::error::ErrorStack;
 use openssl::rand::rand_bytes;
 use openssl::ssl::{
@@ -15,7 +17,7 @@ use super::config::{Config, Role, Version};
 use super::policy::Policy;
 use super::{LARGEST_RECORD_BYTES, ffi, observer, verification};
 use crate::error::{Error, Result, reasons};
-use crate::pki::{self, Identity};
+use crate::pki::Identity;
 
 /// The most that a handshake message's length field can say. OpenSSL's default, 100 kB, is too
 /// little for UOV certificates and Classic McEliece keys.
@@ -72,8 +74,12 @@ fn set_algorithms(context: &mut SslContextBuilder, config: &Config, policy: &Pol
             Version::Dtls13 => context.set_ciphersuites(&policy.suite_list())?,
         }
     }
-    if let Some(field) = policy.unnamed_field() {
-        context.set_tmp_dh(&*pki::field_parameters(field)?)?;
+    if let Some(field) = policy.unnamed_field()
+        && config.role == Role::Server
+    {
+        let key = Key::generate(field.key_type())?.pkey().dh()?;
+        let (prime, generator) = (key.prime_p().to_owned()?, key.generator().to_owned()?);
+        context.set_tmp_dh(&*Dh::from_pqg(prime, None, generator)?)?;
     }
     // OpenSSL has one list for the server's signature, and one for the client's.
     let (accepted, own) = (

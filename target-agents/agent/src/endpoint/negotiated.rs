@@ -1,6 +1,6 @@
 //! What a finished handshake used, read back from OpenSSL and never from the configuration.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, c_char, c_int};
 
 use foreign_types::ForeignTypeRef;
 use openssl::ssl::{SslRef, SslVerifyMode};
@@ -53,20 +53,30 @@ fn signature(certificate: &X509Ref) -> Option<String> {
 }
 
 fn kex(ssl: &SslRef) -> Option<&'static str> {
-    // SAFETY: `ssl` is live. Both calls return null, or a string that its context owns.
-    let name_of = |code_point: Option<u16>| unsafe {
-        let name = match code_point {
-            Some(id) => {
-                ffi::SSL_group_to_name(ssl.as_ptr(), ffi::TLSEXT_NID_UNKNOWN | c_int::from(id))
-            }
-            None => ffi::SSL_get0_group_name(ssl.as_ptr()),
-        };
-        (!name.is_null()).then(|| CStr::from_ptr(name))
-    };
-    let algorithm = match name_of(None) {
-        Some(used) => algorithms::of_kind(Kind::Kex)
-            .find(|kex| kex.code_point.is_some() && name_of(kex.code_point) == Some(used)),
+    let algorithm = match current_group(ssl) {
+        Some(used) => {
+            algorithms::of_kind(Kind::Kex).find(|kex| group(ssl, kex.code_point) == Some(used))
+        }
         None => policy::field_used(ssl),
     };
     algorithm.map(|kex| &kex.name[..])
+}
+
+fn current_group(ssl: &SslRef) -> Option<&CStr> {
+    // SAFETY: `ssl` is live. The call returns null, or a string that its context owns.
+    unsafe { optional_text(ffi::SSL_get0_group_name(ssl.as_ptr())) }
+}
+
+/// OpenSSL's first name for a group, which may have several.
+fn group(ssl: &SslRef, code_point: u16) -> Option<&CStr> {
+    let id = ffi::TLSEXT_NID_UNKNOWN | c_int::from(code_point);
+    // SAFETY: as in `current_group`.
+    unsafe { optional_text(ffi::SSL_group_to_name(ssl.as_ptr(), id)) }
+}
+
+/// # Safety
+/// `text` is null, or a C string that lives for `'a`.
+unsafe fn optional_text<'a>(text: *const c_char) -> Option<&'a CStr> {
+    // SAFETY: by this function's contract.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) })
 }

@@ -50,9 +50,12 @@ impl Policy {
         let kex = look_up(&config.kex, Kind::Kex)?;
         let accepted_signatures = match &config.signatures {
             Some(names) => look_up(names, Kind::Signature)?,
-            None => algorithms::all_for_dtls(Kind::Signature, config.dtls),
+            None => algorithms::of_kind(Kind::Signature)
+                .filter(|each| algorithms::runs_in(each, config.dtls))
+                .collect(),
         };
-        let own_signature = identity.and_then(|identity| algorithms::of_key(&identity.key));
+        let own_signature =
+            identity.and_then(|identity| algorithms::of_key(&identity.key, Kind::Signature));
         if let Some(own) = own_signature {
             algorithms::for_dtls(&own.name, Kind::Signature, config.dtls)?;
         }
@@ -80,7 +83,7 @@ impl Policy {
 
     /// The key exchanges in order, then in DTLS 1.2 the curves that certificates may have.
     pub fn group_list(&self) -> String {
-        let mut groups: Vec<_> = self.kex.iter().map(|kex| algorithms::group(kex)).collect();
+        let mut groups: Vec<_> = self.kex.iter().map(|kex| &kex.tls_name[..]).collect();
         if self.dtls == Version::Dtls12 {
             let signatures = self.accepted_signatures.iter().chain(&self.own_signature);
             groups.extend(signatures.filter_map(|signature| algorithms::ecdsa_curve(signature)));
@@ -90,11 +93,9 @@ impl Policy {
     }
 
     /// The finite field for a DTLS 1.2 client that offers DHE but lists none, as older ones do.
-    pub fn unnamed_field(&self) -> Option<&'static str> {
+    pub fn unnamed_field(&self) -> Option<&'static Algorithm> {
         let field = self.kex.iter().find(|kex| algorithms::is_finite_field(kex));
-        field
-            .filter(|_| self.dtls == Version::Dtls12)
-            .map(|kex| algorithms::group(kex))
+        field.filter(|_| self.dtls == Version::Dtls12).copied()
     }
 
     pub fn suite_list(&self) -> String {
@@ -103,13 +104,13 @@ impl Policy {
 
     pub fn accepted_scheme_list(&self) -> String {
         let signatures = self.accepted_signatures.iter();
-        let schemes: Vec<_> = signatures.map(|each| algorithms::scheme(each)).collect();
+        let schemes: Vec<_> = signatures.map(|each| &each.tls_name[..]).collect();
         schemes.join(":")
     }
 
     /// DTLS 1.2 would otherwise let a P-384 key sign under the scheme of P-256, with its hash.
     pub fn own_scheme_list(&self) -> Option<String> {
-        self.own_signature.map(|own| algorithms::scheme(own).into())
+        self.own_signature.map(|own| own.tls_name.clone())
     }
 
     /// Has `ssl` refuse a handshake that this policy doesn't allow.
@@ -120,16 +121,13 @@ impl Policy {
     }
 
     fn allows_group(&self, code_point: u16) -> bool {
-        self.kex
-            .iter()
-            .any(|kex| kex.code_point == Some(code_point))
+        self.kex.iter().any(|kex| kex.code_point == code_point)
     }
 
     /// DTLS 1.2 sends a finite field's parameters, and no name for them.
     fn allows_field(&self, key: &PKeyRef<Public>) -> bool {
-        let field = algorithms::of_field(key);
-        let allowed =
-            field.filter(|field| field.code_point.is_some_and(|id| self.allows_group(id)));
+        let field = algorithms::of_key(key, Kind::Kex);
+        let allowed = field.filter(|field| self.allows_group(field.code_point));
         allowed.is_some_and(|field| self.field_used.get_or_init(|| field).name == field.name)
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 pub use self::heap::uncounted;
-pub use self::stack::STACK_BYTES;
+
 use crate::error::{Error, Result};
 
 #[derive(Serialize)]

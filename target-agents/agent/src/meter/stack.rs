@@ -2,8 +2,8 @@
 
 use std::{io, ptr, slice};
 
-/// Room for the deepest algorithm.
-pub const STACK_BYTES: usize = 8 << 20;
+use aerorig_provider::STACK_BYTES;
+
 /// Below the stack and inaccessible, so that an overflow stops the agent. C code doesn't probe
 /// its large frames, so this is as large as any frame.
 const GUARD_BYTES: usize = STACK_BYTES;

@@ -9,7 +9,7 @@ use openssl::pkey::{PKey, Private};
 use openssl::x509::X509;
 use serde::Serialize;
 
-use crate::algorithms;
+use crate::algorithms::{self, Kind};
 use crate::error::{Error, Result, reasons, require};
 
 const SECONDS_A_DAY: i64 = 86_400;
@@ -129,7 +129,7 @@ fn describe(certificate: &X509) -> Result<Description> {
         certificate: String::from_utf8_lossy(&certificate.to_pem()?).into(),
         der_bytes: certificate.to_der()?.len(),
         algorithm: key
-            .and_then(|key| algorithms::of_key(&key))
+            .and_then(|key| algorithms::of_key(&key, Kind::Signature))
             .map(|found| &found.name[..]),
         subject: subject.unwrap_or_default(),
         not_before: date(certificate.not_before())?,

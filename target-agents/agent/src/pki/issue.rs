@@ -1,5 +1,6 @@
 //! Issues test certificates.
 
+use aerorig_provider::evp::Key;
 use openssl::asn1::{Asn1Integer, Asn1Time};
 use openssl::bn::{BigNum, MsbOption};
 use openssl::error::ErrorStack;
@@ -14,7 +15,7 @@ use openssl::x509::{X509, X509Builder, X509Name, X509Ref};
 use serde::{Deserialize, Serialize};
 
 use super::{Identity, LAST_UNIX_TIME};
-use crate::algorithms;
+use crate::algorithms::{self, Kind};
 use crate::error::{Result, require};
 
 /// X.509 counts its versions from 0.
@@ -60,7 +61,8 @@ pub fn issue(order: &Order) -> Result<Issued> {
         .as_ref()
         .map(|issuer| Identity::from_pem(std::slice::from_ref(&issuer.certificate), &issuer.key));
     let issuer = issuer.transpose()?;
-    let key = algorithms::generate_key(&order.algorithm)?;
+    let algorithm = algorithms::find(&order.algorithm, Kind::Signature)?;
+    let key = Key::generate(algorithm.key_type())?.pkey().clone();
     let certificate = build(order, &key, issuer.as_ref())?;
     Ok(Issued {
         certificate: String::from_utf8_lossy(&certificate.to_pem()?).into(),

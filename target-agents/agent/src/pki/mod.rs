@@ -9,8 +9,9 @@ use openssl::x509::X509;
 
 pub use self::import::import;
 pub use self::issue::{Order, issue};
-pub use self::keys::{field_parameters, generate, group_name, type_name};
-use crate::algorithms;
+use self::keys::type_name;
+pub use self::keys::{group_name, has_type};
+use crate::algorithms::{self, Kind};
 use crate::error::{Error, Result, require};
 
 /// The start of the year 2500. OpenSSL's clock overflows in 2554.
@@ -50,8 +51,8 @@ pub fn certificates_from_pem(field: &str, texts: &[String]) -> Result<Vec<X509>>
 
 /// The key's algorithm by its canonical name, or else by OpenSSL's name and its size.
 pub fn key_description<T: HasPublic>(key: &PKeyRef<T>) -> String {
-    match algorithms::of_key(key) {
-        Some(algorithm) => algorithm.name.to_string(),
+    match algorithms::of_key(key, Kind::Signature) {
+        Some(algorithm) => algorithm.name.clone(),
         None => format!("{} ({} bits)", type_name(key), key.bits()),
     }
 }

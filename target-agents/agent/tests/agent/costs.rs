@@ -41,6 +41,21 @@ fn the_first_handshake_is_charged_no_more_heap_than_a_later_one() {
 }
 
 #[test]
+fn liboqs_is_charged_to_the_side_that_calls_it() {
+    const PUBLIC_KEY_BYTES: u64 = 261_120;
+    let mut rig = Rig::new();
+    let setup = measured(&mut rig, "Classic-McEliece-348864", "ECDSA-P256");
+    let pair = Pair::run(&mut rig, &setup);
+    for side in [CLIENT, SERVER] {
+        // Each holds the key, the message, and what is signed.
+        assert!(peak(&pair, side, "peak_heap_bytes") > 3 * PUBLIC_KEY_BYTES);
+    }
+    // Only the server generates the key, whose matrix is on the stack.
+    assert!(peak(&pair, SERVER, "peak_stack_bytes") > PUBLIC_KEY_BYTES);
+    assert!(peak(&pair, CLIENT, "peak_stack_bytes") < PUBLIC_KEY_BYTES / 4);
+}
+
+#[test]
 fn the_control_channel_is_not_charged() {
     let mut rig = Rig::new();
     let setup = measured(&mut rig, "X25519", "ECDSA-P256");

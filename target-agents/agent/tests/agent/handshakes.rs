@@ -14,7 +14,7 @@ fn run_table(wanted: impl Fn(&Value) -> bool) {
     let mut rig = Rig::new();
     let table = rig.call("algorithms", json!({}));
     let rows: Vec<_> = items(&table["algorithms"])
-        .filter(|row| wanted(row))
+        .filter(|row| row["unavailable"].is_null() && wanted(row))
         .collect();
     assert!(!rows.is_empty());
     for row in rows {
@@ -45,9 +45,22 @@ fn run_table(wanted: impl Fn(&Value) -> bool) {
     }
 }
 
+/// Whether its keys or signatures take a good part of a second to make.
+fn is_slow(row: &Value) -> bool {
+    let name = row["name"].as_str().unwrap();
+    name.contains("McEliece") && name != "Classic-McEliece-348864"
+        || name.contains("SPHINCS") && !name.contains("128f")
+}
+
 #[test]
-fn every_algorithm_completes() {
-    run_table(|_| true);
+fn every_quick_algorithm_completes() {
+    run_table(|row| !is_slow(row));
+}
+
+#[test]
+#[ignore = "slow"]
+fn every_slow_algorithm_completes() {
+    run_table(is_slow);
 }
 
 #[test]
@@ -152,7 +165,7 @@ fn tickets_are_sent_only_when_asked_for() {
 #[test]
 fn the_published_profile_gives_the_published_flights() {
     let mut rig = Rig::new();
-    let setup = rig.setup("1.2", "ML-KEM-512", "ECDSA-P256");
+    let setup = rig.setup("1.2", "Kyber512", "ECDSA-P256");
     let leaf = rig.issue(
         "ECDSA-P256",
         Some(&setup.authority),
@@ -165,7 +178,7 @@ fn the_published_profile_gives_the_published_flights() {
         .server(json!({"mtu": 228}));
     let mut pair = Pair::run(&mut rig, &setup);
     let (client, server) = (pair.sizes(CLIENT), pair.sizes(SERVER));
-    // Hamel 2023, figure 5.1, for Kyber512, whose key and ciphertext have the same sizes.
+    // Hamel 2023, figure 5.1, by UDP payload.
     assert_eq!(client, [client[0], client[0] + 20, 870]);
     assert_eq!(server[0], 48);
     assert_eq!(server.iter().max(), Some(&228));
@@ -187,6 +200,19 @@ fn a_datagram_may_be_larger_than_a_record() {
         pair.assert_works(dtls);
         assert_eq!(pair.expiries(), 0);
     }
+}
+
+#[test]
+fn a_frodokem_ciphertext_fits_one_datagram() {
+    let mut rig = Rig::new();
+    let setup = rig.setup("1.2", "FrodoKEM-1344-AES", "ECDSA-P521");
+    let setup = setup
+        .client(json!({"mtu": 65_000}))
+        .server(json!({"mtu": 228}));
+    let mut pair = Pair::run(&mut rig, &setup);
+    // The ciphertext and its length in two records, then ChangeCipherSpec and Finished.
+    assert_eq!(pair.sizes(CLIENT)[1..], [21_632 + 2 + 2 * BODY + 14 + 61]);
+    pair.assert_works("FrodoKEM-1344");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod certificates;
 mod costs;
+mod finite_field;
 mod handshakes;
 mod import;
 mod loss;

@@ -18,6 +18,7 @@ fn a_seed_gives_the_same_bytes_whatever_ran_before() {
         for (kex, signature) in [
             ("SecP256r1MLKEM768", "ML-DSA-44"),
             ("P-384", "ECDSA-P384"),
+            ("P256_HQC-128", "P256_Falcon-512"),
             ("ffdhe2048", "RSA-2048"),
         ] {
             let mut rig = Rig::new();
@@ -45,6 +46,18 @@ fn other_seeds_and_no_seed_give_other_bytes() {
         assert!(!seen.contains(&transcript[0]), "{seed}");
         seen.push(transcript[0].clone());
     }
+}
+
+#[test]
+fn timing_and_known_answers_leave_the_stream_alone() {
+    let mut rig = Rig::new();
+    let first = transcript(&mut rig, "1.3", "X25519", "ECDSA-P256");
+    rig.reset("07");
+    let speed = rig.call("speed", json!({"algorithm": "Kyber512", "seconds": 0}));
+    assert_eq!(speed["operations"][1]["operation"], "encaps");
+    let answers = rig.call("known_answers", json!({"algorithm": "P256_Falcon-512"}));
+    assert_eq!(answers["passed"], true);
+    assert!(transcript(&mut rig, "1.3", "X25519", "ECDSA-P256") == first);
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn open_refuses_wrong_values() {
         (json!({"kex": ["X25519:P-256"]}), "X25519:P-256"),
         (json!({"kex": ["ML-DSA-44"]}), "ML-DSA-44"),
         (json!({"signatures": []}), "signatures must name"),
-        (json!({"signatures": ["\0"]}), "is not a"),
+        (json!({"signatures": ["\0"]}), "no algorithm"),
         (json!({"cipher_suite": "AES\0"}), "IANA name"),
         (
             json!({"cipher_suite": "TLS_DHE_RSA_WITH_AES_256_GCM_SHA384"}),
@@ -89,6 +89,10 @@ fn open_refuses_wrong_values() {
     }
     let cannot = [
         (json!({"kex": ["secp256k1"]}), "secp256k1"),
+        (
+            json!({"kex": ["Classic-McEliece-348864"]}),
+            "at most 65535 bytes",
+        ),
         (json!({"dtls": "1.2", "kex": ["ffdhe2048"]}), "RSA"),
         (
             json!({"dtls": "1.2", "cipher_suite": "TLS_RSA_WITH_AES_256_GCM_SHA384"}),
@@ -136,7 +140,7 @@ fn step_refuses_wrong_values() {
 }
 
 #[test]
-fn issue_and_reset_refuse_wrong_values() {
+fn other_commands_refuse_wrong_values() {
     let mut rig = Rig::new();
     let order = json!({"algorithm": "ECDSA-P256", "subject": "a", "not_before": 5, "not_after": 9});
     let cases = [
@@ -159,6 +163,14 @@ fn issue_and_reset_refuse_wrong_values() {
             words,
         );
     }
+    let for_ever = json!({"algorithm": "X25519", "seconds": 1e9});
+    rig.refuses("speed", for_ever, "bad-request", "seconds must be");
+    rig.refuses(
+        "known_answers",
+        json!({"algorithm": "Saber"}),
+        "bad-request",
+        "Saber",
+    );
     rig.refuses(
         "reset",
         json!({"seed": "xyz"}),

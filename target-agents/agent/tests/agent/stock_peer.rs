@@ -17,7 +17,7 @@ const CASES: [(&str, &str); 4] = [
     ("P-384", "ECDSA-P384"),
     ("X25519", "ECDSA-P256"),
     ("secp256k1", "ECDSA-P256"),
-    ("ffdhe2048", "RSA-2048"),
+    ("P-256", "RSA-2048"),
 ];
 
 /// `openssl s_client` or `s_server`, which requires a good certificate of the agent.
@@ -38,21 +38,6 @@ impl Stock {
         ] {
             fs::write(folder.join(file), pem.as_str().unwrap()).unwrap();
         }
-        let field = Command::new(OPENSSL)
-            .args([
-                "genpkey",
-                "-genparam",
-                "-algorithm",
-                "DH",
-                "-pkeyopt",
-                "group:ffdhe2048",
-            ])
-            .output();
-        fs::write(
-            folder.join("dh"),
-            field.expect("Debian's openssl is installed").stdout,
-        )
-        .unwrap();
         let groups = match kex {
             "secp256k1" => "secp256k1:P-256",
             _ => "X25519:P-256:P-384",
@@ -60,19 +45,13 @@ impl Stock {
         let child = Command::new(OPENSSL)
             .args(arguments)
             .args(["-dtls1_2", "-CAfile", "ca", "-cert", "cert", "-key", "key"])
-            .args([
-                "-verify_return_error",
-                "-groups",
-                groups,
-                "-cipher",
-                "ECDHE:DHE",
-            ])
+            .args(["-verify_return_error", "-groups", groups])
             .current_dir(&folder)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
-            .unwrap();
+            .expect("Debian's openssl package is installed");
         Self { child, folder }
     }
 
@@ -168,15 +147,7 @@ fn a_stock_server_accepts() {
     for (kex, signature) in CASES {
         let mut rig = Rig::new();
         let setup = setup(&mut rig, kex, signature);
-        let arguments = [
-            "s_server",
-            "-accept",
-            "127.0.0.1:0",
-            "-Verify",
-            "1",
-            "-dhparam",
-            "dh",
-        ];
+        let arguments = ["s_server", "-accept", "127.0.0.1:0", "-Verify", "1"];
         let mut stock = Stock::start(&setup.server, kex, &arguments);
         let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
         socket
