@@ -62,9 +62,14 @@ target_link_libraries(dsp PRIVATE Boost::headers ${gnuradio_fec} ${fftw_threads}
 
 pybind11_add_module(_native NO_EXTRAS
     blocks/bindings.cc
+    blocks/burst_framer.cc
+    blocks/carrier_sense.cc
     blocks/channel_block.cc
     blocks/frame_sink.cc
+    blocks/half_duplex.cc
     blocks/pdu.cc
+    blocks/radio_bindings.cc
+    blocks/radio_sink.cc
     blocks/receiver_block.cc
     blocks/sample_source.cc
     blocks/transmitter_block.cc
@@ -74,3 +79,5 @@ set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
 target_compile_options(_native PRIVATE -O1)
 target_link_libraries(_native PRIVATE dsp PkgConfig::gnuradio spdlog::spdlog Boost::thread)
 install(TARGETS _native LIBRARY DESTINATION aeromodem)
+
+add_subdirectory(virtual-usrp)

@@ -1,5 +1,5 @@
 // aeromodem._native. Its types are declared for Python in aeromodem/_native.pyi.
-#include "blocks/casters.h"
+#include "blocks/binding_helpers.h"
 #include "blocks/channel_block.h"
 #include "blocks/frame_sink.h"
 #include "blocks/receiver_block.h"
@@ -10,10 +10,7 @@
 namespace aeromodem::blocks {
 namespace {
 
-namespace py = pybind11;
-
 using Array = py::array_t<Sample, py::array::c_style | py::array::forcecast>;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 Array to_array(const Samples& samples) { return Array(samples.size(), samples.data()); }
 
@@ -30,6 +27,7 @@ void bind_modems(py::module_& module) {
         .def(py::init(&make_waveform))
         .def_property_readonly("symbol_rate_hz", &Waveform::symbol_rate_hz)
         .def_property_readonly("sample_rate_hz", &Waveform::sample_rate_hz)
+        .def_property_readonly("noise_bandwidth_hz", &Waveform::noise_bandwidth_hz)
         .def_property_readonly("pulse_tail_s", &pulse_tail_s)
         .def("make_receiver", &Waveform::make_receiver, py::keep_alive<0, 1>())
         .def("symbols", [](const Waveform& self, const Burst& burst) {
@@ -72,16 +70,6 @@ void bind_channel(py::module_& module) {
                });
 }
 
-template <typename Block, typename... Bases>
-using BlockClass = py::class_<Block, Bases..., gr::block, gr::basic_block, std::shared_ptr<Block>>;
-
-template <typename Block, typename... Arguments>
-auto block_init() {
-    return py::init([](Arguments... arguments) {
-        return gnuradio::make_block_sptr<Block>(std::move(arguments)...);
-    });
-}
-
 void bind_blocks(py::module_& module) {
     using Modem = std::shared_ptr<Waveform>;
     BlockClass<TransmitterBlock, gr::sync_block>(module, "TransmitterBlock")
@@ -116,4 +104,5 @@ PYBIND11_MODULE(_native, module) {
     aeromodem::blocks::bind_modems(module);
     aeromodem::blocks::bind_channel(module);
     aeromodem::blocks::bind_blocks(module);
+    aeromodem::blocks::bind_radio_blocks(module);
 }

@@ -12,6 +12,7 @@ ReceiverBlock::ReceiverBlock(std::shared_ptr<Waveform> waveform, double lag_s, d
       lag_s_(lag_s),
       pace_(pace) {
     message_port_register_out(pmt::mp("frames"));
+    message_port_register_out(pmt::mp("progress"));
 }
 
 int ReceiverBlock::work(int count, gr_vector_const_void_star& inputs, gr_vector_void_star&) {
@@ -37,6 +38,7 @@ int ReceiverBlock::work(int count, gr_vector_const_void_star& inputs, gr_vector_
         }
     }
     push_to(count);
+    message_port_pub(pmt::mp("progress"), pmt::from_uint64(nitems_read(0) + count));
     return count;
 }
 

@@ -10,7 +10,8 @@ namespace aeromodem::blocks {
 //
 // Times count from the first sample. An `rx_time` tag, which a USRP source sends at its start and
 // after lost samples, begins a new stream at that time. An end tag closes the stream, and is
-// answered with PMT_EOF after its last frame.
+// answered with PMT_EOF after its last frame. On `progress` it says how many samples it has
+// finished with, after their frames.
 class ReceiverBlock final : public gr::sync_block {
 public:
     // `lag_s` and `pace` describe a resampler before it: a true time is lag_s + pace · time.

@@ -4,7 +4,8 @@ import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from types import NoneType, UnionType
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
@@ -90,6 +91,8 @@ def _locate(table: type[BaseModel], error: ErrorDetails) -> tuple[list[str], typ
     for key in map(str, error["loc"]):
         keys.append(key)
         inner = table.model_fields[key].annotation if key in table.model_fields else None
+        if isinstance(inner, UnionType) and get_args(inner)[1:] == (NoneType,):
+            inner = get_args(inner)[0]
         if not (isinstance(inner, type) and issubclass(inner, BaseModel)):
             break
         table = inner

@@ -69,6 +69,9 @@ class LoopbackAir:
         at(end_s + delay_s + SENSE_S, partial(self._sense, station, -1))
         return end_s
 
+    def confirm(self) -> None:
+        """Loopback has no faults that come late."""
+
     def _sense(self, sender: str, change: int) -> None:
         for station, listener in self._listeners.items():
             if station != sender:

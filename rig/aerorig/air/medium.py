@@ -26,3 +26,6 @@ class Air(Protocol):
 
     def transmit(self, station: str, burst: Burst, start_s: float) -> float:
         """Send a burst at `start_s`, and give the time at which it will have left."""
+
+    def confirm(self) -> None:
+        """Raise any fault so far that is still on its way, before a result is believed."""

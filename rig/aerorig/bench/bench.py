@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 from aerorig.air.loopback import LoopbackAir
 from aerorig.air.medium import Air
+from aerorig.air.usrp import as_bench_fault
 from aerorig.bench.datalink import DataLink
 from aerorig.bench.file import BenchFile
 from aerorig.bench.link_settings import Link, PacketLink, RadioLink
 from aerorig.bench.packet_link import PACKET_MODE, PacketDataLink
 from aerorig.bench.radio_link import RadioDataLink
-from aerorig.errors import BenchError
+from aerorig.bench.radios import Radios
 from aerorig.evidence.events import SIDES, Side
 from aerorig.evidence.log import RunRecord
+from aerorig.schedule.clock import Clock, SimulatedClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
 from aerorig.targets.agent import Agent
@@ -27,8 +29,9 @@ if TYPE_CHECKING:
 class Bench:
     """Starts each part when it is first needed. Use it in a `with` block."""
 
-    def __init__(self, file: BenchFile) -> None:
+    def __init__(self, file: BenchFile, *, require_hardware: bool = False) -> None:
         self.file = file
+        self.radios = Radios(file, require_hardware)
         self._parts = ExitStack()
         self._agents: dict[str, Agent] = {}
         self._modems: dict[str, Loopback] = {}
@@ -41,6 +44,7 @@ class Bench:
 
     def close(self) -> None:
         """Stop every part. They start afresh if the bench is used again, as after a fault."""
+        self.radios.close()
         self._agents.clear()
         self._modems.clear()
         self._parts.close()
@@ -55,7 +59,16 @@ class Bench:
 
     def mode(self, link: Link) -> str:
         """Say what carries a link, as results put it."""
-        return PACKET_MODE if isinstance(link, PacketLink) else "loopback"
+        if isinstance(link, PacketLink):
+            self.radios.allow_simulation(link.name)
+            return PACKET_MODE
+        return self.radios.mode(link.name)
+
+    def clock(self, link: Link) -> Clock:
+        """Start the clock of a run on this link, once its radios, if it has any, are ready."""
+        if isinstance(link, PacketLink) or self.mode(link) == "loopback":
+            return SimulatedClock()
+        return self.radios.clock(link)
 
     def datalink(self, link: Link, scheduler: Scheduler, record: RunRecord, seed: int) -> DataLink:
         link_seed = derive_seed(seed, "link")
@@ -65,6 +78,8 @@ class Bench:
         return RadioDataLink(link, air, scheduler, record, link_seed)
 
     def air(self, link: RadioLink, scheduler: Scheduler, seed: int) -> Air:
+        if self.mode(link) != "loopback":
+            return self.radios.air(link, scheduler, seed)
         if link.waveform not in self._modems:
             self._modems[link.waveform] = self._start_modem(link.waveform)
         return LoopbackAir(self._modems[link.waveform], link.propagation, scheduler, seed)
@@ -72,7 +87,7 @@ class Bench:
     def describe(self) -> dict[str, Any]:
         """Name everything that a seeded run's bytes and times depend on, besides its settings."""
         targets: dict[str, Any] = {side: self.target(side).describe() for side in SIDES}
-        return {"name": self.file.name, **targets, **self._build}
+        return {"name": self.file.name, **targets, "radios": self.radios.describe(), **self._build}
 
     @cached_property
     def _build(self) -> dict[str, str]:
@@ -87,12 +102,7 @@ class Bench:
         return self._agents[name]
 
     def _start_modem(self, waveform_name: str) -> "Loopback":
-        try:
+        with as_bench_fault():
             from aeromodem.loopback import Loopback
             from aeromodem.waveforms import waveform
-        except ImportError as error:
-            raise BenchError(
-                f"GNU Radio is out of reach ({error}); install Aerorig into an environment made "
-                "with `/usr/bin/python3 -m venv --system-site-packages`"
-            ) from None
         return self._parts.enter_context(Loopback(waveform(waveform_name)))

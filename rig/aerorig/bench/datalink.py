@@ -59,6 +59,9 @@ class DataLink(ABC):
     def connect(self) -> str | None:
         """Set the link up, and give the reason if that fails."""
 
+    def confirm(self) -> None:  # noqa: B027
+        """Raise any fault of the bench that is still on its way. Only radios have such."""
+
     def send(self, sender: Side, payload: bytes, *, drop: bool = False) -> None:
         self._datagrams += 1
         form = self.settings.headers

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from aeromodem.bursts import Burst, Frame
 from aerorig.air.medium import Air
+from aerorig.errors import BenchError
 from aerorig.evidence.events import BurstHeard, BurstSent, LinkChanged, LinkNoted
 from aerorig.evidence.log import RunRecord
 from aerorig.links.station import (
@@ -97,6 +98,11 @@ class RadioStation:
                     self._record.add(LinkChanged(station=self.name, up=False, reason=reason))
                 case Notice(what, details):
                     self._record.add(LinkNoted(station=self.name, what=what, details=dict(details)))
+                    if what == "slot missed" and self._record.start.mode != "loopback":
+                        raise BenchError(
+                            f"the {self.name} missed a slot: the host is too busy, or a test "
+                            "paused while the link was up"
+                        )
 
     def _transmit(self, transmit: Transmit) -> None:
         burst = Burst(transmit.frames, transmit.bit_rate, transmit.slots)

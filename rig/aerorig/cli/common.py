@@ -33,6 +33,10 @@ SeedOption = Annotated[
     int | None,
     typer.Option(min=0, max=LARGEST_SEED, help="Fixes the run. By default one is drawn."),
 ]
+RequireHardwareOption = Annotated[
+    bool,
+    typer.Option("--require-hardware", help="Make a link without real radios a bench fault."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON lines.")]
 SignKeyOption = Annotated[
     Path | None, typer.Option(metavar="NAME", help="Sign with this key from `aerorig keygen`.")
@@ -44,6 +48,11 @@ def console() -> Console:
     """Give standard output, on which users' text is never taken for markup."""
     width = None if sys.stdout.isatty() else _PIPE_WIDTH
     return Console(markup=False, highlight=False, emoji=False, width=width)
+
+
+def print_notices(notices: Sequence[str]) -> None:
+    for notice in notices:
+        print(f"aerorig: notice: {notice}", file=sys.stderr, flush=True)
 
 
 def print_json(line: object) -> None:

@@ -55,7 +55,8 @@ def handshake(
         Text, Option(metavar="full|compressed", help="IPv6 and UDP headers [default: full].")
     ] = None,
     tx_lead: Annotated[
-        float | None, Option(metavar="SECONDS", help="The host's transmit lead [default: 0].")
+        float | None,
+        Option(metavar="SECONDS", help="The host's transmit lead."),
     ] = None,
     link_option: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Any link setting. Repeatable.")
@@ -72,6 +73,7 @@ def handshake(
         Path | None, Option(metavar="DIR", help="Keep the event log and the capture here.")
     ] = None,
     bench: common.BenchOption = None,
+    require_hardware: common.RequireHardwareOption = False,
     seed: common.SeedOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
@@ -94,7 +96,8 @@ def handshake(
         cpu_on_clock,
     )
     times_s = []
-    with Bench(bench_file) as rig:
+    with Bench(bench_file, require_hardware=require_hardware) as rig:
+        notices = rig.radios.announce(setup.link.name)
         if out:
             Session(rig, EventLog(), setup)  # What is refused should leave no folder behind.
         with Recording(out and common.output_folder(out)) as recording:
@@ -102,6 +105,8 @@ def handshake(
                 range(setup.seed, setup.seed + runs), "Handshakes"
             ):
                 session = Session(rig, recording.log, replace(setup, seed=run_seed))
+                if run_seed == setup.seed:
+                    common.print_notices(notices)
                 result = measure_handshake(session)
                 times_s.append(result.link_s)
                 if as_json:

@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 from aeromodem.errors import InputError
-from aerorig.cli import algorithms, handshake, keygen, known_answers, modem, run, speed, verify
+from aerorig.cli import (
+    algorithms,
+    doctor,
+    handshake,
+    init,
+    keygen,
+    known_answers,
+    modem,
+    run,
+    speed,
+    verify,
+)
 from aerorig.errors import BenchError, UsageError
 from aerorig.evidence.errors import EvidenceError
 
@@ -25,6 +36,8 @@ app.add_typer(modem.app, name="modem")
 app.command()(algorithms.algorithms)
 app.command()(speed.speed)
 app.command()(known_answers.known_answers)
+app.command()(init.init)
+app.command()(doctor.doctor)
 app.command()(keygen.keygen)
 app.command()(verify.verify)
 app.command()(verify.countersign)

@@ -12,6 +12,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.cli import common
 from aerorig.seeds import draw_seed
@@ -36,13 +37,14 @@ def run(
         bool, typer.Option("--dry-run", help="List the tests and estimate their air time.")
     ] = False,
     bench: common.BenchOption = None,
+    require_hardware: common.RequireHardwareOption = False,
     seed: common.SeedOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Run Robot Framework suites, and keep their logs and capture."""
     from aerorig.experiments.suites import exit_code, run_suites, select  # Robot is slow to import.
 
-    load_bench(bench)
+    bench_file = load_bench(bench)
     selection = select(suites or ["regression"], include or (), exclude or ())
     seed = draw_seed() if seed is None else seed
     if dry_run:
@@ -50,8 +52,12 @@ def run(
             outcomes = run_suites(selection, Path(scratch), bench, seed, dry=True, quiet=True)
         _show_estimates(outcomes, as_json)
         return
+    with Bench(bench_file, require_hardware=require_hardware) as rig:
+        common.print_notices(rig.radios.announce())
     folder = common.output_folder(out)
-    outcomes = run_suites(selection, folder, bench, seed, dry=False, quiet=as_json)
+    outcomes = run_suites(
+        selection, folder, bench, seed, dry=False, quiet=as_json, require_hardware=require_hardware
+    )
     if as_json:
         for outcome in outcomes:
             common.print_json(asdict(outcome))

@@ -21,6 +21,7 @@ _LINK_FIELDS = {"rate", "channel", "snr_db", "load", "loss", "headers", "tx_lead
 
 def measure_handshake(session: Session) -> HandshakeResult:
     stop = session.handshake()
+    session.link.confirm()
     record, setup = session.record, session.setup
     wire = read_wire(record)
     agreed = read_agreement(session, wire)
@@ -74,6 +75,7 @@ def _conditions(session: Session) -> dict[str, Any]:
     fields = {
         "seed": start.seed,
         "mode": start.mode,
+        "notice": start.bench["radios"].get(link.name, {}).get("notice"),
         "clock": start.clock,
         "bench": start.bench["name"],
         "link": link.name,
@@ -107,7 +109,7 @@ def _times(session: Session, datagrams: DatagramCounts, ok: bool) -> dict[str, A
         total_s = link_s = end_s - setup_s
         resent_share = (datagrams.retransmitted_bytes or 0) / datagrams.total_bytes
         split = asdict(split_time(record, setup_s, end_s, resent_share))
-        if not session.setup.cpu_on_clock:
+        if not session.setup.cpu_on_clock and record.start.clock != "wall":
             total_s += sum(each.cpu_s for each in costs.values())
     fields: dict[str, Any] = {"setup_s": setup_s, "link_s": link_s, "total_s": total_s, **split}
     for side, each in costs.items():

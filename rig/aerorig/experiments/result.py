@@ -11,6 +11,7 @@ class HandshakeResult(BaseModel):
     seed: int
 
     mode: str
+    notice: str | None
     clock: str
     bench: str
     client_runs_on: str

@@ -12,7 +12,6 @@ from aerorig.experiments.endpoint import Endpoint
 from aerorig.experiments.plan import make_plan
 from aerorig.experiments.setup import Setup
 from aerorig.experiments.timers import choose_timers, rehearse
-from aerorig.schedule.clock import SimulatedClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
 
@@ -30,7 +29,7 @@ class Session:
         self.plan = make_plan(bench.workshop, setup.profile, setup.seed)
         self.timers_s = choose_timers(self.plan, rehearse(bench.workshop, self.plan), setup.link)
         self.handshake_datagrams = 0
-        self.scheduler = scheduler = Scheduler(SimulatedClock())
+        self.scheduler = scheduler = Scheduler(bench.clock(setup.link))
         start = RunStarted(
             seed=setup.seed,
             mode=bench.mode(setup.link),
@@ -97,7 +96,9 @@ class Session:
         before, sent_s = len(inbox), self.scheduler.now_s
         self.endpoints[side].send(message)
         self._wait(lambda: len(inbox) > before or self._drained)
-        return self.scheduler.now_s - sent_s if inbox[before:] == [message] else None
+        transit_s = self.scheduler.now_s - sent_s
+        self.link.confirm()
+        return transit_s if inbox[before:] == [message] else None
 
     def _open(self, side: Side) -> Endpoint:
         agent = self.bench.target(side)

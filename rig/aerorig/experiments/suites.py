@@ -18,6 +18,7 @@ from aerorig.evidence.log import LOG_NAME, read_log
 BENCH_VARIABLE = "AERORIG_BENCH"
 SEED_VARIABLE = "AERORIG_SEED"
 DRY_RUN_VARIABLE = "AERORIG_DRY_RUN"
+HARDWARE_VARIABLE = "AERORIG_REQUIRE_HARDWARE"
 ROBOT_VERDICTS: dict[str, Verdict] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 
 _MOST_FAILURES_COUNTED = 250
@@ -57,9 +58,17 @@ def select(names: Sequence[str], include: Sequence[str], exclude: Sequence[str])
 
 
 def run_suites(
-    selection: Selection, folder: Path, bench: str | None, seed: int, *, dry: bool, quiet: bool
+    selection: Selection,
+    folder: Path,
+    bench: str | None,
+    seed: int,
+    *,
+    dry: bool,
+    quiet: bool,
+    require_hardware: bool = False,
 ) -> list[Outcome]:
     variables = {BENCH_VARIABLE: bench, SEED_VARIABLE: seed, DRY_RUN_VARIABLE: dry or None}
+    variables[HARDWARE_VARIABLE] = require_hardware or None
     options: dict[str, Any] = {
         "outputdir": str(folder),
         "include": list(selection.include),

@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from robot.api import logger
 from robot.api.deco import keyword
 from robot.libraries.BuiltIn import BuiltIn
+from robot.utils import is_truthy
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
@@ -19,7 +20,12 @@ from aerorig.evidence.folder import Recording
 from aerorig.experiments.profile import Profile
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
-from aerorig.experiments.suites import BENCH_VARIABLE, SEED_VARIABLE
+from aerorig.experiments.suites import (
+    BENCH_VARIABLE,
+    DRY_RUN_VARIABLE,
+    HARDWARE_VARIABLE,
+    SEED_VARIABLE,
+)
 from aerorig.seeds import derive_seed, draw_seed
 
 
@@ -53,7 +59,10 @@ class Context:
 
     @functools.cached_property
     def bench(self) -> Bench:
-        return Bench(load_bench(variable(BENCH_VARIABLE)))
+        file = load_bench(variable(BENCH_VARIABLE))
+        if variable(DRY_RUN_VARIABLE):
+            return Bench(file.in_loopback())
+        return Bench(file, require_hardware=is_truthy(variable(HARDWARE_VARIABLE)))
 
     @functools.cached_property
     def recording(self) -> Recording:

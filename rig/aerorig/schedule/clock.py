@@ -39,7 +39,7 @@ class WallClock:
     name = "wall"
 
     def __init__(self) -> None:
-        self._origin_s = time.monotonic()
+        self.origin_s = time.monotonic()
         self._selector = selectors.DefaultSelector()
         self._posted: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._bell, self._ear = socket.socketpair()
@@ -48,7 +48,7 @@ class WallClock:
 
     @property
     def now_s(self) -> float:
-        return time.monotonic() - self._origin_s
+        return time.monotonic() - self.origin_s
 
     def watch(self, source: socket.socket | int, action: Callable[[], None]) -> None:
         """Call `action` whenever a socket or descriptor can be read."""

@@ -1,0 +1,73 @@
+"""Writes a commented bench file for the radios that were found."""
+
+import json
+from collections.abc import Sequence
+
+from aerorig.bench.detection import Address
+from aerorig.bench.radio_models import HARDWARE_TYPES, USB_TYPE
+
+_OPENING = """\
+# An Aerorig bench. Check it with: aerorig doctor --bench FILE
+# docs/benches.md and docs/radios.md explain every key, and docs/lab.md the cabling.
+version = 1
+name = {name}
+# fallback = false              # a link without radios is then a bench fault, and not loopback
+
+[client]
+kind = "local"                  # the agent runs on this PC
+
+[server]
+kind = "local"
+"""
+
+_PAIR = """\
+[radio.{link}]
+frequency_hz = {frequency_hz:_}
+aircraft = {aircraft}
+ground = {ground}
+# Nothing is transmitted until you have cabled the radios, and said so in these two lines:
+# path = "cabled"
+# attenuation_db = 50
+# tx_gain_db = 60               # 0 unless set; `aerorig doctor` says when to raise it
+# rx_gain_db = 35
+# tx_lead_s = 0.05
+# calibrated_until = 2030-01-31
+"""
+
+_FREQUENCIES_HZ = {"vhf": 136_975_000, "hf": 8_942_000}
+_EXAMPLES = {
+    "vhf": ("type=b200,serial=31A0001", "type=b200,serial=31A0002"),
+    "hf": ("type=usrp2,addr=192.168.10.2", "type=usrp2,addr=192.168.20.2"),
+}
+
+
+def usable(found: Sequence[Address]) -> list[str]:
+    """Give arguments that name each USRP without a broadcast, those on USB first."""
+    radios = (each for each in found if each.get("type") in HARDWARE_TYPES)
+    return [
+        ",".join(f"{key}={each[key]}" for key in ("type", "addr", "serial") if each.get(key))
+        for each in sorted(radios, key=lambda each: each["type"] != USB_TYPE)
+    ]
+
+
+def bench_text(name: str, radios: Sequence[str]) -> str:
+    """Give the first two radios to VHF. Every other radio table is an example, in comments."""
+    parts = [_OPENING.format(name=_quoted(name))]
+    for link, examples in _EXAMPLES.items():
+        named = radios[:2] if link == "vhf" else []
+        aircraft, ground = map(_quoted, [*named, *examples[len(named) :]])
+        table = _PAIR.format(
+            link=link, frequency_hz=_FREQUENCIES_HZ[link], aircraft=aircraft, ground=ground
+        )
+        parts.append(table if len(named) == 2 else _commented(table))
+    if radios[2:]:
+        parts.append("".join(f"# Also found: {_quoted(each)}\n" for each in radios[2:]))
+    return "\n".join(parts)
+
+
+def _commented(text: str) -> str:
+    return "".join(f"# {line.removeprefix('# ')}" for line in text.splitlines(keepends=True))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)  # JSON's escapes are all TOML's too.

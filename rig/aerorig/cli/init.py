@@ -1,0 +1,42 @@
+"""`aerorig init`"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aerorig.bench import usb
+from aerorig.bench.detection import STUCK_USB_RADIO, find
+from aerorig.bench.radio_models import USB_TYPE
+from aerorig.bench.template import bench_text, usable
+from aerorig.cli import common
+from aerorig.errors import UsageError
+
+
+def init(
+    file: Annotated[Path, typer.Argument(help="The bench file to write.")] = Path("bench.toml"),
+    search: Annotated[
+        bool, typer.Option("--search", help="Also broadcast on the network, to find radios there.")
+    ] = False,
+) -> None:
+    """Write a commented bench file, naming the radios that are attached."""
+    found = find({} if search else {"type": USB_TYPE})
+    radios = usable(found)
+    try:
+        with file.open("x", encoding="utf-8") as out:
+            out.write(bench_text(file.stem, radios))
+    except FileExistsError:
+        raise UsageError(f"{file} exists already; give another name") from None
+    except OSError as error:
+        raise UsageError(f"can't write {file}: {error.strerror}") from None
+
+    if usb.count_radios() > sum(each.get("type") == USB_TYPE for each in found):
+        common.print_notices([STUCK_USB_RADIO])
+    if len(radios) >= 2:
+        print(f"Wrote {file}, with {radios[0]} and {radios[1]} on VHF.")
+        print("Cable them as docs/lab.md shows, and fill in `path` and `attenuation_db`.")
+    else:
+        seen = f"only one radio was found, {radios[0]}" if radios else "no radio was found"
+        print(f"Wrote {file}. Both links are in loopback: {seen}.")
+    print(f"Check it with: aerorig doctor --bench {shlex.quote(str(file))}")

@@ -1,0 +1,97 @@
+"""Checks each part of a bench in turn, and goes on after one that fails."""
+
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from typing import Literal
+
+from aeromodem.bursts import Arrival
+from aerorig.air.usrp import as_bench_fault
+from aerorig.bench.bench import Bench
+from aerorig.bench.link_settings import RadioLink
+from aerorig.bench.radio_settings import ENDS, RadioTable
+from aerorig.errors import BenchError
+from aerorig.evidence.events import SIDES, Side
+
+Status = Literal["ok", "note", "failed"]
+Outcome = tuple[Status, str]
+
+
+@dataclass(frozen=True)
+class Checked:
+    part: str
+    status: Status
+    detail: str
+    """What was found and, if that is wrong, how to mend it."""
+
+
+def check_bench(bench: Bench, starting: Callable[[str], None]) -> Iterator[Checked]:
+    """`starting` is told of each part before its check, which can take seconds."""
+    checks: dict[str, Callable[[], Outcome]] = {
+        side: partial(_check_target, bench, side) for side in SIDES
+    }
+    for link in (bench.file.link.vhf, bench.file.link.hf):
+        name = link.name
+        checks[f"{name} modem"] = partial(_check_modem, link)
+        checks[f"{name} radios"] = partial(_check_radios, bench, link)
+        if table := bench.file.radio.by_link.get(name):
+            checks[f"{name} calibration"] = partial(_check_calibration, table)
+    for part, check in checks.items():
+        starting(part)
+        try:
+            yield Checked(part, *check())
+        except BenchError as fault:
+            yield Checked(part, "failed", str(fault))
+
+
+def _check_target(bench: Bench, side: Side) -> Outcome:
+    target = bench.target(side).describe()
+    return "ok", (
+        f"{target['program']} {target['agent']} answers, with OpenSSL {target['openssl']} "
+        f"({target['runs_on']})"
+    )
+
+
+def _check_modem(link: RadioLink) -> Outcome:
+    with as_bench_fault():
+        from aeromodem.loopback import Loopback
+        from aeromodem.waveforms import waveform
+
+    chosen = waveform(link.waveform)
+    burst = chosen.random_burst(random.Random(0), None, None, None)
+    with Loopback(chosen) as modem:
+        frames = modem.carry([Arrival(burst, 0.0)], seed=0, snr_db=30)
+    if tuple(frame.data for frame in frames) != burst.frames:
+        return "failed", "a clean burst did not decode: install Aerorig again"
+    return "ok", f"a burst of {link.waveform} crosses GNU Radio and decodes"
+
+
+def _check_radios(bench: Bench, link: RadioLink) -> Outcome:
+    mode, notice = bench.mode(link), bench.radios.notice(link.name)
+    if mode == "loopback":
+        return "note", str(notice)
+    bench.radios.ready_pair(link)
+    facts = bench.radios.describe()[link.name]
+    lines = [f"the low-power loop test passed; the fixed delay is {facts['delay_s'] * 1e6:.0f} µs"]
+    for end in ENDS:
+        radio, found = facts[end], facts[end]["loop_test"]
+        lines.append(
+            f"{end}: {radio['hardware']} {radio['serial']} at {radio['rx_rate_hz']:,.0f} S/s; "
+            f"SNR {found['snr_db']:.0f} dB, headroom {found['headroom_db']:.0f} dB, "
+            f"carrier {found['carrier_offset_hz']:+.0f} Hz"
+        )
+    return "ok", "\n".join([*lines, notice] if notice else lines)
+
+
+def _check_calibration(table: RadioTable) -> Outcome:
+    if missing := [end for end in ENDS if end not in table.calibrated_until]:
+        return "note", f"no date for the {' or the '.join(missing)} radio: set calibrated_until"
+    end, until = min(table.calibrated_until.items(), key=lambda each: each[1])
+    if until < date.today():
+        return "note", (
+            f"the {end} radio's calibration lapsed after {until}: have it calibrated, and set "
+            "calibrated_until"
+        )
+    return "ok", f"valid until {until}"
