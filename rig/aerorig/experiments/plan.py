@@ -33,7 +33,7 @@ class Plan:
             "role": side,
             "dtls": profile.dtls,
             "kex": [self.kex.name],
-            "signatures": list(dict.fromkeys(in_use)),
+            "signatures": None if stock_offer else list(dict.fromkeys(in_use)),
             "cipher_suite": profile.cipher_suite,
             "offer_all_suites": stock_offer,
             "chain": own.chain if own else [],

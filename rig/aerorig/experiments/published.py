@@ -4,7 +4,6 @@ import csv
 from dataclasses import dataclass
 
 from aerorig import shipped
-from aerorig.errors import UsageError
 from aerorig.targets.catalogue import Catalogue, fold
 from aerorig.targets.messages import Algorithm
 
@@ -31,13 +30,13 @@ def timings(algorithm: Algorithm, operation: str) -> list[PublishedTiming]:
     ]
 
 
-def thesis_total_bytes(catalogue: Catalogue, kex: str, cert: str) -> int | None:
-    """Give the size of a handshake in Hamel 2023, or None if it failed there."""
+def thesis_handshake(catalogue: Catalogue, kex: str, cert: str) -> dict[str, str] | None:
+    """Give Hamel 2023's row for these algorithms. Its figures are empty if it failed there."""
     wanted = (catalogue.find(kex), catalogue.find(cert))
     for row in _rows("hamel2023_handshakes.csv"):
         if (catalogue.find(row["key_exchange"]), catalogue.find(row["certificate"])) == wanted:
-            return int(row["total_bytes"]) if row["total_bytes"] else None
-    raise UsageError(f"Hamel 2023 has no handshake of {kex} with {cert}")
+            return row
+    return None
 
 
 def _rows(file: str) -> list[dict[str, str]]:

@@ -65,9 +65,10 @@ class MeasurementKeywords(Keywords):
         """
         profile, total = self.context.session.setup.profile, self.context.result.total_bytes
         catalogue = self.context.bench.workshop.catalogue
-        printed = published.thesis_total_bytes(catalogue, profile.kex, profile.cert)
-        if printed is None:
+        row = published.thesis_handshake(catalogue, profile.kex, profile.cert)
+        if not (row and row["total_bytes"]):
             raise UsageError(f"{profile.kex} with {profile.cert} did not complete in Hamel 2023")
+        printed = int(row["total_bytes"])
         holds = abs(total - printed) <= printed * percent / 100
         self.context.check(
             "total_bytes", total, f"within {percent:g} % of", printed, holds, "bytes"
