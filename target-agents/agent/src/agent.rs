@@ -1,7 +1,9 @@
-//! Carries out commands, in stepped mode: the rig brings the datagrams and the time.
+//! Carries out commands.
 
 use std::collections::HashMap;
-use std::env;
+use std::net::SocketAddr;
+use std::os::fd::BorrowedFd;
+use std::{env, io};
 
 use aerorig_provider::{algorithms, known_answers, liboqs_version, speed};
 use openssl::error::ErrorStack;
@@ -9,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::endpoint::{Config, Endpoint, Input};
 use crate::error::{Error, Result, require};
+use crate::live::{self, LiveEndpoint, LiveEndpoints};
 use crate::protocol::{self, Command};
 use crate::warm_up::WarmUp;
 use crate::{pki, random};
@@ -18,6 +21,7 @@ const LONGEST_SPEED_S: f64 = 600.0;
 /// The clock and the random stream belong to the thread, so a thread runs one agent at a time.
 pub struct Agent {
     endpoints: HashMap<String, Endpoint>,
+    live: LiveEndpoints,
     warm_up: WarmUp,
 }
 
@@ -33,8 +37,14 @@ impl Agent {
         random::install();
         Self {
             endpoints: HashMap::new(),
+            live: LiveEndpoints::new(),
             warm_up: WarmUp::default(),
         }
+    }
+
+    /// Runs the live endpoints until there is something to read on `input`.
+    pub fn serve_until_readable(&mut self, input: BorrowedFd) -> io::Result<()> {
+        live::serve_until_readable(&mut self.live, input)
     }
 
     /// Answers one request with one line of JSON.
@@ -59,6 +69,7 @@ impl Agent {
             Command::Reset { seed } => {
                 random::reseed(seed.as_deref())?;
                 self.endpoints.clear();
+                self.live.clear();
                 Ok(json!({}))
             }
             Command::Issue(order) => Ok(json!(pki::issue(&order)?)),
@@ -67,6 +78,15 @@ impl Agent {
                 Ok(json!(pki::import(&certificates.0, key)?))
             }
             Command::Open(config) => self.open(&config).map(|()| json!({})),
+            Command::GoLive { endpoint, peer } => self.go_live(endpoint, peer),
+            Command::Poll(request) => match self.live.get_mut(&request.endpoint) {
+                Some(endpoint) => Ok(json!(endpoint.poll(request)?)),
+                None => Err(Error::bad_request(format!(
+                    "no endpoint named {:?} is live",
+                    request.endpoint
+                ))),
+            },
+            Command::Close { endpoint } if self.live.remove(&endpoint).is_some() => Ok(json!({})),
             Command::Step {
                 endpoint,
                 now_us,
@@ -102,10 +122,20 @@ impl Agent {
         }
     }
 
+    fn go_live(&mut self, name: String, peer: SocketAddr) -> Result<Value> {
+        let unreachable = |error| Error::bad_request(format!("can't reach {peer}: {error}"));
+        let socket = LiveEndpoint::connect(peer).map_err(unreachable)?;
+        let address = socket.local_addr().map_err(unreachable)?;
+        let endpoint = self.endpoints.remove(&name);
+        let endpoint = endpoint.ok_or_else(|| not_open(&name))?;
+        self.live.insert(name, LiveEndpoint::new(endpoint, socket));
+        Ok(json!({"host": address.ip(), "port": address.port()}))
+    }
+
     fn open(&mut self, config: &Config) -> Result<()> {
         let name = &config.endpoint;
         require!(
-            !self.endpoints.contains_key(name),
+            !self.endpoints.contains_key(name) && !self.live.contains_key(name),
             "the endpoint {name:?} is already open"
         );
         self.warm_up.prepare_for(config)?;

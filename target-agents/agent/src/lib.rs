@@ -5,6 +5,7 @@ mod algorithms;
 mod clock;
 mod endpoint;
 mod error;
+mod live;
 mod meter;
 mod pki;
 mod protocol;

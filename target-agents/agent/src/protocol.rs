@@ -40,6 +40,11 @@ pub enum Command {
         key: Option<Bytes>,
     },
     Open(crate::endpoint::Config),
+    GoLive {
+        endpoint: String,
+        peer: std::net::SocketAddr,
+    },
+    Poll(crate::live::Poll),
     Step {
         endpoint: String,
         now_us: u64,

@@ -113,6 +113,12 @@ impl Connection {
         self.interpret(status).map(drop)
     }
 
+    /// Writes close_notify, and waits for no answer.
+    pub fn shut_down(&mut self) {
+        // SAFETY: `ssl` is live.
+        unsafe { sys::SSL_shutdown(self.ssl.as_ptr()) };
+    }
+
     /// The most application data that fits one datagram.
     pub fn data_mtu(&self) -> usize {
         // SAFETY: `ssl` is a live DTLS connection.

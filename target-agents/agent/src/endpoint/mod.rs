@@ -46,7 +46,7 @@ pub struct Input {
 pub struct Output {
     pub datagrams: Vec<Bytes>,
     received: Vec<Bytes>,
-    deadline_us: Option<u64>,
+    pub deadline_us: Option<u64>,
     timer_expired: bool,
     pub state: State,
     pub error: Option<String>,
@@ -133,6 +133,14 @@ impl Endpoint {
             }
             Ok(self.report())
         })
+    }
+
+    /// Has the next step send close_notify, if the handshake is complete.
+    pub fn shut_down(&mut self) {
+        if self.session.state == State::Established {
+            self.meter.charge(|| self.session.connection.shut_down());
+            self.session.state = State::Closed;
+        }
     }
 
     fn report(&mut self) -> Output {
