@@ -16,11 +16,13 @@ from aerorig.bench.radio_link import RadioDataLink
 from aerorig.bench.radios import Radios
 from aerorig.evidence.events import SIDES, Side
 from aerorig.evidence.log import RunRecord
-from aerorig.schedule.clock import Clock, SimulatedClock
+from aerorig.schedule.clock import Clock, SimulatedClock, WallClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
 from aerorig.targets.agent import Agent
+from aerorig.targets.host import Host
 from aerorig.targets.local import LocalTransport
+from aerorig.targets.local_host import LocalHost
 
 if TYPE_CHECKING:
     from aeromodem.loopback import Loopback
@@ -32,6 +34,8 @@ class Bench:
     def __init__(self, file: BenchFile, *, require_hardware: bool = False) -> None:
         self.file = file
         self.radios = Radios(file, require_hardware)
+        self.run_parts = ExitStack()
+        """What lasts for one run, such as sockets. The next run's start closes it."""
         self._parts = ExitStack()
         self._agents: dict[str, Agent] = {}
         self._modems: dict[str, Loopback] = {}
@@ -47,7 +51,11 @@ class Bench:
         self.radios.close()
         self._agents.clear()
         self._modems.clear()
-        self._parts.close()
+        with self._parts:
+            self.run_parts.close()
+
+    def host(self, side: Side) -> Host:
+        return LocalHost(self.file.folder)
 
     def target(self, side: Side) -> Agent:
         return self._agent(f"the {side}")
@@ -65,10 +73,16 @@ class Bench:
         return self.radios.mode(link.name)
 
     def clock(self, link: Link) -> Clock:
-        """Start the clock of a run on this link, once its radios, if it has any, are ready."""
+        """End the last run, and start the clock of the next, once any radios of its are ready."""
+        self.run_parts.close()
+        clock: Clock
         if isinstance(link, PacketLink) or self.mode(link) == "loopback":
-            return SimulatedClock()
-        return self.radios.clock(link)
+            clock = WallClock() if self.file.real_time else SimulatedClock()
+        else:
+            clock = self.radios.clock(link)
+        if isinstance(clock, WallClock):
+            self.run_parts.callback(clock.close)
+        return clock
 
     def datalink(self, link: Link, scheduler: Scheduler, record: RunRecord, seed: int) -> DataLink:
         link_seed = derive_seed(seed, "link")

@@ -1,6 +1,9 @@
 """The bench file. docs/benches.md describes it."""
 
+from pathlib import Path
 from typing import Literal
+
+from pydantic import PrivateAttr
 
 from aerorig import shipped
 from aerorig.bench.link_settings import Links
@@ -27,16 +30,32 @@ class BenchFile(Settings):
     radio: RadioTables = RadioTables()
     fallback: bool = True
     """Whether a link without radios may run in loopback."""
+    clock: Literal["simulated", "wall"] | None = None
+    """None is the simulated clock wherever the bench allows that."""
+
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    @property
+    def folder(self) -> Path:
+        """Where the file is, and so where its relative paths start."""
+        return self._folder
+
+    @property
+    def real_time(self) -> bool:
+        """Whether even a link without radios runs on the wall clock."""
+        return self.clock == "wall"
 
     def in_loopback(self) -> "BenchFile":
-        return self.model_copy(update={"radio": RadioTables(), "fallback": True})
+        return self.model_copy(update={"radio": RadioTables(), "fallback": True, "clock": None})
 
 
-def load_bench(name_or_path: str | None) -> BenchFile:
+def load_bench(name_or_path: str | None, clock: str | None = None) -> BenchFile:
     folder = shipped.FIXTURES / "benches"
     given = DEFAULT_BENCH if name_or_path is None else name_or_path
     path = shipped.find("bench", given, folder, ".toml")
-    file = validate(BenchFile, {"name": path.stem} | read_toml(path), str(path))
+    values = {"name": path.stem} | read_toml(path) | ({"clock": clock} if clock else {})
+    file = validate(BenchFile, values, str(path))
+    file._folder = path.parent.absolute()
     try:
         for link, table in file.radio.by_link.items():
             check_table(link, table)
@@ -52,4 +71,6 @@ def _with_host_timing(file: BenchFile) -> BenchFile:
         timing = {"tx_lead_s": table.lead_s} | ({"prepare_s": _PREPARE_S} if name == "hf" else {})
         unset = {key: timing[key] for key in timing.keys() - links[name].model_fields_set}
         links[name] = amend(links[name], unset, f"radio.{name}")
+    if file.real_time and "prepare_s" not in links["hf"].model_fields_set:
+        links["hf"] = amend(links["hf"], {"prepare_s": _PREPARE_S}, "link.hf")
     return file.model_copy(update={"link": Links(**links)})

@@ -93,7 +93,7 @@ class Radios:
 
     def clock(self, link: RadioLink) -> WallClock | SteppedClock:
         """Make the radios ready for a run, and start its clock."""
-        pair = self.ready_pair(link)
+        pair = self.ready_pair(link, stepped=False if self._file.real_time else None)
         return SteppedClock(pair) if pair.stepped else WallClock()
 
     def air(self, link: RadioLink, scheduler: Scheduler, seed: int) -> RadioAir:

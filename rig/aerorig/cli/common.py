@@ -25,6 +25,15 @@ class Target(StrEnum):
     server = "server"
 
 
+class ClockName(StrEnum):
+    simulated = "simulated"
+    wall = "wall"
+
+
+ClockOption = Annotated[
+    ClockName | None,
+    typer.Option(help="`wall` runs in real time, with live agents [default: the bench's]."),
+]
 BenchOption = Annotated[
     str | None,
     typer.Option(metavar="NAME|FILE", help="The bench. By default, everything runs on this PC."),

@@ -74,11 +74,12 @@ def handshake(
     ] = None,
     bench: common.BenchOption = None,
     require_hardware: common.RequireHardwareOption = False,
+    clock: common.ClockOption = None,
     seed: common.SeedOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Run one configuration and show its flights on a timeline."""
-    bench_file = load_bench(bench)
+    bench_file = load_bench(bench, clock)
     on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
     on_link |= {"headers": headers, "tx_lead_s": tx_lead, **assignments(link_option or ())}
     in_dtls = {"dtls": dtls, "kex": kex, "cert": cert, "mutual": mutual, "timer": timer, "mtu": mtu}

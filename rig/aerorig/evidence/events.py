@@ -160,6 +160,8 @@ class EndpointChanged(RunEvent):
     side: Side
     state: str
     error: str | None
+    age_s: float = 0.0
+    """On the wall clock, how long before the rig learnt of it the change happened."""
 
 
 class MessageSent(RunEvent):

@@ -100,19 +100,21 @@ def _conditions(session: Session) -> dict[str, Any]:
 def _times(session: Session, datagrams: DatagramCounts, ok: bool) -> dict[str, Any]:
     """Give times and costs. A failed run has no handshake time, so none can enter an average."""
     record = session.record
-    setup_s = next((started.time_s for started in record.of(HandshakeStarted)), None)
-    end_s = record.of(EndpointChanged)[-1].time_s if ok else session.scheduler.now_s
-    costs = {side: endpoint.costs for side, endpoint in session.endpoints.items()}
+    start_s = next((started.time_s for started in record.of(HandshakeStarted)), None)
+    setup_s = None if start_s is None else start_s - session.began_s
+    end_s = session.scheduler.now_s
+    costs = {side: each.costs for side, each in session.endpoints.items() if each.costs}
     link_s = total_s = None
     split: dict[str, float] = {}
-    if ok and setup_s is not None:
-        total_s = link_s = end_s - setup_s
+    if ok and start_s is not None:
+        end_s = max(change.time_s - change.age_s for change in record.of(EndpointChanged))
+        total_s = link_s = end_s - start_s
         resent_share = (datagrams.retransmitted_bytes or 0) / datagrams.total_bytes
-        split = asdict(split_time(record, setup_s, end_s, resent_share))
-        if not session.setup.cpu_on_clock and record.start.clock != "wall":
+        split = asdict(split_time(record, start_s, end_s, resent_share))
+        if not (session.live or session.setup.cpu_on_clock):
             total_s += sum(each.cpu_s for each in costs.values())
     fields: dict[str, Any] = {"setup_s": setup_s, "link_s": link_s, "total_s": total_s, **split}
     for side, each in costs.items():
         fields |= {f"{side}_{name}": value for name, value in asdict(each).items()}
     rounded = {name: value and round(value, 6) for name, value in fields.items()}
-    return rounded | asdict(count_bursts(record, setup_s or 0.0, end_s))
+    return rounded | asdict(count_bursts(record, start_s or 0.0, end_s))

@@ -2,18 +2,23 @@
 
 import random
 from collections.abc import Callable
+from contextlib import closing
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.datalink import addresses
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, HandshakeStarted, RunStarted, Side, other
 from aerorig.evidence.log import EventLog
-from aerorig.experiments.endpoint import Endpoint
+from aerorig.experiments.endpoints.base import Endpoint, Wiring
+from aerorig.experiments.endpoints.live import LiveEndpoint
+from aerorig.experiments.endpoints.stepped import SteppedEndpoint
 from aerorig.experiments.plan import make_plan
 from aerorig.experiments.setup import Setup
 from aerorig.experiments.timers import choose_timers, rehearse
+from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
+from aerorig.targets.udp import UdpPort
 
 PROBE_BYTES = 32
 _PROBE_TRIES = 100
@@ -30,6 +35,9 @@ class Session:
         self.timers_s = choose_timers(self.plan, rehearse(bench.workshop, self.plan), setup.link)
         self.handshake_datagrams = 0
         self.scheduler = scheduler = Scheduler(bench.clock(setup.link))
+        self.live = isinstance(scheduler.clock, WallClock)
+        if self.live and setup.cpu_on_clock:
+            raise UsageError("--cpu-on-clock is for the simulated clock; this run takes real time")
         start = RunStarted(
             seed=setup.seed,
             mode=bench.mode(setup.link),
@@ -40,7 +48,10 @@ class Session:
         )
         self.record = log.start_run(start, lambda: scheduler.now_s)
         self.link = bench.datalink(setup.link, scheduler, self.record, setup.seed)
-        self.endpoints = {side: self._open(side) for side in SIDES}
+        wiring = Wiring(self.link, scheduler, self.record, self._loses_next)
+        self.endpoints = {side: self._open(side, wiring) for side in SIDES}
+        self.began_s = 0.0
+        """When link set-up began. On the wall clock, the targets have taken time before that."""
         self._messages = random.Random(derive_seed(setup.seed, "messages"))
 
     def handshake(self) -> str | None:
@@ -48,6 +59,7 @@ class Session:
 
         An endpoint's own failure is in the record, and is not repeated here.
         """
+        self.began_s = self.scheduler.now_s
         if reason := self.link.connect():
             return f"link set-up failed ({reason})"
         self.record.add(
@@ -100,19 +112,15 @@ class Session:
         self.link.confirm()
         return transit_s if inbox[before:] == [message] else None
 
-    def _open(self, side: Side) -> Endpoint:
+    def _open(self, side: Side, wiring: Wiring) -> Endpoint:
         agent = self.bench.target(side)
         agent.reset(derive_seed(self.setup.seed, side))
         agent.open(side, **self.plan.endpoint(side, self.timers_s[side]))
-        return Endpoint(
-            side,
-            agent,
-            self.link,
-            self.scheduler,
-            self.record,
-            self._loses_next,
-            self.setup.cpu_on_clock,
-        )
+        clock, keep = self.scheduler.clock, self.bench.run_parts.enter_context
+        if not isinstance(clock, WallClock):
+            return SteppedEndpoint(side, wiring, agent, self.setup.cpu_on_clock)
+        port = keep(closing(UdpPort.facing(self.bench.host(side).address)))
+        return keep(closing(LiveEndpoint(side, wiring, clock, agent, port)))
 
     def _loses_next(self) -> bool:
         self.handshake_datagrams += 1

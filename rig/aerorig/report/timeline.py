@@ -12,9 +12,13 @@ from aerorig.evidence.events import (
     KeyLogged,
     LinkChanged,
     RunEvent,
+    RunStarted,
     TimerExpired,
 )
 from aerorig.wire.session import Datagram, DatagramReading, read_session
+
+_WALL_CLOCK_FLIGHT_GAP_S = 0.05
+"""A live endpoint's datagrams reach the rig one by one."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,18 @@ def timeline(events: Sequence[RunEvent]) -> list[Entry]:
     readings = {each.datagram: r for each, r in zip(sent, wire.datagrams, strict=True)}
     arrivals_s = {e.datagram: e.time_s - zero_s for e in events if isinstance(e, DatagramDelivered)}
 
+    live = any(isinstance(e, RunStarted) and e.clock == "wall" for e in events)
+    gap_s = _WALL_CLOCK_FLIGHT_GAP_S if live else 0.0
+    flight_s = {each.datagram: each.time_s for each in sent}
+    for before, each in itertools.pairwise(sent):
+        if each.time_s - before.time_s <= gap_s:
+            flight_s[each.datagram] = flight_s[before.datagram]
+
     def flight_of(event: RunEvent) -> object:
         if not isinstance(event, DatagramSent):
             return None
-        return event.sender, event.time_s, readings[event.datagram].application_bytes > 0
+        is_data = readings[event.datagram].application_bytes > 0
+        return event.sender, flight_s[event.datagram], is_data
 
     entries: list[Entry] = []
     shown = (DatagramSent, TimerExpired, EndpointChanged, LinkChanged)

@@ -3,6 +3,7 @@
 import base64
 import itertools
 import json
+import threading
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from aerorig.errors import BenchError
 from aerorig.targets import messages
 from aerorig.targets.catalogue import Catalogue
 from aerorig.targets.transport import Transport
+from aerorig.targets.udp import Address
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -32,6 +34,7 @@ class Agent:
         self.name = name
         self.transport = transport
         self._ids = itertools.count(1)
+        self._turn = threading.Lock()  # A live endpoint is polled from a thread of its own.
 
     @cached_property
     def hello(self) -> messages.Hello:
@@ -66,6 +69,14 @@ class Agent:
     def step(self, endpoint: str, now_us: int, **inputs: bytes) -> messages.Step:
         return self._call(messages.Step, "step", endpoint=endpoint, now_us=now_us, **inputs)
 
+    def go_live(self, endpoint: str, peer: Address) -> Address:
+        """Give an open endpoint a socket that leads to `peer`, and say where that socket is."""
+        bound = self._call(messages.Bound, "go_live", endpoint=endpoint, peer=str(peer))
+        return Address(bound.host, bound.port)
+
+    def poll(self, endpoint: str, **order: Any) -> messages.Report:
+        return self._call(messages.Report, "poll", endpoint=endpoint, **order)
+
     def speed(self, algorithm: str, seconds: float) -> messages.Speed:
         return self._call(
             messages.Speed, "speed", 3 * seconds, algorithm=algorithm, seconds=seconds
@@ -81,7 +92,8 @@ class Agent:
         request = {"v": messages.PROTOCOL_VERSION, "id": next(self._ids), "cmd": command, **fields}
         line = json.dumps(request, default=lambda data: base64.b64encode(data).decode())
         try:
-            answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)
+            with self._turn:
+                answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)
         except BenchError as error:
             raise BenchError(f"{self.name}, during `{command}`: {error}") from None
         try:

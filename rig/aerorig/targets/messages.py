@@ -86,6 +86,23 @@ class Step(BaseModel):
     negotiated: Negotiated | None
 
 
+class Bound(BaseModel):
+    host: str
+    port: int
+
+
+class LiveStep(Step):
+    at_us: int
+    sent_message: bool
+    datagrams_sent: int
+
+
+class Report(BaseModel):
+    now_us: int
+    datagrams_in: int
+    steps: list[LiveStep]
+
+
 class Timing(BaseModel):
     operation: str
     iterations: int

@@ -33,7 +33,6 @@ pub struct Report {
     now_us: u64,
     /// How many have been read from the socket so far.
     datagrams_in: u64,
-    datagrams_out: u64,
     /// Since the last report.
     steps: Vec<Step>,
 }
@@ -43,6 +42,7 @@ struct Step {
     /// When its work was done.
     at_us: u64,
     sent_message: bool,
+    datagrams_sent: usize,
     /// Its datagrams have gone to the socket, and are left out.
     #[serde(flatten)]
     output: Output,
@@ -54,7 +54,6 @@ pub struct LiveEndpoint {
     origin: Instant,
     deadline_us: Option<u64>,
     datagrams_in: u64,
-    datagrams_out: u64,
     steps: Vec<Step>,
     /// Why it has stopped. Every later poll is answered with this.
     fault: Option<String>,
@@ -80,7 +79,6 @@ impl LiveEndpoint {
             origin: Instant::now(),
             deadline_us: None,
             datagrams_in: 0,
-            datagrams_out: 0,
             steps: Vec::new(),
             fault: None,
         }
@@ -126,7 +124,6 @@ impl LiveEndpoint {
         Ok(Report {
             now_us: self.now_us(),
             datagrams_in: self.datagrams_in,
-            datagrams_out: self.datagrams_out,
             steps: mem::take(&mut self.steps),
         })
     }
@@ -168,13 +165,14 @@ impl LiveEndpoint {
         let mut output = outcome?;
         let at_us = self.now_us();
         self.deadline_us = output.deadline_us;
+        let datagrams_sent = output.datagrams.len();
         for datagram in mem::take(&mut output.datagrams) {
             self.socket.send(&datagram.0).map_err(socket_failed)?;
-            self.datagrams_out += 1;
         }
         self.steps.push(Step {
             at_us,
             sent_message,
+            datagrams_sent,
             output,
         });
         Ok(())

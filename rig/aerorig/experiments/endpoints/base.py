@@ -1,0 +1,92 @@
+"""What a session asks of either side, and what it gives each to work with."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from aerorig.bench.datalink import DataLink
+from aerorig.evidence.events import EndpointChanged, MessageReceived, Side, other
+from aerorig.evidence.log import RunRecord
+from aerorig.schedule.scheduler import Scheduler
+from aerorig.targets.messages import EndpointState, Negotiated, Step
+
+
+@dataclass(frozen=True)
+class Wiring:
+    link: DataLink
+    scheduler: Scheduler
+    record: RunRecord
+    loses_next: Callable[[], bool]
+    """Asked once for each handshake datagram."""
+    endpoints: "dict[Side, Endpoint]" = field(default_factory=dict)
+
+
+@dataclass
+class Costs:
+    """What the handshake cost the target, as measured inside the agent."""
+
+    cpu_s: float = 0.0
+    peak_heap_bytes: int | None = None
+    peak_stack_bytes: int | None = None
+
+    def add(self, step: Step) -> None:
+        self.cpu_s += step.cpu_ns / 1e9
+        self.peak_heap_bytes = step.peak_heap_bytes
+        self.peak_stack_bytes = step.peak_stack_bytes
+
+
+class Endpoint(ABC):
+    def __init__(self, side: Side, wiring: Wiring) -> None:
+        self.side = side
+        self.state: EndpointState = "handshaking"
+        self.negotiated: Negotiated | None = None
+        self.costs: Costs | None = None
+        self.received: list[bytes] = []
+        self._wiring = wiring
+        wiring.link.receivers[side] = self._deliver
+        wiring.endpoints[side] = self
+
+    @property
+    @abstractmethod
+    def busy(self) -> bool:
+        """Whether it is known to be at work on an input."""
+
+    @property
+    @abstractmethod
+    def waiting(self) -> bool:
+        """Whether only a datagram could make it do anything more."""
+
+    @abstractmethod
+    def start(self) -> None:
+        """Have a client send its hello."""
+
+    @abstractmethod
+    def send(self, message: bytes) -> None: ...
+
+    @abstractmethod
+    def _deliver(self, datagram: bytes) -> None:
+        """Take a datagram from the link."""
+
+    @property
+    def _peer(self) -> "Endpoint":
+        return self._wiring.endpoints[other(self.side)]
+
+    def _carry(self, datagram: bytes, *, is_message: bool) -> None:
+        drop = not is_message and self._wiring.loses_next()
+        self._wiring.link.send(self.side, datagram, drop=drop)
+
+    def _become(self, state: EndpointState, error: str | None = None, age_s: float = 0.0) -> None:
+        if state != self.state:
+            self.state = state
+            change = EndpointChanged(side=self.side, state=state, error=error, age_s=age_s)
+            self._wiring.record.add(change)
+
+    def _receive(self, message: bytes) -> None:
+        self.received.append(message)
+        self._wiring.record.add(MessageReceived(side=self.side, data=message))
+
+    def _take_outcome(self, step: Step, age_s: float = 0.0) -> None:
+        self.negotiated = step.negotiated or self.negotiated
+        self._become(step.state, step.error, age_s)
+        for message in step.received:
+            self._receive(message)

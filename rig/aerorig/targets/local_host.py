@@ -1,0 +1,106 @@
+"""The PC as the host of a user's program."""
+
+import hashlib
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from aerorig.errors import BenchError
+from aerorig.targets.host import bound_ports
+from aerorig.targets.transport import TargetKind
+
+_EXIT_GRACE_S = 2.0
+_KEEPER = ("/bin/sh", "-c", "trap '' TERM; echo; read _; kill -s KILL 0")
+"""Leads the program's process group, and kills the group when its input ends.
+
+The rig holds that input open, so the group goes even if the rig itself is killed.
+"""
+
+
+class LocalProcess:
+    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+        assert child.stdin
+        assert child.stdout
+        self._child = child
+        self._input, self._output = child.stdin.fileno(), child.stdout.fileno()
+        os.set_blocking(self._input, False)
+        os.set_blocking(self._output, False)
+
+    def write(self, data: bytes) -> None:
+        with suppress(BrokenPipeError, BlockingIOError):
+            os.write(self._input, data)
+
+    def read(self) -> bytes:
+        with suppress(BlockingIOError):
+            return os.read(self._output, 1 << 16)
+        return b""
+
+    @property
+    def status(self) -> int | None:
+        return self._child.poll()
+
+
+class LocalHost:
+    runs_on: TargetKind = "local"
+    address = "127.0.0.1"
+
+    def __init__(self, folder: Path) -> None:
+        """Programs run in `folder`, and relative paths start there."""
+        self._folder = folder
+
+    def sha256(self, program: str) -> str | None:
+        found = shutil.which(program) if "/" not in program else None
+        try:
+            with (self._folder / (found or program)).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError:
+            return None
+
+    @contextmanager
+    def scratch_folder(self, files: dict[str, str]) -> Iterator[str]:
+        with tempfile.TemporaryDirectory(prefix="aerorig-") as folder:
+            for name, text in files.items():
+                Path(folder, name).write_text(text)
+            yield folder
+
+    def read(self, path: str) -> bytes:
+        try:
+            return (self._folder / Path(path).expanduser()).read_bytes()
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise BenchError(f"can't read {path}: {error.strerror}") from None
+
+    def udp_ports(self) -> set[int]:
+        return bound_ports((self.read("/proc/net/udp") + self.read("/proc/net/udp6")).decode())
+
+    @contextmanager
+    def run(self, arguments: Sequence[str]) -> Iterator[LocalProcess]:
+        pipe = subprocess.PIPE
+        with subprocess.Popen(_KEEPER, stdin=pipe, stdout=pipe, process_group=0) as keeper:
+            assert keeper.stdout
+            keeper.stdout.readline()  # From here on it outlives a SIGTERM to the group.
+            try:
+                child = subprocess.Popen(
+                    arguments,
+                    cwd=self._folder,
+                    stdin=pipe,
+                    stdout=pipe,
+                    stderr=subprocess.STDOUT,
+                    process_group=keeper.pid,
+                )
+            except OSError as error:
+                raise BenchError(f"can't start {arguments[0]}: {error.strerror}") from None
+            with child:
+                try:
+                    yield LocalProcess(child)
+                finally:
+                    os.killpg(keeper.pid, signal.SIGTERM)
+                    with suppress(subprocess.TimeoutExpired):
+                        child.wait(_EXIT_GRACE_S)
+                    child.kill()
