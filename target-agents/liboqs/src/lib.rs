@@ -17,7 +17,7 @@ pub use kem::Kem;
 pub use signature::Signer;
 
 /// The stack that a thread needs in order to run any algorithm. Classic McEliece's key generation
-/// keeps its matrix there, which is more than a Rust thread gets by default.
+/// keeps its matrix there, which takes over a megabyte, and C code doesn't probe its frames.
 pub const STACK_BYTES: usize = 8 << 20;
 
 /// Bytes that are wiped when they are dropped.

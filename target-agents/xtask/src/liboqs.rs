@@ -22,9 +22,10 @@ const LEFT_OUT: &str = "CROSS falcon_padded_512 falcon_padded_1024 mayo_2 mayo_3
     uov_ov_Is uov_ov_Ip uov_ov_III uov_ov_V uov_ov_Ip_pkc uov_ov_III_pkc uov_ov_V_pkc \
     uov_ov_Is_pkc_skc uov_ov_Ip_pkc_skc uov_ov_III_pkc_skc uov_ov_V_pkc_skc";
 
-/// liboqs at its fastest on this machine, with only what the benchmark compares.
+/// liboqs at its fastest on this machine, with only what the benchmark compares. Its programs
+/// link libcrypto, which needs zlib.
 const REFERENCE_OPTIONS: &str = "OQS_DIST_BUILD=OFF OQS_OPT_TARGET=auto \
-    OQS_MINIMAL_BUILD=KEM_ml_kem_768;SIG_falcon_512";
+    OQS_MINIMAL_BUILD=KEM_ml_kem_768;SIG_falcon_512 CMAKE_C_STANDARD_LIBRARIES=-lz";
 
 /// Returns the folder that holds `liboqs.a`, which picks its code for the CPU at run time, and
 /// liboqs's known answers as `kem-kats.json` and `sig-kats.json`.

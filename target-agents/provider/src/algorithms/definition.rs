@@ -38,7 +38,7 @@ pub(crate) struct Definition {
 impl Definition {
     /// Whether this crate's provider does the work, rather than OpenSSL's own.
     ///
-    /// It takes over ML-KEM because OpenSSL's is several times slower than liboqs's, which would
+    /// It takes over ML-KEM because OpenSSL's has no vector code on x86-64 or ARM, which would
     /// skew every comparison with the other KEMs.
     pub fn is_provided(&self) -> bool {
         self.set.is_some() && (self.family.kind == Kind::Kex || self.tls_name.is_none())
