@@ -44,7 +44,7 @@ test-python: setup test-tools
 
 test-suites: setup keywords
 	rm -rf build/suites
-	$(BIN)/aerorig run smoke regression hamel2023 --seed 1 --out build/suites
+	$(BIN)/aerorig run smoke self-test regression hamel2023 --seed 1 --out build/suites
 
 # The keyword library's reference page.
 keywords: setup

@@ -12,7 +12,7 @@ Test Tags           regression
 *** Test Cases ***
 Key Exchanges Complete On VHF
     [Documentation]    Classical, post-quantum and hybrid groups complete in both DTLS versions.
-    [Tags]    vhf    handshake
+    [Tags]    id:REG-01    req:HSK-001    req:HSK-003    req:HSK-007    vhf    handshake
     [Template]    Handshake Should Complete Without Resends
     vhf    1.3    X25519    ECDSA-P256
     vhf    1.3    P-384    ECDSA-P384
@@ -25,7 +25,7 @@ Key Exchanges Complete On VHF
 
 Post-Quantum Certificates Complete On VHF
     [Documentation]    The aircraft verifies ML-DSA and Falcon certificates.
-    [Tags]    vhf    handshake
+    [Tags]    id:REG-02    req:HSK-004    req:HSK-007    vhf    handshake
     [Template]    Handshake Should Complete Without Resends
     vhf    1.3    X25519MLKEM768    ML-DSA-44
     vhf    1.3    X25519MLKEM768    ML-DSA-65
@@ -35,7 +35,7 @@ Post-Quantum Certificates Complete On VHF
 
 Both Sides Are Authenticated On VHF
     [Documentation]    The ground verifies the aircraft's certificate too.
-    [Tags]    vhf    handshake
+    [Tags]    id:REG-03    req:HSK-005    vhf    handshake
     Use Link    vhf
     Start Server    certificate=ML-DSA-65
     Start Client    certificate=ML-DSA-44
@@ -45,7 +45,7 @@ Both Sides Are Authenticated On VHF
 
 Datagrams Keep To A Small MTU
     [Documentation]    With the hello spread over several datagrams, none exceeds the MTU.
-    [Tags]    vhf    handshake
+    [Tags]    id:REG-04    req:HSK-006    vhf    handshake
     Use Link    vhf
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-44    mtu=256
     Complete Handshake
@@ -55,14 +55,14 @@ Datagrams Keep To A Small MTU
 Controller And Pilot Exchange Messages On VHF
     [Documentation]    Messages of CPDLC's sizes arrive unchanged and can't be read on the air.
     ...    Each takes at most half of the 16 s that a European CPDLC round trip is allowed.
-    [Tags]    vhf    messages
+    [Tags]    id:REG-05    req:MSG-001    req:SEC-003    vhf    messages
     Use Link    vhf
     Complete Handshake
     Exchange CPDLC Messages    within_s=8
 
 Link Recovers From Noise On VHF
     [Documentation]    Near the receiver's threshold frames are lost, and the link layer resends them.
-    [Tags]    vhf    recovery
+    [Tags]    id:REG-06    req:REC-001    vhf    recovery
     Use Link    vhf    snr_db=14    carrier_offset_hz=600    clock_offset_ppm=50
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87    mutual=true
     Complete Handshake
@@ -70,7 +70,7 @@ Link Recovers From Noise On VHF
 
 DTLS Recovers A Lost Datagram On VHF
     [Documentation]    A datagram of the server's flight is lost above the link layer.
-    [Tags]    vhf    recovery
+    [Tags]    id:REG-07    req:REC-003    vhf    recovery
     Use Link    vhf
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-65
     Drop Datagrams    4
@@ -80,13 +80,13 @@ DTLS Recovers A Lost Datagram On VHF
 
 Handshake Shares VHF With Other Traffic
     [Documentation]    Other stations take 40 % of the channel.
-    [Tags]    vhf    load
+    [Tags]    id:REG-08    req:REC-005    vhf    load
     Use Link    vhf    load=0.4
     Complete Handshake
 
 Aircraft Rejects A Certificate From An Unknown Authority
     [Documentation]    The handshake ends with an alert and no application data is sent.
-    [Tags]    vhf    security
+    [Tags]    id:REG-09    req:SEC-001    vhf    security
     Use Link    vhf
     Start Server    certificate=ML-DSA-65    issuer=untrusted
     Attempt Handshake
@@ -96,7 +96,7 @@ Aircraft Rejects A Certificate From An Unknown Authority
 
 Ground Rejects An Aircraft From An Unknown Authority
     [Documentation]    With mutual authentication, the alert comes from the server.
-    [Tags]    vhf    security
+    [Tags]    id:REG-10    req:SEC-002    vhf    security
     Use Link    vhf
     Start Client    certificate=ML-DSA-44    issuer=untrusted
     Attempt Handshake
@@ -106,7 +106,7 @@ Ground Rejects An Aircraft From An Unknown Authority
 
 Handshake Completes At Every HF Rate
     [Documentation]    On a clean channel, neither DTLS nor the link layer resends anything.
-    [Tags]    hf    handshake
+    [Tags]    id:REG-11    req:HSK-002    req:HSK-007    req:HSK-008    hf    handshake
     [Template]    Handshake Should Complete On HF Without Resends
     300
     600
@@ -115,20 +115,20 @@ Handshake Completes At Every HF Rate
 
 Post-Quantum Certificates Complete On HF
     [Documentation]    A flight of 12 kB outlasts no timer.
-    [Tags]    hf    handshake
+    [Tags]    id:REG-12    req:HSK-004    req:HSK-007    hf    handshake
     Handshake Should Complete Without Resends    hf    1.3    X25519MLKEM768    ML-DSA-65
 
 Controller And Pilot Exchange Messages On HF
     [Documentation]    Messages of CPDLC's sizes arrive unchanged and can't be read on the air.
     ...    Each takes at most half of the 260 s that RCP 400 allows a transaction's technical part.
-    [Tags]    hf    messages
+    [Tags]    id:REG-13    req:MSG-002    req:SEC-003    hf    messages
     Use Link    hf    rate=1800
     Complete Handshake
     Exchange CPDLC Messages    within_s=130
 
 Link Recovers From Fading On HF
     [Documentation]    On two fading paths bursts are lost, and the link layer resends their segments.
-    [Tags]    hf    recovery
+    [Tags]    id:REG-14    req:REC-002    hf    recovery
     Use Link    hf    rate=1800    channel=ccir-moderate    snr_db=9    carrier_offset_hz=40
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87
     Complete Handshake
@@ -136,14 +136,14 @@ Link Recovers From Fading On HF
 
 Rate Adapts To A Poor HF Channel
     [Documentation]    The handshake completes where the top rate would lose most bursts.
-    [Tags]    hf    recovery
+    [Tags]    id:REG-15    req:REC-004    hf    recovery
     Use Link    hf    rate=adaptive    channel=ccir-poor    snr_db=5    carrier_offset_hz=40
     Complete Handshake
 
 Stock Timer Wastes The HF Link
     [Documentation]    OpenSSL's 1 s timer fires while a flight still waits for its slots,
     ...    so more is resent than the whole handshake needs.
-    [Tags]    hf    timer
+    [Tags]    id:REG-16    req:RIG-001    hf    timer
     Use Link    hf    rate=1800
     Configure DTLS    kex=X25519    cert=ECDSA-P256
     ${needed} =    Complete Handshake

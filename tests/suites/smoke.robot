@@ -9,12 +9,13 @@ Test Tags           smoke
 *** Test Cases ***
 Targets Give The Known Answers
     [Documentation]    The algorithms of this suite agree with other implementations.
+    [Tags]    id:SMOKE-01    req:ALG-001
     Known Answers Should Hold    X25519MLKEM768    ECDSA-P384    ML-DSA-65
 
 Post-Quantum Handshake Completes On VHF
     [Documentation]    A hybrid key exchange with an ML-DSA certificate completes with no resend,
     ...    and a message then crosses each way.
-    [Tags]    vhf
+    [Tags]    id:SMOKE-02    req:HSK-001    req:HSK-004    req:HSK-007    vhf
     Use Link    vhf
     Configure DTLS    dtls=1.3    kex=X25519MLKEM768    cert=ML-DSA-65
     Complete Handshake
@@ -25,7 +26,7 @@ Post-Quantum Handshake Completes On VHF
 
 Hybrid Handshake Completes On HF
     [Documentation]    The aircraft logs on, and a hybrid key exchange completes with no resend.
-    [Tags]    hf
+    [Tags]    id:SMOKE-03    req:HSK-002    req:HSK-007    hf
     Use Link    hf    rate=1800
     Configure DTLS    dtls=1.3    kex=X25519MLKEM768    cert=ECDSA-P384
     Complete Handshake
@@ -33,7 +34,7 @@ Hybrid Handshake Completes On HF
 
 Aircraft Rejects A Certificate From An Unknown Authority
     [Documentation]    The handshake ends with an alert and no application data is sent.
-    [Tags]    vhf    security
+    [Tags]    id:SMOKE-04    req:SEC-001    vhf    security
     Use Link    vhf
     Start Server    certificate=ML-DSA-65    issuer=untrusted
     Attempt Handshake

@@ -6,6 +6,7 @@ from gnuradio import gr
 
 from aeromodem import _native
 from aeromodem.resampler import Resampler
+from aeromodem.usrp.history import History
 from aeromodem.waveforms import Waveform
 
 _SENSE_SYMBOLS = 8
@@ -23,11 +24,13 @@ class ReceiveChain:
         self.half_duplex = _native.HalfDuplex(rate_hz)
         self.carrier = _native.CarrierSense(self._modem_rate_hz, window)
         self.news = _native.RadioSink()
+        self.history = History()
         self._resampler = Resampler(waveform, rate_hz)
         self._lag_s = self._resampler.lag_samples / rate_hz
         receiver = _native.ReceiverBlock(waveform.modem)
 
         flowgraph.connect(source, self.half_duplex, self._resampler, self.carrier, receiver)
+        flowgraph.connect(self.carrier, self.history.sink)
         flowgraph.msg_connect(self.half_duplex, "events", self.news, "events")
         flowgraph.msg_connect(self.carrier, "events", self.news, "events")
         flowgraph.msg_connect(receiver, "frames", self.news, "events")

@@ -13,7 +13,7 @@ from aeromodem.usrp.device import Device
 from aeromodem.usrp.receive import ReceiveChain
 from aeromodem.usrp.timing import DeviceTime, Pace
 from aeromodem.usrp.transmit import Transmission, TransmitChain
-from aeromodem.waveforms import Waveform
+from aeromodem.waveforms import Samples, Waveform
 
 _LONGEST_DELAY_S = 0.01
 """Covers a radio's own burst while its fixed delay is still unknown."""
@@ -134,6 +134,16 @@ class Transceiver:
         intervals = [*self._occupied_s, *([(self._busy_since_s, math.inf)] if self.busy else [])]
         return not any(start_s < to_s and from_s < end_s for start_s, end_s in intervals)
 
+    def excerpt(self, from_s: float, to_s: float) -> tuple[float, Samples] | None:
+        """The samples that the receiver was given in a recent interval, after the first's time."""
+        zero_s = self._host_time_s(0)
+        if math.isinf(zero_s):
+            return None
+        rate_hz = self._waveform.sample_rate_hz / (self._host_time_s(1) - zero_s)
+        first = round((from_s - zero_s) * rate_hz)
+        samples = self.receive.history.read(first, round((to_s - from_s) * rate_hz))
+        return None if samples is None else (zero_s + first / rate_hz, samples)
+
     def _bursts_ended(self, by_s: float) -> int:
         return self.bursts_left + sum(end_s <= by_s for end_s in self._unacknowledged_ends_s)
 
@@ -145,6 +155,7 @@ class Transceiver:
         return self.receive.device_time_s(stream_s) - self.time.offset_s
 
     def _collect(self) -> None:
+        self.receive.history.limit()
         frames, events, self._samples, self.bursts_left = self.receive.news.take()
         while len(self._unacknowledged_ends_s) > max(0, self.bursts_sent - self.bursts_left):
             self._unacknowledged_ends_s.popleft()

@@ -3,11 +3,11 @@
 import itertools
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.fading import Fading
-from aerorig.air.medium import Listener
+from aerorig.air.medium import Excerpt, Listener
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
 
@@ -54,6 +54,7 @@ class LoopbackAir:
         self._signals_sensed: dict[str, int] = {}
         self._unreceived: list[_Signal] = []
         self._receptions = itertools.count()
+        self._scenes: dict[tuple[str, float, float], dict[str, Any]] = {}
 
     def attach(self, station: str, listener: Listener) -> None:
         self._listeners[station] = listener
@@ -71,6 +72,13 @@ class LoopbackAir:
 
     def confirm(self) -> None:
         """Loopback has no faults that come late."""
+
+    def excerpt(self, receiver: str, start_s: float, end_s: float) -> Excerpt | None:
+        """Render the scene again from its seed, which gives the very same samples."""
+        from aeromodem.channel import propagate
+
+        scene = self._scenes.get((receiver, start_s, end_s))
+        return Excerpt(*propagate(self._modem.waveform, **scene)) if scene else None
 
     def _sense(self, sender: str, change: int) -> None:
         for station, listener in self._listeners.items():
@@ -93,13 +101,15 @@ class LoopbackAir:
         arrivals = [self._arrival(s, station) for s in signals if s.station != station]
         if not arrivals:
             return
-        frames = self._modem.carry(
-            arrivals,
-            seed=derive_seed(self._seed, "noise", next(self._receptions)),
-            snr_db=self._propagation.snr_db,
-            fading=self._propagation.fading,
-            blanked=[(s.start_s, s.end_s) for s in signals if s.station == station],
-        )
+        scene: dict[str, Any] = {
+            "arrivals": arrivals,
+            "seed": derive_seed(self._seed, "noise", next(self._receptions)),
+            "snr_db": self._propagation.snr_db,
+            "fading": self._propagation.fading,
+            "blanked": [(s.start_s, s.end_s) for s in signals if s.station == station],
+        }
+        self._scenes |= {(station, s.start_s, s.end_s): scene for s in signals}
+        frames = self._modem.carry(**scene)
         for _, of_one_burst in itertools.groupby(frames, lambda frame: frame.time_s):
             self._listeners[station].heard(list(of_one_burst))
 

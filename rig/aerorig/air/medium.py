@@ -1,9 +1,21 @@
 """What the rig needs of the air, whether that is a channel model or radios and a cable."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
 
 from aeromodem.bursts import Burst, Frame
+
+if TYPE_CHECKING:
+    from aeromodem.waveforms import Samples
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A stretch of what a receiver was given, at its waveform's sample rate."""
+
+    start_s: float
+    samples: "Samples"
 
 
 class Listener(Protocol):
@@ -29,3 +41,6 @@ class Air(Protocol):
 
     def confirm(self) -> None:
         """Raise any fault so far that is still on its way, before a result is believed."""
+
+    def excerpt(self, receiver: str, start_s: float, end_s: float) -> Excerpt | None:
+        """Give the samples in which a burst sent at those times arrived, if they can be had."""

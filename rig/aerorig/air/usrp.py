@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.errors import RadioError
 from aerorig.air.loopback import SENSE_S, Propagation
-from aerorig.air.medium import Listener
+from aerorig.air.medium import Excerpt, Listener
 from aerorig.errors import BenchError, UsageError
 from aerorig.schedule.scheduler import Alarm, Scheduler
 from aerorig.seeds import derive_seed
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from aeromodem.usrp.pair import RadioPair
 
 _WATCH_PERIOD_S = 1.0
+_MARGIN_SYMBOLS = 64
 
 
 @contextlib.contextmanager
@@ -99,6 +100,14 @@ class RadioAir:
             self._pair.confirm()
         for station in self._descriptors:
             self._receive(station)
+
+    def excerpt(self, receiver: str, start_s: float, end_s: float) -> Excerpt | None:
+        arrives_s = self._clock.origin_s + self._propagation.delay_s
+        margin_s = _MARGIN_SYMBOLS / self._pair.waveform.modem.symbol_rate_hz
+        found = self._pair.radios[receiver].excerpt(
+            arrives_s + start_s - margin_s, arrives_s + end_s + margin_s
+        )
+        return found and Excerpt(found[0] - self._clock.origin_s, found[1])
 
     def retire(self) -> None:
         """Give the radios up to the next run."""

@@ -49,10 +49,14 @@ class BenchFile(Settings):
         return self.model_copy(update={"radio": RadioTables(), "fallback": True, "clock": None})
 
 
-def load_bench(name_or_path: str | None, clock: str | None = None) -> BenchFile:
+def find_bench(name_or_path: str | None) -> Path:
     folder = shipped.FIXTURES / "benches"
     given = DEFAULT_BENCH if name_or_path is None else name_or_path
-    path = shipped.find("bench", given, folder, ".toml")
+    return shipped.find("bench", given, folder, ".toml")
+
+
+def load_bench(name_or_path: str | None, clock: str | None = None) -> BenchFile:
+    path = find_bench(name_or_path)
     values = {"name": path.stem} | read_toml(path) | ({"clock": clock} if clock else {})
     file = validate(BenchFile, values, str(path))
     file._folder = path.parent.absolute()

@@ -18,7 +18,7 @@ class RadioDataLink(DataLink):
         self, link: RadioLink, air: Air, scheduler: Scheduler, record: RunRecord, seed: int
     ) -> None:
         super().__init__(link, record, seed)
-        self._air = air
+        self.air = air
         self._scheduler = scheduler
         self._setup_limit_s = link.setup_bound_s(link.tx_lead_s)
         self._in_transit: dict[Side, deque[tuple[int, bytes]]] = {side: deque() for side in SIDES}
@@ -50,7 +50,7 @@ class RadioDataLink(DataLink):
         return None if self.up else self.failure or f"no answer in {self._setup_limit_s:.0f} s"
 
     def confirm(self) -> None:
-        self._air.confirm()
+        self.air.confirm()
 
     def _carry(self, sender: Side, number: int, packet: bytes) -> None:
         self._in_transit[sender].append((number, packet))

@@ -2,8 +2,6 @@
 
 import sys
 import tempfile
-from collections import Counter
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,12 +11,11 @@ from rich.console import Console
 from rich.table import Table
 
 from aerorig.bench.bench import Bench
-from aerorig.bench.file import load_bench
+from aerorig.bench.file import find_bench, load_bench
 from aerorig.cli import common
-from aerorig.seeds import draw_seed
 
 if TYPE_CHECKING:
-    from aerorig.experiments.suites import Outcome
+    from aerorig.evidence.results import CaseResult, Results
 
 Tags = list[str] | None
 
@@ -36,49 +33,105 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the tests and estimate their air time.")
     ] = False,
+    requirements: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="The catalogue, in TOML or CSV [default: the shipped]."),
+    ] = None,
+    sign_key: common.SignKeyOption = None,
+    for_credit: Annotated[
+        bool, typer.Option("--for-credit", help="Refuse anything simulated, unknown or unsigned.")
+    ] = False,
+    retries: Annotated[
+        int, typer.Option(min=0, max=100, help="Rerun what fails. A failure still counts.")
+    ] = 0,
+    record_all: Annotated[
+        bool, typer.Option("--record-all", help="Record every burst, not only failed ones.")
+    ] = False,
+    record_limit: Annotated[
+        int, typer.Option(min=0, metavar="MB", help="The most disk that recordings may take.")
+    ] = 100,
     bench: common.BenchOption = None,
     require_hardware: common.RequireHardwareOption = False,
     seed: common.SeedOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Run Robot Framework suites, and keep their logs and capture."""
-    from aerorig.experiments.suites import exit_code, run_suites, select  # Robot is slow to import.
+    """Run Robot Framework suites, and write a bundle of evidence."""
+    # These are slow to import, and the other commands don't need them.
+    from aerorig.evidence.keys import load_signing_key
+    from aerorig.experiments.testrun.requirements import find_catalogue
+    from aerorig.experiments.testrun.runner import Options, Runner, exit_code
+    from aerorig.experiments.testrun.selection import select
 
-    bench_file = load_bench(bench)
-    selection = select(suites or ["regression"], include or (), exclude or ())
-    seed = draw_seed() if seed is None else seed
-    if dry_run:
-        with tempfile.TemporaryDirectory() as scratch, Console(stderr=True).status("Rehearsing"):
-            outcomes = run_suites(selection, Path(scratch), bench, seed, dry=True, quiet=True)
-        _show_estimates(outcomes, as_json)
-        return
-    with Bench(bench_file, require_hardware=require_hardware) as rig:
-        common.print_notices(rig.radios.announce())
-    folder = common.output_folder(out)
-    outcomes = run_suites(
-        selection, folder, bench, seed, dry=False, quiet=as_json, require_hardware=require_hardware
+    options = Options(
+        bench_file=find_bench(bench),
+        catalogue=find_catalogue(requirements),
+        seed=seed,
+        key=load_signing_key(sign_key) if sign_key else None,
+        for_credit=for_credit and not dry_run,
+        retries=0 if dry_run else retries,
+        record_all=record_all,
+        record_limit_bytes=record_limit * 10**6,
+        quiet=as_json or dry_run,
     )
-    if as_json:
-        for outcome in outcomes:
-            common.print_json(asdict(outcome))
-    counts = Counter(outcome.verdict for outcome in outcomes)
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-    print(f"{tally}. Seed {seed}. Results: {folder}", file=sys.stderr if as_json else sys.stdout)
-    raise typer.Exit(exit_code(outcomes))
+    selection = select(suites or ["regression"], include or (), exclude or ())
+    file = load_bench(bench).in_loopback() if dry_run else load_bench(bench)
+    with Bench(file, require_hardware=require_hardware and not dry_run) as rig:
+        runner = Runner(selection, rig, options)
+        if dry_run:
+            with (
+                tempfile.TemporaryDirectory() as scratch,
+                Console(stderr=True).status("Rehearsing"),
+            ):
+                results = runner.rehearse(Path(scratch))
+            _show_estimates([test for test in results.tests if test.selected], as_json)
+            return
+        common.print_notices(rig.radios.announce())
+        folder = common.output_folder(out)
+        results = runner.record(folder)
+    _show_results(results, folder, as_json)
+    raise typer.Exit(exit_code(results))
 
 
-def _show_estimates(outcomes: list["Outcome"], as_json: bool) -> None:
+def _show_results(results: "Results", folder: Path, as_json: bool) -> None:
+    for test in results.tests:
+        if as_json and test.selected:
+            verdict = {"verdict": test.verdict, "message": test.message}
+            common.print_json(_name(test) | verdict | _times(test))
+    faults = [f"{each.source}: {each.message}" for each in results.faults if each.test is None]
+    signer = results.configuration.signer
+    print(
+        *faults,
+        *results.cautions,
+        f"{results.verdict.upper()}: {results.tally}. Seed {results.configuration.seed}.",
+        f"{f'Signed by key {signer[:16]}' if signer else 'Unsigned'}. Report: {folder}/report.html",
+        sep="\n",
+        file=sys.stderr if as_json else sys.stdout,
+    )
+
+
+def _show_estimates(tests: list["CaseResult"], as_json: bool) -> None:
     table = Table("Test", "On air, s", "Link time, s", "", box=box.SIMPLE_HEAD)
     for column in table.columns[1:3]:
         column.justify = "right"
-    for each in outcomes:
-        stop = None if each.verdict == "passed" else each.message
-        times = {"air_s": round(each.air_s, 1), "link_s": round(each.link_s, 1)}
+    for test in tests:
+        stop = None if test.verdict == "passed" else test.message
+        times = {name: round(time_s, 1) for name, time_s in _times(test).items()}
         if as_json:
-            common.print_json({"test": each.test, **times, "stopped_early": stop})
-        table.add_row(each.test, *map(str, times.values()), stop and f"at least; stopped: {stop}")
-    totals = (sum(each.air_s for each in outcomes), sum(each.link_s for each in outcomes))
+            common.print_json(_name(test) | times | {"stopped_early": stop})
+        note = stop and f"at least; stopped: {stop}"
+        table.add_row(_name(test)["test"], *map(str, times.values()), note)
+    totals = (sum(_times(test)[name] for test in tests) for name in ("air_s", "link_s"))
     table.add_section()
-    table.add_row(f"{len(outcomes)} tests", *(f"{total:.1f}" for total in totals))
+    table.add_row(f"{len(tests)} tests", *(f"{total:.1f}" for total in totals))
     if not as_json:
         common.console().print(table)
+
+
+def _name(test: "CaseResult") -> dict[str, str]:
+    return {"id": test.id, "test": f"{test.suite}.{test.name}"}
+
+
+def _times(test: "CaseResult") -> dict[str, float]:
+    """Link time runs from the start of set-up to the last event, over all the test's handshakes."""
+    runs = [run for attempt in test.attempts for run in attempt.handshakes]
+    return {"air_s": sum(r.air_s for r in runs), "link_s": sum(r.duration_s for r in runs)}

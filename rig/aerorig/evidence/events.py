@@ -1,12 +1,14 @@
-"""The events that a log holds. docs/results.md describes the format."""
+"""The events that a log holds. docs/evidence.md describes the format."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Requirement
+
 Side = Literal["client", "server"]
 SIDES: tuple[Side, Side] = ("client", "server")
-Verdict = Literal["passed", "failed", "bench error", "input error", "skipped"]
+Verdict = Literal["passed", "failed", "bench error", "input error", "skipped", "not run"]
 
 
 def other(side: Side) -> Side:
@@ -32,9 +34,39 @@ class LogEnded(Event):
     event: Literal["log-ended"] = "log-ended"
 
 
+class Configured(Event):
+    event: Literal["configured"] = "configured"
+    configuration: Configuration
+    requirements: list[Requirement]
+
+
+class InputKept(Event):
+    event: Literal["input"] = "input"
+    input: Input
+
+
+class BenchDescribed(Event):
+    """For a test that uses the targets but no link."""
+
+    event: Literal["bench"] = "bench"
+    bench: dict[str, Any]
+
+
+class AlgorithmUsed(Event):
+    event: Literal["algorithm"] = "algorithm"
+    algorithm: AlgorithmUse
+
+
+class TestPlanned(Event):
+    event: Literal["test-planned"] = "test-planned"
+    case: Case
+
+
 class TestStarted(Event):
     event: Literal["test-started"] = "test-started"
+    id: str
     test: str
+    unix_time_s: float
 
 
 class Checked(Event):
@@ -44,16 +76,31 @@ class Checked(Event):
     unit: str | None
     relation: str
     limit: Any
+    margin: float | None = Field(default=None, description="To the limit; negative if past it.")
     passed: bool
+    expected: bool = Field(default=False, description="It was to fail, on a seeded fault.")
 
 
 class TestEnded(Event):
     event: Literal["test-ended"] = "test-ended"
+    id: str
     test: str
     robot_id: str
     """The test's id in Robot's output.xml."""
     verdict: Verdict
     message: str
+    problem_reports: list[str]
+
+
+class Faulted(Event):
+    """Something that went wrong outside a test's own steps."""
+
+    event: Literal["fault"] = "fault"
+    source: str
+    message: str
+    verdict: Verdict
+    test: str | None = Field(description="The test that was running, whose verdict it enters.")
+    overturns: list[str] = Field(default=[], description="Tests that had passed until then.")
 
 
 class RunEvent(Event):
@@ -67,6 +114,8 @@ class RunStarted(RunEvent):
     event: Literal["run-started"] = "run-started"
     origin_s: float = 0.0
     """Where the run's clock starts on the log's time base, which lays the runs end to end."""
+    unix_time_s: float = 0.0
+    """The PC's time then, which places the run among the console logs and Robot's."""
     seed: int
     mode: str
     clock: str
@@ -109,6 +158,23 @@ class BurstHeard(RunEvent):
     station: str
     intact_frames: int
     snr_db: float | None
+
+
+class BurstPicture(BaseModel):
+    spectrum_db: list[float] = Field(description="In equal steps across the sample rate.")
+    constellation: list[tuple[float, float]]
+
+
+class BurstRecorded(RunEvent):
+    event: Literal["burst-recorded"] = "burst-recorded"
+    burst: int
+    sender: str
+    frames: int
+    frames_lost: int
+    file: str | None = Field(default=None, description="The SigMF metadata, in the bundle.")
+    omitted: str | None = Field(default=None, description="Why there is no file.")
+    sample_rate_hz: float | None = None
+    picture: BurstPicture | None = None
 
 
 class HandshakeStarted(RunEvent):
@@ -184,14 +250,21 @@ class Measured(RunEvent):
 AnyEvent = Annotated[
     LogStarted
     | LogEnded
+    | Configured
+    | InputKept
+    | BenchDescribed
+    | AlgorithmUsed
+    | TestPlanned
     | TestStarted
     | Checked
     | TestEnded
+    | Faulted
     | RunStarted
     | LinkChanged
     | LinkNoted
     | BurstSent
     | BurstHeard
+    | BurstRecorded
     | HandshakeStarted
     | DatagramSent
     | DatagramDelivered

@@ -1,6 +1,7 @@
 """The event log: one JSON object a line, written as things happen."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,16 +20,29 @@ class EventLog:
     """Writes to a file, or nowhere if there is no path. It keeps no events in memory."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self._file = path.open("w", encoding="utf-8", buffering=1) if path else None
+        self.started_s = time.time()
+        self.failure: OSError | None = None
+        """Why writing stopped, as on a full disk. It never resumes, so a log has no gaps."""
+        self._file = path.open("wb", buffering=0) if path else None
+        self._lock = threading.RLock()
         self._last_run: RunRecord | None = None
-        self.write(LogStarted(unix_time_s=time.time()))
+        self.write(LogStarted(unix_time_s=self.started_s))
 
     def write(self, event: Event) -> None:
-        if self._file:
-            self._file.write(event.model_dump_json() + "\n")
+        if self._file is None:
+            return
+        line = event.model_dump_json().encode() + b"\n"
+        with self._lock:
+            try:
+                while line and not self.failure:
+                    line = line[self._file.write(line) :]
+            except OSError as error:
+                self.failure = OSError(error.errno, error.strerror, str(self._file.name))
+        if self.failure:
+            raise self.failure
 
     def start_run(self, start: RunStarted, now_s: Callable[[], float]) -> "RunRecord":
-        number = 1
+        number, start.unix_time_s = 1, time.time()
         if last := self._last_run:
             number = last.number + 1
             start.origin_s = last.start.origin_s + math.ceil(last.events[-1].time_s) + 1
@@ -36,10 +50,12 @@ class EventLog:
         return self._last_run
 
     def close(self, *, finished: bool = True) -> None:
-        if finished:
-            self.write(LogEnded())
-        if self._file:
-            self._file.close()
+        try:
+            if finished:
+                self.write(LogEnded())
+        finally:
+            if self._file:
+                self._file.close()
 
 
 class RunRecord:

@@ -8,7 +8,6 @@ from aerorig.evidence.events import Side, other
 from aerorig.experiments import credentials
 from aerorig.experiments.credentials import Credentials
 from aerorig.experiments.profile import Profile
-from aerorig.seeds import derive_seed
 from aerorig.targets.agent import Agent
 from aerorig.targets.messages import Algorithm
 
@@ -50,14 +49,14 @@ class Plan:
         }
 
 
-def make_plan(workshop: Agent, profile: Profile, seed: int) -> Plan:
+def make_plan(workshop: Agent, profile: Profile, seed: int | None) -> Plan:
     catalogue = workshop.catalogue
     kex = _carried(catalogue.find(profile.kex, "kex"), profile.dtls)
     cert_names = [name for name in (profile.cert, profile.client_cert) if name]
     for name in cert_names:
         _carried(catalogue.find(name, "signature"), profile.dtls)
 
-    workshop.reset(derive_seed(seed, "certificates"))
+    workshop.reset(seed)
     unix_time = credentials.certificate_time(profile)
     obtained = {
         side: credentials.obtain(workshop, profile, side, unix_time)

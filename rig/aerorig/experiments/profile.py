@@ -96,10 +96,14 @@ class Profile(Settings):
         return profile
 
 
+def find_profile(name_or_path: str) -> Path:
+    return shipped.find("profile", name_or_path, shipped.FIXTURES / "profiles", ".toml")
+
+
 def load_profile(name_or_path: str | None) -> Profile:
     if name_or_path is None:
         return Profile()
-    path = shipped.find("profile", name_or_path, shipped.FIXTURES / "profiles", ".toml")
+    path = find_profile(name_or_path)
     values = {"name": path.stem} | read_toml(path)
     for key in _FILE_KEYS:
         if isinstance(values.get(key), str):

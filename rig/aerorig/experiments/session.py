@@ -31,7 +31,7 @@ class Session:
         """Prepare the run. Whatever is refused is refused here, before anything is sent."""
         self.bench = bench
         self.setup = setup
-        self.plan = make_plan(bench.workshop, setup.profile, setup.seed)
+        self.plan = make_plan(bench.workshop, setup.profile, setup.key_seed("certificates"))
         self.timers_s = choose_timers(self.plan, rehearse(bench.workshop, self.plan), setup.link)
         self.handshake_datagrams = 0
         self.scheduler = scheduler = Scheduler(bench.clock(setup.link))
@@ -114,7 +114,7 @@ class Session:
 
     def _open(self, side: Side, wiring: Wiring) -> Endpoint:
         agent = self.bench.target(side)
-        agent.reset(derive_seed(self.setup.seed, side))
+        agent.reset(self.setup.key_seed(side))
         agent.open(side, **self.plan.endpoint(side, self.timers_s[side]))
         clock, keep = self.scheduler.clock, self.bench.run_parts.enter_context
         if not isinstance(clock, WallClock):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from aerorig.bench.link_settings import Link
 from aerorig.errors import UsageError
 from aerorig.experiments.profile import Profile
+from aerorig.seeds import derive_seed
 
 DEFAULT_TIMEOUT_S = 6 * 3600.0
 """Of link time. Past the longest handshake that OpenSSL's timer can cover, with one resend."""
@@ -20,6 +21,11 @@ class Setup:
     """Handshake datagrams to lose, counted from 1 in the order sent by either side."""
     timeout_s: float = DEFAULT_TIMEOUT_S
     cpu_on_clock: bool = False
+    seeded_keys: bool = True
+    """If not, the agents draw their keys from the OS."""
+
+    def key_seed(self, purpose: str) -> int | None:
+        return derive_seed(self.seed, purpose) if self.seeded_keys else None
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout_s <= _LONGEST_TIMEOUT_S:

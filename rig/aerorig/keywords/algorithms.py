@@ -12,9 +12,14 @@ class AlgorithmKeywords(Keywords):
         """On both targets, each algorithm gives the answers that other implementations gave."""
         if not algorithms:
             raise UsageError("name the algorithms to check")
+        self.context.run.use_targets()
         for side in SIDES:
             agent = self.context.bench.target(side)
             for algorithm in primitives.select(agent, algorithms, hybrids=True):
-                passed = primitives.check_known_answers(agent, algorithm)["passed"]
+                self.context.run.use_algorithms(algorithm)
+                answers = primitives.check_known_answers(agent, algorithm)
+                if self.context.scope.spoil_answers:
+                    answers["checks"][0]["passed"] = False
+                passed = answers["passed"] and all(each["passed"] for each in answers["checks"])
                 name = f"The {side}'s {algorithm.name} giving its known answers"
                 self.context.check(name, passed, "equal to", True, passed)

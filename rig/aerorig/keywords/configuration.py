@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from aerorig.experiments.profile import load_profile
+from aerorig.experiments.profile import find_profile, load_profile
 from aerorig.experiments.setup import datagram_numbers
 from aerorig.keywords.context import Keywords, rig_keyword
 
@@ -29,6 +29,7 @@ class ConfigurationKeywords(Keywords):
         | `Use Profile` | hamel2023 | kex=Kyber512 |
         """
         self.context.scope.profile = load_profile(name).amended(settings)
+        self.context.run.keep("profile", find_profile(name))
 
     @rig_keyword
     def configure_DTLS(self, /, **settings: Any) -> None:

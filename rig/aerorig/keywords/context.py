@@ -1,32 +1,30 @@
 """What the keywords share: the bench, the log, the settings so far and the latest handshake."""
 
 import functools
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from robot.api import logger
+from robot.api import SkipExecution, logger
 from robot.api.deco import keyword
-from robot.libraries.BuiltIn import BuiltIn
-from robot.utils import is_truthy
+from robot.errors import RobotError
 
 from aerorig.bench.bench import Bench
-from aerorig.bench.file import load_bench
 from aerorig.bench.link_settings import Link
 from aerorig.errors import BenchError, UsageError
 from aerorig.evidence.events import Checked
-from aerorig.evidence.folder import Recording
 from aerorig.experiments.profile import Profile
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
-from aerorig.experiments.suites import (
-    BENCH_VARIABLE,
-    DRY_RUN_VARIABLE,
-    HARDWARE_VARIABLE,
-    SEED_VARIABLE,
-)
-from aerorig.seeds import derive_seed, draw_seed
+from aerorig.experiments.testrun.run import SuiteRun
+from aerorig.seeds import derive_seed
+
+_MARGIN_SIGNS = {"at most": 1, "at least": -1}
+
+
+class CheckFailedError(AssertionError):
+    ROBOT_SUPPRESS_NAME = True
 
 
 @dataclass
@@ -39,11 +37,12 @@ class Scope:
     drop: frozenset[int] = frozenset()
     handshakes: int = 0
     latest: tuple[Session, HandshakeResult] | None = None
-    fault: BenchError | UsageError | None = None
+    spoil_answers: bool = False
 
 
 class Context:
-    def __init__(self) -> None:
+    def __init__(self, run: SuiteRun) -> None:
+        self.run = run
         self._scopes = [Scope()]
 
     @property
@@ -57,28 +56,14 @@ class Context:
         if len(self._scopes) > 1:
             self._scopes.pop()
 
-    @functools.cached_property
+    @property
     def bench(self) -> Bench:
-        file = load_bench(variable(BENCH_VARIABLE))
-        if variable(DRY_RUN_VARIABLE):
-            return Bench(file.in_loopback())
-        return Bench(file, require_hardware=is_truthy(variable(HARDWARE_VARIABLE)))
-
-    @functools.cached_property
-    def recording(self) -> Recording:
-        return Recording(Path(variable("OUTPUT_DIR")))
-
-    @functools.cached_property
-    def seed(self) -> int:
-        given = variable(SEED_VARIABLE)
-        if given is not None and not str(given).isdecimal():
-            raise UsageError(f"{SEED_VARIABLE} should be a whole number, not {given!r}")
-        return draw_seed() if given is None else int(given)
+        return self.run.bench
 
     def next_seed(self) -> int:
         """Give a handshake a seed that doesn't depend on which other tests run."""
         self.scope.handshakes += 1
-        return derive_seed(self.seed, self.scope.name, self.scope.handshakes)
+        return derive_seed(self.run.seed, self.scope.name, self.scope.handshakes)
 
     @property
     def session(self) -> Session:
@@ -102,29 +87,23 @@ class Context:
         limit: Any,
         passed: bool,
         unit: str | None = None,
+        margin: float | None = None,
     ) -> None:
         """Record a check, and fail the keyword if it doesn't hold."""
-        self.recording.log.write(
-            Checked(
-                name=name, value=value, unit=unit, relation=relation, limit=limit, passed=passed
-            )
-        )
+        if relation in _MARGIN_SIGNS and value is not None:
+            margin = round(_MARGIN_SIGNS[relation] * (limit - value), 9) + 0
+        found = {"name": name, "value": value, "unit": unit, "margin": margin}
+        self.run.recorder.checked(Checked(**found, relation=relation, limit=limit, passed=passed))
         suffix = f" {unit}" if unit else ""
         wanted = f"{relation} {limit}{suffix}"
         if not passed:
-            raise AssertionError(f"{name} is {value}{suffix}, but should be {wanted}")
+            self.keep_bursts(after_failure=not self.run.recorder.expecting_failure)
+            raise CheckFailedError(f"{name} is {value}{suffix}, but should be {wanted}")
         logger.info(f"{name} is {value}{suffix}, which is {wanted}")
 
-    def close(self) -> None:
-        """Close whatever was opened."""
-        if "bench" in vars(self):
-            self.bench.close()
-        if "recording" in vars(self):
-            self.recording.close()
-
-
-def variable(name: str) -> Any:
-    return BuiltIn().get_variable_value(f"${name}")
+    def keep_bursts(self, *, after_failure: bool = False) -> None:
+        if self.run.bursts and self.scope.latest:
+            self.run.bursts.catch_up(self.session, after_failure=after_failure)
 
 
 class Keywords:
@@ -145,11 +124,26 @@ def rig_keyword(
     def guarded(self: Library, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
             return method(self, *args, **kwargs)
-        except (BenchError, UsageError) as fault:
-            self.context.scope.fault = self.context.scope.fault or fault
+        except (CheckFailedError, RobotError, SkipExecution):
+            raise
+        except Exception as error:
+            fault = _as_fault(error)
+            if not getattr(fault, "recorded", False):  # One keyword may call another.
+                vars(fault)["recorded"] = True
+                self.context.run.recorder.keyword_faulted(fault)
             if isinstance(fault, BenchError):
                 self.context.bench.close()
-            raise
+            raise fault from None
 
     keyword(guarded)
     return guarded
+
+
+def _as_fault(error: Exception) -> BenchError | UsageError:
+    """A defect of the rig says nothing about what is tested, so it is no failure of that."""
+    if isinstance(error, BenchError | UsageError):
+        return error
+    if isinstance(error, OSError):
+        return BenchError(f"{error.strerror or error} {error.filename or ''}".strip())
+    logger.info("".join(traceback.format_exception(error)))
+    return BenchError(f"a defect in the rig: {error!r}")

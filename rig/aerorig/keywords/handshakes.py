@@ -24,10 +24,14 @@ class HandshakeKeywords(Keywords):
         context, scope = self.context, self.context.scope
         scope.latest = None
         link = scope.link or context.bench.file.link.vhf
-        setup = Setup(link, scope.profile, context.next_seed(), scope.drop)
-        session = Session(context.bench, context.recording.log, setup)
+        context.run.use_link(link)
+        seeded = not context.run.for_credit
+        setup = Setup(link, scope.profile, context.next_seed(), scope.drop, seeded_keys=seeded)
+        session = Session(context.bench, context.run.log, setup)
+        context.run.use_algorithms(session.plan.kex, *session.plan.certs.values())
         result = measure_handshake(session)
         scope.latest = session, result
+        context.keep_bursts()
         logger.info(
             "\n".join(
                 f"{entry.time_s:9.3f} s  {entry.who}: {entry.what}"

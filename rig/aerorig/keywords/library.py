@@ -3,7 +3,9 @@
 from importlib.metadata import version
 
 from robot.api.deco import library
+from robot.libraries.BuiltIn import BuiltIn
 
+from aerorig.experiments.testrun.run import SuiteRun
 from aerorig.keywords.algorithms import AlgorithmKeywords
 from aerorig.keywords.configuration import ConfigurationKeywords
 from aerorig.keywords.context import Context
@@ -11,6 +13,8 @@ from aerorig.keywords.handshakes import HandshakeKeywords
 from aerorig.keywords.listener import Listener
 from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
+from aerorig.keywords.plain_robot import PlainRobot
+from aerorig.keywords.self_test import SelfTestKeywords
 
 
 @library(scope="GLOBAL", version=version("aerorig"))
@@ -20,6 +24,7 @@ class Aerorig(
     MeasurementKeywords,
     MessageKeywords,
     AlgorithmKeywords,
+    SelfTestKeywords,
 ):
     """Runs DTLS handshakes over aeronautical radio links, and checks what crossed them.
 
@@ -38,7 +43,7 @@ class Aerorig(
 
     = Variables =
 
-    ``aerorig run`` sets these. With plain ``robot``, give them with ``--variable``.
+    With plain ``robot``, give these with ``--variable``. ``aerorig run`` has options for them.
 
     | ``AERORIG_BENCH`` | A bench file, or a shipped bench's name. By default, loopback. |
     | ``AERORIG_SEED``  | Fixes every handshake of the run. By default one is drawn and logged. |
@@ -46,11 +51,19 @@ class Aerorig(
 
     = What is recorded =
 
-    ``events.jsonl`` and ``capture.pcapng`` go into Robot's output folder. Each check is logged
-    with its value and limit. A fault of the bench, or a wrong setting, fails the test even if the
-    suite catches the error, and tags it ``bench-error`` or ``input-error``.
+    ``aerorig run`` writes a bundle of evidence. Plain ``robot`` gets only ``events.jsonl`` and
+    ``capture.pcapng``, in its output folder. Each check is logged with its value and limit. A fault
+    of the bench, or a wrong setting, fails the test even if the suite catches the error, and tags
+    it ``bench-error`` or ``input-error``.
+
+    A test's ``id:``, ``req:`` and ``pr:`` tags give its id, requirements and problem reports.
     """
 
     def __init__(self) -> None:
-        self.context = Context()
-        self.ROBOT_LIBRARY_LISTENER = Listener(self.context)
+        if SuiteRun.current:
+            self.context = Context(SuiteRun.current)
+            self.ROBOT_LIBRARY_LISTENER: list[object] = [Listener(self.context)]
+        elif BuiltIn().robot_running:  # Libdoc makes the library too.
+            plain = PlainRobot()
+            self.context = Context(plain.run)
+            self.ROBOT_LIBRARY_LISTENER = [Listener(self.context), plain.run.recorder, plain]

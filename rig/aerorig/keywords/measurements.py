@@ -69,9 +69,10 @@ class MeasurementKeywords(Keywords):
         if not (row and row["total_bytes"]):
             raise UsageError(f"{profile.kex} with {profile.cert} did not complete in Hamel 2023")
         printed = int(row["total_bytes"])
-        holds = abs(total - printed) <= printed * percent / 100
+        margin = printed * percent / 100 - abs(total - printed)
+        relation = f"within {percent:g} % of"
         self.context.check(
-            "total_bytes", total, f"within {percent:g} % of", printed, holds, "bytes"
+            "total_bytes", total, relation, printed, margin >= 0, "bytes", round(margin, 1)
         )
 
     def _measurement(self, name: str) -> tuple[float | None, str | None]:

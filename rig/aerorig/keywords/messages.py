@@ -33,6 +33,7 @@ class MessageKeywords(Keywords):
         session = self.context.session
         message = session.random_message(max(size or 0, 0)) if text is None else text.encode()
         transit_s = session.send(sender, message)
+        self.context.keep_bursts()
         name = f"The {sender}'s message of {len(message)} bytes"
         outcome = "not delivered" if transit_s is None else "delivered"
         self.context.check(name, outcome, "equal to", "delivered", transit_s is not None)

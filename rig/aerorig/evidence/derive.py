@@ -1,0 +1,196 @@
+"""Derives a run's results from its event log alone."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from aerorig.evidence import events as logged
+from aerorig.evidence import trace
+from aerorig.evidence.errors import EvidenceError
+from aerorig.evidence.log import LOG_NAME, read_log
+from aerorig.evidence.plan import AlgorithmUse, Input
+from aerorig.evidence.results import (
+    RESULTS_NAME,
+    Activity,
+    Attempt,
+    CaseResult,
+    Handshake,
+    Results,
+    RunVerdict,
+)
+
+
+def derive_results(folder: Path) -> Results:
+    reader = _Reader()
+    try:
+        for event in read_log(folder / LOG_NAME):
+            reader.take(event)
+    except OSError as error:
+        raise EvidenceError(f"can't read {error.filename}: {error.strerror}") from None
+    except (ValidationError, KeyError):
+        raise EvidenceError(f"{folder / LOG_NAME} is damaged, or from a later Aerorig") from None
+    if reader.configured is None:
+        raise EvidenceError(f"{folder / LOG_NAME} is not the log of an `aerorig run`")
+    return reader.results(reader.configured)
+
+
+def load_results(folder: Path) -> Results:
+    path = folder / RESULTS_NAME
+    try:
+        return Results.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise EvidenceError(
+            f"{folder} is no bundle of `aerorig run`: {RESULTS_NAME}: {error.strerror}"
+        ) from None
+    except ValidationError:
+        raise EvidenceError(f"{path} is damaged, or from a later Aerorig") from None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.configured: logged.Configured | None = None
+        self._started_s = 0.0
+        self._finished = False
+        self._tests: dict[str, CaseResult] = {}
+        self._outside = self._activity = Activity()
+        self._handshakes: dict[int, Handshake] = {}
+        self._faults: list[logged.Faulted] = []
+        self._inputs: list[Input] = []
+        self._benches: list[dict[str, Any]] = []
+        self._algorithms: dict[str, AlgorithmUse] = {}
+
+    def take(self, event: logged.Event) -> None:
+        match event:
+            case logged.RunEvent():
+                self._take_from_link(event)
+            case logged.LogStarted():
+                self._started_s = event.unix_time_s
+            case logged.LogEnded():
+                self._finished = True
+            case logged.Configured():
+                self.configured = event
+            case logged.InputKept():
+                self._inputs.append(event.input)
+            case logged.BenchDescribed():
+                self._take_bench(event.bench)
+            case logged.AlgorithmUsed():
+                self._algorithms[event.algorithm.name] = event.algorithm
+            case _:
+                self._take_from_test(event)
+
+    def _take_from_test(self, event: logged.Event) -> None:
+        match event:
+            case logged.TestPlanned():
+                self._tests[event.case.id] = CaseResult(**dict(event.case))
+            case logged.TestStarted():
+                attempts = self._tests[event.id].attempts
+                attempts.append(Attempt(number=len(attempts) + 1, started=_date(event.unix_time_s)))
+                self._activity = attempts[-1]
+            case logged.Checked():
+                self._activity.checks.append(event)
+            case logged.TestEnded():
+                test = self._tests[event.id]
+                test.attempts[-1].verdict, test.attempts[-1].message = event.verdict, event.message
+                test.problem_reports = sorted({*test.problem_reports, *event.problem_reports})
+                self._activity = self._outside
+            case logged.Faulted():
+                self._faults.append(event)
+                for attempt in (self._tests[each].attempts[-1] for each in event.overturns):
+                    attempt.verdict = event.verdict
+                    attempt.message = f"{event.source}: {event.message}"
+
+    def _take_from_link(self, event: logged.RunEvent) -> None:
+        if isinstance(event, logged.RunStarted):
+            self._take_bench(event.bench)
+            self._handshakes[event.run] = Handshake(
+                link=event.link["name"],
+                **event.model_dump(include={"run", "origin_s", "seed", "mode", "clock"}),
+            )
+            self._activity.handshakes.append(self._handshakes[event.run])
+        handshake = self._handshakes[event.run]
+        handshake.duration_s = event.time_s
+        match event:
+            case logged.BurstSent():
+                handshake.air_s += event.end_s - event.start_s
+                frames = " ".join(frame.hex() for frame in event.frames)
+                chained = f"{handshake.air_sha256} {event.station} {event.start_s:.6f} {frames}"
+                handshake.air_sha256 = hashlib.sha256(chained.encode()).hexdigest()
+            case logged.Measured():
+                handshake.result = event.result
+            case logged.BurstRecorded():
+                handshake.recordings.append(event)
+
+    def _take_bench(self, bench: dict[str, Any]) -> None:
+        if bench not in self._benches:
+            self._benches.append(bench)
+
+    def results(self, configured: logged.Configured) -> Results:
+        tests = list(self._tests.values())
+        for test in tests:
+            _conclude(test)
+        requirements = trace.requirement_results(configured.requirements, tests)
+        results = Results(
+            verdict=self._verdict(tests),
+            started=_date(self._started_s),
+            cautions=[],
+            faults=self._faults,
+            tests=tests,
+            outside_tests=self._outside,
+            requirements=requirements,
+            requirements_without_tests=[each.id for each in requirements if not each.tests],
+            tests_without_requirements=trace.untraced_tests(requirements, tests),
+            unknown_requirements=trace.unknown_requirements(requirements, tests),
+            configuration=configured.configuration,
+            inputs=self._inputs,
+            benches=self._benches,
+            algorithms=list(self._algorithms.values()),
+        )
+        results.cautions = list(_cautions(results))
+        return results
+
+    def _verdict(self, tests: list[CaseResult]) -> RunVerdict:
+        if not self._finished:
+            return "unfinished"
+        verdicts = {test.verdict for test in tests}
+        verdicts |= {fault.verdict for fault in self._faults if fault.test is None}
+        in_order: tuple[RunVerdict, ...] = ("bench error", "input error", "failed", "passed")
+        return next((verdict for verdict in in_order if verdict in verdicts), "nothing passed")
+
+
+def _conclude(test: CaseResult) -> None:
+    """A retry can make up for the bench, but never for a failure."""
+    failed = [each for each in test.attempts if each.verdict == "failed"]
+    ended = [each for each in test.attempts if each.verdict != "not run"]
+    if deciding := failed[:1] or ended[-1:] or test.attempts[-1:]:
+        test.verdict, test.message = deciding[0].verdict, deciding[0].message
+    else:
+        test.message = "The run ended before this test." if test.selected else "Left out by tags."
+
+
+def _cautions(results: Results) -> Iterator[str]:
+    for test in results.tests:
+        if len(test.attempts) > 1:
+            verdicts = ", then ".join(attempt.verdict for attempt in test.attempts)
+            yield f"{test.id} was attempted {len(test.attempts)} times: {verdicts}."
+        failed = sum(len(attempt.failed_checks) for attempt in test.attempts)
+        if test.verdict == "passed" and failed:
+            yield f"{test.id} passed although {failed} of its checks failed."
+        if test.verdict == "passed" and not test.attempts[-1].checks:
+            yield f"{test.id} passed without making a check."
+    if failed := len(results.outside_tests.failed_checks):
+        yield f"In suites' set-ups and teardowns, {failed} of the checks failed."
+    for name, tests in results.unknown_requirements.items():
+        yield f"The catalogue has no requirement {name}, which is named by {', '.join(tests)}."
+    omitted = Counter(burst.omitted for each in results.handshakes for burst in each.recordings)
+    for reason, count in omitted.items():
+        if reason:
+            yield f"{count} of the bursts to record were left out: {reason}."
+
+
+def _date(unix_time_s: float) -> datetime:
+    return datetime.fromtimestamp(unix_time_s, UTC)

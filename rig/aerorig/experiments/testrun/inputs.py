@@ -1,0 +1,50 @@
+"""Copies the files that a run reads into its bundle, without their secrets."""
+
+import hashlib
+from pathlib import Path
+
+import tomli_w
+
+from aerorig import shipped
+from aerorig.evidence.events import InputKept
+from aerorig.evidence.log import EventLog
+from aerorig.evidence.plan import Input, InputKind
+from aerorig.evidence.redaction import settings_without_secrets, without_keys, without_secrets
+from aerorig.settings import read_toml
+
+INPUTS_FOLDER = "inputs"
+
+
+def place_of(path: Path) -> str:
+    """Users' files keep their whole paths, so that imports between them work in the copy too."""
+    path = path.resolve()
+    for name, folder in (("suites", shipped.SUITES), ("fixtures", shipped.FIXTURES)):
+        if path.is_relative_to(folder):
+            return str(Path(INPUTS_FOLDER, "shipped", name, path.relative_to(folder)))
+    return str(Path(INPUTS_FOLDER, "own", *path.parts[1:]))
+
+
+def is_shipped(path: Path) -> bool:
+    return Path(place_of(path)).parts[1] == "shipped"
+
+
+def keep_input(folder: Path, log: EventLog, kind: InputKind, path: Path) -> None:
+    copy = folder / place_of(path)
+    if copy.exists():
+        return
+    original = path.read_bytes()
+    if kind == "bench":
+        settings = read_toml(path)
+        cleaned = settings_without_secrets(settings)
+        # Written afresh, since a comment may hold a password too.
+        content, redacted = tomli_w.dumps(cleaned).encode(), cleaned != settings
+    else:
+        clean = without_keys if kind == "requirements" else without_secrets
+        content = clean(original.decode("latin-1")).encode("latin-1")
+        redacted = content != original
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    copy.write_bytes(content)
+    digest = hashlib.sha256(content).hexdigest()
+    log.write(
+        InputKept(input=Input(kind=kind, path=place_of(path), sha256=digest, redacted=redacted))
+    )

@@ -1,0 +1,120 @@
+"""Reads a catalogue of requirements, in TOML or as a spreadsheet saves it."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from aerorig import shipped
+from aerorig.errors import UsageError
+from aerorig.evidence.plan import Requirement
+from aerorig.settings import Settings, read_toml, validate
+
+DEFAULT_CATALOGUE = "aerorig"
+
+_DELIMITERS = ",;\t"
+_HEADINGS = {
+    "id": ("id", "requirement id", "req id", "identifier", "key"),
+    "text": ("text", "requirement text", "requirement", "object text", "statement", "description"),
+    "source": ("source",),
+}
+"""For each field, the headings that can name its column, best first."""
+
+
+class _Entry(Settings):
+    id: str
+    text: str
+    source: str = ""
+
+
+class _File(Settings):
+    version: Literal[1] = 1
+    title: str = ""
+    requirement: list[dict[str, Any]] = []  # noqa: RUF012 - Pydantic copies defaults
+
+
+def find_catalogue(name_or_path: str | None) -> Path:
+    given = DEFAULT_CATALOGUE if name_or_path is None else name_or_path
+    return shipped.find("catalogue", given, shipped.FIXTURES / "requirements", ".toml")
+
+
+def read_catalogue(path: Path) -> list[Requirement]:
+    """Spacing and line breaks in a text don't count, so they can't make a result stale."""
+    entries = _toml_entries(path) if path.suffix.lower() == ".toml" else _csv_entries(path)
+    found: dict[str, Requirement] = {}
+    for place, fields in entries:
+        entry = validate(_Entry, fields, f"{path}, {place}")
+        name, text, source = map(_tidy, (entry.id, entry.text, entry.source))
+        if not (name and text):
+            raise UsageError(f"{path}, {place}: {name or text!r} has no {'text' if name else 'id'}")
+        if name.casefold() in found:
+            raise UsageError(f"{path}, {place}: {name} is there twice")
+        found[name.casefold()] = Requirement(id=name, text=text, source=source or None)
+    if not found:
+        raise UsageError(f"{path} holds no requirement")
+    return list(found.values())
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _toml_entries(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    for number, fields in enumerate(validate(_File, read_toml(path), str(path)).requirement, 1):
+        yield f"requirement {number}", fields
+
+
+def _csv_entries(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"can't read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
+    lines = io.StringIO(text).readlines()
+    above, delimiter, headings = _find_header(path, lines)
+    columns = _columns(headings)
+    rows = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in rows:
+            place = f"line {above + rows.line_num}"
+            if any(cell.strip() for cell in row[len(headings) :]):
+                raise UsageError(
+                    f"{path}, {place} has more cells than the header; "
+                    f"put a text that holds {delimiter!r} in quotes"
+                )
+            if any(cell.strip() for cell in row) and _headings(row) != headings:
+                yield place, {name: row[n] if n < len(row) else "" for name, n in columns.items()}
+    except csv.Error as error:
+        raise UsageError(
+            f"{path}, line {above + rows.line_num}: {error}; check the quotes up to there"
+        ) from None
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """Pass over titles. The header also shows which delimiter the file has."""
+    for number, line in enumerate(lines, 1):
+        for delimiter in _DELIMITERS:
+            headings = _headings(line.split(delimiter))
+            if {"id", "text"} <= _columns(headings).keys():
+                return number, delimiter, headings
+    raise UsageError(
+        f"{path} has no header row with the columns id and text; a catalogue is CSV or .toml"
+    )
+
+
+def _headings(row: list[str]) -> list[str]:
+    headings = [_tidy(cell.replace("_", " ").replace('"', "")).lower() for cell in row]
+    while headings and not headings[-1]:
+        headings.pop()
+    return headings
+
+
+def _columns(headings: list[str]) -> dict[str, int]:
+    return {
+        field: headings.index(present[0])
+        for field, names in _HEADINGS.items()
+        if (present := [name for name in names if name in headings])
+    }

@@ -1,0 +1,197 @@
+"""One `aerorig run`, from the refusals before it to the seal on its bundle."""
+
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from robot.errors import DataError
+from robot.output import LOGGER
+from robot.reporting import ResultWriter
+
+from aerorig.bench.bench import Bench
+from aerorig.errors import BenchError, UsageError
+from aerorig.evidence.derive import derive_results
+from aerorig.evidence.events import Configured
+from aerorig.evidence.keys import SigningKey
+from aerorig.evidence.log import LOG_NAME, EventLog
+from aerorig.evidence.plan import Configuration, InputKind
+from aerorig.evidence.redaction import settings_without_secrets
+from aerorig.evidence.results import Results
+from aerorig.evidence.seal import seal
+from aerorig.experiments.testrun import credit, provenance
+from aerorig.experiments.testrun.bursts import BurstKeeper
+from aerorig.experiments.testrun.dry_run import DryRunGuard
+from aerorig.experiments.testrun.inputs import place_of
+from aerorig.experiments.testrun.requirements import read_catalogue
+from aerorig.experiments.testrun.run import SuiteRun
+from aerorig.experiments.testrun.selection import Selection
+from aerorig.report.bundle import remove_private_keys, write_derived
+from aerorig.seeds import draw_seed
+
+_EXIT_CODES = {
+    "passed": 0,
+    "input error": UsageError.exit_code,
+    "bench error": BenchError.exit_code,
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    bench_file: Path
+    catalogue: Path
+    seed: int | None = None
+    key: SigningKey | None = None
+    for_credit: bool = False
+    retries: int = 0
+    record_all: bool = False
+    record_limit_bytes: int = 0
+    quiet: bool = False
+    """Leave standard output alone."""
+
+
+def exit_code(results: Results) -> int:
+    return _EXIT_CODES.get(results.verdict, 1)
+
+
+class Runner:
+    def __init__(self, selection: Selection, bench: Bench, options: Options) -> None:
+        """Whatever can be refused beforehand is refused here, before there is a folder."""
+        self._selection, self._bench, self._options = selection, bench, options
+        self._seed = draw_seed() if options.seed is None else options.seed
+        self._requirements = read_catalogue(options.catalogue)
+        self._inputs: dict[Path, InputKind] = dict.fromkeys(selection.files, "suite")
+        self._inputs |= {options.bench_file: "bench", options.catalogue: "requirements"}
+        self._git = provenance.Git()
+        self._rig_origin = self._git.origin("the rig", provenance.RIG_SOURCE)
+        self._origins = {path: self._git.origin(path.name, path) for path in self._inputs}
+        if options.for_credit:
+            credit.refuse(self._objections())
+
+    def record(self, folder: Path) -> Results:
+        """Run the suites into a bundle. One that is cut short is sealed as unfinished."""
+        folder = folder.resolve()  # A suite may change the working folder.
+        try:
+            try:
+                self._run(folder, dry=False)
+            except KeyboardInterrupt:
+                self._finish(folder)
+                print(f"Interrupted. The unfinished bundle is {folder}", file=sys.stderr)
+                raise
+            return self._finish(folder)
+        except OSError as error:
+            raise BenchError(
+                f"{error.strerror or error}, so {folder} is unfinished; `aerorig report` makes a "
+                "report of what was logged"
+            ) from None
+
+    def rehearse(self, scratch: Path) -> Results:
+        self._run(scratch, dry=True)
+        return derive_results(scratch)
+
+    def _finish(self, folder: Path) -> Results:
+        remove_private_keys(folder)
+        results = write_derived(folder, folder)
+        seal(folder, self._options.key, finished=results.verdict != "unfinished")
+        return results
+
+    def _run(self, folder: Path, *, dry: bool) -> None:
+        options, log = self._options, EventLog(folder / LOG_NAME)
+        run = SuiteRun(lambda: self._bench, log, self._seed, dry=dry, git=self._git)
+        if not dry:
+            run.bundle, run.for_credit = folder, options.for_credit
+            limit = options.record_limit_bytes
+            run.bursts = BurstKeeper(
+                folder, log.started_s, every=options.record_all, limit_bytes=limit
+            )
+        finished = False
+        try:
+            SuiteRun.current = run
+            self._begin(run)
+            self._attempt_all(run, folder)
+            finished = True
+        finally:
+            SuiteRun.current = None
+            run.close()
+            log.close(finished=finished)
+
+    def _begin(self, run: SuiteRun) -> None:
+        run.log.write(
+            Configured(configuration=self._configuration(), requirements=self._requirements)
+        )
+        for case in self._selection.cases:
+            run.recorder.plan(case)
+        for path, kind in self._inputs.items():
+            run.keep(kind, path)
+        if run.bundle:
+            write_derived(run.bundle, run.bundle)  # Marked unfinished, in case of a kill.
+
+    def _attempt_all(self, run: SuiteRun, folder: Path) -> None:
+        due = {case.id for case in self._selection.cases if case.selected}
+        for attempt in range(1 + self._options.retries):
+            if attempt:
+                last = {t.id: t.attempts[-1] for t in derive_results(folder).tests if t.attempts}
+                due = {i for i in due & last.keys() if last[i].verdict in ("failed", "bench error")}
+            if due:
+                self._attempt(run, due, folder / f"retry-{attempt}" if attempt else folder)
+
+    def _attempt(self, run: SuiteRun, ids: Collection[str], folder: Path) -> None:
+        suite = self._selection.only(ids)
+        suite.metadata["Seed"] = str(run.seed)
+        settings: dict[str, Any] = {"listener": [run.recorder]}
+        if run.dry:
+            settings = {"listener": [run.recorder, DryRunGuard()], "console": "none"}
+        console = sys.stderr if self._options.quiet else sys.stdout
+        try:
+            suite.run(outputdir=str(folder), stdout=console, **settings)
+            if not run.dry:
+                _write_robots_files(folder)
+        except SystemExit:  # Robot's answer to a second signal.
+            raise KeyboardInterrupt from None
+        except DataError as error:
+            raise run.log.failure or OSError(f"Robot Framework stopped: {error}") from None
+        if run.log.failure:
+            raise run.log.failure
+        if run.recorder.interrupted:
+            raise KeyboardInterrupt
+
+    def _objections(self) -> Iterator[str]:
+        options = self._options
+        yield from credit.bench_objections(self._bench)
+        yield from credit.option_objections(
+            seeded=options.seed is not None, signed=options.key is not None
+        )
+        yield from credit.origin_objections(self._rig_origin)
+        for path, origin in self._origins.items():
+            yield from credit.origin_objections(origin, path)
+
+    def _configuration(self) -> Configuration:
+        options, selection = self._options, self._selection
+        return Configuration(
+            seed=self._seed,
+            for_credit=options.for_credit,
+            signer=options.key.public.id if options.key else None,
+            suites=list(map(place_of, selection.paths)),
+            working_folder=place_of(Path.cwd()),
+            include=list(selection.include),
+            exclude=list(selection.exclude),
+            retries=options.retries,
+            bench=settings_without_secrets(
+                self._bench.file.model_dump(mode="json", exclude_unset=True)
+            ),
+            origins=[self._rig_origin, *self._origins.values()],
+            host=provenance.host(),
+            rig_sha256=provenance.rig_sha256(),
+            libraries=provenance.libraries(),
+        )
+
+
+def _write_robots_files(folder: Path) -> None:
+    """Robot's own report gives way to ours. It only logs a failure to write, so look for one."""
+    LOGGER.unregister_console_logger()
+    remove_private_keys(folder)
+    names = {"log": "log.html", "xunit": "junit.xml", "report": None}
+    ResultWriter(str(folder / "output.xml")).write_results(outputdir=str(folder), **names)
+    for name in filter(None, names.values()):
+        (folder / name).stat()

@@ -1,0 +1,76 @@
+"""Finds the suites to run, and the tests in them."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from robot import running
+from robot.errors import DataError
+
+from aerorig import shipped
+from aerorig.errors import UsageError
+from aerorig.evidence.plan import Case
+from aerorig.experiments.testrun.cases import case_id, describe, tagged
+
+
+@dataclass(frozen=True)
+class Selection:
+    paths: list[Path]
+    include: Sequence[str]
+    exclude: Sequence[str]
+    suite: running.TestSuite
+    """Parsed once, so that what is described is what runs."""
+    cases: list[Case]
+
+    @property
+    def files(self) -> list[Path]:
+        return _files(self.suite)
+
+    def only(self, ids: Collection[str]) -> running.TestSuite:
+        suite = self.suite.deepcopy()
+        for parent in {test.parent for test in suite.all_tests}:
+            parent.tests = [test for test in parent.tests if case_id(test) in ids]
+        suite.remove_empty_suites()
+        return suite
+
+
+def select(names: Sequence[str], include: Sequence[str], exclude: Sequence[str]) -> Selection:
+    """Find the suites, and make sure that they hold a test to run."""
+    paths = [shipped.find("suite", name, shipped.SUITES, ".robot").resolve() for name in names]
+    try:
+        suite = running.TestSuiteBuilder().build(*paths)
+    except DataError as error:
+        raise UsageError(str(error)) from None
+    tests = list(suite.all_tests)
+    _check_ids(tests)
+    filtered = suite.deepcopy()
+    filtered.filter(included_tags=include or None, excluded_tags=[*exclude, "robot:exclude"])
+    chosen = set(map(case_id, filtered.all_tests))
+    if not chosen:
+        tags = sorted({tag for test in tests for tag in test.tags if ":" not in tag})
+        raise UsageError(f"those tags leave no test to run; the tags are: {', '.join(tags)}")
+    cases = [describe(test, selected=case_id(test) in chosen) for test in tests]
+    return Selection(paths, include, exclude, suite, cases)
+
+
+def _check_ids(tests: list[running.TestCase]) -> None:
+    counts = Counter(case_id(test).casefold() for test in tests)
+    for test in tests:
+        if len(tagged("id", test.tags)) > 1:
+            raise UsageError(f"{test.source}, line {test.lineno}: a test has one id: tag, not more")
+        if counts[own := case_id(test).casefold()] > 1:
+            places = (f"{t.source}, line {t.lineno}" for t in tests if case_id(t).casefold() == own)
+            raise UsageError(
+                f"several tests have the id {case_id(test)} ({'; '.join(places)}); "
+                "give each an id: tag of its own"
+            )
+
+
+def _files(suite: running.TestSuite) -> list[Path]:
+    own = []
+    if suite.source:
+        own = (
+            [suite.source] if suite.source.is_file() else list(suite.source.glob("__init__.robot"))
+        )
+    return own + [file for child in suite.suites for file in _files(child)]

@@ -1,0 +1,81 @@
+"""A run's report.html."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from aerorig.evidence.events import SIDES, RunEvent
+from aerorig.evidence.flat import flat
+from aerorig.evidence.log import read_log
+from aerorig.evidence.results import Results
+from aerorig.report.ladder import Ladder, ladder
+from aerorig.report.pages import render
+
+_MODES = {
+    "radio": "Real radios, joined by a cable",
+    "loopback": "The modems and a channel model, with no radio",
+    "virtual-radio": "The modems on a model of two USRPs",
+    "packet-model": "A model of rate, delay and loss, with no modem",
+}
+_PLACES = {"board": "A board", "emulated": "An emulator", "local": "The rig's PC"}
+_PLACE_STANDINGS = {"board": "real", "emulated": "emulated", "local": "PC"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """Something that the run ran on."""
+
+    name: str
+    standing: str
+    description: str
+
+
+def run_page(results: Results, log_path: Path) -> str:
+    return render(
+        "run.html",
+        results=results,
+        configuration=results.configuration,
+        parts=list(dict.fromkeys(_parts(results))),
+        ladders=_ladders(log_path),
+        tests={test.id: test for test in results.tests},
+        numbers={test.id: number for number, test in enumerate(results.tests, 1)},
+        facts=_facts(results),
+    )
+
+
+def _parts(results: Results) -> Iterator[Part]:
+    for each in results.handshakes:
+        standing = "real" if each.mode == "radio" else "simulated"
+        words = f"{_MODES.get(each.mode, each.mode)} ({each.mode}), on the {each.clock} clock"
+        yield Part(f"{each.link} link", standing, words)
+    for side in SIDES:
+        for target in (bench[side] for bench in results.benches):
+            place, digest = target["runs_on"], target.get("sha256")
+            program = f"{target.get('program') or 'a program'} {target.get('agent') or ''}".strip()
+            known = f"SHA-256 {digest[:12]}…" if digest else "hash unknown"
+            words = f"{_PLACES.get(place, place)} runs {program}, {known}"
+            yield Part(side, _PLACE_STANDINGS.get(place, "unknown"), words)
+    if results.configuration.for_credit:
+        yield Part("keys", "real", "Drawn from the operating system")
+    else:
+        yield Part(
+            "keys", "seeded", f"From seed {results.configuration.seed}; they protect nothing"
+        )
+
+
+def _ladders(log_path: Path) -> dict[int, Ladder]:
+    runs: dict[int, list[RunEvent]] = {}
+    for event in read_log(log_path):
+        if isinstance(event, RunEvent):
+            runs.setdefault(event.run, []).append(event)
+    return {number: ladder(events) for number, events in runs.items()}
+
+
+def _facts(results: Results) -> dict[str, list[object]]:
+    """What the bench said of itself. A fact that changed in the run has all its values."""
+    facts: dict[str, list[object]] = {}
+    for bench in results.benches:
+        for name, value in flat(bench).items():
+            if value not in facts.setdefault(name, []):
+                facts[name].append(value)
+    return facts

@@ -1,0 +1,137 @@
+*** Settings ***
+Documentation       Seeds a fault for each of the rig's checks, and shows that the check then fails.
+...
+...                 Where it can, a test first shows that the same check passes without the fault.
+
+Library             aerorig.keywords.Aerorig
+
+Test Tags           self-test    req:RIG-002
+
+
+*** Test Cases ***
+A Wrong Known Answer Is Noticed
+    [Documentation]    One comparison in the target's reply is changed to a miss.
+    [Tags]    id:SELF-01
+    Known Answers Should Hold    ML-KEM-768
+    Spoil Known Answers
+    Check Should Fail    Known Answers Should Hold    ML-KEM-768
+
+A Rejected Handshake Is No Success
+    [Documentation]    The server's certificate comes from an unknown authority.
+    [Tags]    id:SELF-02    vhf
+    Complete Handshake
+    Handshake Should Have Succeeded
+    Start Server    issuer=untrusted
+    Check Should Fail    Complete Handshake
+    Check Should Fail    Handshake Should Have Succeeded
+
+A Success Is No Rejection
+    [Documentation]    The certificate that should have been refused is a trusted one.
+    [Tags]    id:SELF-03    vhf
+    Start Server    issuer=untrusted
+    Attempt Handshake
+    Handshake Should Have Failed    certificate verify failed
+    No Application Data Should Have Crossed The Link
+    Check Should Fail    Handshake Should Have Failed    certificate has expired
+    Start Server    issuer=trusted
+    Attempt Handshake
+    Check Should Fail    Handshake Should Have Failed    certificate verify failed
+    Check Should Fail    No Application Data Should Have Crossed The Link
+
+An Alert From The Wrong Side Is Not Accepted
+    [Documentation]    Each side in turn sends the alert that the other is checked for.
+    [Tags]    id:SELF-04    vhf
+    Start Server    issuer=untrusted
+    Attempt Handshake
+    Client Should Have Sent Alert    unknown_ca
+    Check Should Fail    Client Should Have Sent Alert    certificate_expired
+    Check Should Fail    Server Should Have Sent Alert    unknown_ca
+    Start Server    issuer=trusted
+    Start Client    issuer=untrusted
+    Attempt Handshake
+    Server Should Have Sent Alert    unknown_ca
+    Check Should Fail    Client Should Have Sent Alert    unknown_ca
+
+A Downgrade Is Noticed
+    [Documentation]    The endpoints are set to DTLS 1.2 and to classical algorithms.
+    [Tags]    id:SELF-05    vhf
+    Configure DTLS    dtls=1.2    kex=P-256    cert=ECDSA-P256
+    Complete Handshake
+    Negotiated Algorithms Should Be    dtls=1.2    kex=P-256    cert=ECDSA-P256
+    Check Should Fail    Negotiated Algorithms Should Be    dtls=1.3
+    Check Should Fail    Negotiated Algorithms Should Be    kex=X25519MLKEM768
+    Check Should Fail    Negotiated Algorithms Should Be    cert=ML-DSA-65
+
+An Anonymous Aircraft Is Not Authenticated
+    [Documentation]    Mutual authentication is turned off.
+    [Tags]    id:SELF-06    vhf
+    Start Client    certificate=ECDSA-P384
+    Attempt Handshake
+    Client Should Have Been Authenticated    ECDSA-P384
+    Use Profile    hamel2023    mutual=false
+    Attempt Handshake
+    Check Should Fail    Client Should Have Been Authenticated    ECDSA-P384
+
+Limits Hold To The Byte
+    [Documentation]    The largest datagram is one byte past each limit.
+    [Tags]    id:SELF-07    vhf
+    ${result} =    Complete Handshake
+    Measurement Should Be At Most    largest_datagram    ${result.largest_datagram}
+    Measurement Should Be At Least    largest_datagram    ${result.largest_datagram}
+    Check Should Fail    Measurement Should Be At Most    largest_datagram    ${result.largest_datagram - 1}
+    Check Should Fail    Measurement Should Be At Least    largest_datagram    ${result.largest_datagram + 1}
+
+A Dead Link Meets No Limit
+    [Documentation]    Noise keeps the link from coming up, so there is no time and no message.
+    [Tags]    id:SELF-08    req:RIG-003    vhf
+    Use Link    vhf    snr_db=0
+    Attempt Handshake
+    Check Should Fail    Measurement Should Be At Most    link_s    1000
+    Check Should Fail    Measurement Should Be At Least    link_s    0
+    Check Should Fail    Send Message    client    WILCO
+
+A Resend Is Noticed
+    [Documentation]    The first datagram is dropped.
+    [Tags]    id:SELF-09    vhf
+    Drop Datagrams    1
+    Complete Handshake
+    Datagrams Should Have Been Dropped
+    DTLS Should Have Resent
+    Check Should Fail    DTLS Should Not Have Resent
+
+A Fault That Never Happened Is Noticed
+    [Documentation]    The channel is clean, and the datagram to drop is never sent.
+    [Tags]    id:SELF-10    vhf
+    Drop Datagrams    99
+    Complete Handshake
+    DTLS Should Not Have Resent
+    Check Should Fail    Datagrams Should Have Been Dropped
+    Check Should Fail    DTLS Should Have Resent
+    Check Should Fail    Link Should Have Recovered Lost Frames
+
+A Late Message Is Noticed
+    [Documentation]    The limit is shorter than the message's own time on the air.
+    [Tags]    id:SELF-11    vhf
+    Complete Handshake
+    Send Message    client    size=70    within_s=8
+    Check Should Fail    Send Message    client    size=70    within_s=0.01
+
+Clear Text On The Air Is Noticed
+    [Documentation]    A message repeats the server's name, which DTLS 1.2 sends in the clear.
+    [Tags]    id:SELF-12    vhf
+    Configure DTLS    dtls=1.2    kex=P-256
+    Complete Handshake
+    Send Message    client    CONTACT ground.test
+    Text Should Not Have Been On The Air    CONTACT
+    Check Should Fail    Text Should Not Have Been On The Air    ground.test
+    Check Should Fail    Text Should Not Have Been On The Air    never sent
+
+A Handshake Of Another Size Is Noticed
+    [Documentation]    The server sends a longer chain than it did in the thesis.
+    [Tags]    id:SELF-13    vhf
+    Use Profile    hamel2023    kex=secp384r1    cert=ECDSA-P384
+    Complete Handshake
+    Total Bytes Should Be Near The Thesis    percent=10
+    Configure DTLS    chain_length=5    send=all
+    Complete Handshake
+    Check Should Fail    Total Bytes Should Be Near The Thesis    percent=10
