@@ -59,6 +59,12 @@ def test_a_strong_signal_crosses_every_preset(channel):
     assert measure(channel, bit_rate, 35, 10).decoded >= least
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("channel", ["ccir-good", "mid-nvis", "low-disturbed"])
+def test_no_strong_burst_is_lost_in_a_thousand(channel):
+    assert measure(channel, 1800, 35, 1000).decoded == 1000
+
+
 def test_the_channel_s_noise_is_calibrated_in_3_khz():
     arrivals = [Arrival(full_burst(1, 1800, 2), 0)]
     start_s, clean = propagate(HFDL, arrivals, seed=1)

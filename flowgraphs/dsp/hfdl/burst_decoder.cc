@@ -12,7 +12,7 @@ namespace {
 // A log-likelihood ratio. The weakest burst that can be decoded has several times this, and noise
 // that passed the detector has far less, so noise is never offered to an FCS.
 constexpr double kLeastSupport = 100;
-constexpr double kTimedShare = 0.1;  // of the power, for a path to give the start time
+constexpr double kTimedShare = 0.03;  // of the power, for a path to give the start time
 
 double support(const ChannelModel& model) {
     double sum = 0;

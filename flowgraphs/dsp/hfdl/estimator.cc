@@ -107,6 +107,9 @@ struct TimingErrors {
     double delay_step(double drift_step) const { return (error - time * drift_step) / weight; }
 };
 
+// Timings index the signal, so unlike std::clamp this must not let a NaN through.
+double limited(double value, double limit) { return std::fmin(std::fmax(value, -limit), limit); }
+
 // The paths share one drift, which is the clock's.
 std::vector<Timing> corrected_timings(const ChannelModel& model,
                                       const std::vector<TimingErrors>& errors) {
@@ -116,14 +119,11 @@ std::vector<Timing> corrected_timings(const ChannelModel& model,
         weight += path.drift_weight();
         pull += path.drift_pull();
     }
-    const double new_drift = std::clamp(drift + pull / weight, -kLargestDrift, kLargestDrift);
+    const double new_drift = limited(drift + pull / weight, kLargestDrift);
     std::vector<Timing> timings;
     for (size_t i = 0; i < errors.size(); ++i) {
-        const double step =
-            std::clamp(errors[i].delay_step(new_drift - drift), -kLargestStep, kLargestStep);
-        timings.push_back(
-            {std::clamp(model.paths[i].timing.delay + step, -kLargestDelay, kLargestDelay),
-             new_drift});
+        const double step = limited(errors[i].delay_step(new_drift - drift), kLargestStep);
+        timings.push_back({limited(model.paths[i].timing.delay + step, kLargestDelay), new_drift});
     }
     return timings;
 }

@@ -12,7 +12,7 @@ namespace aeromodem::hfdl {
 namespace {
 
 constexpr int kDelays = 4 * kLongestDelay + 1;
-constexpr double kLeastSignificance = 4;  // standard deviations
+constexpr double kLeastSignificance = 5;  // standard deviations
 constexpr double kLeastShare = 0.002;     // of the power on the paths so far
 constexpr double kLeastSeparation = 0.4;  // symbols; closer paths act as one
 constexpr double kLeastSpreadHz = 0.5;    // a new path may fade though the first is steady
@@ -20,7 +20,16 @@ constexpr double kLeastSpreadHz = 0.5;    // a new path may fade though the firs
 struct Agreement {
     Sample memory = 0;
     float sum = 0;
+    // What these two would vary by if the samples held no copy of the known symbols.
+    float memory_variance = 0;
     float variance = 0;
+
+    void add(Sample correlation, float energy, Sample carry) {
+        sum += std::real(correlation * std::conj(memory));
+        variance += energy * memory_variance / 2;
+        memory = (memory + correlation) * carry;
+        memory_variance = (memory_variance + energy) * std::norm(carry);
+    }
 };
 
 double delay_of(int index) { return index / 2.0 - kLongestDelay; }
@@ -59,20 +68,18 @@ std::optional<Path> find_path(const ChannelModel& model) {
     const int symbols = model.symbols.size();
     for (int run = symbols % kProbeLength; run < symbols; run += kProbeLength) {
         std::array<Sample, kDelays> correlations{};
+        std::array<float, kDelays> energies{};
         int known = 0;
         for (int n = run; n < run + kProbeLength; ++n) {
             if (model.symbols.variance[n] > 0) continue;
             const float sign = model.symbols.mean[n].real();
-            for (int i = 0; i < kDelays; ++i) correlations[i] += sign * filtered[2 * n + i];
+            for (int i = 0; i < kDelays; ++i) {
+                correlations[i] += sign * filtered[2 * n + i];
+                energies[i] += std::norm(filtered[2 * n + i]);
+            }
             ++known;
         }
-        for (int i = 0; i < kDelays; ++i) {
-            Agreement& agreement = agreements[i];
-            const Sample product = correlations[i] * std::conj(agreement.memory);
-            agreement.sum += product.real();
-            agreement.variance += std::norm(product) / 2;
-            agreement.memory = (agreement.memory + correlations[i]) * carry;
-        }
+        for (int i = 0; i < kDelays; ++i) agreements[i].add(correlations[i], energies[i], carry);
         sum_of_unit_path += known * memory_of_unit_path;
         memory_of_unit_path = (memory_of_unit_path + known) * std::abs(carry);
     }
