@@ -25,11 +25,11 @@ def test_a_run_leaves_its_logs_and_never_overwrites_them(aerorig, tmp_path):
     folder = tmp_path / "out"
 
     assert done.code == 0, done.err
-    assert [line["verdict"] for line in done.lines] == ["passed"] * 3
+    assert [line["verdict"] for line in done.lines] == ["passed"] * 4
     names = {"log.html", "report.html", "output.xml", "junit.xml", "events.jsonl", "capture.pcapng"}
     assert names <= {file.name for file in folder.iterdir()}
-    assert ElementTree.parse(folder / "junit.xml").getroot().get("tests") == "3"
-    assert len(logged(folder, "result")) == 2
+    assert ElementTree.parse(folder / "junit.xml").getroot().get("tests") == "4"
+    assert len(logged(folder, "result")) == 3
 
     before = (folder / "events.jsonl").read_bytes()
     assert aerorig("run", "smoke", "--out", "out").code == 2
@@ -39,7 +39,7 @@ def test_a_run_leaves_its_logs_and_never_overwrites_them(aerorig, tmp_path):
 def test_a_tests_seed_does_not_depend_on_which_others_run(aerorig, tmp_path):
     aerorig("run", "smoke", "--seed", 5, "--include", "vhf", "--out", "both")
     aerorig("run", "smoke", "--seed", 5, "--include", "security", "--out", "one")
-    (_, with_other), (alone,) = (logged(tmp_path / name, "result") for name in ("both", "one"))
+    (_, with_other, _), (alone,) = (logged(tmp_path / name, "result") for name in ("both", "one"))
 
     assert alone["result"]["transcript_sha256"] == with_other["result"]["transcript_sha256"]
 

@@ -36,7 +36,16 @@ Aircraft Rejects A Certificate From An Unknown Authority
     [Documentation]    The handshake ends with an alert and no application data is sent.
     [Tags]    id:SMOKE-04    req:SEC-001    vhf    security
     Use Link    vhf
-    Start Server    certificate=ML-DSA-65    issuer=untrusted
+    Start Server    issuer=untrusted
     Attempt Handshake
     Client Should Have Sent Alert    unknown_ca
     No Application Data Should Have Crossed The Link
+
+Default Handshake Completes On VHF
+    [Documentation]    With the bench's own DTLS settings, the handshake completes and the client's
+    ...    message arrives, unreadable on the air.
+    [Tags]    id:SMOKE-05    req:SEC-003    vhf
+    Use Link    vhf
+    Complete Handshake
+    Send Message    client    REQUEST CLIMB TO FL350
+    Text Should Not Have Been On The Air    CLIMB TO FL350

@@ -14,6 +14,7 @@ from aerorig.bench.link_settings import Link, PacketLink, RadioLink
 from aerorig.bench.packet_link import PACKET_MODE, PacketDataLink
 from aerorig.bench.radio_link import RadioDataLink
 from aerorig.bench.radios import Radios
+from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, Side
 from aerorig.evidence.log import RunRecord
 from aerorig.schedule.clock import Clock, SimulatedClock, WallClock
@@ -58,6 +59,8 @@ class Bench:
         return LocalHost(self.file.folder)
 
     def target(self, side: Side) -> Agent:
+        if side in self.file.foreign:
+            raise UsageError(f"the {side} of the bench {self.file.name} doesn't run the agent")
         return self._agent(f"the {side}")
 
     @property
@@ -98,10 +101,16 @@ class Bench:
             self._modems[link.waveform] = self._start_modem(link.waveform)
         return LoopbackAir(self._modems[link.waveform], link.propagation, scheduler, seed)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, *, with_targets: bool = True) -> dict[str, Any]:
         """Name everything that a seeded run's bytes and times depend on, besides its settings."""
-        targets: dict[str, Any] = {side: self.target(side).describe() for side in SIDES}
+        sides = SIDES if with_targets else ()
+        targets: dict[str, Any] = {side: self.describe_target(side) for side in sides}
         return {"name": self.file.name, **targets, "radios": self.radios.describe(), **self._build}
+
+    def describe_target(self, side: Side) -> dict[str, Any]:
+        if stack := self.file.foreign.get(side):
+            return stack.describe_stack(self.host(side))
+        return self.target(side).describe()
 
     @cached_property
     def _build(self) -> dict[str, str]:

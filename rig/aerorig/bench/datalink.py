@@ -42,6 +42,8 @@ class DataLink(ABC):
         self.settings = link
         self.receivers: dict[Side, Callable[[bytes], None]] = {}
         """Who is given each side's datagrams."""
+        self.on_arrival: Callable[[Side, int, bytes | None], None] = self._hand_to_receiver
+        """Is given each datagram's sender, its number, and its payload unless that was lost."""
         self.datagrams_in_transit = 0
         self._record = record
         self._datagrams = 0
@@ -62,7 +64,8 @@ class DataLink(ABC):
     def confirm(self) -> None:  # noqa: B027
         """Raise any fault of the bench that is still on its way. Only radios have such."""
 
-    def send(self, sender: Side, payload: bytes, *, drop: bool = False) -> None:
+    def send(self, sender: Side, payload: bytes, *, drop: bool = False, flow: int = 0) -> int:
+        """Take a datagram, and give its number."""
         self._datagrams += 1
         form = self.settings.headers
         self._record.add(
@@ -72,13 +75,15 @@ class DataLink(ABC):
                 payload=payload,
                 header_bytes=0 if drop else HEADER_BYTES[form],
                 dropped=drop,
+                flow=flow,
             )
         )
         if not drop:
-            ends = self._record.start.addresses
-            packet = Route(ends[sender], ends[other(sender)]).packet(payload, form, self._datagrams)
+            ends = (self._record.start.address(side, flow) for side in (sender, other(sender)))
+            packet = Route(*ends).packet(payload, form, self._datagrams)
             self.datagrams_in_transit += 1
             self._carry(sender, self._datagrams, packet)
+        return self._datagrams
 
     @abstractmethod
     def _carry(self, sender: Side, number: int, packet: bytes) -> None:
@@ -90,6 +95,11 @@ class DataLink(ABC):
         self.datagrams_in_transit -= 1
         if sum(self._loss[sender].next_is_lost() for _ in range(fragments)):
             self._record.add(DatagramLost(datagram=number))
+            self.on_arrival(sender, number, None)
             return
         self._record.add(DatagramDelivered(datagram=number, intact=intact))
-        self.receivers[other(sender)](packet[HEADER_BYTES[self.settings.headers] :])
+        self.on_arrival(sender, number, packet[HEADER_BYTES[self.settings.headers] :])
+
+    def _hand_to_receiver(self, sender: Side, _: int, payload: bytes | None) -> None:
+        if payload is not None:
+            self.receivers[other(sender)](payload)

@@ -1,15 +1,17 @@
 """The bench file. docs/benches.md describes it."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import PrivateAttr
+from pydantic import PrivateAttr, model_validator
 
 from aerorig import shipped
 from aerorig.bench.link_settings import Links
+from aerorig.bench.own_stack import StackSettings
 from aerorig.bench.radio_settings import RadioTables
 from aerorig.bench.safety import check_table
 from aerorig.errors import UsageError
+from aerorig.evidence.events import SIDES, Side
 from aerorig.settings import Settings, amend, read_toml, validate
 
 DEFAULT_BENCH = "loopback"
@@ -17,7 +19,7 @@ _PREPARE_S = 0.5
 """A host that wakes later than this misses an HF slot, which on radios ends the run."""
 
 
-class TargetSettings(Settings):
+class TargetSettings(StackSettings):
     kind: Literal["local"] = "local"
 
 
@@ -32,6 +34,8 @@ class BenchFile(Settings):
     """Whether a link without radios may run in loopback."""
     clock: Literal["simulated", "wall"] | None = None
     """None is the simulated clock wherever the bench allows that."""
+    certificates: str | None = None
+    """A folder as `aerorig certs` writes it, in place of certificates issued for each run."""
 
     _folder: Path = PrivateAttr(default_factory=Path)
 
@@ -41,12 +45,39 @@ class BenchFile(Settings):
         return self._folder
 
     @property
+    def certificate_folder(self) -> Path | None:
+        return self.folder / Path(self.certificates).expanduser() if self.certificates else None
+
+    @property
+    def foreign(self) -> dict[Side, TargetSettings]:
+        """The targets that run a user's own stack."""
+        return {side: self.target(side) for side in SIDES if self.target(side).foreign}
+
+    def target(self, side: Side) -> TargetSettings:
+        return self.client if side == "client" else self.server
+
+    @model_validator(mode="after")
+    def _own_stacks_can_run(self) -> Self:
+        if self.foreign and self.clock == "simulated":
+            raise ValueError("a command or an address runs on the wall clock, not a simulated one")
+        if self.client.echoes and self.server.echoes:
+            raise ValueError(
+                "both sides only echo, so neither would send; `aerorig bridge` joins two programs "
+                "that need no help"
+            )
+        return self
+
+    @property
     def real_time(self) -> bool:
         """Whether even a link without radios runs on the wall clock."""
-        return self.clock == "wall"
+        return self.clock == "wall" or bool(self.foreign)
 
     def in_loopback(self) -> "BenchFile":
-        return self.model_copy(update={"radio": RadioTables(), "fallback": True, "clock": None})
+        """Give the bench that a rehearsal runs on, which works no equipment and no command."""
+        agents: dict[str, object] = {str(side): TargetSettings() for side in self.foreign}
+        return self.model_copy(
+            update={"radio": RadioTables(), "fallback": True, "clock": None, **agents}
+        )
 
 
 def find_bench(name_or_path: str | None) -> Path:

@@ -12,6 +12,9 @@ from aerorig.evidence.log import RunRecord
 from aerorig.links.station import AIRCRAFT, GROUND
 from aerorig.schedule.scheduler import Scheduler
 
+_BURSTS_REMEMBERED = 1000
+"""Far more than can be sent between a burst's start and its reception."""
+
 
 class RadioDataLink(DataLink):
     def __init__(
@@ -22,7 +25,7 @@ class RadioDataLink(DataLink):
         self._scheduler = scheduler
         self._setup_limit_s = link.setup_bound_s(link.tx_lead_s)
         self._in_transit: dict[Side, deque[tuple[int, bytes]]] = {side: deque() for side in SIDES}
-        bursts: list[BurstSent] = []
+        bursts: deque[BurstSent] = deque(maxlen=_BURSTS_REMEMBERED)
         self._stations = {
             name: RadioStation(name, station, air, scheduler, record, bursts, self._delivered)
             for name, station in link.stations(seed, link.tx_lead_s).items()

@@ -1,5 +1,6 @@
 """Joins a link layer's station to the air and the scheduler, and records what it does."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from aeromodem.bursts import Burst, Frame
@@ -31,10 +32,10 @@ class RadioStation:
         air: Air,
         scheduler: Scheduler,
         record: RunRecord,
-        bursts: list[BurstSent],
+        bursts: deque[BurstSent],
         deliver: Callable[[str, bytes], None],
     ) -> None:
-        """`bursts` is the list of everything sent on this air, which its stations share."""
+        """`bursts` holds the latest that were sent on this air, which its stations share."""
         self.name = name
         self.decodes = name in (AIRCRAFT, GROUND)
         self.up = False
@@ -107,7 +108,7 @@ class RadioStation:
     def _transmit(self, transmit: Transmit) -> None:
         burst = Burst(transmit.frames, transmit.bit_rate, transmit.slots)
         sent = BurstSent(
-            burst=len(self._bursts) + 1,
+            burst=self._bursts[-1].burst + 1 if self._bursts else 1,
             station=self.name,
             start_s=transmit.start_s,
             end_s=self._air.transmit(self.name, burst, transmit.start_s),

@@ -9,7 +9,7 @@ from typer import Option
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.cli import common
+from aerorig.cli import common, link_options
 from aerorig.cli.handshake_view import show_line, show_run, show_spread
 from aerorig.evidence.folder import Recording
 from aerorig.evidence.log import EventLog
@@ -24,7 +24,7 @@ Text = str | None
 
 
 def handshake(
-    link: Annotated[str, Option(help="vhf, hf, packet, satellite, iridium or ldacs.")] = "vhf",
+    link: link_options.Name = "vhf",
     dtls: Annotated[Text, Option(metavar="1.2|1.3", help="DTLS version [default: 1.3].")] = None,
     kex: Annotated[Text, Option(help="Key exchange [default: X25519MLKEM768].")] = None,
     cert: Annotated[Text, Option(help="Certificate algorithm [default: ECDSA-P384].")] = None,
@@ -41,26 +41,14 @@ def handshake(
     dtls_option: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Any key of a profile. Repeatable.")
     ] = None,
-    snr: Annotated[
-        float | None,
-        Option(metavar="DB", help="Es/N0 on VHF, SNR in 3 kHz on HF [default: clean]."),
-    ] = None,
-    channel: Annotated[Text, Option(help="HF fading preset [default: awgn, no fading].")] = None,
-    rate: Annotated[
-        Text, Option(metavar="BIT/S", help="HF: 300, 600, 1200, 1800 or adaptive [default: 1800].")
-    ] = None,
-    load: Annotated[float | None, Option(help="Share that other traffic takes, 0 to 1.")] = None,
-    loss: Annotated[float | None, Option(help="Share of datagrams lost at random, 0 to 1.")] = None,
-    headers: Annotated[
-        Text, Option(metavar="full|compressed", help="IPv6 and UDP headers [default: full].")
-    ] = None,
-    tx_lead: Annotated[
-        float | None,
-        Option(metavar="SECONDS", help="The host's transmit lead."),
-    ] = None,
-    link_option: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="Any link setting. Repeatable.")
-    ] = None,
+    snr: link_options.Snr = None,
+    channel: link_options.Channel = None,
+    rate: link_options.Rate = None,
+    load: link_options.Load = None,
+    loss: link_options.Loss = None,
+    headers: link_options.Headers = None,
+    tx_lead: link_options.TxLead = None,
+    link_option: link_options.Assignments = None,
     drop: Annotated[str, Option(metavar="N,N…", help="Handshake datagrams to lose.")] = "",
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="Link time after which a handshake has failed.")
@@ -81,7 +69,7 @@ def handshake(
     """Run one configuration and show its flights on a timeline."""
     bench_file = load_bench(bench, clock)
     on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
-    on_link |= {"headers": headers, "tx_lead_s": tx_lead, **assignments(link_option or ())}
+    on_link |= {"headers": headers, "tx_lead_s": tx_lead}
     in_dtls = {"dtls": dtls, "kex": kex, "cert": cert, "mutual": mutual, "timer": timer, "mtu": mtu}
     in_dtls |= {
         "client_mtu": client_mtu,
@@ -89,14 +77,14 @@ def handshake(
         **assignments(dtls_option or ()),
     }
     setup = Setup(
-        bench_file.link.choose(link, on_link),
+        link_options.choose(bench_file, link, link_option, **on_link),
         load_profile(profile).amended(in_dtls),
         draw_seed() if seed is None else seed,
         datagram_numbers(drop),
         timeout,
         cpu_on_clock,
     )
-    times_s = []
+    results = []
     with Bench(bench_file, require_hardware=require_hardware) as rig:
         notices = rig.radios.announce(setup.link.name)
         if out:
@@ -109,7 +97,7 @@ def handshake(
                 if run_seed == setup.seed:
                     common.print_notices(notices)
                 result = measure_handshake(session)
-                times_s.append(result.link_s)
+                results.append(result)
                 if as_json:
                     common.print_json(result.model_dump(mode="json"))
                 elif runs == 1:
@@ -117,5 +105,5 @@ def handshake(
                 else:
                     show_line(result, first=run_seed == setup.seed)
     if runs > 1 and not as_json:
-        show_spread(times_s)
-    raise typer.Exit(int(None in times_s))
+        show_spread(results)
+    raise typer.Exit(int(not all(each.ok for each in results)))

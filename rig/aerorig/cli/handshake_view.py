@@ -48,14 +48,14 @@ def show_line(result: HandshakeResult, *, first: bool) -> None:
         console().print(_heading(result))
     notes = "".join(f" Note: {warning}." for warning in result.warnings if result.ok)
     print(
-        f"seed {result.seed}: {result.total_bytes:,} bytes, {_resent(result)}. "
+        f"seed {result.seed}: {_count(result.total_bytes)} bytes, {_resent(result)}. "
         f"{_verdict(result)}{notes}"
     )
 
 
-def show_spread(times_s: Sequence[float | None]) -> None:
-    completed = [time_s for time_s in times_s if time_s is not None]
-    line = f"{len(completed)} of {len(times_s)} completed"
+def show_spread(results: Sequence[HandshakeResult]) -> None:
+    completed = [each.link_s for each in results if each.link_s is not None]
+    line = f"{sum(each.ok for each in results)} of {len(results)} completed"
     if completed:
         line += (
             f"; those took {min(completed):.3f} to {max(completed):.3f} s on the link, "
@@ -78,22 +78,26 @@ def _heading(result: HandshakeResult) -> str:
 
 
 def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
-    timer = "OpenSSL's stock timer"
-    if r.client_timer_s:
-        timer = f"{r.timer}: client {r.client_timer_s:g} s, server {r.server_timer_s:g} s"
+    cert = r.cert or ("a hidden certificate" if "cert" in r.not_measured else None)
     client_cert = f", client {r.client_cert}" if r.client_cert else ""
-    rows = [
-        ("Negotiated", f"DTLS {r.dtls}, {r.kex}, {r.cert}{client_cert}, {r.cipher_suite}"),
-        ("Libraries", f"key exchange {r.kex_library}; certificates {r.cert_library}"),
-        ("Bytes", f"client {r.client_bytes:,}, server {r.server_bytes:,}, {_resent(r)}"),
-        ("Headers", f"{r.header_bytes:,} bytes of {r.headers} IPv6 and UDP headers"),
-        (
-            "On air",
-            f"{r.air_s:.3f} s in {r.bursts} bursts; of {r.frames} frames {r.frames_lost} lost; "
-            f"{r.frames_resent} resent by the link",
-        ),
-        ("Timer", timer),
-        ("CPU", f"client {r.client_cpu_s * 1e3:.2f} ms, server {r.server_cpu_s * 1e3:.2f} ms"),
+    rows = [("Negotiated", f"DTLS {r.dtls}, {r.kex}, {cert}{client_cert}, {r.cipher_suite}")]
+    if r.not_measured:
+        rows.append(("Programs", f"client {r.client_program}, server {r.server_program}"))
+    if r.dtls_library:
+        rows.append(("Libraries", f"key exchange {r.kex_library}; certificates {r.cert_library}"))
+    if r.total_bytes is not None:
+        rows += [
+            ("Bytes", f"client {r.client_bytes:,}, server {r.server_bytes:,}, {_resent(r)}"),
+            ("Headers", f"{r.header_bytes:,} bytes of {r.headers} IPv6 and UDP headers"),
+            (
+                "On air",
+                f"{r.air_s:.3f} s in {r.bursts} bursts; of {r.frames} frames {r.frames_lost} "
+                f"lost; {r.frames_resent} resent by the link",
+            ),
+        ]
+    rows += [
+        ("Timer", _timers(r)),
+        ("CPU", f"client {_cpu(r.client_cpu_s)}, server {_cpu(r.server_cpu_s)}"),
         (
             "Peak heap",
             f"client {_size(r.client_peak_heap_bytes)}, server {_size(r.server_peak_heap_bytes)}",
@@ -111,6 +115,26 @@ def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
     return rows if r.dtls else rows[1:]
 
 
+def _timers(result: HandshakeResult) -> str:
+    if result.timer == "stock" and not result.not_measured:
+        return "OpenSSL's stock timer"
+
+    def timer(side: str, timer_s: float | None) -> str:
+        own = "its own" if f"{side}_timer_s" in result.not_measured else "OpenSSL's"
+        return f"{side} {timer_s:g} s" if timer_s else f"{side} {own}"
+
+    client, server = timer("client", result.client_timer_s), timer("server", result.server_timer_s)
+    return f"{result.timer}: {client}, {server}"
+
+
+def _cpu(cpu_s: float | None) -> str:
+    return "not measured" if cpu_s is None else f"{cpu_s * 1e3:.2f} ms"
+
+
+def _count(count: int | None) -> str:
+    return "unknown" if count is None else f"{count:,}"
+
+
 def _size(size_bytes: int | None) -> str:
     return "not measured" if size_bytes is None else f"{size_bytes / 1000:,.0f} kB"
 
@@ -123,4 +147,8 @@ def _resent(result: HandshakeResult) -> str:
 def _verdict(result: HandshakeResult) -> str:
     if not result.ok:
         return f"Failed: {result.error}"
+    if result.link_s is None:
+        return "Completed, in a time that can't be told without a key log."
+    if result.clock == "wall":
+        return f"Completed in {result.link_s:.3f} s."
     return f"Completed in {result.link_s:.3f} s on the link, {result.total_s:.3f} s with CPU time."

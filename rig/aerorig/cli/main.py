@@ -10,6 +10,8 @@ import typer
 from aeromodem.errors import InputError
 from aerorig.cli import (
     algorithms,
+    bridge,
+    certs,
     doctor,
     handshake,
     init,
@@ -32,6 +34,8 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(handshake.handshake)
+app.command()(bridge.bridge)
+app.command()(certs.certs)
 app.add_typer(modem.app, name="modem")
 app.command()(algorithms.algorithms)
 app.command()(speed.speed)

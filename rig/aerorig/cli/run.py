@@ -52,6 +52,7 @@ def run(
     ] = 100,
     bench: common.BenchOption = None,
     require_hardware: common.RequireHardwareOption = False,
+    clock: common.ClockOption = None,
     seed: common.SeedOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
@@ -74,7 +75,7 @@ def run(
         quiet=as_json or dry_run,
     )
     selection = select(suites or ["regression"], include or (), exclude or ())
-    file = load_bench(bench).in_loopback() if dry_run else load_bench(bench)
+    file = load_bench(bench).in_loopback() if dry_run else load_bench(bench, clock)
     with Bench(file, require_hardware=require_hardware and not dry_run) as rig:
         runner = Runner(selection, rig, options)
         if dry_run:

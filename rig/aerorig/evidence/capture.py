@@ -34,8 +34,8 @@ def write_capture(log_path: Path, capture_path: Path) -> None:
 
 
 def _packet_block(run: RunStarted, sent: DatagramSent) -> pcapng.EnhancedPacketBlock:
-    source, source_port = run.addresses[sent.sender]
-    destination, destination_port = run.addresses[other(sent.sender)]
+    source, source_port = run.address(sent.sender, sent.flow)
+    destination, destination_port = run.address(other(sent.sender), sent.flow)
     udp = dpkt.udp.UDP(sport=source_port, dport=destination_port, data=sent.payload)
     udp.ulen = len(udp)
     packet = dpkt.ip6.IP6(

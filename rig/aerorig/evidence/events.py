@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from aerorig.evidence.bridge_counts import Counts
 from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Requirement
 
 Side = Literal["client", "server"]
@@ -123,6 +124,11 @@ class RunStarted(RunEvent):
     link: dict[str, Any]
     addresses: dict[Side, tuple[str, int]]
 
+    def address(self, side: Side, flow: int) -> tuple[str, int]:
+        """Give a side's address on the link. Each of a bridge's clients has the next port."""
+        host, port = self.addresses[side]
+        return host, port + flow % (2**16 - port) if side == "client" else port
+
 
 class LinkChanged(RunEvent):
     event: Literal["link"] = "link"
@@ -193,6 +199,8 @@ class DatagramSent(RunEvent):
     """IPv6 and UDP header bytes charged to the link; 0 if it never got there."""
     dropped: bool
     """Whether the rig lost it on purpose, above the link layer."""
+    flow: int = 0
+    """Which of a bridge's clients it is from, or for."""
 
 
 class DatagramDelivered(RunEvent):
@@ -226,8 +234,12 @@ class EndpointChanged(RunEvent):
     side: Side
     state: str
     error: str | None
-    age_s: float = 0.0
-    """On the wall clock, how long before the rig learnt of it the change happened."""
+    at_s: float | None = None
+    """When the change happened, if that was before the rig learnt of it."""
+
+    @property
+    def happened_s(self) -> float:
+        return self.time_s if self.at_s is None else self.at_s
 
 
 class MessageSent(RunEvent):
@@ -240,6 +252,19 @@ class MessageReceived(RunEvent):
     event: Literal["message-received"] = "message-received"
     side: Side
     data: bytes
+
+
+class ProgramPrinted(RunEvent):
+    """Standard output and error of a user's own command, up to 1 MiB a run."""
+
+    event: Literal["program-output"] = "program-output"
+    side: Side
+    text: str
+
+
+class BridgeCounted(RunEvent):
+    event: Literal["bridge-counts"] = "bridge-counts"
+    counts: Counts
 
 
 class Measured(RunEvent):
@@ -274,6 +299,8 @@ AnyEvent = Annotated[
     | EndpointChanged
     | MessageSent
     | MessageReceived
+    | ProgramPrinted
+    | BridgeCounted
     | Measured,
     Field(discriminator="event"),
 ]

@@ -76,6 +76,10 @@ class RunRecord:
         self.events.append(event)
         self._log.write(event)
 
+    def forget(self) -> None:
+        """Keep only the latest event in memory, for a run that has no end. The log has them all."""
+        del self.events[:-1]
+
     def of(self, kind: type[Kind]) -> list[Kind]:
         return [event for event in self.events if isinstance(event, kind)]
 

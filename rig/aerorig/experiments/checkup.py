@@ -47,7 +47,11 @@ def check_bench(bench: Bench, starting: Callable[[str], None]) -> Iterator[Check
 
 
 def _check_target(bench: Bench, side: Side) -> Outcome:
-    target = bench.target(side).describe()
+    target = bench.describe_target(side)
+    if stack := bench.file.foreign.get(side):
+        if stack.command and not target["sha256"]:
+            return "failed", f"{target['program']} is not found; give its path in the bench file"
+        return "ok", f"your own stack, {target['program']}; only a handshake tries it"
     return "ok", (
         f"{target['program']} {target['agent']} answers, with OpenSSL {target['openssl']} "
         f"({target['runs_on']})"

@@ -1,7 +1,7 @@
 """Each side's certificates: issued for the run, or read from the user's own files."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -29,27 +29,36 @@ class Credentials:
     host_name: str | None
     signed_with: list[str]
     """The algorithms of every key that the peer meets in checking it."""
+    stand_in_trusts: list[str] = field(default_factory=list)
+    """Where the chain only stands in for another stack's, what a rehearsal needs to accept it."""
 
 
-def certificate_time(profile: Profile) -> int:
-    """Give the date that certificates are checked against. Users' own are held to today's."""
+def certificate_time(profile: Profile, *, shared: bool = False) -> int:
+    """Give the date that certificates are checked against.
+
+    Users' own, and those that are `shared` with another stack, are held to today's.
+    """
     if profile.certificate_time:
         return int(profile.certificate_time.timestamp())
-    return int(time.time()) if profile.trust else SIMULATED_DATE
+    return int(time.time()) if profile.trust or shared else SIMULATED_DATE
 
 
 def obtain(workshop: Agent, profile: Profile, side: Side, unix_time: int) -> Credentials:
     certificate, key = profile.own_files(side)
     if certificate and key:
-        return _read(workshop, profile, side, certificate, key)
-    return _issue(workshop, profile, side, unix_time)
-
-
-def _issue(workshop: Agent, profile: Profile, side: Side, unix_time: int) -> Credentials:
+        assert profile.trust
+        host_name = profile.server_name if side == "server" else None
+        return replace(read(workshop, certificate, key, profile.trust), host_name=host_name)
     name = profile.client_cert or profile.cert if side == "client" else profile.cert
     algorithm = workshop.catalogue.find(name, "signature").name
+    trusted = profile.issuer(side) == "trusted"
+    return issue(workshop, profile, side, unix_time, algorithm, trusted=trusted)
 
-    def issue(subject: str, issuer: Issued | None, *, ca: bool) -> Issued:
+
+def issue(
+    workshop: Agent, profile: Profile, side: Side, unix_time: int, algorithm: str, *, trusted: bool
+) -> Credentials:
+    def sign(subject: str, issuer: Issued | None, *, ca: bool) -> Issued:
         return workshop.issue(
             algorithm=algorithm,
             subject=subject,
@@ -60,13 +69,12 @@ def _issue(workshop: Agent, profile: Profile, side: Side, unix_time: int) -> Cre
             minimal=profile.minimal_certificates and not ca,
         )
 
-    root = issue("Test Root", None, ca=True)
-    trusted = (profile.client_issuer if side == "client" else profile.server_issuer) == "trusted"
-    path = [root if trusted else issue("Unknown Root", None, ca=True)]
+    root = sign("Test Root", None, ca=True)
+    path = [root if trusted else sign("Unknown Root", None, ca=True)]
     for depth in range(1, profile.chain_length - 1):
-        path.insert(0, issue(f"Test Authority {depth}", path[0], ca=True))
+        path.insert(0, sign(f"Test Authority {depth}", path[0], ca=True))
     host_name = profile.server_name or HOST_NAMES[side] if side == "server" else HOST_NAMES[side]
-    path.insert(0, issue(host_name, path[0], ca=False))
+    path.insert(0, sign(host_name, path[0], ca=False))
 
     certificates = [each.certificate for each in path]
     sent = {"leaf": 1, "without-root": len(path) - 1, "all": len(path)}[profile.send]
@@ -80,24 +88,27 @@ def _issue(workshop: Agent, profile: Profile, side: Side, unix_time: int) -> Cre
     )
 
 
-def _read(workshop: Agent, profile: Profile, side: Side, file: Path, key: Path) -> Credentials:
-    assert profile.trust
-    own, authorities = _import(workshop, file, key), _import(workshop, profile.trust)
+def read(workshop: Agent, file: Path, key: Path, trust: Path) -> Credentials:
+    own, authorities = read_files(workshop, file, key), read_files(workshop, trust)
     assert own.key
-    if (algorithm := own.certificates[0].algorithm) is None:
-        raise UsageError(f"{file}: its key is of no kind that `aerorig algorithms` lists")
     algorithms = (each.algorithm for each in (*own.certificates, *authorities.certificates))
     return Credentials(
-        algorithm,
+        leaf_algorithm(own, file),
         chain=[each.certificate for each in own.certificates],
         key=own.key,
         peer_trusts=[each.certificate for each in authorities.certificates],
-        host_name=profile.server_name if side == "server" else None,
+        host_name=None,
         signed_with=[name for name in algorithms if name],
     )
 
 
-def _import(workshop: Agent, *files: Path) -> Imported:
+def leaf_algorithm(chain: Imported, file: Path) -> str:
+    if (algorithm := chain.certificates[0].algorithm) is None:
+        raise UsageError(f"{file}: its key is of no kind that `aerorig algorithms` lists")
+    return algorithm
+
+
+def read_files(workshop: Agent, *files: Path) -> Imported:
     try:
         return workshop.read_credentials(*(file.read_bytes() for file in files))
     except OSError as error:

@@ -5,16 +5,19 @@ from typing import Any
 
 from aerorig.evidence.events import (
     SIDES,
+    DatagramSent,
     EndpointChanged,
     HandshakeStarted,
     Measured,
     TimerExpired,
 )
+from aerorig.experiments.foreign_profile import unapplied
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
 from aerorig.experiments.time_split import split_time
 from aerorig.experiments.traffic import DatagramCounts, count_bursts, count_datagrams, read_wire
-from aerorig.experiments.verdict import find_faults, read_agreement
+from aerorig.experiments.unmeasured import NO_KEYS, unmeasured
+from aerorig.experiments.verdict import find_faults, lacks_keys, read_agreement
 
 _LINK_FIELDS = {"rate", "channel", "snr_db", "load", "loss", "headers", "tx_lead_s"}
 
@@ -22,6 +25,8 @@ _LINK_FIELDS = {"rate", "channel", "snr_db", "load", "loss", "headers", "tx_lead
 def measure_handshake(session: Session) -> HandshakeResult:
     stop = session.handshake()
     session.link.confirm()
+    for stack in session.foreign.values():
+        stack.look()
     record, setup = session.record, session.setup
     wire = read_wire(record)
     agreed = read_agreement(session, wire)
@@ -33,16 +38,21 @@ def measure_handshake(session: Session) -> HandshakeResult:
     timer_warning = _blame_timer(session, early, datagrams.retransmitted_bytes)
     not_reached = sorted(n for n in setup.drop if n > session.handshake_datagrams)
     warnings = [*session.plan.substitutions, *timer_warning]
+    warnings += unapplied(setup.profile, session.bench.file)
+    if lacks_keys(session, wire):
+        warnings.append(f"the Finished messages are not verified: {NO_KEYS}")
     if not_reached:
         warnings.append(
             f"datagram {', '.join(map(str, not_reached))} was never dropped: the handshake had "
             f"only {session.handshake_datagrams}"
         )
 
-    result = HandshakeResult(
+    unknown = unmeasured(session, wire)
+    fields = dict(
         ok=error is None,
         error=error and "; ".join([error, *timer_warning]),
         warnings=warnings,
+        not_measured=unknown,
         alerts=[f"{alert.sender}: {alert.name}" for alert in wire.alerts],
         timer_expiries=len(expiries),
         early_timer_expiries=early,
@@ -53,6 +63,7 @@ def measure_handshake(session: Session) -> HandshakeResult:
         **_conditions(session),
         **_times(session, datagrams, ok=error is None),
     )
+    result = HandshakeResult(**fields | dict.fromkeys(unknown))
     record.add(Measured(result=result.model_dump(mode="json")))
     return result
 
@@ -83,16 +94,21 @@ def _conditions(session: Session) -> dict[str, Any]:
         "profile": plan.profile.name,
         "mutual": plan.profile.mutual,
         "timer": plan.profile.timer if isinstance(plan.profile.timer, str) else "fixed",
-        "dtls_library": f"OpenSSL {start.bench['client']['openssl']}",
-        "kex_library": plan.kex.library,
-        "cert_library": " + ".join(dict.fromkeys(cert.library for cert in plan.certs.values())),
     }
     for side in SIDES:
         target = start.bench[side]
+        name = (target["program"], target.get("agent"), (target["sha256"] or "")[:12])
         fields |= {
             f"{side}_runs_on": target["runs_on"],
-            f"{side}_program": f"{target['program']} {target['agent']} {target['sha256'][:12]}",
+            f"{side}_program": " ".join(filter(None, name)),
+            f"{side}_sha256": target["sha256"],
             f"{side}_timer_s": session.timers_s[side],
+        }
+    if agents := [side for side in SIDES if side not in session.foreign]:
+        fields |= {
+            "dtls_library": f"OpenSSL {start.bench[agents[0]]['openssl']}",
+            "kex_library": plan.kex.library,
+            "cert_library": " + ".join(dict.fromkeys(each.library for each in plan.certs.values())),
         }
     return fields
 
@@ -107,7 +123,9 @@ def _times(session: Session, datagrams: DatagramCounts, ok: bool) -> dict[str, A
     link_s = total_s = None
     split: dict[str, float] = {}
     if ok and start_s is not None:
-        end_s = max(change.time_s - change.age_s for change in record.of(EndpointChanged))
+        if "client" in session.foreign:  # Starting the program is no part of the handshake.
+            start_s = record.of(DatagramSent)[0].time_s
+        end_s = _end_s(session)
         total_s = link_s = end_s - start_s
         resent_share = (datagrams.retransmitted_bytes or 0) / datagrams.total_bytes
         split = asdict(split_time(record, start_s, end_s, resent_share))
@@ -118,3 +136,13 @@ def _times(session: Session, datagrams: DatagramCounts, ok: bool) -> dict[str, A
         fields |= {f"{side}_{name}": value for name, value in asdict(each).items()}
     rounded = {name: value and round(value, 6) for name, value in fields.items()}
     return rounded | asdict(count_bursts(record, start_s or 0.0, end_s))
+
+
+def _end_s(session: Session) -> float:
+    """Give the time at which both sides were done. Another stack's server is never the last."""
+    return max(
+        change.happened_s
+        for change in session.record.of(EndpointChanged)
+        if change.state == "established"
+        and (change.side == "client" or change.side not in session.foreign)
+    )

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from aerorig.bench.file import BenchFile
 from aerorig.errors import ImpossibleError
 from aerorig.evidence.events import Side, other
-from aerorig.experiments import credentials
+from aerorig.experiments import credentials, foreign_credentials
 from aerorig.experiments.credentials import Credentials
 from aerorig.experiments.profile import Profile
 from aerorig.targets.agent import Agent
@@ -49,7 +50,7 @@ class Plan:
         }
 
 
-def make_plan(workshop: Agent, profile: Profile, seed: int | None) -> Plan:
+def make_plan(workshop: Agent, profile: Profile, seed: int | None, file: BenchFile) -> Plan:
     catalogue = workshop.catalogue
     kex = _carried(catalogue.find(profile.kex, "kex"), profile.dtls)
     cert_names = [name for name in (profile.cert, profile.client_cert) if name]
@@ -57,9 +58,11 @@ def make_plan(workshop: Agent, profile: Profile, seed: int | None) -> Plan:
         _carried(catalogue.find(name, "signature"), profile.dtls)
 
     workshop.reset(seed)
-    unix_time = credentials.certificate_time(profile)
+    unix_time = credentials.certificate_time(
+        profile, shared=bool(file.foreign or file.certificates)
+    )
     obtained = {
-        side: credentials.obtain(workshop, profile, side, unix_time)
+        side: foreign_credentials.obtain(workshop, profile, side, unix_time, file)
         for side in profile.authenticated
     }
     certs = {

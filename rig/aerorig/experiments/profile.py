@@ -71,6 +71,9 @@ class Profile(Settings):
     def mtu(self, side: Side) -> int:
         return self.client_mtu if side == "client" else self.server_mtu
 
+    def issuer(self, side: Side) -> Issuer:
+        return self.client_issuer if side == "client" else self.server_issuer
+
     def own_files(self, side: Side) -> tuple[Path | None, Path | None]:
         """Give the user's own certificate and key files for a side."""
         if side == "client":

@@ -8,6 +8,8 @@ class HandshakeResult(BaseModel):
     ok: bool
     error: str | None
     warnings: list[str]
+    not_measured: dict[str, str] = {}
+    """The fields that a user's own stack leaves null, each with the reason."""
     seed: int
 
     mode: str
@@ -18,6 +20,8 @@ class HandshakeResult(BaseModel):
     server_runs_on: str
     client_program: str
     server_program: str
+    client_sha256: str | None = None
+    server_sha256: str | None = None
 
     link: str
     rate: int | str
@@ -39,38 +43,38 @@ class HandshakeResult(BaseModel):
     kex: str | None
     cert: str | None
     client_cert: str | None
-    dtls_library: str
-    kex_library: str
-    cert_library: str
-    alerts: list[str]
+    dtls_library: str | None = None
+    kex_library: str | None = None
+    cert_library: str | None = None
+    alerts: list[str] | None
 
-    client_bytes: int
-    server_bytes: int
-    total_bytes: int
-    datagrams: int
-    largest_datagram: int
+    client_bytes: int | None
+    server_bytes: int | None
+    total_bytes: int | None
+    datagrams: int | None
+    largest_datagram: int | None
     retransmitted_bytes: int | None
-    timer_expiries: int
-    early_timer_expiries: int
-    datagrams_lost: int
+    timer_expiries: int | None
+    early_timer_expiries: int | None
+    datagrams_lost: int | None
     dropped: list[int]
     drops_not_reached: list[int]
-    transcript_sha256: str
+    transcript_sha256: str | None
 
-    header_bytes: int
-    bursts: int
-    frames: int
-    frames_lost: int
-    frames_resent: int
-    air_s: float
+    header_bytes: int | None
+    bursts: int | None
+    frames: int | None
+    frames_lost: int | None
+    frames_resent: int | None
+    air_s: float | None
 
     setup_s: float | None
     link_s: float | None
     sending_s: float | None = None
     resending_s: float | None = None
     waiting_s: float | None = None
-    client_cpu_s: float
-    server_cpu_s: float
+    client_cpu_s: float | None
+    server_cpu_s: float | None
     total_s: float | None
     client_peak_heap_bytes: int | None
     server_peak_heap_bytes: int | None

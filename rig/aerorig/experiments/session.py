@@ -1,20 +1,23 @@
 """One run: a link is set up, a handshake crosses it, and then messages can."""
 
-import random
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.datalink import addresses
-from aerorig.errors import UsageError
-from aerorig.evidence.events import SIDES, HandshakeStarted, RunStarted, Side, other
+from aerorig.errors import BenchError, UsageError
+from aerorig.evidence.events import SIDES, DatagramSent, HandshakeStarted, RunStarted, Side, other
 from aerorig.evidence.log import EventLog
 from aerorig.experiments.endpoints.base import Endpoint, Wiring
+from aerorig.experiments.endpoints.foreign import ForeignEndpoint
 from aerorig.experiments.endpoints.live import LiveEndpoint
 from aerorig.experiments.endpoints.stepped import SteppedEndpoint
+from aerorig.experiments.foreign_profile import with_bench_defaults
+from aerorig.experiments.messages import Messages
 from aerorig.experiments.plan import make_plan
 from aerorig.experiments.setup import Setup
-from aerorig.experiments.timers import choose_timers, rehearse
+from aerorig.experiments.timers import FOREIGN_MARGIN, MARGIN, choose_timers, rehearse
 from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
@@ -30,9 +33,15 @@ class Session:
     def __init__(self, bench: Bench, log: EventLog, setup: Setup) -> None:
         """Prepare the run. Whatever is refused is refused here, before anything is sent."""
         self.bench = bench
-        self.setup = setup
-        self.plan = make_plan(bench.workshop, setup.profile, setup.key_seed("certificates"))
-        self.timers_s = choose_timers(self.plan, rehearse(bench.workshop, self.plan), setup.link)
+        self.setup = setup = replace(setup, profile=with_bench_defaults(setup.profile, bench.file))
+        self.plan = make_plan(
+            bench.workshop, setup.profile, setup.key_seed("certificates"), bench.file
+        )
+        flights = rehearse(bench.workshop, self.plan)
+        margin = FOREIGN_MARGIN if bench.file.foreign else MARGIN
+        self.timers_s = choose_timers(self.plan, flights, setup.link, margin)
+        self.timers_s |= dict.fromkeys(bench.file.foreign)
+        self.foreign: dict[Side, ForeignEndpoint] = {}
         self.handshake_datagrams = 0
         self.scheduler = scheduler = Scheduler(bench.clock(setup.link))
         self.live = isinstance(scheduler.clock, WallClock)
@@ -50,15 +59,19 @@ class Session:
         self.link = bench.datalink(setup.link, scheduler, self.record, setup.seed)
         wiring = Wiring(self.link, scheduler, self.record, self._loses_next)
         self.endpoints = {side: self._open(side, wiring) for side in SIDES}
+        self._over = False
+        bench.run_parts.callback(self._end)
         self.began_s = 0.0
         """When link set-up began. On the wall clock, the targets have taken time before that."""
-        self._messages = random.Random(derive_seed(setup.seed, "messages"))
+        self.messages = Messages(self.endpoints, derive_seed(setup.seed, "messages"))
 
     def handshake(self) -> str | None:
         """Set the link up, shake hands and send a message each way. Give the reason for a stop.
 
         An endpoint's own failure is in the record, and is not repeated here.
         """
+        for stack in self.foreign.values():
+            stack.listen()
         self.began_s = self.scheduler.now_s
         if reason := self.link.connect():
             return f"link set-up failed ({reason})"
@@ -82,20 +95,24 @@ class Session:
 
     def _probe(self) -> str | None:
         """Send a message each way. DTLS doesn't resend data, so on a lossy link the rig does."""
-        probes = {side: self.random_message(PROBE_BYTES) for side in SIDES}
+        probes = {side: self.random_message(PROBE_BYTES) for side in self.messages.senders}
+        arrived: dict[Side, Callable[[], bool]] = dict.fromkeys(probes, lambda: False)
         for _ in range(_PROBE_TRIES if self.setup.link.loss else 1):
-            for side in SIDES:
-                if not self.endpoints[other(side)].received and not self._failed:
-                    self.endpoints[side].send(probes[side])
-            if reason := self._wait(lambda: self._drained):
+            for side, probe in probes.items():
+                if not arrived[side]() and not self._failed:
+                    arrived[side] = self.messages.send(side, probe)
+            if reason := self._wait(lambda: self._settled(*arrived.values())):
                 return reason
         return None
 
     def random_message(self, size: int) -> bytes:
-        return self._messages.randbytes(size)
+        return self.messages.make(size)
 
     def send(self, side: Side, message: bytes) -> float | None:
         """Send one message, and give its time in transit if it arrives as it was sent."""
+        if self._over:
+            raise UsageError("this session is over: its targets have gone to a later handshake")
+        message = self.messages.framed(message)
         room = self.setup.profile.mtu(side) - RECORD_OVERHEAD_BYTES
         if not 1 <= len(message) <= min(room, 2**14):
             raise UsageError(
@@ -104,23 +121,46 @@ class Session:
             )
         if self.endpoints[side].state != "established":
             return None
-        inbox = self.endpoints[other(side)].received
-        before, sent_s = len(inbox), self.scheduler.now_s
-        self.endpoints[side].send(message)
-        self._wait(lambda: len(inbox) > before or self._drained)
-        transit_s = self.scheduler.now_s - sent_s
+        sent_s, datagrams_before = self.scheduler.now_s, len(self.record.of(DatagramSent))
+        arrived = self.messages.send(side, message)
+        self._wait(lambda: arrived() or self._settled(arrived))
+        arrived_s = self.scheduler.now_s
         self.link.confirm()
-        return transit_s if inbox[before:] == [message] else None
+        if not arrived():
+            return None
+        if self.messages.echoes(other(side)):
+            later = self.record.of(DatagramSent)[datagrams_before:]
+            arrived_s = max(each.time_s for each in later if each.sender != side)
+        return arrived_s - sent_s
 
     def _open(self, side: Side, wiring: Wiring) -> Endpoint:
+        clock, keep = self.scheduler.clock, self.bench.run_parts.enter_context
+        if stack := self.bench.file.foreign.get(side):
+            assert isinstance(clock, WallClock)
+            endpoint = ForeignEndpoint(side, wiring, clock, stack, self.bench.host(side), self.plan)
+            self.foreign[side] = keep(closing(endpoint))
+            return endpoint
         agent = self.bench.target(side)
         agent.reset(self.setup.key_seed(side))
         agent.open(side, **self.plan.endpoint(side, self.timers_s[side]))
-        clock, keep = self.scheduler.clock, self.bench.run_parts.enter_context
         if not isinstance(clock, WallClock):
             return SteppedEndpoint(side, wiring, agent, self.setup.cpu_on_clock)
         port = keep(closing(UdpPort.facing(self.bench.host(side).address)))
         return keep(closing(LiveEndpoint(side, wiring, clock, agent, port)))
+
+    def _end(self) -> None:
+        """Free a stack that outlives the run for the next one. This doesn't cross the link."""
+        self._over = True
+        for side, stack in self.foreign.items():
+            agent = self.endpoints[other(side)]
+            if isinstance(agent, LiveEndpoint) and not stack.stack.command:
+                with suppress(BenchError):
+                    for datagram in agent.take_leave():
+                        stack.hand_over(datagram)
+
+    def _settled(self, *arrivals: Callable[[], bool]) -> bool:
+        """Say whether the messages have arrived or never will, with nothing else under way."""
+        return self._drained and (self.messages.overdue or all(each() for each in arrivals))
 
     def _loses_next(self) -> bool:
         self.handshake_datagrams += 1

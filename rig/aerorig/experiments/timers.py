@@ -22,6 +22,8 @@ Flights = list[tuple[Side, list[int]]]
 
 MARGIN = 1.1
 """Covers what the links' bounds leave out: path delay, and the targets' CPU time."""
+FOREIGN_MARGIN = 2.0
+"""Another stack may send more than was rehearsed: its authority's certificate, or a ticket."""
 _SIGNATURE_SLACK_BYTES = 64
 """ECDSA and Falcon signatures vary in length, so the real flight may be longer than rehearsed."""
 
@@ -30,7 +32,10 @@ def rehearse(workshop: Agent, plan: Plan) -> Flights:
     """Run the handshake inside one agent, with no link and no time passing."""
     try:
         for side in SIDES:
-            workshop.open(side, **plan.endpoint(side, None) | {"measure_memory": False})
+            fields = plan.endpoint(side, None)
+            if peers := plan.credentials.get(other(side)):
+                fields["trust"] = fields["trust"] + peers.stand_in_trusts
+            workshop.open(side, **fields | {"measure_memory": False})
     except RefusedError as refusal:
         raise UsageError(f"DTLS settings: {refusal.reason}") from None
     flights: Flights = []
@@ -44,7 +49,9 @@ def rehearse(workshop: Agent, plan: Plan) -> Flights:
     return flights
 
 
-def choose_timers(plan: Plan, flights: Flights, link: Link) -> dict[Side, float | None]:
+def choose_timers(
+    plan: Plan, flights: Flights, link: Link, margin: float = MARGIN
+) -> dict[Side, float | None]:
     """Give each side's first timeout, or None for OpenSSL's stock timer."""
     timer = plan.profile.timer
     if timer != "link":
@@ -61,7 +68,7 @@ def choose_timers(plan: Plan, flights: Flights, link: Link) -> dict[Side, float 
             f"retransmission timer covers at most {LONGEST_TIMER_S:,} s; choose smaller keys or "
             "certificates, a larger MTU, or a faster link"
         )
-    return {side: min(math.ceil(s * MARGIN + 0.5), LONGEST_TIMER_S) for side, s in needed_s.items()}
+    return {side: min(math.ceil(s * margin + 0.5), LONGEST_TIMER_S) for side, s in needed_s.items()}
 
 
 def _delivery_bound_s(sender: Side, sizes: list[int], link: Link) -> float:

@@ -46,20 +46,34 @@ def read_agreement(session: Session, wire: Wire) -> Agreed:
 
 def find_faults(session: Session, wire: Wire, agreed: Agreed, stop: str | None) -> Iterator[str]:
     """Give each reason why the run doesn't count as a success, the root cause first."""
-    for change in session.record.of(EndpointChanged):
-        if change.state != "established":
+    undelivered = [fault for side in SIDES for fault in _undelivered(session, wire, side)]
+    # A user's own program may close a session that has done its work.
+    for change in endings(session):
+        if change.state == "failed" or undelivered:
             yield f"{change.side}: {change.error or change.state}"
     if stop:
         yield stop
-    yield from _departures_from_plan(session, agreed)
+    yield from _departures_from_plan(session, wire, agreed)
     yield from _disagreements_with_agents(session, agreed)
     for side in SIDES:
-        if not wire.finished[side]:
+        if not wire.finished[side] and not lacks_keys(session, wire):
             yield f"the {side}'s Finished does not verify against the datagrams"
-        yield from _undelivered(session, wire, side)
+    yield from undelivered
 
 
-def _departures_from_plan(session: Session, agreed: Agreed) -> Iterator[str]:
+def endings(session: Session) -> list[EndpointChanged]:
+    """Give the sides' failures and closures, in the order in which they happened."""
+    ends = (each for each in session.record.of(EndpointChanged) if each.state != "established")
+    return sorted(ends, key=lambda each: each.happened_s)
+
+
+def lacks_keys(session: Session, wire: Wire) -> bool:
+    """Say whether no key log opens the records. An agent's always should, so it is no excuse."""
+    opened = wire.readable or any(verified is not None for verified in wire.finished.values())
+    return len(session.foreign) == len(SIDES) and wire.dtls is not None and not opened
+
+
+def _departures_from_plan(session: Session, wire: Wire, agreed: Agreed) -> Iterator[str]:
     plan = session.plan
     wanted = [
         ("DTLS version", plan.profile.dtls, agreed.dtls),
@@ -71,13 +85,16 @@ def _departures_from_plan(session: Session, agreed: Agreed) -> Iterator[str]:
     if plan.profile.cipher_suite:
         wanted.append(("cipher suite", plan.profile.cipher_suite.upper(), agreed.cipher_suite))
     for what, asked, seen in wanted:
-        if asked != seen:
+        hidden = what.endswith("certificate") and wire.dtls == "1.3" and lacks_keys(session, wire)
+        if asked != seen and not hidden:
             yield f"the {what} on the wire is {seen}, not {asked}"
 
 
 def _disagreements_with_agents(session: Session, agreed: Agreed) -> Iterator[str]:
     seen = (agreed.dtls, agreed.kex, agreed.cipher_suite)
     for side, endpoint in session.endpoints.items():
+        if side in session.foreign:
+            continue
         told = endpoint.negotiated
         if told is None or (told.dtls, told.kex, told.cipher_suite) != seen:
             yield f"the {side} reports {told}, but the wire shows {seen}"
@@ -86,9 +103,26 @@ def _disagreements_with_agents(session: Session, agreed: Agreed) -> Iterator[str
 
 
 def _undelivered(session: Session, wire: Wire, sender: Side) -> Iterator[str]:
+    if session.foreign:
+        yield from _undelivered_with_own_stack(session, wire, sender)
+        return
     sent = [each.data for each in session.record.of(MessageSent) if each.side == sender]
     received = [each.data for each in session.record.of(MessageReceived) if each.side != sender]
     if not sent or set(received) != set(sent):
         yield f"application data from the {sender} did not reach the {other(sender)}"
     elif wire.application_data[sender] != sent:
+        yield f"the {sender}'s application data can't be decrypted from the wire"
+
+
+def _undelivered_with_own_stack(session: Session, wire: Wire, sender: Side) -> Iterator[str]:
+    """An echo that comes back shows both directions. Another stack may add words of its own."""
+    author = other(sender) if session.messages.echoes(sender) else sender
+    witness = sender if session.messages.echoes(other(sender)) else other(sender)
+    sent = [each.data for each in session.record.of(MessageSent) if each.side == author]
+    if not sent or sent[0] not in b"".join(session.endpoints[witness].received):
+        if len(session.messages.senders) == len(SIDES):
+            yield f"application data from the {sender} did not reach the {other(sender)}"
+        elif author == sender:
+            yield f"the {other(sender)} did not send the {sender}'s application data back"
+    elif sent[0] not in b"".join(wire.application_data[sender]) and not lacks_keys(session, wire):
         yield f"the {sender}'s application data can't be decrypted from the wire"

@@ -3,6 +3,7 @@
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES
 from aerorig.experiments import primitives
+from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 
 
@@ -13,7 +14,8 @@ class AlgorithmKeywords(Keywords):
         if not algorithms:
             raise UsageError("name the algorithms to check")
         self.context.run.use_targets()
-        for side in SIDES:
+        foreign = self.context.bench.file.foreign
+        for side in (side for side in SIDES if side not in foreign):
             agent = self.context.bench.target(side)
             for algorithm in primitives.select(agent, algorithms, hybrids=True):
                 self.context.run.use_algorithms(algorithm)
@@ -23,3 +25,5 @@ class AlgorithmKeywords(Keywords):
                 passed = answers["passed"] and all(each["passed"] for each in answers["checks"])
                 name = f"The {side}'s {algorithm.name} giving its known answers"
                 self.context.check(name, passed, "equal to", True, passed)
+        for side in foreign:
+            skips.skip(self.context, f"the {side} is not the agent, and can't be asked for answers")

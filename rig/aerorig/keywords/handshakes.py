@@ -9,6 +9,7 @@ from aerorig.evidence.events import Side
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
+from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.report.timeline import timeline
 
@@ -23,6 +24,7 @@ class HandshakeKeywords(Keywords):
         """
         context, scope = self.context, self.context.scope
         scope.latest = None
+        skips.unless_configurable(context)
         link = scope.link or context.bench.file.link.vhf
         context.run.use_link(link)
         seeded = not context.run.for_credit
@@ -62,6 +64,8 @@ class HandshakeKeywords(Keywords):
         """The handshake failed, and its error contains ``reason``."""
         error = self.context.result.error
         holds = error is not None and reason in error
+        if error is not None and not holds:
+            skips.unless_agent_failed_first(self.context)
         self.context.check("The handshake's error", error, "a text containing", reason, holds)
 
     @rig_keyword
@@ -70,12 +74,14 @@ class HandshakeKeywords(Keywords):
     ) -> None:
         """The datagrams show this DTLS version, key exchange and server certificate."""
         result, find = self.context.result, self.context.bench.workshop.catalogue.find
-        for name, seen, wanted in (
-            ("The DTLS version", result.dtls, dtls),
-            ("The key exchange", result.kex, kex and find(kex, "kex").name),
-            ("The server's certificate", result.cert, cert and find(cert, "signature").name),
+        for name, field, wanted in (
+            ("The DTLS version", "dtls", dtls),
+            ("The key exchange", "kex", kex and find(kex, "kex").name),
+            ("The server's certificate", "cert", cert and find(cert, "signature").name),
         ):
             if wanted:
+                skips.unless_measured(self.context, field)
+                seen = getattr(result, field)
                 self.context.check(name, seen, "equal to", wanted, seen == wanted)
 
     @rig_keyword
@@ -83,6 +89,7 @@ class HandshakeKeywords(Keywords):
         """The handshake succeeded, and the datagrams show a client certificate of this kind."""
         self.handshake_should_have_succeeded()
         wanted = self.context.bench.workshop.catalogue.find(certificate, "signature").name
+        skips.unless_measured(self.context, "client_cert")
         seen = self.context.result.client_cert
         self.context.check("The client's certificate", seen, "equal to", wanted, seen == wanted)
 
@@ -97,5 +104,6 @@ class HandshakeKeywords(Keywords):
         self._check_alert("server", alert)
 
     def _check_alert(self, side: Side, alert: str) -> None:
-        alerts, wanted = self.context.result.alerts, f"{side}: {alert}"
+        skips.unless_measured(self.context, "alerts")
+        alerts, wanted = self.context.result.alerts or [], f"{side}: {alert}"
         self.context.check("The list of alerts", alerts, "one with", wanted, wanted in alerts)

@@ -3,6 +3,7 @@
 from aerorig.errors import UsageError
 from aerorig.experiments import published
 from aerorig.experiments.result import HandshakeResult
+from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.settings import unknown
 
@@ -63,7 +64,8 @@ class MeasurementKeywords(Keywords):
 
         Fails for a configuration that has no figure there.
         """
-        profile, total = self.context.session.setup.profile, self.context.result.total_bytes
+        profile, (total, _) = self.context.session.setup.profile, self._measurement("total_bytes")
+        assert total is not None
         catalogue = self.context.bench.workshop.catalogue
         row = published.thesis_handshake(catalogue, profile.kex, profile.cert)
         if not (row and row["total_bytes"]):
@@ -78,4 +80,5 @@ class MeasurementKeywords(Keywords):
     def _measurement(self, name: str) -> tuple[float | None, str | None]:
         if name not in _NUMERIC:
             raise UsageError(unknown("measurement", name, _NUMERIC))
+        skips.unless_measured(self.context, name)
         return getattr(self.context.result, name), _UNITS.get(name.rpartition("_")[2])

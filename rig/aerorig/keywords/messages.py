@@ -5,6 +5,9 @@ from typing import Literal
 from aerorig.errors import UsageError
 from aerorig.evidence.events import BurstSent, MessageReceived
 from aerorig.experiments.traffic import read_wire
+from aerorig.experiments.unmeasured import NO_KEYS
+from aerorig.experiments.verdict import lacks_keys
+from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 
 _SHORTEST_TELLING_BYTES = 6
@@ -31,6 +34,8 @@ class MessageKeywords(Keywords):
         if (text is None) == (size is None):
             raise UsageError("give a message's text or its size")
         session = self.context.session
+        if session.messages.echoes(sender):
+            skips.skip(self.context, f"the {sender} only echoes, and can't be told to send")
         message = session.random_message(max(size or 0, 0)) if text is None else text.encode()
         transit_s = session.send(sender, message)
         self.context.keep_bursts()
@@ -61,6 +66,9 @@ class MessageKeywords(Keywords):
         """Every record could be read, none is application data, and no message was received."""
         record = self.context.session.record
         wire = read_wire(record)
+        shown = record.of(MessageReceived) or any(each.application_bytes for each in wire.datagrams)
+        if lacks_keys(self.context.session, wire) and not shown:
+            skips.skip(self.context, NO_KEYS)
         self.context.check(
             "Every record being readable", wire.readable, "equal to", True, wire.readable
         )

@@ -63,7 +63,9 @@ def timeline(events: Sequence[RunEvent]) -> list[Entry]:
         if flight := [e for e in together if isinstance(e, DatagramSent)]:
             entries.append(_flight(flight, readings, arrivals_s, zero_s))
         else:
-            entries += (Entry(e.time_s - zero_s, *words) for e in together for words in _moment(e))
+            for event in together:
+                time_s = event.happened_s if isinstance(event, EndpointChanged) else event.time_s
+                entries += (Entry(time_s - zero_s, *words) for words in _moment(event))
     return entries
 
 

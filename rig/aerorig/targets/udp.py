@@ -1,5 +1,6 @@
 """The rig's UDP sockets, and addresses as users type them."""
 
+import ipaddress
 import select
 import socket
 import struct
@@ -28,6 +29,14 @@ class Address(NamedTuple):
     @property
     def family(self) -> socket.AddressFamily:
         return socket.AF_INET6 if ":" in self.host else socket.AF_INET
+
+    @property
+    def is_any(self) -> bool:
+        return ipaddress.ip_address(self.host).is_unspecified
+
+    @property
+    def is_loopback(self) -> bool:
+        return ipaddress.ip_address(self.host).is_loopback
 
     @classmethod
     def parse(cls, text: str) -> Self:

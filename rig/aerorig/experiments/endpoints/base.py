@@ -75,18 +75,20 @@ class Endpoint(ABC):
         drop = not is_message and self._wiring.loses_next()
         self._wiring.link.send(self.side, datagram, drop=drop)
 
-    def _become(self, state: EndpointState, error: str | None = None, age_s: float = 0.0) -> None:
+    def _become(
+        self, state: EndpointState, error: str | None = None, at_s: float | None = None
+    ) -> None:
         if state != self.state:
             self.state = state
-            change = EndpointChanged(side=self.side, state=state, error=error, age_s=age_s)
+            change = EndpointChanged(side=self.side, state=state, error=error, at_s=at_s)
             self._wiring.record.add(change)
 
     def _receive(self, message: bytes) -> None:
         self.received.append(message)
         self._wiring.record.add(MessageReceived(side=self.side, data=message))
 
-    def _take_outcome(self, step: Step, age_s: float = 0.0) -> None:
+    def _take_outcome(self, step: Step, at_s: float | None = None) -> None:
         self.negotiated = step.negotiated or self.negotiated
-        self._become(step.state, step.error, age_s)
+        self._become(step.state, step.error, at_s)
         for message in step.received:
             self._receive(message)

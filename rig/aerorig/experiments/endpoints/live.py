@@ -129,7 +129,7 @@ class LiveEndpoint(Endpoint):
         for step in report.steps:
             # The reply's own way here is not taken off, so the time is never too early.
             done_s = answered_s - (report.now_us - step.at_us) / 1e6
-            self._take_step(step, self._clock.now_s - done_s)
+            self._take_step(step, done_s)
         self._recounts = 0 if self._counts_agree or report.steps else self._recounts + 1
         self._recount.set(None if self._counts_agree else self._clock.now_s + _RECOUNT_S)
         if self._recounts > _RECOUNTS:
@@ -139,7 +139,7 @@ class LiveEndpoint(Endpoint):
                 f"{len(self._in_transit_before)} of {self._reported_out}"
             )
 
-    def _take_step(self, step: LiveStep, age_s: float) -> None:
+    def _take_step(self, step: LiveStep, done_s: float) -> None:
         add = self._wiring.record.add
         if step.timer_expired:
             before_resend = self._in_transit_before[self._reported_out :]
@@ -151,7 +151,7 @@ class LiveEndpoint(Endpoint):
             self.costs.add(step)
         for line in step.keylog:
             add(KeyLogged(line=line))
-        self._take_outcome(step, age_s)
+        self._take_outcome(step, done_s)
 
 
 def _raise(error: Exception) -> None:

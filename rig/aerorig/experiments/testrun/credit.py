@@ -40,7 +40,7 @@ def bench_objections(bench: Bench) -> Iterator[str]:
     real = [link for link, facts in radios.items() if facts["mode"] == "radio"]
     for link in real or radios:
         yield from link_objections(link, radios, date.today())
-    yield from target_objections({side: bench.target(side).describe() for side in SIDES})
+    yield from target_objections({side: bench.describe_target(side) for side in SIDES})
 
 
 def link_objections(link: str, radios: Mapping[str, Any], today: date) -> Iterator[str]:

@@ -32,6 +32,7 @@ class _Level:
     test: str | None = None
     fault: tuple[Verdict, str] | None = None
     failed_check: str | None = None
+    skipped: str | None = None
     passed: list[str] = field(default_factory=list)
 
 
@@ -59,6 +60,9 @@ class Recorder:
         if not (check.passed or check.expected or self.interrupted):
             self._levels[-1].failed_check = f"{check.name} is {check.value}"
         self._write(check)
+
+    def skipped(self, reason: str) -> None:
+        self._levels[-1].skipped = self._levels[-1].skipped or reason
 
     def keyword_faulted(self, error: BenchError | UsageError) -> None:
         verdict: Verdict = "bench error" if isinstance(error, BenchError) else "input error"
@@ -131,6 +135,9 @@ class Recorder:
             test.tags.add(verdict.replace(" ", "-"))
         elif verdict == "skipped" and test.message.startswith(_SKIPPED_FOR_FAILING):
             verdict, test.status = "failed", "FAIL"
+        elif verdict == "passed" and level.skipped:
+            # Robot passes a template if one row passes, however many others were skipped.
+            verdict, test.status, test.message = "skipped", "SKIP", level.skipped
         if level.failed_check and verdict not in ("passed", "failed"):
             # Or a skip, or a fault and then a retry, would wipe the failure out.
             verdict, test.status = "failed", "FAIL"

@@ -67,7 +67,7 @@ class SuiteRun:
 
     def use_targets(self) -> None:
         """Log what the targets are. A handshake does that by itself."""
-        targets = {side: self.bench.target(side).describe() for side in SIDES}
+        targets = {side: self.bench.describe_target(side) for side in SIDES}
         self.log.write(BenchDescribed(bench=targets))
 
     def use_link(self, link: Link) -> None:

@@ -1,0 +1,100 @@
+"""The keys of [client] and [server] that put a user's own DTLS stack in the agent's place."""
+
+import shlex
+import string
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from aerorig.settings import Settings, unknown
+from aerorig.targets.host import Host
+from aerorig.targets.udp import Address
+
+PLACEHOLDERS = ("host", "port", "address", "cert", "key", "ca", "keylog")
+
+
+def _texts(given: object) -> list[str]:
+    return [str(each) for each in (given if isinstance(given, list | tuple) else [given])]
+
+
+class StackSettings(Settings):
+    """docs/own-stack.md describes each key."""
+
+    command: tuple[str, ...] | None = None
+    address: Address | None = None
+    program: str | None = None
+    keylog: str | None = None
+    data: Literal["lines", "echo"] | None = None
+    patience_s: float = Field(30.0, gt=0, le=3600)
+
+    dtls: Annotated[tuple[Literal["1.2", "1.3"], ...], BeforeValidator(_texts)] = ()
+    kex: Annotated[tuple[str, ...], BeforeValidator(_texts)] = ()
+    cert: Annotated[tuple[str, ...], BeforeValidator(_texts)] = ()
+    mutual: bool | None = None
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _split_command(cls, given: object) -> list[str]:
+        words = shlex.split(given) if isinstance(given, str) else _texts(given)
+        if not words or any("\0" in word for word in words):
+            raise ValueError("should name a program and its arguments")
+        for name in _placeholders(words).difference(PLACEHOLDERS):
+            raise ValueError(unknown("placeholder", name, PLACEHOLDERS))
+        return words
+
+    @field_validator("address", mode="before")
+    @classmethod
+    def _parse_address(cls, given: object) -> Address:
+        address = Address.parse(str(given))
+        if address.port == 0:
+            raise ValueError("needs a port from 1 to 65535")
+        return address
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        if not self.foreign:
+            for key in sorted(self.model_fields_set.intersection(StackSettings.model_fields)):
+                raise ValueError(f"{key} goes with command or address")
+        elif not self.address and not (self.takes("port") or self.takes("address")):
+            raise ValueError("command needs {port} or {address}, or else the key address")
+        elif not self.command and not self.echoes:
+            raise ValueError('data = "lines" needs a command')
+        return self
+
+    @property
+    def foreign(self) -> bool:
+        """Whether something other than the agent runs here."""
+        return bool(self.command or self.address)
+
+    @property
+    def echoes(self) -> bool:
+        return self.data == "echo" or (self.data is None and self.foreign and not self.command)
+
+    def takes(self, placeholder: str) -> bool:
+        return placeholder in _placeholders(self.command or ())
+
+    def can_be_given(self, placeholder: str) -> bool:
+        """Say whether the rig chooses this target's `cert`, or its `ca`."""
+        return not self.foreign or self.takes(placeholder)
+
+    def describe_stack(self, host: Host) -> dict[str, Any]:
+        """Name the program. Its arguments are left out, since they may hold a password."""
+        program = self.program or (self.command[0] if self.command else None)
+        return {
+            "runs_on": host.runs_on if self.command else "external",
+            "program": program.rpartition("/")[2] if program else f"unknown at {self.address}",
+            # What listens at an address need not be the file that the bench names.
+            "sha256": host.sha256(program) if program and self.command else None,
+        }
+
+
+def _placeholders(words: list[str] | tuple[str, ...]) -> set[str]:
+    try:
+        fields = [field for word in words for field in string.Formatter().parse(word)]
+    except ValueError:
+        raise ValueError("a brace that opens or closes no placeholder is written twice") from None
+    return {
+        name + (f"!{conversion}" if conversion else "") + (f":{form}" if form else "")
+        for _, name, form, conversion in fields
+        if name is not None
+    }

@@ -1,0 +1,81 @@
+"""`aerorig bridge`"""
+
+import signal
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.cli import common, link_options
+from aerorig.cli.bridge_view import counter_display
+from aerorig.errors import UsageError
+from aerorig.evidence.folder import Recording
+from aerorig.experiments.bridge.bridge import DEFAULT_QUEUE_BYTES, Bridge, BridgeSetup
+from aerorig.seeds import draw_seed
+from aerorig.targets.udp import Address
+
+
+def bridge(
+    listen: Annotated[
+        str,
+        Option(metavar="[HOST:]PORT", help="Where clients send. HOST is 127.0.0.1 unless given."),
+    ],
+    forward: Annotated[str, Option(metavar="[HOST:]PORT", help="Where the server listens.")],
+    link: link_options.Name = "vhf",
+    snr: link_options.Snr = None,
+    channel: link_options.Channel = None,
+    rate: link_options.Rate = None,
+    load: link_options.Load = None,
+    loss: link_options.Loss = None,
+    headers: link_options.Headers = None,
+    tx_lead: link_options.TxLead = None,
+    link_option: link_options.Assignments = None,
+    queue: Annotated[
+        int, Option(metavar="BYTES", min=256, max=1 << 24, help="The most that waits, each way.")
+    ] = DEFAULT_QUEUE_BYTES,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the event log and the capture here.")
+    ] = None,
+    bench: common.BenchOption = None,
+    require_hardware: common.RequireHardwareOption = False,
+    seed: common.SeedOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Carry any program's UDP over a link, in real time, until Ctrl-C."""
+    bench_file = load_bench(bench, clock="wall")
+    conditions = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
+    setup = BridgeSetup(
+        link_options.choose(
+            bench_file, link, link_option, **conditions, headers=headers, tx_lead_s=tx_lead
+        ),
+        _address("--listen", listen),
+        _address("--forward", forward),
+        draw_seed() if seed is None else seed,
+        queue,
+    )
+    with (
+        Bench(bench_file, require_hardware=require_hardware) as rig,
+        closing(Bridge(rig, setup)) as carrier,
+    ):
+        common.print_notices(rig.radios.announce(setup.link.name))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: carrier.stop())
+        with Recording(out and common.output_folder(out)) as recording:
+            print(
+                f"Carrying UDP from {carrier.address} to {setup.forward} over {setup.link.name} "
+                f"({carrier.counts.mode}), seed {setup.seed}. Ctrl-C stops it.",
+                file=sys.stderr,
+            )
+            with counter_display(carrier.address, as_json) as show:
+                carrier.run(recording.log, show)
+
+
+def _address(option: str, text: str) -> Address:
+    try:
+        return Address.parse(text)
+    except ValueError as error:
+        raise UsageError(f"{option} {text!r}: {error}") from None

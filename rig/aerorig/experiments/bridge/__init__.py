@@ -1,0 +1,1 @@
+"""Carries any program's UDP over a link."""

@@ -1,0 +1,112 @@
+"""A user's `command` during one run: its files, its process, and what it prints."""
+
+import random
+import signal
+import time
+from contextlib import ExitStack
+
+from aerorig.bench.own_stack import StackSettings
+from aerorig.errors import BenchError
+from aerorig.evidence.events import ProgramPrinted, Side, other
+from aerorig.evidence.log import RunRecord
+from aerorig.evidence.redaction import without_keys
+from aerorig.experiments.plan import Plan
+from aerorig.targets.host import Host, Process
+from aerorig.targets.udp import Address
+
+_SERVER_PORTS = range(20_000, 32_768)
+"""Below Linux's ephemeral ports, so that no other socket is given one meanwhile."""
+_TAIL_BYTES = 600
+_MOST_LOGGED_BYTES = 1 << 20
+_BIND_POLL_S = 0.02
+
+
+def free_address(host: Host) -> Address:
+    return Address(host.address, random.choice(list(set(_SERVER_PORTS) - host.udp_ports())))
+
+
+class Program:
+    def __init__(
+        self, side: Side, stack: StackSettings, host: Host, plan: Plan, record: RunRecord
+    ) -> None:
+        assert stack.command
+        self._side = side
+        self._command = stack.command
+        self._host = host
+        self._record = record
+        self._parts = ExitStack()
+        self._process: Process | None = None
+        self._printed_bytes = 0
+        self._tail = b""
+        own, peers = plan.credentials.get(side), plan.credentials.get(other(side))
+        contents = {
+            "cert": "".join(own.chain) if own else "",
+            "key": own.key if own else "",
+            "ca": "".join(peers.peer_trusts) if peers else "",
+        }
+        self._files = {name: text for name, text in contents.items() if stack.takes(name)}
+        self._wants_keylog = stack.takes("keylog")
+        self.keylog = stack.keylog
+
+    def start(self, address: Address) -> None:
+        """`address` is where a server is to listen, or a client is to send."""
+        files = {f"{name}.pem": text for name, text in self._files.items()}
+        folder = self._parts.enter_context(self._host.scratch_folder(files))
+        if self._wants_keylog:
+            self.keylog = self.keylog or f"{folder}/keys.log"
+        values = {name: f"{folder}/{name}.pem" for name in self._files}
+        values |= {"host": address.host, "port": str(address.port), "address": str(address)}
+        words = [word.format(**values, keylog=self.keylog) for word in self._command]
+        try:
+            self._process = self._parts.enter_context(self._host.run(words))
+        except BenchError as error:
+            raise BenchError(f"the {self._side}: {error}") from None
+
+    def start_server(self, address: Address, patience_s: float) -> None:
+        """Start it, and wait until it has bound its port."""
+        if address.port in self._host.udp_ports():
+            raise BenchError(f"the server can't be started: UDP port {address.port} is in use")
+        self.start(address)
+        give_up_s = time.monotonic() + patience_s
+        while address.port not in self._host.udp_ports():
+            self.read()
+            if self.status is not None:
+                raise self.death()
+            if time.monotonic() > give_up_s:
+                raise self.fault(f"did not open UDP port {address.port} in {patience_s:g} s")
+            time.sleep(_BIND_POLL_S)
+
+    @property
+    def status(self) -> int | None:
+        return self._process.status if self._process else None
+
+    def write(self, data: bytes) -> None:
+        assert self._process
+        self._process.write(data)
+
+    def read(self) -> bytes:
+        output = self._process.read() if self._process else b""
+        if output and self._printed_bytes < _MOST_LOGGED_BYTES:
+            text = without_keys(output.decode(errors="replace"))
+            self._record.add(ProgramPrinted(side=self._side, text=text))
+        self._printed_bytes += len(output)
+        self._tail = (self._tail + output)[-_TAIL_BYTES:]
+        return output
+
+    def death(self) -> BenchError:
+        status = self.status or 0
+        cause = (
+            f"exit code {status}"
+            if status >= 0
+            else f"signal {-status} ({signal.strsignal(-status)})"
+        )
+        return self.fault(f"ended with {cause}")
+
+    def fault(self, what: str) -> BenchError:
+        self.read()
+        tail = self._tail.decode(errors="replace").strip()
+        output = f"; its output ends:\n{tail}" if tail else ", and printed nothing"
+        return BenchError(f"the {self._side}'s command, {self._command[0]}, {what}{output}")
+
+    def close(self) -> None:
+        self._parts.close()

@@ -1,0 +1,94 @@
+"""Fits a profile to a bench with a user's own stack, which the rig can't configure."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import BenchFile
+from aerorig.evidence.events import Side, other
+from aerorig.experiments.certificate_folder import folder_algorithm
+from aerorig.experiments.profile import Profile
+from aerorig.targets.messages import AlgorithmKind
+
+_KEX_OF_DTLS_12 = "P-384"
+"""A KEM in DTLS 1.2 is the agent's private format, so the usual default would never do."""
+
+_SETTINGS_OF: dict[Side, set[str]] = {
+    "client": {"client_mtu", "offer", "timer"},
+    "server": {"server_mtu", "cookie", "ticket", "timer"},
+}
+_CHAIN_SETTINGS = {"chain_length", "send", "minimal_certificates"}
+
+
+def with_bench_defaults(profile: Profile, file: BenchFile) -> Profile:
+    """Fill in what the profile leaves open with the first choice that both stacks allow."""
+    stacks = file.foreign.values()
+    if not stacks:
+        return profile
+    defaults: dict[str, Any] = {}
+    for key in ("dtls", "kex", "cert"):
+        if lists := [choices for stack in stacks if (choices := getattr(stack, key))]:
+            defaults[key] = next((each for each in lists[0] if each in lists[-1]), lists[0][0])
+    if any(stack.mutual for stack in stacks):
+        defaults["mutual"] = True
+    given = profile.model_fields_set
+    if (profile.dtls if "dtls" in given else defaults.get("dtls")) == "1.2":
+        defaults.setdefault("kex", _KEX_OF_DTLS_12)
+    if file.certificates or profile.server_certificate:
+        defaults.pop("cert", None)
+    return profile.amended({key: value for key, value in defaults.items() if key not in given})
+
+
+def undeclared(profile: Profile, bench: Bench) -> Iterator[str]:
+    """Give a reason for each thing that is asked for, and that a stack isn't known to do."""
+    catalogue, asked = bench.workshop.catalogue, profile.model_fields_set
+
+    def names(spellings: tuple[str, ...], kind: AlgorithmKind) -> list[str]:
+        return [catalogue.find(spelling, kind).name for spelling in spellings]
+
+    for side, stack in bench.file.foreign.items():
+        wanted: list[tuple[str, str, Sequence[str]]] = []
+        if "dtls" in asked:
+            wanted.append(("dtls", profile.dtls, stack.dtls))
+        if "kex" in asked:
+            wanted.append(("kex", catalogue.find(profile.kex, "kex").name, names(stack.kex, "kex")))
+        for owner, spelling in _certificates_asked_for(profile):
+            declared: Sequence[str] = names(stack.cert, "signature")
+            if folder := bench.file.certificate_folder:
+                declared = [folder_algorithm(bench.workshop, folder, owner)]
+            wanted.append(("cert", catalogue.find(spelling, "signature").name, declared))
+        for key, value, declared in wanted:
+            if value not in declared:
+                has = f"only {', '.join(declared)}" if declared else f"no `{key}`"
+                yield f"it needs {key} = {value}, and the bench gives the {side}'s own stack {has}"
+        if "mutual" in asked and profile.mutual != bool(stack.mutual):
+            needed = str(profile.mutual).lower()
+            yield f"it needs mutual = {needed}, and the {side}'s own stack is not set up so"
+
+
+def unapplied(profile: Profile, file: BenchFile) -> Iterator[str]:
+    """Give a reason for each setting that can't be put into effect, nor be seen on the wire."""
+    asked = profile.model_fields_set
+    for side in file.foreign:
+        for key in sorted(asked & _SETTINGS_OF[side]):
+            yield f"the rig can't set {key} in the {side}'s own stack"
+    for side in profile.authenticated if file.foreign else ():
+        issued_here = file.target(side).can_be_given("cert")
+        if file.certificates or not issued_here:
+            for key in sorted(asked & _CHAIN_SETTINGS):
+                yield f"the rig can't set {key}: it doesn't issue the {side}'s certificate"
+        if profile.issuer(side) == "untrusted" and not can_distrust(file, side):
+            yield f"the rig can't give the {side} a certificate that the {other(side)} distrusts"
+
+
+def can_distrust(file: BenchFile, side: Side) -> bool:
+    if file.target(other(side)).can_be_given("ca"):
+        return True
+    return bool(file.certificates) and file.target(side).can_be_given("cert")
+
+
+def _certificates_asked_for(profile: Profile) -> Iterator[tuple[Side, str]]:
+    if "cert" in profile.model_fields_set:
+        yield "server", profile.cert
+    if profile.client_cert:
+        yield "client", profile.client_cert

@@ -1,0 +1,28 @@
+"""Names the result's fields that a user's own stack leaves unknown, each with its reason."""
+
+from aerorig.experiments.session import Session
+from aerorig.experiments.verdict import lacks_keys
+from aerorig.wire.session import Session as Wire
+
+NO_KEYS = "no key log decrypts this session; see `keylog` in the bench file"
+
+_OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
+_ENCRYPTED = ("alerts", "retransmitted_bytes", "sending_s", "resending_s", "waiting_s")
+_HIDDEN_BY_DTLS_13 = (
+    *("cert", "client_cert", "client_bytes", "server_bytes", "total_bytes", "header_bytes"),
+    *("datagrams", "largest_datagram", "datagrams_lost", "transcript_sha256", "link_s", "total_s"),
+    *("bursts", "frames", "frames_lost", "frames_resent", "air_s"),
+)
+"""It hides each record's type, and so where the handshake ends and the data begins."""
+
+
+def unmeasured(session: Session, wire: Wire) -> dict[str, str]:
+    reasons: dict[str, str] = {}
+    for side in session.foreign:
+        fields = [*(f"{side}_{name}" for name in _OF_A_SIDE), "timer_expiries"]
+        reason = f"the {side} is not the agent, and reports nothing"
+        reasons |= dict.fromkeys([*fields, "early_timer_expiries"], reason)
+    if lacks_keys(session, wire):
+        hidden = _HIDDEN_BY_DTLS_13 if wire.dtls == "1.3" else ()
+        reasons |= dict.fromkeys([*_ENCRYPTED, *hidden], NO_KEYS)
+    return reasons
