@@ -68,6 +68,15 @@ class Bench:
         """An agent on the PC, for the rig's own errands: certificates, and rehearsals."""
         return self._agent("the rig's own agent")
 
+    @property
+    def can_be_copied(self) -> bool:
+        """Whether it is all simulated on this PC, so that copies of it can run at once."""
+        plain = BenchFile(name=self.file.name, link=self.file.link)
+        return (
+            dict(self.file.model_copy(update={"clock": None})) == dict(plain)
+            and not self.file.real_time
+        )
+
     def mode(self, link: Link) -> str:
         """Say what carries a link, as results put it."""
         if isinstance(link, PacketLink):

@@ -11,6 +11,7 @@ from aeromodem.errors import InputError
 from aerorig.cli import (
     algorithms,
     bridge,
+    campaign,
     certs,
     doctor,
     handshake,
@@ -36,6 +37,7 @@ app.command()(run.run)
 app.command()(handshake.handshake)
 app.command()(bridge.bridge)
 app.command()(certs.certs)
+app.command()(campaign.campaign)
 app.add_typer(modem.app, name="modem")
 app.command()(algorithms.algorithms)
 app.command()(speed.speed)

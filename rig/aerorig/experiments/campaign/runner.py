@@ -1,0 +1,155 @@
+"""Runs a campaign into its folder, or carries on with one that was interrupted."""
+
+import contextlib
+import os
+import platform
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from aerorig.bench.bench import Bench
+from aerorig.errors import ImpossibleError, UsageError
+from aerorig.evidence.keys import SigningKey
+from aerorig.evidence.seal import seal
+from aerorig.experiments.campaign import security, workers
+from aerorig.experiments.campaign.budgets import budget_for
+from aerorig.experiments.campaign.comparison import compare
+from aerorig.experiments.campaign.file import MOST_RUNS, CampaignFile
+from aerorig.experiments.campaign.folder import MANIFEST_NAME, Manifest, check_same, open_journal
+from aerorig.experiments.campaign.journal import Journal, Row
+from aerorig.experiments.campaign.matrix import Configuration, spread
+from aerorig.experiments.campaign.summary import summarise
+from aerorig.experiments.plan import make_plan
+from aerorig.experiments.profile import Profile
+from aerorig.experiments.result import HandshakeResult
+from aerorig.experiments.setup import Setup
+from aerorig.report.campaign import write_campaign_report
+from aerorig.report.campaign_rows import AXIS_PREFIX
+from aerorig.report.tables import write_csv
+from aerorig.settings import unknown
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where the runs are done. By default, on every core."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+
+
+class Campaign:
+    def __init__(
+        self, file: CampaignFile, path: Path, bench: Bench, seed: int, only: Mapping[str, str]
+    ) -> None:
+        """Check the whole matrix, so that a misspelt name stops it before the first run."""
+        self.file = file
+        self.bench = bench
+        self.configurations = spread(file, path, bench.file.link, only)
+        self.total_runs = len(self.configurations) * file.runs
+        if self.total_runs > MOST_RUNS:
+            raise UsageError(f"that makes {self.total_runs:,} runs; the limit is {MOST_RUNS:,}")
+        links = dict(bench.file.link)
+        for link in file.budgets.keys() - links.keys():
+            raise UsageError(f"{path}: budgets: {unknown('link', link, links)}")
+        self._budgets = {link: budget_for(link, file.budgets) for link in links}
+        profiles = dict.fromkeys(each.profile for each in self.configurations)
+        self._security = {profile: self._rate(path, profile) for profile in profiles}
+        self.manifest = Manifest(
+            name=file.name,
+            description=file.description,
+            runs=file.runs,
+            seed=seed,
+            build=workers.describe_build(bench),
+            bench=bench.describe(),
+            host=f"{platform.machine()}, {os.cpu_count()} cores",
+            configurations=[_in_full(each) for each in self.configurations],
+        )
+
+    def run(
+        self,
+        folder: Path,
+        earlier: Manifest | None,
+        placement: Placement,
+        key: SigningKey | None,
+        progress: Callable[[int], None],
+    ) -> list[Row]:
+        """Do the runs that are missing, write the tables and the report, and give the summary."""
+        if earlier:
+            check_same(earlier, self.manifest, folder)
+        with contextlib.closing(open_journal(folder)) as journal:
+            if not earlier:
+                (folder / MANIFEST_NAME).write_text(self.manifest.model_dump_json(indent=1))
+            done = len(journal)
+            progress(done)
+            with contextlib.closing(self._start(self._jobs(journal), placement)) as finished:
+                for job, row in finished:
+                    journal.add(job.configuration, job.run, row)
+                    progress(done := done + 1)
+            summary = self._write(folder, journal, key)
+            journal.discard()
+        seal(folder, key)
+        return summary
+
+    def _rate(self, path: Path, profile: Profile) -> Row:
+        try:
+            return asdict(security.rate(make_plan(self.bench.workshop, profile, seed=0)))
+        except ImpossibleError:
+            return {"tier": None, "level": None, "weakness": None}
+        except UsageError as error:
+            raise UsageError(f"{path}: {error}") from None
+
+    def _jobs(self, journal: Journal) -> Iterator[workers.Job]:
+        """Run n of every configuration has the same seed, which pairs them for comparison."""
+        for run in range(1, self.file.runs + 1):
+            for each in self.configurations:
+                if not journal.has(each.number, run):
+                    setup = Setup(each.link, each.profile, self.manifest.seed + run - 1)
+                    yield workers.Job(each.number, run, setup)
+
+    def _start(self, jobs: Iterator[workers.Job], placement: Placement) -> workers.Finished:
+        if placement.scheduler:
+            return workers.run_on_cluster(self.bench, jobs, placement.scheduler)
+        count = min(placement.workers or len(os.sched_getaffinity(0)), self.total_runs)
+        if count == 1 or not self.bench.can_be_copied:
+            return workers.run_here(self.bench, jobs)
+        return workers.run_on_cores(self.bench, jobs, count)
+
+    def _write(self, folder: Path, journal: Journal, key: SigningKey | None) -> list[Row]:
+        axes = list(dict.fromkeys(name for each in self.configurations for name in each.axes))
+
+        def head(each: Configuration) -> Row:
+            given = {AXIS_PREFIX + name: each.axes.get(name) for name in axes}
+            return {"configuration": each.number, "label": each.notes.label, **given}
+
+        rows = (
+            head(each) | {"run": run} | row
+            for each in self.configurations
+            for run, row in journal.rows(each.number)
+        )
+        columns = [*head(self.configurations[0]), "run", *HandshakeResult.model_fields]
+        write_csv(folder / "runs.csv", columns, ([*map(row.get, columns)] for row in rows))
+        summary = [head(each) | self._summarise(each, journal) for each in self.configurations]
+        write_csv(folder / "summary.csv", list(summary[0]), ([*row.values()] for row in summary))
+        signer = key.public.id if key else None
+        write_campaign_report(folder / "report.html", self.manifest.model_dump(), summary, signer)
+        return summary
+
+    def _summarise(self, each: Configuration, journal: Journal) -> Row:
+        rows = (row for _, row in journal.rows(each.number))
+        figures = summarise(rows, self._budgets[each.link.name])
+        catalogue = self.bench.workshop.catalogue
+        with_thesis = self.file.compare_with == "hamel2023"
+        return {
+            "link": each.link.name,
+            **{f"security_{name}": value for name, value in self._security[each.profile].items()},
+            "gives_up": each.notes.gives_up,
+            **figures,
+            **compare(each, with_thesis, catalogue, figures["mean_total_bytes"]),
+        }
+
+
+def _in_full(configuration: Configuration) -> Row:
+    return {
+        "link": {"name": configuration.link.name, **configuration.link.model_dump(mode="json")},
+        "profile": configuration.profile.model_dump(mode="json"),
+    }

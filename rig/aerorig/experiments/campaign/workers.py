@@ -1,0 +1,137 @@
+"""Where a campaign's runs are done: here, on this machine's cores, or on a Dask cluster."""
+
+import atexit
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import BenchFile
+from aerorig.errors import BenchError, ImpossibleError, UsageError
+from aerorig.evidence.log import EventLog
+from aerorig.experiments.campaign.journal import Row
+from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.session import Session
+from aerorig.experiments.setup import Setup
+
+_QUEUED_PER_WORKER = 4
+_CONNECT_TIMEOUT_S = 10
+_kept = threading.local()
+
+
+@dataclass(frozen=True)
+class Job:
+    configuration: int
+    run: int
+    setup: Setup
+
+
+Finished = Generator[tuple[Job, Row], None, None]
+
+
+def run_here(bench: Bench, jobs: Iterable[Job]) -> Finished:
+    for job in jobs:
+        yield job, _run(bench, job.setup)
+
+
+def run_on_cores(bench: Bench, jobs: Iterable[Job], workers: int) -> Finished:
+    context = multiprocessing.get_context("spawn")  # A fork would lose GNU Radio's threads.
+    pool = ProcessPoolExecutor(workers, context, initializer=_follow_the_parent)
+    try:
+        yield from _share_out(pool, workers, bench, jobs)
+    except BrokenProcessPool:
+        raise BenchError("a worker process died") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run_on_cluster(bench: Bench, jobs: Iterable[Job], scheduler: str) -> Finished:
+    with _dask_client(scheduler) as client:
+        threads = max(1, sum(client.nthreads().values()))
+        yield from _share_out(client.get_executor(pure=False), threads, bench, jobs)
+
+
+def _share_out(executor: Executor, workers: int, bench: Bench, jobs: Iterable[Job]) -> Finished:
+    """Keep only a few jobs queued, so that memory doesn't grow with the campaign."""
+    build = describe_build(bench)
+    pending: dict[Future[Row], Job] = {}
+    waiting = iter(jobs)
+    try:
+        while True:
+            while len(pending) < workers * _QUEUED_PER_WORKER and (job := next(waiting, None)):
+                pending[executor.submit(_work, bench.file, build, job.setup)] = job
+            if not pending:
+                return
+            for future in wait(pending, return_when=FIRST_COMPLETED).done:
+                yield pending.pop(future), future.result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def describe_build(bench: Bench) -> dict[str, Any]:
+    """Name the programs that a campaign's runs must all have been made with."""
+    described = bench.describe()
+    programs = {side: described[side].get("sha256") for side in ("client", "server")}
+    return programs | {key: described[key] for key in ("aerorig", "gnuradio", "modems_sha256")}
+
+
+def _work(file: BenchFile, build: dict[str, Any], setup: Setup) -> Row:
+    """Do one run in a worker, on a bench that its thread keeps for the next."""
+    bench: Bench | None = getattr(_kept, "bench", None)
+    if bench is None or bench.file != file:
+        if bench:
+            bench.close()
+        bench = _kept.bench = Bench(file)
+        atexit.register(bench.close)
+    if describe_build(bench) != build:
+        raise BenchError(f"the worker on {os.uname().nodename} has another build of Aerorig")
+    try:
+        return _run(bench, setup)
+    except BenchError:
+        bench.close()
+        raise
+
+
+def _run(bench: Bench, setup: Setup) -> Row:
+    try:
+        session = Session(bench, EventLog(), setup)
+    except ImpossibleError as refusal:
+        return {"ok": False, "error": f"refused: {refusal}", "seed": setup.seed}
+    return measure_handshake(session).model_dump(mode="json")
+
+
+def _follow_the_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _dask_client(scheduler: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError("--scheduler needs Dask; install Aerorig's `cluster` extra") from None
+    try:
+        client = Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
+    except ValueError as error:
+        raise UsageError(f"--scheduler {scheduler}: {error}") from None
+    except OSError:
+        raise BenchError(f"no Dask scheduler answers at {scheduler}") from None
+    with client:
+        yield client

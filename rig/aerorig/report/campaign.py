@@ -1,0 +1,60 @@
+"""A campaign's report: one HTML file, made from its summary."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from aerorig.report.campaign_plots import plots
+from aerorig.report.campaign_rows import Row, name_configurations, ranked
+from aerorig.report.pages import render
+
+_PARTS = {"sending": "Air time", "waiting": "Waiting", "resending": "Resends", "cpu": "CPU"}
+
+
+def write_campaign_report(
+    path: Path, manifest: Mapping[str, Any], summary: Sequence[Row], signer: str | None
+) -> None:
+    rows = name_configurations(summary)
+    for row in rows:
+        row["parts"] = _parts(row)
+    links = {
+        link: ranked([row for row in rows if row["link"] == link])
+        for link in dict.fromkeys(row["link"] for row in rows)
+    }
+    page = render(
+        "campaign.html",
+        manifest=manifest,
+        signer=signer,
+        rows=rows,
+        links=links,
+        plots=plots(rows),
+        part_names=_PARTS,
+        seconds=_seconds,
+        values=lambda column: sorted({str(row[column]) for row in rows if row[column]}),
+    )
+    path.write_text(page, encoding="utf-8")
+
+
+def summary_as_json(row: Row) -> Row:
+    """JSON has no infinity, so a percentile that falls among the failed runs is the word."""
+    return {name: "inf" if value == math.inf else value for name, value in row.items()}
+
+
+def _parts(row: Row) -> dict[str, float]:
+    """Split the mean time of the completed runs. On the wall clock, waiting holds the CPU time."""
+    if not row["completed"]:
+        return {}
+    parts = {name: row[f"mean_{name}_s"] or 0.0 for name in ("sending", "waiting", "resending")}
+    cpu_s = (row["mean_client_cpu_s"] or 0.0) + (row["mean_server_cpu_s"] or 0.0)
+    if row["clock"] != "simulated":
+        parts["waiting"] = max(0.0, parts["waiting"] - cpu_s)
+    return parts | {"cpu": cpu_s}
+
+
+def _seconds(value: float | None) -> str:
+    if value is None:
+        return "–"
+    if value == math.inf:
+        return "failed"
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 4}f}"

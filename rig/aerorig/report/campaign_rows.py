@@ -1,0 +1,71 @@
+"""Names and orders a campaign's configurations for its report."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+Row = dict[str, Any]
+
+AXIS_PREFIX = "set_"
+"""Keeps a column of what was asked for apart from the result's column of what happened."""
+TIERS = ("classical", "post-quantum certificates only", "post-quantum keys", "fully post-quantum")
+"""From weakest to strongest. Recorded traffic can be broken later, so keys count for more."""
+
+_SELF_EXPLAINING = ("link", "profile", "kex", "cert", "channel")
+_FINDINGS = ("met", "undecided", "missed")
+
+
+def axes_of(row: Row) -> dict[str, Any]:
+    return {
+        name.removeprefix(AXIS_PREFIX): value
+        for name, value in row.items()
+        if name.startswith(AXIS_PREFIX) and value is not None
+    }
+
+
+def varying(rows: Sequence[Row]) -> list[str]:
+    """Give the axes in which these rows differ."""
+    names = dict.fromkeys(name for row in rows for name in axes_of(row))
+    return [n for n in names if len({repr(row[AXIS_PREFIX + n]) for row in rows}) > 1]
+
+
+def describe(row: Row, names: Iterable[str]) -> str:
+    axes = axes_of(row)
+    return ", ".join(
+        str(axes[name]) if name in _SELF_EXPLAINING else f"{name} {str(axes[name]).lower()}"
+        for name in names
+        if name in axes
+    )
+
+
+def name_configurations(summary: Sequence[Row]) -> list[Row]:
+    """Name each by its label, and by what sets it apart from the others on its link so labelled."""
+    groups: dict[tuple[str, str], list[Row]] = {}
+    for row in summary:
+        groups.setdefault((row["link"], row["label"]), []).append(row)
+    differences = {key: varying(rows) for key, rows in groups.items()}
+
+    def name(row: Row) -> str:
+        words = (row["label"], describe(row, differences[row["link"], row["label"]]))
+        return ": ".join(filter(None, words)) or describe(row, axes_of(row))
+
+    return [row | {"name": name(row)} for row in summary]
+
+
+def ranked(rows: Sequence[Row]) -> list[Row]:
+    """Put those that meet their budget first, then the more secure, then the faster."""
+
+    def place(row: Row) -> tuple[int, bool, int, int, float]:
+        tier = TIERS.index(row["security_tier"]) if row["security_tier"] else -1
+        finding = _FINDINGS.index(row["budget_nominal"]) if row["completed"] else len(_FINDINGS)
+        weak, level = bool(row["security_weakness"]), row["security_level"] or 0
+        return finding, weak, -tier, -level, typical_s(row)
+
+    return sorted(rows, key=place)
+
+
+def typical_s(row: Row) -> float:
+    """Give the median, or with too few runs for one the mean. A failed run makes that infinite."""
+    if row["total_median_s"] is not None:
+        return float(row["total_median_s"])
+    return float(row["mean_total_s"]) if row["completed"] == row["runs"] else math.inf
