@@ -12,7 +12,7 @@ CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES))
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
 
-.PHONY: run setup test test-long lint test-rust test-python test-suites keywords system test-tools
+.PHONY: run setup bench test test-long lint test-rust test-python test-suites keywords system test-tools
 .NOTPARALLEL:
 
 run: setup keywords
@@ -25,6 +25,9 @@ test: lint test-rust test-python test-suites
 test-long: setup test-tools
 	$(CARGO) xtask cargo test --workspace -- --ignored
 	$(PYTEST) -m long
+
+bench: setup test-tools
+	$(BIN)/python ci/bench_radio.py
 
 lint: setup
 	$(BIN)/ruff check

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
-#include <utility>
 
 namespace virtual_usrp {
 namespace {
@@ -163,8 +162,9 @@ int Radio::read(Lock& lock, std::span<Sample> out, double& first_s, double timeo
         if (!cable_->wait(lock, due_s, deadline)) return SOAPY_SDR_TIMEOUT;
     }
     const long long available = waiting();
-    if (std::exchange(overflow_asked_, false) || available > Cable::kMemoryS * rx.rate_hz) {
-        *next_tick_ += available;
+    if (available > (overflow_asked_ ? 1 : Cable::kMemoryS * rx.rate_hz)) {
+        overflow_asked_ = false;
+        *next_tick_ += available - 1;
         return SOAPY_SDR_OVERFLOW;
     }
     out = out.first(std::min<std::size_t>(

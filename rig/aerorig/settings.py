@@ -44,6 +44,12 @@ def amend(settings: Model, changes: Mapping[str, Any], source: str) -> Model:
     return validate(type(settings), settings.model_dump(exclude_unset=True) | given, source)
 
 
+def with_defaults(settings: Model, **defaults: Any) -> Model:
+    """Give a copy with those of the defaults that it has a key for, and that nobody has set."""
+    unset = type(settings).model_fields.keys() - settings.model_fields_set
+    return amend(settings, {key: defaults[key] for key in unset & defaults.keys()}, "a default")
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))

@@ -1,5 +1,6 @@
 """How a radio is to be set up. Importing this does not load GNU Radio."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 SAMPLE_RATE_HZ = 250_000.0
@@ -28,3 +29,7 @@ def parse_arguments(arguments: str) -> dict[str, str]:
     """UHD's device arguments, such as ``type=b200,serial=31A0001``."""
     pairs = (each.partition("=") for each in arguments.split(",") if each.strip())
     return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def format_arguments(arguments: Mapping[str, str]) -> str:
+    return ",".join(f"{key}={value}" for key, value in arguments.items())

@@ -53,6 +53,7 @@ class Transceiver:
         """How many of them the device has acknowledged."""
         self.busy = False
         self._waveform = waveform
+        self._device = device
         self._pace = pace
         self._samples = 0
         self._heard = Heard()
@@ -69,8 +70,9 @@ class Transceiver:
         self._started_device_s = device.time_s()
 
     def close(self) -> None:
-        """Stops the flowgraph. Only what the device already holds can still leave."""
+        """Stops transmitting, and frees the device."""
         self._stop()
+        self._device.close()
 
     def fileno(self) -> int:
         """Can be read whenever `poll` has something new."""
@@ -104,9 +106,7 @@ class Transceiver:
     def catch_up(self) -> None:
         """Waits until the receiver has dealt with everything up to now, and the device has
         acknowledged every burst that has ended. So no fault up to now is left unreported."""
-        now_s = self._pace.now_s
-        samples = self.receive.samples_due(now_s + self.time.offset_s - self._started_device_s)
-        bursts = self._bursts_ended(now_s)
+        samples, bursts = self._due(ago_s=0)
         patience_s = self._pace.patience_s
         self._collect()
         while self._samples < samples or self.bursts_left < bursts:
@@ -118,12 +118,10 @@ class Transceiver:
 
     def check_alive(self) -> None:
         """Raises if the device has fallen silent. Unlike `catch_up`, it never waits."""
+        samples, bursts = self._due(ago_s=self._pace.patience_s)
         self._collect()
-        long_ago_s = self._pace.now_s - self._pace.patience_s
-        streamed_s = long_ago_s + self.time.offset_s - self._started_device_s
-        streams = self._samples >= self.receive.samples_due(streamed_s)
-        if not streams or self.bursts_left < self._bursts_ended(long_ago_s):
-            raise self._silence(streams)
+        if self._samples < samples or self.bursts_left < bursts:
+            raise self._silence(streams=self._samples >= samples)
 
     @property
     def heard_until_s(self) -> float:
@@ -144,8 +142,11 @@ class Transceiver:
         samples = self.receive.history.read(first, round((to_s - from_s) * rate_hz))
         return None if samples is None else (zero_s + first / rate_hz, samples)
 
-    def _bursts_ended(self, by_s: float) -> int:
-        return self.bursts_left + sum(end_s <= by_s for end_s in self._unacknowledged_ends_s)
+    def _due(self, ago_s: float) -> tuple[int, int]:
+        """How many samples had been received by then, and how many bursts had ended."""
+        streamed_s = self._device.time_s() - ago_s - self._started_device_s
+        ended = sum(end_s <= self._pace.now_s - ago_s for end_s in self._unacknowledged_ends_s)
+        return self.receive.samples_due(streamed_s), self.bursts_left + ended
 
     def _silence(self, streams: bool) -> RadioError:
         what = "never acknowledged a burst" if streams else "sends no samples"

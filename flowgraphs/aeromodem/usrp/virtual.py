@@ -34,6 +34,12 @@ def load() -> ctypes.CDLL:
     return module
 
 
+def arguments(model: str, serial: str) -> str:
+    """Loads the driver, and gives the device arguments of a virtual radio."""
+    load()
+    return f"type=soapy,driver={DRIVER},model={model},serial={serial}"
+
+
 def advance(cable: str, to_s: float, bursts: int, timeout_s: float) -> bool:
     """Moves a stepped cable's time on, once its radios hold that many bursts in all."""
     return bool(load().virtual_usrp_advance(cable.encode(), to_s, bursts, timeout_s))

@@ -9,10 +9,11 @@ from aerorig.air.loopback import LoopbackAir
 from aerorig.air.medium import Air
 from aerorig.air.usrp import as_bench_fault
 from aerorig.bench.datalink import DataLink
-from aerorig.bench.file import BenchFile
+from aerorig.bench.file import REAL_TIME_PREPARE_S, BenchFile
 from aerorig.bench.link_settings import Link, PacketLink, RadioLink
 from aerorig.bench.packet_link import PACKET_MODE, PacketDataLink
 from aerorig.bench.radio_link import RadioDataLink
+from aerorig.bench.radio_settings import DEFAULT_LEAD_S
 from aerorig.bench.radios import Radios
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, Side
@@ -20,6 +21,7 @@ from aerorig.evidence.log import RunRecord
 from aerorig.schedule.clock import Clock, SimulatedClock, WallClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
+from aerorig.settings import with_defaults
 from aerorig.targets.agent import Agent
 from aerorig.targets.host import Host
 from aerorig.targets.local import LocalTransport
@@ -83,6 +85,12 @@ class Bench:
             self.radios.allow_simulation(link.name)
             return PACKET_MODE
         return self.radios.mode(link.name)
+
+    def fit(self, link: Link) -> Link:
+        """Give a link on radios the timing that their host needs, where none has been set."""
+        if isinstance(link, PacketLink) or self.mode(link) == "loopback":
+            return link
+        return with_defaults(link, tx_lead_s=DEFAULT_LEAD_S, prepare_s=REAL_TIME_PREPARE_S)
 
     def clock(self, link: Link) -> Clock:
         """End the last run, and start the clock of the next, once any radios of its are ready."""

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from aeromodem.usrp.settings import format_arguments
 from aeromodem.usrp.virtual import is_virtual
 from aerorig.air.usrp import as_bench_fault
 from aerorig.bench import usb
-from aerorig.bench.radio_models import USB_TYPE
+from aerorig.bench.radio_models import HARDWARE_TYPES, USB_TYPE
 from aerorig.bench.radio_settings import ENDS, End, RadioTable
 from aerorig.bench.safety import check_radio
 from aerorig.errors import BenchError, UsageError
@@ -61,7 +62,9 @@ def find(arguments: Mapping[str, str]) -> list[Address]:
     with as_bench_fault():
         from aeromodem.usrp import device
 
-        return device.find(",".join(f"{key}={value}" for key, value in arguments.items()))
+        answers = device.find(format_arguments(arguments))
+    # A search also finds UHD's own simulator, which doesn't open, and other makers' radios.
+    return [each for each in answers if each.get("type") in HARDWARE_TYPES or is_virtual(each)]
 
 
 def _find_one(link: str, table: RadioTable, end: End) -> Address | None:

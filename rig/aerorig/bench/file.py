@@ -12,10 +12,10 @@ from aerorig.bench.radio_settings import RadioTables
 from aerorig.bench.safety import check_table
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, Side
-from aerorig.settings import Settings, amend, read_toml, validate
+from aerorig.settings import Settings, read_toml, validate, with_defaults
 
 DEFAULT_BENCH = "loopback"
-_PREPARE_S = 0.5
+REAL_TIME_PREPARE_S = 0.5
 """A host that wakes later than this misses an HF slot, which on radios ends the run."""
 
 
@@ -100,12 +100,11 @@ def load_bench(name_or_path: str | None, clock: str | None = None) -> BenchFile:
 
 
 def _with_host_timing(file: BenchFile) -> BenchFile:
-    """Give a link with radios their host's timing, which loopback then models too."""
+    """Give a link the lead that its radio table states, which loopback then models too."""
     links = dict(file.link)
     for name, table in file.radio.by_link.items():
-        timing = {"tx_lead_s": table.lead_s} | ({"prepare_s": _PREPARE_S} if name == "hf" else {})
-        unset = {key: timing[key] for key in timing.keys() - links[name].model_fields_set}
-        links[name] = amend(links[name], unset, f"radio.{name}")
-    if file.real_time and "prepare_s" not in links["hf"].model_fields_set:
-        links["hf"] = amend(links["hf"], {"prepare_s": _PREPARE_S}, "link.hf")
+        if table.tx_lead_s:
+            links[name] = with_defaults(links[name], tx_lead_s=max(table.tx_lead_s.values()))
+    if file.real_time:
+        links["hf"] = with_defaults(links["hf"], prepare_s=REAL_TIME_PREPARE_S)
     return file.model_copy(update={"link": Links(**links)})

@@ -5,7 +5,13 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from aeromodem.usrp.settings import INTERNAL, SAMPLE_RATE_HZ, RadioSettings, parse_arguments
+from aeromodem.usrp.settings import (
+    INTERNAL,
+    SAMPLE_RATE_HZ,
+    RadioSettings,
+    format_arguments,
+    parse_arguments,
+)
 from aerorig.settings import Settings
 
 End = Literal["aircraft", "ground"]
@@ -50,14 +56,9 @@ class RadioTable(Settings):
     def arguments(self, end: End) -> dict[str, str]:
         return parse_arguments(self.aircraft if end == "aircraft" else self.ground)
 
-    @property
-    def lead_s(self) -> float:
-        """One host drives both radios, with the longer of their leads."""
-        return max(self.tx_lead_s.get(end, DEFAULT_LEAD_S) for end in ENDS)
-
     def settings(self, end: End, arguments: dict[str, str], lo_offset_hz: float) -> RadioSettings:
         return RadioSettings(
-            ",".join(f"{key}={value}" for key, value in arguments.items()),
+            format_arguments(arguments),
             self.frequency_hz,
             lo_offset_hz,
             self.sample_rate_hz,

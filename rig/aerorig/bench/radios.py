@@ -16,7 +16,7 @@ from aerorig.bench.radio_lock import locked
 from aerorig.bench.radio_models import USB_TYPE
 from aerorig.bench.radio_settings import ENDS, RadioTable
 from aerorig.bench.safety import check_table, lo_offset_hz
-from aerorig.errors import BenchError
+from aerorig.errors import BenchError, UsageError
 from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Scheduler
 
@@ -93,7 +93,9 @@ class Radios:
 
     def clock(self, link: RadioLink) -> WallClock | SteppedClock:
         """Make the radios ready for a run, and start its clock."""
-        pair = self.ready_pair(link, stepped=False if self._file.real_time else None)
+        if self._file.clock == "simulated":
+            raise UsageError(f"the {link.name} link has radios, so its clock can't be simulated")
+        pair = self.ready_pair(link)
         return SteppedClock(pair) if pair.stepped else WallClock()
 
     def air(self, link: RadioLink, scheduler: Scheduler, seed: int) -> RadioAir:
@@ -105,7 +107,8 @@ class Radios:
     def ready_pair(self, link: RadioLink, stepped: bool | None = None) -> "RadioPair":
         """Give the link's radios: open, tested, and clear of the last run's bursts."""
         if stepped is None:
-            stepped = self._tables[link.name].virtual_clock == "stepped"
+            asked = self._tables[link.name].virtual_clock == "stepped"
+            stepped = asked and not self._file.real_time
         self._run.close()
         with as_bench_fault():
             if self._open is None or self._open[0] != (link.name, stepped):

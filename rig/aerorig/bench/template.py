@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from aerorig.bench.detection import Address
-from aerorig.bench.radio_models import HARDWARE_TYPES, USB_TYPE
+from aerorig.bench.radio_models import USB_TYPE
 
 _OPENING = """\
 # An Aerorig bench. Check it with: aerorig doctor --bench FILE
@@ -43,10 +43,9 @@ _EXAMPLES = {
 
 def usable(found: Sequence[Address]) -> list[str]:
     """Give arguments that name each USRP without a broadcast, those on USB first."""
-    radios = (each for each in found if each.get("type") in HARDWARE_TYPES)
     return [
         ",".join(f"{key}={each[key]}" for key in ("type", "addr", "serial") if each.get(key))
-        for each in sorted(radios, key=lambda each: each["type"] != USB_TYPE)
+        for each in sorted(found, key=lambda each: each["type"] != USB_TYPE)
     ]
 
 

@@ -33,7 +33,8 @@ class Session:
     def __init__(self, bench: Bench, log: EventLog, setup: Setup) -> None:
         """Prepare the run. Whatever is refused is refused here, before anything is sent."""
         self.bench = bench
-        self.setup = setup = replace(setup, profile=with_bench_defaults(setup.profile, bench.file))
+        profile = with_bench_defaults(setup.profile, bench.file)
+        self.setup = setup = replace(setup, link=bench.fit(setup.link), profile=profile)
         self.plan = make_plan(
             bench.workshop, setup.profile, setup.key_seed("certificates"), bench.file
         )

@@ -76,7 +76,7 @@ class Bridge:
         self._count(show)
 
     def _serve(self, log: EventLog, seed: int, show: Callable[[Counts], None]) -> None:
-        link, bench = self._setup.link, self._bench
+        link, bench = self._bench.fit(self._setup.link), self._bench
         clock = bench.clock(link)
         assert isinstance(clock, WallClock)
         scheduler = Scheduler(clock)

@@ -1,0 +1,68 @@
+"""Virtual radios for tests. Call these only from a test that is `isolated`."""
+
+import random
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+
+from aeromodem.bursts import Arrival
+from aeromodem.usrp.device import Device
+from aeromodem.usrp.pair import RadioPair
+from aeromodem.usrp.settings import RadioSettings
+from aeromodem.usrp.timing import DeviceTime, SteppedTime
+from aeromodem.usrp.transceiver import Transceiver
+from aeromodem.usrp.transmit import Transmission
+from aeromodem.waveforms import waveform
+
+VIRTUAL = "type=soapy,driver=aerorig"
+B210 = RadioSettings(f"{VIRTUAL},model=b210", 136.975e6, 300e3, tx_gain_db=65, rx_gain_db=30)
+N210_LF = RadioSettings(f"{VIRTUAL},model=n210-lf", 8.942e6)
+USUAL = {"vdl2": B210, "hfdl": N210_LF}
+SHARED_TIME = {"clock_source": "external", "time_source": "external"}
+
+
+def settings(name="vdl2", a="", b="", **changes):
+    """`a` and `b` are further device arguments of each radio."""
+    usual = replace(USUAL[name], **changes)
+    return {
+        serial: replace(usual, arguments=f"{usual.arguments},serial={serial},{more}".rstrip(","))
+        for serial, more in (("a", a), ("b", b))
+    }
+
+
+def open_pair(name="vdl2", *, stepped=True, **changes):
+    return RadioPair(waveform(name), settings(name, **changes), stepped=stepped)
+
+
+@contextmanager
+def cold_radios(name="vdl2", **changes):
+    """Two transceivers that have had no loop test, and their pace."""
+    pace, plug = SteppedTime("cold", 0.02), "cable=cold,stepped=1"
+    with ExitStack() as opened:
+        radios = []
+        for serial, each in settings(name, plug, plug, **changes).items():
+            device = opened.enter_context(closing(Device(serial, each)))
+            radio = Transceiver(waveform(name), device, pace, DeviceTime(device.time_s, pace))
+            radios.append(opened.enter_context(closing(radio)))
+        yield pace, *radios
+
+
+def burst(name="vdl2", octets=40, seed=0):
+    return waveform(name).random_burst(random.Random(seed), octets, None, None)
+
+
+def pass_time(pace, radios, until_s):
+    while pace.now_s < until_s:
+        pace.wait(until_s, radios)
+
+
+def carry(pair, sent, sender="a", **channel):
+    """Sends one burst, and gives its start and what each radio heard."""
+    start_s = pair.pace.now_s + 0.05
+    pair.send(sender, Transmission(Arrival(sent, start_s), **channel))
+    pass_time(pair.pace, pair.radios.values(), start_s + pair.waveform.duration_s(sent) + 0.15)
+    pair.confirm()
+    return start_s, {name: radio.poll() for name, radio in pair.radios.items()}
+
+
+def data_of(heard):
+    return tuple(frame.data for frame in heard.frames)
