@@ -90,8 +90,8 @@ impl Endpoint {
         config.check()?;
         let origin = Duration::from_secs(config.unix_time);
         let mut meter = Meter::new(config.measure_memory)?;
-        let connection = clock::at(origin, || meter.charge(|| Connection::new(config)))?;
-        meter.restart_cpu();
+        let connection = clock::at(origin, || meter.charge_set_up(|| Connection::new(config)))?;
+
         let session = Session {
             connection,
             state: State::Handshaking,

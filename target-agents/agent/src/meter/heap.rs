@@ -25,6 +25,10 @@ impl Tally {
         result
     }
 
+    pub fn restart_peak(&mut self) {
+        self.peak_bytes = self.held_bytes.max(0);
+    }
+
     pub fn peak_bytes(&self) -> usize {
         self.peak_bytes.unsigned_abs()
     }

@@ -49,9 +49,14 @@ impl Meter {
         }
     }
 
-    /// Forgets the CPU time charged so far.
-    pub fn restart_cpu(&mut self) {
-        self.cpu = Duration::ZERO;
+    /// Runs `work` and charges only the heap that it leaves allocated.
+    pub fn charge_set_up<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let Some((tally, _)) = &mut self.memory else {
+            return work();
+        };
+        let result = tally.count(work);
+        tally.restart_peak();
+        result
     }
 
     pub fn read(&mut self) -> Costs {
@@ -105,6 +110,19 @@ mod tests {
             uncounted(|| drop(black_box(vec![1_u8; 900_000])));
         });
         assert!((80_000..80_100).contains(&heap), "{heap}");
+    }
+
+    #[test]
+    fn set_up_is_charged_only_what_it_keeps() {
+        let mut meter = Meter::new(true).unwrap();
+        let _kept = meter.charge_set_up(|| {
+            use_stack::<40_000>();
+            drop(black_box(vec![1_u8; 90_000]));
+            black_box(vec![1_u8; 5000])
+        });
+        let costs = meter.read();
+        assert!((5000..5100).contains(&costs.peak_heap_bytes.unwrap()));
+        assert_eq!((costs.cpu_ns, costs.peak_stack_bytes), (0, Some(0)));
     }
 
     #[test]
