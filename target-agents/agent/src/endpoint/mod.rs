@@ -161,7 +161,7 @@ impl Endpoint {
             alerts,
             keylog,
             negotiated: completed.then(|| session.connection.negotiated()).flatten(),
-            costs: self.meter.read(),
+            costs: self.meter.read(session.state == State::Handshaking),
         }
     }
 }

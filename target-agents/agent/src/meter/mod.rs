@@ -59,11 +59,17 @@ impl Meter {
         result
     }
 
-    pub fn read(&mut self) -> Costs {
+    /// Searching the stack leaves the CPU's caches cold, which slows the work that follows. So
+    /// the stack's peak is left out while `mid_handshake`.
+    pub fn read(&mut self, mid_handshake: bool) -> Costs {
         Costs {
             cpu_ns: mem::take(&mut self.cpu).as_nanos() as u64,
             peak_heap_bytes: self.memory.as_ref().map(|(tally, _)| tally.peak_bytes()),
-            peak_stack_bytes: self.memory.as_ref().map(|(_, stack)| stack.peak_bytes()),
+            peak_stack_bytes: self
+                .memory
+                .as_ref()
+                .filter(|_| !mid_handshake)
+                .map(|(_, stack)| stack.peak_bytes()),
         }
     }
 }
@@ -88,7 +94,7 @@ mod tests {
     fn peaks(work: impl FnOnce()) -> (usize, usize) {
         let mut meter = Meter::new(true).unwrap();
         meter.charge(work);
-        let costs = meter.read();
+        let costs = meter.read(false);
         (
             costs.peak_heap_bytes.unwrap(),
             costs.peak_stack_bytes.unwrap(),
@@ -120,7 +126,7 @@ mod tests {
             drop(black_box(vec![1_u8; 90_000]));
             black_box(vec![1_u8; 5000])
         });
-        let costs = meter.read();
+        let costs = meter.read(false);
         assert!((5000..5100).contains(&costs.peak_heap_bytes.unwrap()));
         assert_eq!((costs.cpu_ns, costs.peak_stack_bytes), (0, Some(0)));
     }

@@ -8,7 +8,7 @@ use aerorig_provider::STACK_BYTES;
 /// its large frames, so this is as large as any frame.
 const GUARD_BYTES: usize = STACK_BYTES;
 /// Only the top is painted. The rest stays as the kernel's shared page of zeros, which costs no
-/// memory, and whose scanning doesn't empty the CPU's caches before the next timed step.
+/// memory.
 const PAINTED_BYTES: usize = 512 << 10;
 const PAINT: u8 = 0xA5;
 const SCAN_BYTES: usize = 4096;
