@@ -43,6 +43,7 @@ test-rust: setup test-tools
 	$(CARGO) xtask cargo test --workspace
 
 test-python: setup test-tools
+	tests/targets/wolfssl-peer/build
 	$(PYTEST)
 
 test-suites: setup keywords

@@ -10,6 +10,8 @@ from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
 from tests.experiments.own_stacks import write_bench
 
+LIMIT_S = 120
+
 
 @pytest.fixture
 def own_session(tmp_path):
@@ -19,7 +21,7 @@ def own_session(tmp_path):
         def prepare(link="packet", profile=None, drop=(), **bench):
             rig = benches.enter_context(Bench(load_bench(write_bench(tmp_path, **bench))))
             settings = Profile().amended(profile or {})
-            setup = Setup(rig.file.link.choose(link, {}), settings, 1, frozenset(drop))
+            setup = Setup(rig.file.link.choose(link, {}), settings, 1, frozenset(drop), LIMIT_S)
             return Session(rig, EventLog(), setup)
 
         yield prepare
