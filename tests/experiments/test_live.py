@@ -1,5 +1,11 @@
 """Live agents on the wall clock. Nothing here depends on how fast the machine is."""
 
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from aerorig.bench.bench import Bench
@@ -75,6 +81,16 @@ def test_a_datagram_lost_off_the_link_is_a_bench_fault(live_session, monkeypatch
 
     with pytest.raises(BenchError, match="lost between the rig and the server"):
         measure_handshake(live_session())
+
+
+def test_without_a_loopback_interface_the_agents_are_stepped():
+    unshare = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
+    command = [Path(sys.executable).with_name("aerorig"), "handshake", "--link", "packet"]
+    done = subprocess.run([*unshare, *command, "--clock", "wall", "--json"], capture_output=True)
+    result = json.loads(done.stdout)
+
+    assert (result["ok"], result["clock"]) == (True, "wall")
+    assert "the client at 127.0.0.1" in result["warnings"][0]
 
 
 def test_cpu_time_cannot_be_added_to_the_wall_clock(live_session):

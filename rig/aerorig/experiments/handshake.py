@@ -37,7 +37,7 @@ def measure_handshake(session: Session) -> HandshakeResult:
     datagrams = count_datagrams(record, wire)
     timer_warning = _blame_timer(session, early, datagrams.retransmitted_bytes)
     not_reached = sorted(n for n in setup.drop if n > session.handshake_datagrams)
-    warnings = [*session.plan.substitutions, *timer_warning]
+    warnings = [*session.plan.substitutions, *session.warnings, *timer_warning]
     warnings += unapplied(setup.profile, session.bench.file)
     if lacks_keys(session, wire):
         warnings.append(f"the Finished messages are not verified: {NO_KEYS}")

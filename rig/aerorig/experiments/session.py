@@ -21,7 +21,7 @@ from aerorig.experiments.timers import FOREIGN_MARGIN, MARGIN, choose_timers, re
 from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
-from aerorig.targets.udp import UdpPort
+from aerorig.targets.udp import Address, UdpPort
 
 PROBE_BYTES = 32
 _PROBE_TRIES = 100
@@ -43,6 +43,7 @@ class Session:
         self.timers_s = choose_timers(self.plan, flights, setup.link, margin)
         self.timers_s |= dict.fromkeys(bench.file.foreign)
         self.foreign: dict[Side, ForeignEndpoint] = {}
+        self.warnings: list[str] = []
         self.handshake_datagrams = 0
         self.scheduler = scheduler = Scheduler(bench.clock(setup.link))
         self.live = isinstance(scheduler.clock, WallClock)
@@ -146,7 +147,16 @@ class Session:
         agent.open(side, **self.plan.endpoint(side, self.timers_s[side]))
         if not isinstance(clock, WallClock):
             return SteppedEndpoint(side, wiring, agent, self.setup.cpu_on_clock)
-        port = keep(closing(UdpPort.facing(self.bench.host(side).address)))
+        address = self.bench.host(side).address
+        try:
+            port = keep(closing(UdpPort.facing(address)))
+        except OSError as error:
+            cause = f"can't reach the {side} at {address}: {error.strerror}"
+            if not Address(address, 0).is_loopback:
+                raise BenchError(cause) from None
+            # An empty network namespace, which keeps UHD from broadcasting, has no loopback.
+            self.warnings.append(f"{cause}; its agent is stepped in real time, and is not live")
+            return SteppedEndpoint(side, wiring, agent, cpu_on_clock=False)
         return keep(closing(LiveEndpoint(side, wiring, clock, agent, port)))
 
     def _end(self) -> None:
