@@ -19,6 +19,7 @@ from aerorig.experiments.campaign.folder import MANIFEST_NAME, Manifest, check_s
 from aerorig.experiments.campaign.journal import Journal, Row
 from aerorig.experiments.campaign.matrix import Configuration, spread
 from aerorig.experiments.campaign.summary import summarise
+from aerorig.experiments.foreign_profile import with_bench_defaults
 from aerorig.experiments.plan import make_plan
 from aerorig.experiments.profile import Profile
 from aerorig.experiments.result import HandshakeResult
@@ -92,7 +93,9 @@ class Campaign:
 
     def _rate(self, path: Path, profile: Profile) -> Row:
         try:
-            return asdict(security.rate(make_plan(self.bench.workshop, profile, seed=0)))
+            file = self.bench.file
+            plan = make_plan(self.bench.workshop, with_bench_defaults(profile, file), 0, file)
+            return asdict(security.rate(plan))
         except ImpossibleError:
             return {"tier": None, "level": None, "weakness": None}
         except UsageError as error:
