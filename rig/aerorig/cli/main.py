@@ -13,12 +13,15 @@ from aerorig.cli import (
     bridge,
     campaign,
     certs,
+    compare,
     doctor,
     handshake,
     init,
     keygen,
     known_answers,
     modem,
+    replay,
+    report,
     run,
     speed,
     verify,
@@ -47,6 +50,9 @@ app.command()(doctor.doctor)
 app.command()(keygen.keygen)
 app.command()(verify.verify)
 app.command()(verify.countersign)
+app.command()(compare.compare)
+app.command()(replay.replay)
+app.command()(report.report)
 
 
 def _show_version(asked: bool) -> None:

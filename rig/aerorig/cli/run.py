@@ -98,7 +98,7 @@ def _show_results(results: "Results", folder: Path, as_json: bool) -> None:
         if as_json and test.selected:
             verdict = {"verdict": test.verdict, "message": test.message}
             common.print_json(_name(test) | verdict | _times(test))
-    faults = [f"{each.source}: {each.message}" for each in results.faults if each.test is None]
+    faults = [f"{f.source}: {f.message}".splitlines()[0] for f in results.faults if f.test is None]
     signer = results.configuration.signer
     print(
         *faults,

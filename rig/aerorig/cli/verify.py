@@ -1,12 +1,14 @@
 """`aerorig verify` and `aerorig countersign`"""
 
-from dataclasses import asdict
+import contextlib
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from aerorig.cli import common
+from aerorig.evidence.errors import EvidenceError
 
 if TYPE_CHECKING:
     from aerorig.evidence.verify import Verification
@@ -18,12 +20,31 @@ KeysOption = Annotated[
 ]
 
 
-def verify(folder: Folder, keys: KeysOption = None, as_json: common.JsonOption = False) -> None:
+def verify(
+    folder: Folder,
+    keys: KeysOption = None,
+    requirements: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Today's catalogue, to find results that are stale."),
+    ] = None,
+    as_json: common.JsonOption = False,
+) -> None:
     """Check that evidence is whole, unchanged and signed. Needs no network and no bench."""
     from aerorig.evidence import verify as sealed
     from aerorig.evidence.keys import load_public_key
 
-    _conclude(sealed.verify(folder, [load_public_key(key) for key in keys or ()]), as_json)
+    found = sealed.verify(folder, [load_public_key(key) for key in keys or ()])
+    if requirements is not None and found.ok:
+        found = replace(found, problems=_stale(folder, requirements))
+    _conclude(found, folder, as_json)
+
+
+def _stale(folder: Path, catalogue: str) -> list[str]:
+    from aerorig.evidence.derive import load_results
+    from aerorig.evidence.trace import stale
+    from aerorig.experiments.testrun.requirements import find_catalogue, read_catalogue
+
+    return list(stale(load_results(folder).requirements, read_catalogue(find_catalogue(catalogue))))
 
 
 def countersign(
@@ -37,16 +58,17 @@ def countersign(
     from aerorig.evidence.keys import load_public_key, load_signing_key
 
     trusted = [load_public_key(key) for key in keys or ()]
-    _conclude(sealed.countersign(folder, load_signing_key(sign_key), trusted), as_json)
+    _conclude(sealed.countersign(folder, load_signing_key(sign_key), trusted), folder, as_json)
 
 
-def _conclude(found: "Verification", as_json: bool) -> None:
+def _conclude(found: "Verification", folder: Path, as_json: bool) -> None:
     if as_json:
         common.print_json({"ok": found.ok, **asdict(found)})
     elif not found.ok:
         print(*found.problems, "NOT VERIFIED", sep="\n")
     else:
         print(f"{found.files} files are as they were sealed.")
+        _show_verdict(folder)
         for signer in found.signers:
             standing = "which you gave" if signer in found.trusted else "which you did not give"
             print(f"Signed by key {signer}, {standing}.")
@@ -57,3 +79,12 @@ def _conclude(found: "Verification", as_json: bool) -> None:
         else:
             print("VERIFIED")
     raise typer.Exit(int(not found.ok))
+
+
+def _show_verdict(folder: Path) -> None:
+    """So that nobody takes "verified" for "passed". A campaign's folder has no verdict."""
+    from aerorig.evidence.derive import load_results
+
+    with contextlib.suppress(EvidenceError):
+        results = load_results(folder)
+        print(f"The run's own verdict is {results.verdict}: {results.tally}.")

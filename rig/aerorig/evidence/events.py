@@ -72,6 +72,7 @@ class TestStarted(Event):
 
 class Checked(Event):
     event: Literal["check"] = "check"
+    run: int | None = Field(default=None, description="The test's latest handshake, if any.")
     name: str
     value: Any
     unit: str | None

@@ -18,6 +18,7 @@ _ASSIGNMENT = re.compile(
     r"(?:\"[^\"\n]*\"|'[^'\n]*'|(?![ \t]|%\{|os\.)[^\r\n]+)",
     re.IGNORECASE | re.MULTILINE,
 )
+_NAMED_ARGUMENT = re.compile(rf"((?:\t| {{2}})\w*{_WORD}=)(?![$%]\{{)\S+(?: \S+)*", re.IGNORECASE)
 _IN_URL = re.compile(r"(://[^/:@\s]*:)[^/\s]+(?=@)")
 _IN_COMMAND = re.compile(rf"({_WORD}=|(?<!\S)--?[\w-]*(?:{_WORD}|pass|psk)[= ])\S+", re.IGNORECASE)
 
@@ -27,8 +28,9 @@ def without_private_keys(text: str) -> str:
 
 
 def without_keys(text: str) -> str:
-    """Remove private keys in PEM, and passwords in URLs."""
-    return _IN_URL.sub(rf"\1{REMOVED}", without_private_keys(text))
+    """Remove private keys in PEM, and passwords in URLs and in keywords' named arguments."""
+    text = _NAMED_ARGUMENT.sub(rf"\1{REMOVED}", without_private_keys(text))
+    return _IN_URL.sub(rf"\1{REMOVED}", text)
 
 
 def without_secrets(source: str) -> str:

@@ -93,6 +93,7 @@ class Context:
         if relation in _MARGIN_SIGNS and value is not None:
             margin = round(_MARGIN_SIGNS[relation] * (limit - value), 9) + 0
         found = {"name": name, "value": value, "unit": unit, "margin": margin}
+        found["run"] = self.session.record.number if self.scope.latest else None
         self.run.recorder.checked(Checked(**found, relation=relation, limit=limit, passed=passed))
         suffix = f" {unit}" if unit else ""
         wanted = f"{relation} {limit}{suffix}"

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from aerorig.evidence.events import BurstHeard, BurstSent, HandshakeStarted, RunEvent
+from aerorig.evidence.events import BurstHeard, BurstSent, HandshakeStarted, RunEvent, RunStarted
 from aerorig.report.timeline import Entry, timeline
 
 _TOP, _LINE, _LEAST_HEIGHT = 34, 12, 170
@@ -79,8 +79,9 @@ def _fates(events: Sequence[RunEvent]) -> Iterator[tuple[BurstSent, str]]:
     for event in events:
         if isinstance(event, BurstHeard):
             heard[event.burst] += event.intact_frames
+    delay_s = next(event.link["delay_s"] for event in events if isinstance(event, RunStarted))
     for burst in (event for event in events if isinstance(event, BurstSent)):
-        over = burst.station in _SIDE_OF and burst.end_s < events[-1].time_s
+        over = burst.station in _SIDE_OF and burst.end_s + delay_s <= events[-1].time_s
         if over and heard[burst.burst] < len(burst.frames):
             yield burst, "lost"
         else:

@@ -47,7 +47,9 @@ def _parts(results: Results) -> Iterator[Part]:
     for each in results.handshakes:
         standing = "real" if each.mode == "radio" else "simulated"
         words = f"{_MODES.get(each.mode, each.mode)} ({each.mode}), on the {each.clock} clock"
-        yield Part(f"{each.link} link", standing, words)
+        yield Part(
+            f"{each.link.upper() if each.link.endswith('hf') else each.link} link", standing, words
+        )
     for side in SIDES:
         for target in (bench[side] for bench in results.benches):
             place, digest = target["runs_on"], target.get("sha256")

@@ -7,7 +7,7 @@ from aerorig.evidence.results import Results
 from aerorig.report.tables import write_csv
 
 _TRACE = ("requirement", "text", "status", "test", "name", "verdict", "problem_reports")
-_CHECK = ("name", "value", "unit", "relation", "limit", "margin", "passed", "expected")
+_CHECK = ("run", "name", "value", "unit", "relation", "limit", "margin", "passed", "expected")
 
 
 def write_trace(results: Results, path: Path) -> None:

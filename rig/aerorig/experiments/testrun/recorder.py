@@ -148,6 +148,8 @@ class Recorder:
         self, _: running.Keyword, implementation: running.LibraryKeyword, step: result.Keyword
     ) -> None:
         """Log other libraries' checks too, such as `Should Be Equal`. They give no value."""
+        if step.skipped:
+            self.skipped(step.message or "A step was skipped.")
         foreign = implementation.owner.real_name != LIBRARY and is_check(implementation.name)
         if foreign and (step.passed or step.failed):
             self.checked(

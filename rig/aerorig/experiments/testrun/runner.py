@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from robot.errors import DataError
 from robot.output import LOGGER
 from robot.reporting import ResultWriter
 
@@ -149,8 +148,8 @@ class Runner:
                 _write_robots_files(folder)
         except SystemExit:  # Robot's answer to a second signal.
             raise KeyboardInterrupt from None
-        except DataError as error:
-            raise run.log.failure or OSError(f"Robot Framework stopped: {error}") from None
+        except Exception as error:
+            raise run.log.failure or _first_cause(error) from None
         if run.log.failure:
             raise run.log.failure
         if run.recorder.interrupted:
@@ -185,6 +184,14 @@ class Runner:
             rig_sha256=provenance.rig_sha256(),
             libraries=provenance.libraries(),
         )
+
+
+def _first_cause(error: BaseException) -> OSError:
+    """On a full disk, Robot goes on to fail in other ways."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, OSError):
+        cause = cause.__context__
+    return cause if isinstance(cause, OSError) else OSError(f"Robot Framework stopped: {error}")
 
 
 def _write_robots_files(folder: Path) -> None:

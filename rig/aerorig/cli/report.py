@@ -1,0 +1,24 @@
+"""`aerorig report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aerorig.cli import common
+from aerorig.errors import UsageError
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A bundle, finished or not.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the files.")],
+) -> None:
+    """Derive the report, results and capture again from a bundle's log, as after a kill."""
+    from aerorig.evidence.derive import derive_results
+    from aerorig.report.bundle import REPORT_NAME, write_derived
+
+    if out.resolve().is_relative_to(folder.resolve()):
+        raise UsageError("a bundle is never changed; give --out a folder outside it")
+    derive_results(folder)  # What is refused should leave no folder behind.
+    results = write_derived(folder, common.output_folder(out))
+    print(f"{results.verdict.upper()}: {results.tally}. Report: {out / REPORT_NAME}")
