@@ -1,11 +1,19 @@
 """Reads messages that carry keys, certificates and signatures. Each may raise MalformedError."""
 
+from typing import NamedTuple
+
 from aerorig.wire.cursor import Cursor, MalformedError
 from aerorig.wire.ffdhe import ffdhe_group
 
 _NAMED_CURVE = 3
 _LAST_CURVE = 0xFF
 """Elliptic curves end here in IANA's list of groups. A later group in this place is a KEM."""
+
+
+class ServerKeyExchange(NamedTuple):
+    group: int | None = None
+    key: bytes | None = None
+    signature_scheme: int | None = None
 
 
 def read_certificates(body: bytes, dtls: str | None) -> list[bytes]:
@@ -29,8 +37,8 @@ def read_signature_scheme(signed: bytes) -> int:
     return scheme
 
 
-def read_server_key_exchange(body: bytes, cipher_suite: str) -> tuple[int | None, int | None]:
-    """Give the group and the signature scheme of DTLS 1.2, where the suite has them."""
+def read_server_key_exchange(body: bytes, cipher_suite: str) -> ServerKeyExchange:
+    """Read DTLS 1.2's, as far as the suite has such parts."""
     cursor, group = Cursor(body), None
     if "_PSK_" in cipher_suite:
         cursor.vector(2)  # the identity hint
@@ -39,11 +47,11 @@ def read_server_key_exchange(body: bytes, cipher_suite: str) -> tuple[int | None
             raise MalformedError
         group = cursor.number(2)
         # The three-byte length of a KEM's key is the private format of the agent's OpenSSL patch.
-        cursor.vector(1 if group <= _LAST_CURVE else 3)
+        key = cursor.vector(1 if group <= _LAST_CURVE else 3)
     elif cipher_suite.startswith(("TLS_DHE_", "TLS_DH_anon_")):
-        prime, generator, _public = (int.from_bytes(cursor.vector(2), "big") for _ in range(3))
-        group = ffdhe_group(prime, generator)
+        prime, generator, key = (cursor.vector(2) for _ in range(3))
+        group = ffdhe_group(int.from_bytes(prime), int.from_bytes(generator))
     else:
-        return None, None
+        return ServerKeyExchange()
     signed = cursor.take(cursor.remaining)
-    return group, read_signature_scheme(signed) if signed else None
+    return ServerKeyExchange(group, key, read_signature_scheme(signed) if signed else None)

@@ -4,12 +4,17 @@ import hashlib
 from dataclasses import dataclass
 
 from aerorig.wire.cursor import Cursor
-from aerorig.wire.names import HANDSHAKE_NAMES, VERSIONS, Handshake
+from aerorig.wire.names import HANDSHAKE_NAMES, VERSIONS, Extension, Handshake
 from aerorig.wire.suites import suite_name
 
-# RFC 8446, sections 4.1.3 and 4.2.
+# RFC 8446, section 4.1.3.
 _RETRY_RANDOM = hashlib.sha256(b"HelloRetryRequest").digest()
-_SUPPORTED_VERSIONS, _KEY_SHARE = 43, 51
+
+
+@dataclass(frozen=True)
+class ClientHello:
+    session_id: bytes
+    extensions: dict[int, bytes]
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,8 @@ class ServerHello:
     random: bytes
     cipher_suite: str
     group: int | None
+    session_id: bytes
+    extensions: dict[int, bytes]
 
 
 def hello_random(body: bytes) -> bytes:
@@ -34,18 +41,33 @@ def message_name(kind: int, body: bytes) -> str:
     return HANDSHAKE_NAMES.get(kind, f"handshake message {kind}")
 
 
+def read_client_hello(body: bytes) -> ClientHello:
+    cursor = Cursor(body)
+    _version, _random, session_id = cursor.number(2), cursor.take(32), cursor.vector(1)
+    _cookie, _suites, _compression = cursor.vector(1), cursor.vector(2), cursor.vector(1)
+    return ClientHello(session_id, read_extensions(cursor))
+
+
 def read_server_hello(body: bytes) -> ServerHello:
     """Read a ServerHello or HelloRetryRequest, or raise MalformedError."""
     cursor = Cursor(body)
-    version, random, _session_id = cursor.number(2), cursor.take(32), cursor.vector(1)
+    version, random, session_id = cursor.number(2), cursor.take(32), cursor.vector(1)
     suite, _compression = cursor.number(2), cursor.number(1)
+    extensions = read_extensions(cursor)
+    if Extension.SUPPORTED_VERSIONS in extensions:
+        version = Cursor(extensions[Extension.SUPPORTED_VERSIONS]).number(2)
+    # A retry's group is only asked for, not yet agreed.
+    has_share = Extension.KEY_SHARE in extensions and random != _RETRY_RANDOM
+    group = Cursor(extensions[Extension.KEY_SHARE]).number(2) if has_share else None
+    return ServerHello(
+        VERSIONS.get(version), random, suite_name(suite), group, session_id, extensions
+    )
+
+
+def read_extensions(cursor: Cursor) -> dict[int, bytes]:
+    """Read the list that ends a message. DTLS 1.2 may leave it out."""
     listed, extensions = Cursor(cursor.vector(2) if cursor.remaining else b""), {}
     while listed.remaining:
         kind = listed.number(2)
-        extensions[kind] = Cursor(listed.vector(2))
-    if _SUPPORTED_VERSIONS in extensions:
-        version = extensions[_SUPPORTED_VERSIONS].number(2)
-    # A retry's group is only asked for, not yet agreed.
-    has_share = _KEY_SHARE in extensions and random != _RETRY_RANDOM
-    group = extensions[_KEY_SHARE].number(2) if has_share else None
-    return ServerHello(VERSIONS.get(version), random, suite_name(suite), group)
+        extensions[kind] = listed.vector(2)
+    return extensions

@@ -40,6 +40,16 @@ class Handshake(IntEnum):
     MESSAGE_HASH = 254
 
 
+class Extension(IntEnum):
+    CLIENT_CERTIFICATE_TYPE = 19
+    SERVER_CERTIFICATE_TYPE = 20
+    SESSION_TICKET = 35
+    PRE_SHARED_KEY = 41
+    SUPPORTED_VERSIONS = 43
+    COOKIE = 44
+    KEY_SHARE = 51
+
+
 HANDSHAKE_NAMES = {int(kind): kind.name.title().replace("_", "") for kind in Handshake}
 
 ALERT_NAMES = {

@@ -52,6 +52,27 @@ class DatagramReading:
 
 
 @dataclass(frozen=True)
+class Shortcuts:
+    """What shows whether, and how, a handshake was shortened."""
+
+    identity: bytes | None = None
+    """The ticket, session ID or name of a pre-shared key that the server accepted."""
+    tickets: list[bytes] = field(default_factory=list)
+    """Those that the server issued."""
+    session_id: bytes = b""
+    """The server's, in DTLS 1.2."""
+    kex_key: bytes | None = None
+    """The public key that opened the key exchange: the client's in 1.3, the server's in 1.2."""
+    shares_offered: list[list[int]] = field(default_factory=list)
+    """The groups of the key shares in each ClientHello."""
+    cookie: bool = False
+    raw_keys: dict[Sender, bytes] = field(default_factory=dict)
+    """Each a SubjectPublicKeyInfo in DER, sent in place of certificates."""
+    compressed: list[Sender] = field(default_factory=list)
+    """Who sent a CompressedCertificate."""
+
+
+@dataclass(frozen=True)
 class Session:
     """Unless it is `readable`, its lists hold only what could be read."""
 
@@ -61,7 +82,8 @@ class Session:
     group: int | None
     signature_scheme: dict[Sender, int | None]
     certificates: dict[Sender, list[bytes]]
-    """In DER, as sent."""
+    """In DER, as sent, but not compressed."""
+    shortcuts: Shortcuts
     readable: bool
     """Every record was parsed and, if encrypted, decrypted."""
     alerts: list[Alert]

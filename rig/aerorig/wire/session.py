@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from aerorig.wire import credentials
+from aerorig.wire import credentials, shortcuts
 from aerorig.wire.contents import Contents
 from aerorig.wire.cursor import MalformedError
 from aerorig.wire.decryption import Decryption
 from aerorig.wire.hellos import ServerHello, message_name
 from aerorig.wire.names import SENDERS, Handshake, Sender
-from aerorig.wire.readings import Alert, Datagram, DatagramReading, Message, Session
+from aerorig.wire.readings import Alert, Datagram, DatagramReading, Message, Session, Shortcuts
 from aerorig.wire.reassembly import WholeMessage, of_type
 from aerorig.wire.records import split_records
 from aerorig.wire.transcript import verify_finished
@@ -42,6 +42,7 @@ def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str]) -> Sessio
         group=terms.group,
         signature_scheme=terms.signature_scheme,
         certificates=terms.certificates,
+        shortcuts=terms.shortcuts,
         readable=terms.sound and all(each.retransmitted_bytes is not None for each in readings),
         alerts=contents.alerts,
         application_data=contents.application_data,
@@ -64,27 +65,44 @@ class _Terms:
         self.group: int | None = None
         self.signature_scheme: dict[Sender, int | None] = dict.fromkeys(SENDERS)
         self.certificates: dict[Sender, list[bytes]] = {sender: [] for sender in SENDERS}
+        self.shortcuts = Shortcuts()
+        self._raw_senders: list[Sender] = []
         if hello is not None and hello.dtls in ("1.2", "1.3"):
+            self._read_shortcuts(hello)
             self._read(hello)
+
+    def _read_shortcuts(self, hello: ServerHello) -> None:
+        try:
+            self._raw_senders = [
+                each for each in SENDERS if shortcuts.sends_raw_key(self._messages, hello, each)
+            ]
+            self.shortcuts = shortcuts.read_shortcuts(self._messages, hello)
+        except MalformedError:
+            self.sound = False
 
     def _read(self, hello: ServerHello) -> None:
         for sender in SENDERS:
-            chain = self._first(
-                sender, Handshake.CERTIFICATE, credentials.read_certificates, hello.dtls
-            )
-            self.certificates[sender] = chain or []
+            if sender not in self._raw_senders:
+                self.certificates[sender] = self._chain(sender, hello) or []
             self.signature_scheme[sender] = self._first(
                 sender, Handshake.CERTIFICATE_VERIFY, credentials.read_signature_scheme
             )
         if hello.dtls == "1.3":
             self.group = hello.group
         else:
-            self.group, self.signature_scheme["server"] = self._first(
+            self.group, _key, self.signature_scheme["server"] = self._first(
                 "server",
                 Handshake.SERVER_KEY_EXCHANGE,
                 credentials.read_server_key_exchange,
                 hello.cipher_suite,
-            ) or (None, None)
+            ) or credentials.ServerKeyExchange()
+
+    def _chain(self, sender: Sender, hello: ServerHello) -> list[bytes] | None:
+        return self._first(
+            sender, Handshake.CERTIFICATE, credentials.read_certificates, hello.dtls
+        ) or self._first(
+            sender, Handshake.COMPRESSED_CERTIFICATE, shortcuts.read_compressed_certificates
+        )
 
     def _first(
         self, sender: Sender, kind: Handshake, read: Callable[..., Value], *context: str | None

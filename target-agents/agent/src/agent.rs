@@ -77,6 +77,14 @@ impl Agent {
                 let key = key.as_ref().map(|key| &key.0[..]);
                 Ok(json!(pki::import(&certificates.0, key)?))
             }
+            Command::Identify { public_key } => {
+                Ok(json!({"algorithm": pki::identify(&public_key.0)}))
+            }
+            Command::Save { endpoint } => {
+                let live = self.live.get(&endpoint).map(LiveEndpoint::endpoint);
+                let found = live.or(self.endpoints.get(&endpoint));
+                Ok(json!(found.ok_or_else(|| not_open(&endpoint))?.save()?))
+            }
             Command::Open(config) => self.open(&config).map(|()| json!({})),
             Command::GoLive { endpoint, peer } => self.go_live(endpoint, peer),
             Command::Poll(request) => match self.live.get_mut(&request.endpoint) {

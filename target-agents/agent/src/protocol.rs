@@ -9,7 +9,7 @@ use crate::error::{Error, Result, require};
 const VERSION: u64 = 1;
 
 /// Bytes that travel as base64.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Bytes(pub Vec<u8>);
 
 impl Serialize for Bytes {
@@ -39,6 +39,9 @@ pub enum Command {
         certificates: Bytes,
         key: Option<Bytes>,
     },
+    Identify {
+        public_key: Bytes,
+    },
     Open(crate::endpoint::Config),
     GoLive {
         endpoint: String,
@@ -51,6 +54,9 @@ pub enum Command {
         datagram: Option<Bytes>,
         send: Option<Bytes>,
         timer_s: Option<f64>,
+    },
+    Save {
+        endpoint: String,
     },
     Close {
         endpoint: String,

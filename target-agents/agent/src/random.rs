@@ -61,6 +61,12 @@ pub fn reseed(seed: Option<&str>) -> Result<()> {
     Ok(())
 }
 
+/// Draws a seed for `reseed` from the stream.
+pub fn draw_seed() -> String {
+    let words = STREAM.with_borrow_mut(|stream| [(); 4].map(|()| stream.next_u64()));
+    words.map(|word| format!("{word:016x}")).concat()
+}
+
 /// Runs `work` on a stream of its own, so that a seeded run is the same with or without it.
 pub fn aside<T>(work: impl FnOnce() -> T) -> T {
     let kept = STREAM.replace(ChaCha20Rng::from_os_rng());

@@ -74,6 +74,7 @@ fn rehearse(dtls: Version, kex: &str) -> Result<()> {
         timer_s: None,
         unix_time: 1,
         measure_memory: false,
+        shortcuts: Default::default(),
     };
     let mut sides = [
         Endpoint::open(&config(Role::Client))?,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::shortcuts::Shortcuts;
 use crate::error::{Result, require};
 use crate::pki::LAST_UNIX_TIME;
 
@@ -71,6 +72,8 @@ pub struct Config {
     pub unix_time: u64,
     #[serde(default)]
     pub measure_memory: bool,
+    #[serde(default)]
+    pub shortcuts: Shortcuts,
 }
 
 impl Config {
@@ -99,16 +102,12 @@ impl Config {
             self.chain.is_empty() == self.key.is_none(),
             "chain and key must be given together"
         );
-        require!(
-            self.role == Role::Client || self.key.is_some(),
-            "a server needs a chain and a key"
-        );
         // OpenSSL takes an empty name to mean that any name will do.
         let is_name = |name: &String| !name.is_empty() && !name.contains('\0');
         require!(
             self.peer_name.as_ref().is_none_or(is_name),
             "peer_name must be a host name or an address, or null for any"
         );
-        Ok(())
+        self.shortcuts.check(self)
     }
 }

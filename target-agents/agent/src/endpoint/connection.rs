@@ -17,9 +17,11 @@ use super::datagrams::{self, Queues};
 use super::negotiated::Negotiated;
 use super::observer::{self, Observations};
 use super::policy::Policy;
+use super::shortcuts::{self, Saved, Shortcuts};
 use super::timer::FirstTimeout;
 use super::{context, ffi};
 use crate::error::{Result, reasons};
+use crate::meter::uncounted;
 use crate::pki::Identity;
 use crate::protocol::Bytes;
 
@@ -36,6 +38,7 @@ pub struct Connection {
     // Declared first so that it is dropped first: its BIO points at `queues`.
     ssl: Ssl,
     queues: Rc<RefCell<Queues>>,
+    shortcuts: Shortcuts,
 }
 
 impl Connection {
@@ -49,12 +52,14 @@ impl Connection {
         let mut connection = Self {
             ssl: Ssl::new(&context)?,
             queues: Rc::default(),
+            shortcuts: uncounted(|| config.shortcuts.clone()),
         };
         let ssl = &mut connection.ssl;
         // SAFETY: the queues are on the heap, are dropped after `ssl`, and are borrowed only
         // between calls into it.
         unsafe { datagrams::attach(ssl, &connection.queues) }?;
         observer::attach(ssl);
+        config.shortcuts.attach(ssl, config, &policy)?;
         policy.enforce(ssl);
         ssl.set_mtu(config.mtu as u32)?;
         match config.role {
@@ -90,11 +95,19 @@ impl Connection {
         Negotiated::read(&self.ssl)
     }
 
+    pub fn save(&self) -> Result<Saved> {
+        Saved::take(&self.ssl, &self.shortcuts)
+    }
+
     /// Succeeds once the handshake is complete.
     pub fn handshake(&mut self) -> Result<(), Stop> {
         // SAFETY: `ssl` is live.
         let status = unsafe { sys::SSL_do_handshake(self.ssl.as_ptr()) };
-        self.interpret(status).map(drop)
+        self.interpret(status)?;
+        match self.shortcuts.fell_for_decoy(&self.ssl) {
+            true => Err(Stop::Failed("the server chose the decoy key share".into())),
+            false => Ok(()),
+        }
     }
 
     /// Reads one record of application data, and returns its length.
@@ -162,7 +175,8 @@ impl Connection {
         let verdict = self.ssl.verify_result();
         let verifying = self.ssl.verify_mode().contains(SslVerifyMode::PEER);
         Stop::Failed(if verifying && verdict != X509VerifyResult::OK {
-            format!("certificate verify failed: {}", verdict.error_string())
+            let reason = shortcuts::explain_mismatch(verdict).unwrap_or(verdict.error_string());
+            format!("certificate verify failed: {reason}")
         } else {
             reasons(&stack)
         })

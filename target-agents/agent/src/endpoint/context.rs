@@ -63,6 +63,7 @@ pub fn build(config: &Config, policy: &Policy, identity: Option<Identity>) -> Re
     if config.cookie && config.role == Role::Server {
         require_cookie(&mut context)?;
     }
+    config.shortcuts.configure(&mut context, config, policy)?;
     Ok(context.build())
 }
 

@@ -8,6 +8,7 @@ mod ffi;
 mod negotiated;
 mod observer;
 mod policy;
+mod shortcuts;
 mod timer;
 mod verification;
 
@@ -20,6 +21,7 @@ pub use self::config::{Config, Role, Version};
 use self::connection::{Connection, Stop};
 use self::negotiated::Negotiated;
 use self::observer::Alert;
+use self::shortcuts::Saved;
 use self::timer::FirstTimeout;
 use crate::clock;
 use crate::error::{Result, require};
@@ -141,6 +143,15 @@ impl Endpoint {
             self.meter.charge(|| self.session.connection.shut_down());
             self.session.state = State::Closed;
         }
+    }
+
+    /// Gives what this side needs for a shorter handshake next time.
+    pub fn save(&self) -> Result<Saved> {
+        require!(
+            self.session.state == State::Established,
+            "only an established endpoint can be saved"
+        );
+        self.session.connection.save()
     }
 
     fn report(&mut self) -> Output {

@@ -7,7 +7,7 @@ use openssl::ssl::{SslRef, SslVerifyMode};
 use openssl::x509::{X509Ref, X509VerifyResult};
 use serde::Serialize;
 
-use super::{ffi, policy};
+use super::{ffi, policy, shortcuts};
 use crate::algorithms::{self, Kind};
 use crate::pki::key_description;
 
@@ -19,21 +19,27 @@ pub struct Negotiated {
     signature: Option<String>,
     peer_signature: Option<String>,
     peer_verified: bool,
+    /// Also with an external pre-shared key.
+    resumed: bool,
 }
 
 impl Negotiated {
     pub fn read(ssl: &SslRef) -> Option<Self> {
-        let peer = ssl.peer_certificate();
+        let peer = match shortcuts::peer_raw_key(ssl) {
+            Some(key) => Some(key_description(key)),
+            None => ssl.peer_certificate().as_deref().and_then(signature),
+        };
         let own = ssl.certificate().filter(|_| has_signed(ssl));
         Some(Self {
             dtls: ssl.version_str().strip_prefix("DTLSv")?,
             kex: kex(ssl),
             cipher_suite: ssl.current_cipher()?.standard_name(),
             signature: own.and_then(signature),
-            peer_signature: peer.as_deref().and_then(signature),
             peer_verified: peer.is_some()
                 && ssl.verify_mode().contains(SslVerifyMode::PEER)
                 && ssl.verify_result() == X509VerifyResult::OK,
+            peer_signature: peer,
+            resumed: ssl.session_reused(),
         })
     }
 }
@@ -52,7 +58,7 @@ fn signature(certificate: &X509Ref) -> Option<String> {
         .map(|key| key_description(&key))
 }
 
-fn kex(ssl: &SslRef) -> Option<&'static str> {
+pub fn kex(ssl: &SslRef) -> Option<&'static str> {
     let algorithm = match current_group(ssl) {
         Some(used) => {
             algorithms::of_kind(Kind::Kex).find(|kex| group(ssl, kex.code_point) == Some(used))

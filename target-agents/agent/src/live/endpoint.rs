@@ -84,6 +84,10 @@ impl LiveEndpoint {
         }
     }
 
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
     pub fn socket(&self) -> &UdpSocket {
         &self.socket
     }

@@ -49,6 +49,12 @@ pub fn certificates_from_pem(field: &str, texts: &[String]) -> Result<Vec<X509>>
     Ok(certificates)
 }
 
+/// The algorithm of a SubjectPublicKeyInfo in DER, if it is one of the table's signatures.
+pub fn identify(public_key: &[u8]) -> Option<&'static str> {
+    let key = PKey::public_key_from_der(public_key).ok()?;
+    algorithms::of_key(&key, Kind::Signature).map(|algorithm| &algorithm.name[..])
+}
+
 /// The key's algorithm by its canonical name, or else by OpenSSL's name and its size.
 pub fn key_description<T: HasPublic>(key: &PKeyRef<T>) -> String {
     match algorithms::of_key(key, Kind::Signature) {
