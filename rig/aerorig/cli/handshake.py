@@ -86,7 +86,9 @@ def handshake(
     )
     results = []
     with Bench(bench_file, require_hardware=require_hardware) as rig:
-        notices = rig.radios.announce(setup.link.name)
+        first_link = (setup.profile.first_contact_link or setup.link.name).lower()
+        links = dict.fromkeys((first_link, setup.link.name))
+        notices = [notice for name in links for notice in rig.radios.announce(name)]
         if out:
             Session(rig, EventLog(), setup)  # What is refused should leave no folder behind.
         with Recording(out and common.output_folder(out)) as recording:

@@ -79,12 +79,14 @@ def _heading(result: HandshakeResult) -> str:
 
 def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
     cert = r.cert or ("a hidden certificate" if "cert" in r.not_measured else None)
-    client_cert = f", client {r.client_cert}" if r.client_cert else ""
-    rows = [("Negotiated", f"DTLS {r.dtls}, {r.kex}, {cert}{client_cert}, {r.cipher_suite}")]
-    if r.not_measured:
+    client_cert = r.client_cert and f"client {r.client_cert}"
+    terms = (f"DTLS {r.dtls}", r.kex, cert, client_cert, r.cipher_suite)
+    rows = [("Negotiated", ", ".join(filter(None, terms))), *_security(r)]
+    if None in (r.client_cpu_s, r.server_cpu_s):
         rows.append(("Programs", f"client {r.client_program}, server {r.server_program}"))
     if r.dtls_library:
-        rows.append(("Libraries", f"key exchange {r.kex_library}; certificates {r.cert_library}"))
+        certificates = f"; certificates {r.cert_library}" if r.cert_library else ""
+        rows.append(("Libraries", f"key exchange {r.kex_library}{certificates}"))
     if r.total_bytes is not None:
         rows += [
             ("Bytes", f"client {r.client_bytes:,}, server {r.server_bytes:,}, {_resent(r)}"),
@@ -133,6 +135,21 @@ def _cpu(cpu_s: float | None) -> str:
 
 def _count(count: int | None) -> str:
     return "unknown" if count is None else f"{count:,}"
+
+
+def _security(r: HandshakeResult) -> list[tuple[str, str]]:
+    rows = []
+    if r.handshake:
+        rows.append(("Handshake", ", ".join([r.handshake, *r.shortcuts])))
+    if r.forward_secrecy is not None:
+        rows.append(("Forward secrecy", "yes" if r.forward_secrecy else "no"))
+    if r.server_authentication:
+        sides = f"server: {r.server_authentication}; client: {r.client_authentication}"
+        rows.append(("Authentication", sides))
+    if r.first_contact_s is not None:
+        cost = f"{r.first_contact_s:.3f} s and {r.first_contact_bytes:,} bytes"
+        rows.append(("First contact", f"{cost} on {r.first_contact_link}, not counted here"))
+    return rows
 
 
 def _size(size_bytes: int | None) -> str:

@@ -70,7 +70,7 @@ def unapplied(profile: Profile, file: BenchFile) -> Iterator[str]:
     """Give a reason for each setting that can't be put into effect, nor be seen on the wire."""
     asked = profile.model_fields_set
     for side in file.foreign:
-        for key in sorted(asked & _SETTINGS_OF[side]):
+        for key in (*sorted(asked & _SETTINGS_OF[side]), *profile.shortcuts_asked_for):
             yield f"the rig can't set {key} in the {side}'s own stack"
     for side in profile.authenticated if file.foreign else ():
         issued_here = file.target(side).can_be_given("cert")

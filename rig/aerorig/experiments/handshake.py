@@ -14,6 +14,7 @@ from aerorig.evidence.events import (
 from aerorig.experiments.foreign_profile import unapplied
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
+from aerorig.experiments.shortcuts.findings import Findings, FirstContact, read_carried_on
 from aerorig.experiments.time_split import split_time
 from aerorig.experiments.traffic import DatagramCounts, count_bursts, count_datagrams, read_wire
 from aerorig.experiments.unmeasured import NO_KEYS, unmeasured
@@ -23,14 +24,27 @@ _LINK_FIELDS = {"rate", "channel", "snr_db", "load", "loss", "headers", "tx_lead
 
 
 def measure_handshake(session: Session) -> HandshakeResult:
+    """Where the profile has a reconnection, the result is of that, unless it never came to it."""
+    result = _measure(session)
+    if not (result.ok and session.reconnection):
+        return result
+    session.reconnect(FirstContact(result, read_wire(session.record), session.record))
+    return _measure(session)
+
+
+def _measure(session: Session) -> HandshakeResult:
     stop = session.handshake()
     session.link.confirm()
     for stack in session.foreign.values():
         stack.look()
     record, setup = session.record, session.setup
-    wire = read_wire(record)
+    first = session.first_contact
+    wire = read_carried_on(first, record) if first and session.carries_on else read_wire(record)
+    findings = Findings(session.plan, wire, first)
     agreed = read_agreement(session, wire)
-    error = next(find_faults(session, wire, agreed, stop), None)
+    error = next(find_faults(session, wire, agreed, findings, stop), None)
+    if error and session.reconnection:
+        error = f"first contact: {error}"
 
     expiries = record.of(TimerExpired)
     early = sum(expiry.datagrams_in_transit > 0 for expiry in expiries)
@@ -59,6 +73,7 @@ def measure_handshake(session: Session) -> HandshakeResult:
         dropped=sorted(setup.drop.difference(not_reached)),
         drops_not_reached=not_reached,
         **asdict(agreed),
+        **findings.fields({"server": agreed.cert, "client": agreed.client_cert}, ok=error is None),
         **asdict(datagrams),
         **_conditions(session),
         **_times(session, datagrams, ok=error is None),
@@ -92,7 +107,7 @@ def _conditions(session: Session) -> dict[str, Any]:
         "link": link.name,
         **link.model_dump(include=_LINK_FIELDS),
         "profile": plan.profile.name,
-        "mutual": plan.profile.mutual,
+        "mutual": plan.profile.mutual or plan.profile.psk,
         "timer": plan.profile.timer if isinstance(plan.profile.timer, str) else "fixed",
     }
     for side in SIDES:
@@ -108,7 +123,8 @@ def _conditions(session: Session) -> dict[str, Any]:
         fields |= {
             "dtls_library": f"OpenSSL {start.bench[agents[0]]['openssl']}",
             "kex_library": plan.kex.library,
-            "cert_library": " + ".join(dict.fromkeys(each.library for each in plan.certs.values())),
+            "cert_library": " + ".join(dict.fromkeys(each.library for each in plan.certs.values()))
+            or None,
         }
     return fields
 
@@ -127,7 +143,7 @@ def _times(session: Session, datagrams: DatagramCounts, ok: bool) -> dict[str, A
             start_s = record.of(DatagramSent)[0].time_s
         end_s = _end_s(session)
         total_s = link_s = end_s - start_s
-        resent_share = (datagrams.retransmitted_bytes or 0) / datagrams.total_bytes
+        resent_share = (datagrams.retransmitted_bytes or 0) / (datagrams.total_bytes or 1)
         split = asdict(split_time(record, start_s, end_s, resent_share))
         if not (session.live or session.setup.cpu_on_clock):
             total_s += sum(each.cpu_s for each in costs.values())

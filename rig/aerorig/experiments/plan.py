@@ -1,6 +1,6 @@
 """Turns a profile into what each agent is told, refusing what can't work."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from aerorig.bench.file import BenchFile
@@ -9,6 +9,8 @@ from aerorig.evidence.events import Side, other
 from aerorig.experiments import credentials, foreign_credentials
 from aerorig.experiments.credentials import Credentials
 from aerorig.experiments.profile import Profile
+from aerorig.experiments.shortcuts.orders import make_psk, shortcut_orders, trust_orders
+from aerorig.experiments.shortcuts.refusals import check_shortcuts
 from aerorig.targets.agent import Agent
 from aerorig.targets.messages import Algorithm
 
@@ -22,6 +24,20 @@ class Plan:
     unix_time: int
     substitutions: list[str]
     """Labels of names in the profile that stand for another algorithm than they once did."""
+    psk: bytes = field(default=b"", repr=False)
+    saved: dict[Side, dict[str, Any]] = field(default_factory=dict, repr=False)
+    """What each agent kept from the first contact."""
+
+    @property
+    def algorithms(self) -> list[Algorithm]:
+        """Those that the session's keys and authentication rest on, first contact included."""
+        by_psk_alone = self.profile.psk and not self.profile.exchanges_keys
+        return [*([] if by_psk_alone else [self.kex]), *self.certs.values()]
+
+    @property
+    def shown_certs(self) -> dict[Side, Algorithm]:
+        """Those that the handshake carries. A resumption has none."""
+        return {} if self.profile.reconnect == "resume" else self.certs
 
     def endpoint(self, side: Side, timer_s: float | None) -> dict[str, Any]:
         """Give the fields of the agent's `open` command."""
@@ -29,7 +45,7 @@ class Plan:
         own, peers = self.credentials.get(side), self.credentials.get(other(side))
         in_use = (name for each in self.credentials.values() for name in each.signed_with)
         stock_offer = profile.offer == "stock" and side == "client"
-        return {
+        fields: dict[str, Any] = {
             "role": side,
             "dtls": profile.dtls,
             "kex": [self.kex.name],
@@ -43,16 +59,23 @@ class Plan:
             "peer_name": peers.host_name if peers else None,
             "mtu": profile.mtu(side),
             "cookie": profile.cookie,
-            "tickets": int(profile.ticket),
+            "tickets": int(profile.sends_ticket),
             "timer_s": timer_s,
             "unix_time": self.unix_time,
             "measure_memory": True,
         }
+        if profile.shortcuts_asked_for:
+            fields |= trust_orders(profile, peers, profile.issuer(other(side)) == "trusted")
+            fields["shortcuts"] = shortcut_orders(
+                profile, side, self.kex, self.psk, self.saved.get(side, {})
+            )
+        return fields
 
 
 def make_plan(workshop: Agent, profile: Profile, seed: int | None, file: BenchFile) -> Plan:
     catalogue = workshop.catalogue
     kex = _carried(catalogue.find(profile.kex, "kex"), profile.dtls)
+    check_shortcuts(profile, kex, file)
     cert_names = [name for name in (profile.cert, profile.client_cert) if name]
     for name in cert_names:
         _carried(catalogue.find(name, "signature"), profile.dtls)
@@ -70,7 +93,8 @@ def make_plan(workshop: Agent, profile: Profile, seed: int | None, file: BenchFi
         for side, each in obtained.items()
     }
     labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
-    return Plan(profile, kex, certs, obtained, unix_time, [label for label in labels if label])
+    substitutions = [label for label in labels if label]
+    return Plan(profile, kex, certs, obtained, unix_time, substitutions, make_psk(seed))
 
 
 def _carried(algorithm: Algorithm, dtls: str) -> Algorithm:

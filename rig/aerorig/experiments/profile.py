@@ -9,7 +9,8 @@ from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
 from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.evidence.events import Side
-from aerorig.settings import Settings, amend, read_toml, validate
+from aerorig.experiments.shortcuts.options import ShortcutOptions
+from aerorig.settings import amend, read_toml, validate
 
 LEAST_MTU = 208
 """OpenSSL's own limit."""
@@ -23,7 +24,7 @@ Issuer = Literal["trusted", "untrusted"]
 _FILE_KEYS = ("server_certificate", "server_key", "client_certificate", "client_key", "trust")
 
 
-class Profile(Settings):
+class Profile(ShortcutOptions):
     version: Literal[1] = 1
     name: str = "default"
 
@@ -82,7 +83,26 @@ class Profile(Settings):
 
     @property
     def authenticated(self) -> tuple[Side, ...]:
+        """The sides that have a key to sign with."""
+        if self.psk:
+            return ()
         return ("server", "client") if self.mutual else ("server",)
+
+    @property
+    def exchanges_keys(self) -> bool:
+        """Whether the session's keys come from a key exchange, in its latest handshake."""
+        return self.fresh_kex is not False and (self.dtls, self.reconnect) != ("1.2", "resume")
+
+    @property
+    def sends_ticket(self) -> bool:
+        by_ticket = self.dtls == "1.3" or not self.stored_sessions
+        return self.ticket or (self.reconnect == "resume" and by_ticket)
+
+    def of_first_contact(self) -> Self:
+        changes: dict[str, Any] = {"reconnect": "none", "ticket": self.sends_ticket}
+        if self.reconnect == "resume":
+            changes["fresh_kex"] = None
+        return self.model_copy(update=changes)
 
     def amended(self, changes: Mapping[str, Any]) -> "Profile":
         """Apply options. `mtu` stands for both sides' MTUs, unless one is given too."""

@@ -1,6 +1,10 @@
 """The result of a handshake. docs/results.md explains each field."""
 
+from typing import Literal
+
 from pydantic import BaseModel
+
+HandshakeKind = Literal["full", "resumed", "psk", "none"]
 
 
 class HandshakeResult(BaseModel):
@@ -47,6 +51,16 @@ class HandshakeResult(BaseModel):
     kex_library: str | None = None
     cert_library: str | None = None
     alerts: list[str] | None
+
+    stage: Literal["first contact", "reconnection"] = "first contact"
+    handshake: HandshakeKind | None = None
+    shortcuts: list[str] = []
+    forward_secrecy: bool | None = None
+    server_authentication: str | None = None
+    client_authentication: str | None = None
+    first_contact_link: str | None = None
+    first_contact_s: float | None = None
+    first_contact_bytes: int | None = None
 
     client_bytes: int | None
     server_bytes: int | None

@@ -1,5 +1,6 @@
 """One run: a link is set up, a handshake crosses it, and then messages can."""
 
+import math
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -17,7 +18,8 @@ from aerorig.experiments.foreign_profile import with_bench_defaults
 from aerorig.experiments.messages import Messages
 from aerorig.experiments.plan import make_plan
 from aerorig.experiments.setup import Setup
-from aerorig.experiments.timers import FOREIGN_MARGIN, MARGIN, choose_timers, rehearse
+from aerorig.experiments.shortcuts.findings import FirstContact
+from aerorig.experiments.shortcuts.stages import Stage, plan_stages
 from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
@@ -33,15 +35,37 @@ class Session:
     def __init__(self, bench: Bench, log: EventLog, setup: Setup) -> None:
         """Prepare the run. Whatever is refused is refused here, before anything is sent."""
         self.bench = bench
+        self.first_contact: FirstContact | None = None
+        self._log = log
+        self._age_s = 0
+        """Since the first contact began."""
         profile = with_bench_defaults(setup.profile, bench.file)
-        self.setup = setup = replace(setup, link=bench.fit(setup.link), profile=profile)
-        self.plan = make_plan(
-            bench.workshop, setup.profile, setup.key_seed("certificates"), bench.file
-        )
-        flights = rehearse(bench.workshop, self.plan)
-        margin = FOREIGN_MARGIN if bench.file.foreign else MARGIN
-        self.timers_s = choose_timers(self.plan, flights, setup.link, margin)
-        self.timers_s |= dict.fromkeys(bench.file.foreign)
+        setup = replace(setup, link=bench.fit(setup.link), profile=profile)
+        plan = make_plan(bench.workshop, setup.profile, setup.key_seed("certificates"), bench.file)
+        first, *later = plan_stages(bench, plan, setup)
+        self.reconnection = later[0] if later else None
+        """What is still to follow."""
+        self._begin(first)
+
+    def reconnect(self, first_contact: FirstContact) -> None:
+        """Leave the first contact behind, and prepare the reconnection as a run of its own."""
+        assert self.reconnection
+        stage, self.reconnection, self.first_contact = self.reconnection, None, first_contact
+        self._age_s = math.ceil(self.scheduler.now_s) + 1
+        if stage.setup.profile.reconnect != "carry-on":
+            saved = {side: self.bench.target(side).save(side) for side in SIDES}
+            plan = replace(stage.plan, saved=saved, unix_time=stage.plan.unix_time + self._age_s)
+            stage = replace(stage, plan=plan)
+        self._begin(stage)
+
+    @property
+    def carries_on(self) -> bool:
+        """Whether this run's session is the first contact's."""
+        return self.setup.profile.reconnect == "carry-on"
+
+    def _begin(self, stage: Stage) -> None:
+        bench, setup = self.bench, stage.setup
+        self.setup, self.plan, self.timers_s = setup, stage.plan, stage.timers_s
         self.foreign: dict[Side, ForeignEndpoint] = {}
         self.warnings: list[str] = []
         self.handshake_datagrams = 0
@@ -57,7 +81,7 @@ class Session:
             link={"name": setup.link.name, **setup.link.model_dump(mode="json")},
             addresses=addresses(setup.seed),
         )
-        self.record = log.start_run(start, lambda: scheduler.now_s)
+        self.record = self._log.start_run(start, lambda: scheduler.now_s)
         self.link = bench.datalink(setup.link, scheduler, self.record, setup.seed)
         wiring = Wiring(self.link, scheduler, self.record, self._loses_next)
         self.endpoints = {side: self._open(side, wiring) for side in SIDES}
@@ -85,6 +109,8 @@ class Session:
             )
         )
         self.endpoints["client"].start()
+        if self.carries_on:
+            self.endpoints["server"].start()
         reason = self._wait(lambda: self._failed or self._established or self._stalled)
         if self._failed:
             # The alert is part of the outcome, so it gets the time that a flight would.
@@ -93,7 +119,10 @@ class Session:
             return None
         if not self._established:
             return reason or self._describe_stall()
-        return self._probe()
+        if (reason := self._probe()) or not self.reconnection:
+            return reason
+        # A ticket that was lost must still arrive.
+        return self._wait(lambda: self._failed or self._stalled)
 
     def _probe(self) -> str | None:
         """Send a message each way. DTLS doesn't resend data, so on a lossy link the rig does."""
@@ -143,9 +172,13 @@ class Session:
             self.foreign[side] = keep(closing(endpoint))
             return endpoint
         agent = self.bench.target(side)
-        agent.reset(self.setup.key_seed(side))
+        if self.carries_on:
+            return SteppedEndpoint(side, wiring, agent, self.setup.cpu_on_clock, self._age_s)
+        agent.reset(self.setup.key_seed(f"{side} again" if self.first_contact else side))
         agent.open(side, **self.plan.endpoint(side, self.timers_s[side]))
-        if not isinstance(clock, WallClock):
+        # A live endpoint's socket ends with its run, so one that is to carry on is stepped.
+        will_carry_on = self.reconnection and self.reconnection.plan.profile.reconnect == "carry-on"
+        if will_carry_on or not isinstance(clock, WallClock):
             return SteppedEndpoint(side, wiring, agent, self.setup.cpu_on_clock)
         address = self.bench.host(side).address
         try:

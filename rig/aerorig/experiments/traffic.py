@@ -17,9 +17,11 @@ from aerorig.links.station import AIRCRAFT, GROUND
 from aerorig.wire.session import Datagram, Session, read_session
 
 
-def read_wire(record: RunRecord) -> Session:
-    datagrams = [Datagram(sent.sender, sent.payload) for sent in record.of(DatagramSent)]
-    return read_session(datagrams, [logged.line for logged in record.of(KeyLogged)])
+def read_wire(*records: RunRecord) -> Session:
+    """Read one DTLS session, which may have carried on through several runs."""
+    sent = [each for record in records for each in record.of(DatagramSent)]
+    keys = [each.line for record in records for each in record.of(KeyLogged)]
+    return read_session([Datagram(each.sender, each.payload) for each in sent], keys)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
-"""Names the result's fields that a user's own stack leaves unknown, each with its reason."""
+"""Names the result's fields that a run leaves unknown, each with its reason."""
 
+from aerorig.evidence.events import SIDES
 from aerorig.experiments.session import Session
 from aerorig.experiments.verdict import lacks_keys
 from aerorig.wire.session import Session as Wire
@@ -9,7 +10,8 @@ NO_KEYS = "no key log decrypts this session; see `keylog` in the bench file"
 _OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
 _ENCRYPTED = ("alerts", "retransmitted_bytes", "sending_s", "resending_s", "waiting_s")
 _HIDDEN_BY_DTLS_13 = (
-    *("cert", "client_cert", "client_bytes", "server_bytes", "total_bytes", "header_bytes"),
+    *("cert", "client_cert", "server_authentication", "client_authentication"),
+    *("client_bytes", "server_bytes", "total_bytes", "header_bytes"),
     *("datagrams", "largest_datagram", "datagrams_lost", "transcript_sha256", "link_s", "total_s"),
     *("bursts", "frames", "frames_lost", "frames_resent", "air_s"),
 )
@@ -22,6 +24,11 @@ def unmeasured(session: Session, wire: Wire) -> dict[str, str]:
         fields = [*(f"{side}_{name}" for name in _OF_A_SIDE), "timer_expiries"]
         reason = f"the {side} is not the agent, and reports nothing"
         reasons |= dict.fromkeys([*fields, "early_timer_expiries"], reason)
+    if session.carries_on:
+        peaks = (f"{side}_peak_{kind}_bytes" for side in SIDES for kind in ("heap", "stack"))
+        reasons |= dict.fromkeys(
+            peaks, "the session carried on, so its peaks are the first contact's"
+        )
     if lacks_keys(session, wire):
         hidden = _HIDDEN_BY_DTLS_13 if wire.dtls == "1.3" else ()
         reasons |= dict.fromkeys([*_ENCRYPTED, *hidden], NO_KEYS)

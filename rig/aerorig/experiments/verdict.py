@@ -12,6 +12,7 @@ from aerorig.evidence.events import (
     other,
 )
 from aerorig.experiments.session import Session
+from aerorig.experiments.shortcuts.findings import Findings
 from aerorig.targets.agent import RefusedError
 from aerorig.wire.session import Session as Wire
 
@@ -31,6 +32,8 @@ def read_agreement(session: Session, wire: Wire) -> Agreed:
     workshop = session.bench.workshop
 
     def leaf_algorithm(side: Side) -> str | None:
+        if raw_key := wire.shortcuts.raw_keys.get(side):
+            return workshop.identify(raw_key)
         if not wire.certificates[side]:
             return None
         try:
@@ -44,7 +47,9 @@ def read_agreement(session: Session, wire: Wire) -> Agreed:
     )
 
 
-def find_faults(session: Session, wire: Wire, agreed: Agreed, stop: str | None) -> Iterator[str]:
+def find_faults(
+    session: Session, wire: Wire, agreed: Agreed, findings: Findings, stop: str | None
+) -> Iterator[str]:
     """Give each reason why the run doesn't count as a success, the root cause first."""
     undelivered = [fault for side in SIDES for fault in _undelivered(session, wire, side)]
     # A user's own program may close a session that has done its work.
@@ -53,8 +58,9 @@ def find_faults(session: Session, wire: Wire, agreed: Agreed, stop: str | None) 
             yield f"{change.side}: {change.error or change.state}"
     if stop:
         yield stop
+    yield from findings.faults()
     yield from _departures_from_plan(session, wire, agreed)
-    yield from _disagreements_with_agents(session, agreed)
+    yield from _disagreements_with_agents(session, wire, agreed)
     for side in SIDES:
         if not wire.finished[side] and not lacks_keys(session, wire):
             yield f"the {side}'s Finished does not verify against the datagrams"
@@ -75,29 +81,33 @@ def lacks_keys(session: Session, wire: Wire) -> bool:
 
 def _departures_from_plan(session: Session, wire: Wire, agreed: Agreed) -> Iterator[str]:
     plan = session.plan
-    wanted = [
+    wanted: list[tuple[str, str | None, str | None]] = [
         ("DTLS version", plan.profile.dtls, agreed.dtls),
-        ("key exchange", plan.kex.name, agreed.kex),
-        ("server certificate", plan.certs["server"].name, agreed.cert),
+        ("key exchange", plan.kex.name if plan.profile.exchanges_keys else None, agreed.kex),
     ]
-    if plan.profile.mutual:
-        wanted.append(("client certificate", plan.certs["client"].name, agreed.client_cert))
+    for side, cert in plan.shown_certs.items():
+        leaf = agreed.cert if side == "server" else agreed.client_cert
+        wanted.append((f"{side} certificate", cert.name, leaf))
     if plan.profile.cipher_suite:
         wanted.append(("cipher suite", plan.profile.cipher_suite.upper(), agreed.cipher_suite))
     for what, asked, seen in wanted:
         hidden = what.endswith("certificate") and wire.dtls == "1.3" and lacks_keys(session, wire)
         if asked != seen and not hidden:
-            yield f"the {what} on the wire is {seen}, not {asked}"
+            yield f"the {what} on the wire is {seen or 'absent'}, not {asked or 'absent'}"
 
 
-def _disagreements_with_agents(session: Session, agreed: Agreed) -> Iterator[str]:
+def _disagreements_with_agents(session: Session, wire: Wire, agreed: Agreed) -> Iterator[str]:
     seen = (agreed.dtls, agreed.kex, agreed.cipher_suite)
+    resumed = wire.shortcuts.identity is not None
     for side, endpoint in session.endpoints.items():
         if side in session.foreign:
             continue
         told = endpoint.negotiated
-        if told is None or (told.dtls, told.kex, told.cipher_suite) != seen:
+        # Where a handshake has no key exchange, OpenSSL reports that of the session before.
+        if told is None or (told.dtls, agreed.kex and told.kex, told.cipher_suite) != seen:
             yield f"the {side} reports {told}, but the wire shows {seen}"
+        elif told.resumed != resumed:
+            yield f"the {side} and the wire disagree on whether a key was shared beforehand"
         elif other(side) in session.plan.profile.authenticated and not told.peer_verified:
             yield f"the {side} did not verify the {other(side)}'s certificate"
 

@@ -27,10 +27,12 @@ class HandshakeKeywords(Keywords):
         skips.unless_configurable(context)
         link = scope.link or context.bench.file.link.vhf
         context.run.use_link(link)
+        if first_link := scope.profile.first_contact_link:
+            context.run.use_link(context.bench.file.link.choose(first_link, {}))
         seeded = not context.run.for_credit
         setup = Setup(link, scope.profile, context.next_seed(), scope.drop, seeded_keys=seeded)
         session = Session(context.bench, context.run.log, setup)
-        context.run.use_algorithms(session.plan.kex, *session.plan.certs.values())
+        context.run.use_algorithms(*session.plan.algorithms)
         result = measure_handshake(session)
         scope.latest = session, result
         context.keep_bursts()

@@ -15,6 +15,7 @@ from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
 from aerorig.keywords.plain_robot import PlainRobot
 from aerorig.keywords.self_test import SelfTestKeywords
+from aerorig.keywords.shortcuts import ShortcutKeywords
 
 
 @library(scope="GLOBAL", version=version("aerorig"))
@@ -23,6 +24,7 @@ class Aerorig(
     HandshakeKeywords,
     MeasurementKeywords,
     MessageKeywords,
+    ShortcutKeywords,
     AlgorithmKeywords,
     SelfTestKeywords,
 ):

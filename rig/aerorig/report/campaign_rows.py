@@ -55,11 +55,11 @@ def name_configurations(summary: Sequence[Row]) -> list[Row]:
 def ranked(rows: Sequence[Row]) -> list[Row]:
     """Put those that meet their budget first, then the more secure, then the faster."""
 
-    def place(row: Row) -> tuple[int, bool, int, int, float]:
+    def place(row: Row) -> tuple[int, bool, bool, int, int, float]:
         tier = TIERS.index(row["security_tier"]) if row["security_tier"] else -1
         finding = _FINDINGS.index(row["budget_nominal"]) if row["completed"] else len(_FINDINGS)
         weak, level = bool(row["security_weakness"]), row["security_level"] or 0
-        return finding, weak, -tier, -level, typical_s(row)
+        return finding, weak, not row["security_forward_secrecy"], -tier, -level, typical_s(row)
 
     return sorted(rows, key=place)
 

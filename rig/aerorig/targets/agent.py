@@ -63,11 +63,22 @@ class Agent:
         """Read a file of certificates, and the first one's key, each in PEM or DER."""
         return self._call(messages.Imported, "import", certificates=certificates, key=key)
 
+    def identify(self, public_key: bytes) -> str | None:
+        """Name the signature algorithm of a SubjectPublicKeyInfo."""
+        return self._call(messages.Identified, "identify", public_key=public_key).algorithm
+
     def open(self, endpoint: str, **configuration: Any) -> None:
         self._call(messages.Done, "open", endpoint=endpoint, **configuration)
 
     def step(self, endpoint: str, now_us: int, **inputs: bytes) -> messages.Step:
         return self._call(messages.Step, "step", endpoint=endpoint, now_us=now_us, **inputs)
+
+    def save(self, endpoint: str) -> dict[str, Any]:
+        """Give what an endpoint keeps for its next connection. It is secret, so never log it."""
+        return self._call(messages.Saved, "save", endpoint=endpoint).root
+
+    def drop(self, endpoint: str) -> None:
+        self._call(messages.Done, "close", endpoint=endpoint)
 
     def go_live(self, endpoint: str, peer: Address) -> Address:
         """Give an open endpoint a socket that leads to `peer`, and say where that socket is."""

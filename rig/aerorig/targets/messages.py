@@ -1,8 +1,8 @@
 """The agent's replies, as docs/agent.md defines them."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Base64Bytes, BaseModel
+from pydantic import Base64Bytes, BaseModel, RootModel
 
 PROTOCOL_VERSION = 1
 
@@ -65,11 +65,20 @@ class Imported(BaseModel):
     key: str | None
 
 
+class Identified(BaseModel):
+    algorithm: str | None
+
+
+class Saved(RootModel[dict[str, Any]]):
+    """Only the agent knows what it holds."""
+
+
 class Negotiated(BaseModel):
     dtls: str
     kex: str | None
     cipher_suite: str
     peer_verified: bool
+    resumed: bool = False
 
 
 class Step(BaseModel):

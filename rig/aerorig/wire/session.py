@@ -90,12 +90,15 @@ class _Terms:
         if hello.dtls == "1.3":
             self.group = hello.group
         else:
-            self.group, _key, self.signature_scheme["server"] = self._first(
-                "server",
-                Handshake.SERVER_KEY_EXCHANGE,
-                credentials.read_server_key_exchange,
-                hello.cipher_suite,
-            ) or credentials.ServerKeyExchange()
+            self.group, _key, self.signature_scheme["server"] = (
+                self._first(
+                    "server",
+                    Handshake.SERVER_KEY_EXCHANGE,
+                    credentials.read_server_key_exchange,
+                    hello.cipher_suite,
+                )
+                or credentials.ServerKeyExchange()
+            )
 
     def _chain(self, sender: Sender, hello: ServerHello) -> list[bytes] | None:
         return self._first(

@@ -28,7 +28,9 @@ _AFTER_A_RESUMING_HELLO = (Handshake.NEW_SESSION_TICKET, Handshake.FINISHED)
 
 
 def read_shortcuts(messages: list[WholeMessage], hello: ServerHello) -> Shortcuts:
-    offers = [read_client_hello(body) for body in _bodies(messages, Handshake.CLIENT_HELLO, "client")]
+    offers = [
+        read_client_hello(body) for body in _bodies(messages, Handshake.CLIENT_HELLO, "client")
+    ]
     if not offers:
         return Shortcuts()
     is_13 = hello.dtls == "1.3"
@@ -77,12 +79,17 @@ def read_compressed_certificates(body: bytes) -> list[bytes]:
     return credentials.read_certificates(unpacked, "1.3")
 
 
-def _bodies(messages: list[WholeMessage], kind: Handshake, sender: Sender = "server") -> list[bytes]:
+def _bodies(
+    messages: list[WholeMessage], kind: Handshake, sender: Sender = "server"
+) -> list[bytes]:
     return [each.body for each in of_type(messages, sender, kind)]
 
 
 def _key_shares(offer: ClientHello) -> dict[int, bytes]:
-    listed, shares = Cursor(Cursor(offer.extensions.get(Extension.KEY_SHARE, bytes(2))).vector(2)), {}
+    listed, shares = (
+        Cursor(Cursor(offer.extensions.get(Extension.KEY_SHARE, bytes(2))).vector(2)),
+        {},
+    )
     while listed.remaining:
         group = listed.number(2)
         shares[group] = listed.vector(2)

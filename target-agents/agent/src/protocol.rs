@@ -42,7 +42,7 @@ pub enum Command {
     Identify {
         public_key: Bytes,
     },
-    Open(crate::endpoint::Config),
+    Open(Box<crate::endpoint::Config>),
     GoLive {
         endpoint: String,
         peer: std::net::SocketAddr,

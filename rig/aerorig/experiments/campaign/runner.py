@@ -4,7 +4,7 @@ import contextlib
 import os
 import platform
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from aerorig.bench.bench import Bench
@@ -97,7 +97,7 @@ class Campaign:
             plan = make_plan(self.bench.workshop, with_bench_defaults(profile, file), 0, file)
             return asdict(security.rate(plan))
         except ImpossibleError:
-            return {"tier": None, "level": None, "weakness": None}
+            return dict.fromkeys(each.name for each in fields(security.Security))
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
 

@@ -13,12 +13,23 @@ class Security:
     """The lowest NIST level among the post-quantum algorithms; 0 if there are none."""
     weakness: str
     """The algorithms that have a known weakness."""
+    forward_secrecy: bool
+    """Whether the measured handshake has a key exchange with keys of its own."""
+    mutual: bool
 
 
 def rate(plan: Plan) -> Security:
-    algorithms = [plan.kex, *plan.certs.values()]
+    """A pre-shared key counts as a post-quantum certificate, but doesn't lift a classical group."""
+    profile, algorithms = plan.profile, plan.algorithms
+    keys = plan.kex.post_quantum or plan.kex not in algorithms
     certificates = all(cert.post_quantum for cert in plan.certs.values())
     levels = [each.level or 0 for each in algorithms if each.post_quantum]
     weak = dict.fromkeys(each.name for each in algorithms if each.standing == "known-weakness")
-    tier = TIERS[2 * plan.kex.post_quantum + certificates]
-    return Security(tier, min(levels, default=0), ", ".join(weak))
+    fresh = profile.exchanges_keys and profile.reconnect != "carry-on" and not profile.reuse_kex_key
+    return Security(
+        tier=TIERS[2 * keys + certificates],
+        level=min(levels, default=0),
+        weakness=", ".join(weak),
+        forward_secrecy=fresh,
+        mutual=profile.mutual or profile.psk,
+    )

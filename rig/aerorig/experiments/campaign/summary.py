@@ -17,6 +17,7 @@ _AVERAGED = (
     "total_bytes",
     "retransmitted_bytes",
     "setup_s",
+    "first_contact_s",
     "total_s",
     "sending_s",
     "waiting_s",

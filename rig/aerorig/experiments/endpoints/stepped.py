@@ -14,11 +14,15 @@ _US = 1_000_000
 class SteppedEndpoint(Endpoint):
     costs: Costs
 
-    def __init__(self, side: Side, wiring: Wiring, agent: Agent, cpu_on_clock: bool) -> None:
+    def __init__(
+        self, side: Side, wiring: Wiring, agent: Agent, cpu_on_clock: bool, age_s: int = 0
+    ) -> None:
+        """`age_s` is how long the agent's endpoint had been open when the run's clock began."""
         super().__init__(side, wiring)
         self.costs = Costs()
         self._agent = agent
         self._cpu_on_clock = cpu_on_clock
+        self._age_us = age_s * _US
         self._busy_until_s = 0.0
         self._unfinished_steps = 0
         self._deadline_us: int | None = None
@@ -45,9 +49,9 @@ class SteppedEndpoint(Endpoint):
     def _step(self, **inputs: bytes) -> None:
         scheduler = self._wiring.scheduler
         now_s = scheduler.now_s
-        step = self._agent.step(self.side, round(now_s * _US), **inputs)
-        self._deadline_us = step.deadline_us
-        self._alarm.set(None if step.deadline_us is None else step.deadline_us / _US)
+        step = self._agent.step(self.side, self._age_us + round(now_s * _US), **inputs)
+        self._deadline_us = due_us = step.deadline_us
+        self._alarm.set(None if due_us is None else (due_us - self._age_us) / _US)
         if "send" not in inputs and not step.received:
             self.costs.add(step)
         self._unfinished_steps += 1

@@ -24,6 +24,8 @@ use crate::pki::Identity;
 const LARGEST_MESSAGE_BYTES: c_long = (1 << 24) - 1;
 /// The size of the cookie of `openssl s_server`, an HMAC-SHA-1.
 const COOKIE_BYTES: usize = 20;
+/// A server that verifies clients neither stores nor resumes a session without one.
+pub const SESSION_CONTEXT: &[u8] = b"aerorig";
 
 pub fn build(config: &Config, policy: &Policy, identity: Option<Identity>) -> Result<SslContext> {
     let mut context = SslContextBuilder::new(SslMethod::dtls())?;
@@ -116,7 +118,7 @@ fn set_tickets(context: &mut SslContextBuilder, config: &Config) -> Result<()> {
         context.set_options(SslOptions::NO_TICKET);
     } else if config.role == Role::Server && config.verify_peer {
         // Without one, a server that verifies clients issues no ticket in DTLS 1.3.
-        context.set_session_id_context(b"aerorig")?;
+        context.set_session_id_context(SESSION_CONTEXT)?;
     }
     Ok(())
 }

@@ -13,6 +13,7 @@ use self::psk::Psk;
 pub use self::raw_keys::{explain_mismatch, peer_raw_key};
 pub use self::saved::Saved;
 use super::config::{Config, Role, Version};
+use super::context::SESSION_CONTEXT;
 use super::negotiated;
 use super::policy::Policy;
 use crate::algorithms::{self, Kind};
@@ -84,6 +85,7 @@ impl Shortcuts {
             context.set_options(SslOptions::NO_TICKET);
             if config.role == Role::Server {
                 context.set_session_cache_mode(SslSessionCacheMode::SERVER);
+                context.set_session_id_context(SESSION_CONTEXT)?;
             }
         }
         if self.skip_kex {

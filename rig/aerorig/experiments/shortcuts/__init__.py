@@ -1,0 +1,1 @@
+"""Shorter handshakes. See docs/shortcuts.md."""

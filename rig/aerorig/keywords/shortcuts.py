@@ -1,0 +1,42 @@
+"""Keywords that check how a handshake was shortened, and what that gave up."""
+
+from typing import Literal
+
+from aerorig.experiments.result import HandshakeKind
+from aerorig.keywords import skips
+from aerorig.keywords.context import Keywords, rig_keyword
+
+
+class ShortcutKeywords(Keywords):
+    @rig_keyword
+    def handshake_should_have_been(self, kind: HandshakeKind, *shortcuts: str) -> None:
+        """The datagrams show this kind of handshake, with exactly these shortcuts.
+
+        ``kind`` is ``full``, ``resumed``, ``psk``, or ``none`` for a session that carried on.
+        The shortcuts are ``stored session``, ``reused key``, ``decoy share``, ``raw keys`` and
+        ``compressed certificates``.
+
+        | `Configure DTLS`             | reconnect=resume | stored_sessions=true |
+        | `Complete Handshake`         |
+        | `Handshake Should Have Been` | resumed          | stored session       |
+        """
+        result = self.context.result
+        seen, wanted = [result.handshake, *sorted(result.shortcuts)], [kind, *sorted(shortcuts)]
+        self.context.check("The kind of handshake", seen, "equal to", wanted, seen == wanted)
+
+    @rig_keyword
+    def forward_secrecy_should_be(self, wanted: bool) -> None:
+        """The handshake succeeded, and did or didn't make its keys by a fresh key exchange."""
+        seen = self.context.result.forward_secrecy
+        self.context.check("Forward secrecy", seen, "equal to", wanted, seen == wanted)
+
+    @rig_keyword
+    def authentication_should_be(self, side: Literal["client", "server"], wanted: str) -> None:
+        """The handshake succeeded, and that side proved itself in this way.
+
+        | `Authentication Should Be` | server | Falcon-512 raw key |
+        | `Authentication Should Be` | client | pre-shared key     |
+        """
+        skips.unless_measured(self.context, f"{side}_authentication")
+        seen = getattr(self.context.result, f"{side}_authentication")
+        self.context.check(f"The {side}'s authentication", seen, "equal to", wanted, seen == wanted)
