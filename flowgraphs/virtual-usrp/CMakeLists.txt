@@ -1,4 +1,4 @@
-# The SoapySDR device that stands in for a USRP. docs/radios.md says what it models.
+# The SoapySDR device that stands in for a USRP. docs/virtual-usrp.md says what it models.
 pkg_check_modules(soapysdr REQUIRED IMPORTED_TARGET SoapySDR)
 
 add_library(virtual_usrp MODULE cable.cc device.cc model.cc module.cc radio.cc)

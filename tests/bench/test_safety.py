@@ -36,6 +36,7 @@ N210S = {
         ({"frequency_hz": 136.975}, "outside the VHF band, 118_000_000 to 137_000_000 Hz"),
         ({"ground": "serial=NOBODY1, type=b200"}, "the same radio"),
         ({"ground": "type=b210,serial=X"}, r"radio.vhf.ground: unknown type .*did you mean b200"),
+        ({"ground": "type=b200 serial=X"}, "with commas between them"),
         ({"ground": "type=sim"}, "unknown type of radio 'sim'"),
         ({"virtual_clock": "stepped"}, "only virtual radios"),
         ({"atenuation_db": 50}, "'radio.vhf.atenuation_db' .did you mean attenuation_db"),

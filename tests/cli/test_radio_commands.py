@@ -93,7 +93,9 @@ def test_a_fault_is_one_test_s_bench_error_and_the_next_stays_on_the_radios(tmp_
     done = run(tmp_path, "run", "two.robot", "--bench", bench, "--seed", 1, "--json", "--out", "o")
     assert done.code == 3
     assert [line["verdict"] for line in done.lines] == ["bench error", "passed"]
-    assert [each["mode"] for each in events(tmp_path / "o", "run-started")] == 2 * ["virtual-radio"]
+    assert [line["modes"] for line in done.lines] == 2 * [["virtual-radio"]]
+    [notice] = done.lines[1]["notices"]
+    assert done.err.startswith(f"aerorig: notice: {notice}")
 
 
 def test_missing_radios_give_a_notice_first_and_in_the_result(tmp_path):

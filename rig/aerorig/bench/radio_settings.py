@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from aeromodem.usrp.settings import (
     INTERNAL,
@@ -52,6 +52,13 @@ class RadioTable(Settings):
     tx_lead_s: Each[Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
     calibrated_until: Each[date] = Field(default_factory=dict)
     fallback: Each[bool] = Field(default_factory=dict)
+
+    @field_validator("aircraft", "ground")
+    @classmethod
+    def _well_formed(cls, given: str) -> str:
+        if not all(key and "=" not in value for key, value in parse_arguments(given).items()):
+            raise ValueError("should be KEY=VALUE pairs with commas between them")
+        return given
 
     def arguments(self, end: End) -> dict[str, str]:
         return parse_arguments(self.aircraft if end == "aircraft" else self.ground)

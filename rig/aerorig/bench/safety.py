@@ -32,9 +32,10 @@ def check_table(link: str, table: RadioTable) -> None:
     with _about(f"radio.{link}"):
         _check_frequency(link, table.frequency_hz)
         if table.path != "cabled":
+            given = "" if table.path is None else f", not {table.path!r}"
             raise UsageError(
-                'nothing is transmitted unless path = "cabled". Join the radios by cable and '
-                "attenuators, never by antennas, and then say so"
+                f'nothing is transmitted unless path = "cabled"{given}. Join the radios by cable '
+                "and attenuators, never by antennas, and then say so"
             )
         if table.attenuation_db is None:
             raise UsageError("attenuation_db is missing: give the attenuation between the radios")

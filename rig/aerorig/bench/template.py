@@ -1,6 +1,7 @@
 """Writes a commented bench file for the radios that were found."""
 
 import json
+import textwrap
 from collections.abc import Sequence
 
 from aerorig.bench.detection import Address
@@ -58,14 +59,10 @@ def bench_text(name: str, radios: Sequence[str]) -> str:
         table = _PAIR.format(
             link=link, frequency_hz=_FREQUENCIES_HZ[link], aircraft=aircraft, ground=ground
         )
-        parts.append(table if len(named) == 2 else _commented(table))
+        parts.append(table if len(named) == 2 else textwrap.indent(table, "# "))
     if radios[2:]:
         parts.append("".join(f"# Also found: {_quoted(each)}\n" for each in radios[2:]))
     return "\n".join(parts)
-
-
-def _commented(text: str) -> str:
-    return "".join(f"# {line.removeprefix('# ')}" for line in text.splitlines(keepends=True))
 
 
 def _quoted(text: str) -> str:

@@ -97,7 +97,7 @@ def _show_results(results: "Results", folder: Path, as_json: bool) -> None:
     for test in results.tests:
         if as_json and test.selected:
             verdict = {"verdict": test.verdict, "message": test.message}
-            common.print_json(_name(test) | verdict | _times(test))
+            common.print_json(_name(test) | verdict | _times(test) | _ran_on(test))
     faults = [f"{f.source}: {f.message}".splitlines()[0] for f in results.faults if f.test is None]
     signer = results.configuration.signer
     print(
@@ -136,3 +136,12 @@ def _times(test: "CaseResult") -> dict[str, float]:
     """Link time runs from the start of set-up to the last event, over all the test's handshakes."""
     runs = [run for attempt in test.attempts for run in attempt.handshakes]
     return {"air_s": sum(r.air_s for r in runs), "link_s": sum(r.duration_s for r in runs)}
+
+
+def _ran_on(test: "CaseResult") -> dict[str, list[str]]:
+    runs = [run for attempt in test.attempts for run in attempt.handshakes]
+    notices = (run.result.get("notice") for run in runs if run.result)
+    return {
+        "modes": sorted({run.mode for run in runs}),
+        "notices": sorted(set(filter(None, notices))),
+    }
