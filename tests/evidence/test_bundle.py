@@ -2,6 +2,7 @@ import base64
 import csv
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from datetime import datetime
@@ -14,10 +15,13 @@ import sigmf
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 
+from aerorig import shipped
+from aerorig.bench.radio_lock import FOLDER_VARIABLE
 from aerorig.evidence.keys import load_public_key
 from aerorig.evidence.verify import verify
 from aerorig.targets.local import PC_AGENT
-from tests.evidence.running import MARKUP
+from tests.evidence.running import AERORIG, HEAD, MARKUP
+from tests.usrp.isolation import without_network
 
 pytestmark = pytest.mark.xdist_group("bundles")
 
@@ -225,3 +229,36 @@ def test_a_recording_of_a_good_burst_decodes_and_the_disk_limit_holds(aerorig, t
         "modem", "decode", "--waveform", "vdl2", folder / recordings[0]["file"], "--json"
     )
     assert [line["hex"] for line in decoded.lines] == first["frames"]
+
+
+def test_a_radios_recordings_decode_and_its_serials_are_in_the_bill(tmp_path, aerorig):
+    bench = (shipped.FIXTURES / "benches/virtual-usrp.toml").read_text()
+    (tmp_path / "bench.toml").write_text(bench.replace('"wall"', '"stepped"'))
+    test = "A\n    Configure DTLS    kex=X25519\n    Complete Handshake\n"
+    (tmp_path / "mine.robot").write_text(f"{HEAD}*** Test Cases ***\n{test}")
+    options = ("--bench", "bench.toml", "--seed", 1, "--record-all", "--out", "out")
+    subprocess.run(
+        without_network(AERORIG, "run", "mine.robot", *options),
+        cwd=tmp_path,
+        env=os.environ | {FOLDER_VARIABLE: str(tmp_path)},
+        check=True,
+        timeout=600,
+    )
+    log = (tmp_path / "out/events.jsonl").read_text().splitlines()
+    second = [json.loads(line) for line in log if '"burst-sent"' in line][1]
+    recording = "out/bursts/run-1-burst-2.sigmf-meta"
+    decoded = aerorig("modem", "decode", "--waveform", "vdl2", recording, "--json")
+
+    assert [line["hex"] for line in decoded.lines] == second["frames"]
+    assert "VIRTUAL2" in (tmp_path / "out/bom.cdx.json").read_text()
+    assert "Not real hardware: VHF link" in (tmp_path / "out/report.html").read_text()
+
+
+def test_the_labs_nightly_script_never_falls_back_to_a_simulation(smoke, tmp_path):
+    script = Path(__file__).parents[2] / "docs/examples/nightly-lab.sh"
+    command = [script, "loopback", smoke.folder.parent / "lab", tmp_path, "smoke"]
+    path = f"{AERORIG.parent}:{os.environ['PATH']}"
+    done = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True, text=True)
+
+    assert (done.returncode, "hardware is required" in done.stderr) == (3, True)
+    assert not list(tmp_path.iterdir())

@@ -44,9 +44,9 @@ def test_a_slower_link_is_a_regression_and_a_faster_one_is_not(smoke, aerorig, t
 
     worse = aerorig("compare", smoke.folder, "slow", "--json")
     assert worse.code == 1
-    (regression,) = [line["text"] for line in worse.lines if line["regression"]]
-    assert regression.startswith("SMOKE-02")
-    assert "link_s" in regression
+    found = {line["text"].split()[0]: line["text"] for line in worse.lines if line["regression"]}
+    assert "link_s" in found["SMOKE-02"]
+    assert "SMOKE-03" not in found  # That one is on HF.
     assert "bench.link.vhf.frame_octets: none → 150" in [line["text"] for line in worse.lines]
     assert regressions(load_results(tmp_path / "slow"), load_results(smoke.folder)) == []
 

@@ -64,7 +64,7 @@ def _bench_parts(bench: Mapping[str, Any]) -> Iterator[Component]:
             hashes=_hashes(target.get("sha256")),
             properties=_properties({"side": side, **target}),
         )
-    for part in (bench, *targets.values()):
+    for part in (bench, *targets.values(), *bench.get("radios", {}).values()):
         for name in filter(part.get, _NATIVE_LIBRARIES):
             yield Component(name=name, version=part[name], type=ComponentType.LIBRARY)
     for link, pair in bench.get("radios", {}).items():

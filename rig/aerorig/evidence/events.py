@@ -115,7 +115,8 @@ class RunEvent(Event):
 class RunStarted(RunEvent):
     event: Literal["run-started"] = "run-started"
     origin_s: float = 0.0
-    """Where the run's clock starts on the log's time base, which lays the runs end to end."""
+    """Where the run's clock starts on the log's time base: in real time on the wall clock, and
+    otherwise just after the run before."""
     unix_time_s: float = 0.0
     """The PC's time then, which places the run among the console logs and Robot's."""
     seed: int

@@ -46,6 +46,8 @@ class EventLog:
         if last := self._last_run:
             number = last.number + 1
             start.origin_s = last.start.origin_s + math.ceil(last.events[-1].time_s) + 1
+        if start.clock == "wall":
+            start.origin_s = start.unix_time_s - now_s() - self.started_s
         self._last_run = RunRecord(self, number, start, now_s)
         return self._last_run
 
