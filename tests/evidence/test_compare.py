@@ -6,6 +6,7 @@ import pytest
 from aerorig.evidence.compare import compare
 from aerorig.evidence.derive import load_results
 from aerorig.evidence.seal import seal
+from tests.evidence.running import HEAD
 
 pytestmark = pytest.mark.xdist_group("bundles")
 
@@ -158,3 +159,18 @@ def test_another_build_cannot_be_compared(smoke, aerorig, tmp_path):
     done = aerorig("replay", resealed(smoke, tmp_path / "copy", change))
     assert done.code == 2
     assert "the build differs, so it can't be compared: vector_kernels was another" in done.err
+
+
+def test_a_reconnection_has_both_stages_recorded_and_replayed(aerorig, tmp_path):
+    test = "A\n    Configure DTLS    kex=X25519    reconnect=resume\n    Complete Handshake\n"
+    (tmp_path / "mine.robot").write_text(f"{HEAD}*** Test Cases ***\n{test}")
+    assert aerorig("run", "mine.robot", "--record-all", "--seed", 1, "--out", "out").code == 0
+
+    assert [bool(each.recordings) for each in load_results(tmp_path / "out").handshakes] == [
+        True
+    ] * 2
+    assert aerorig("replay", "out", "--json").lines[0] == {
+        "same": True,
+        "handshakes": 2,
+        "differences": [],
+    }

@@ -135,3 +135,16 @@ A Handshake Of Another Size Is Noticed
     Configure DTLS    chain_length=5    send=all
     Complete Handshake
     Check Should Fail    Total Bytes Should Be Near The Thesis    percent=10
+
+A Shortcut's Cost Is Noticed
+    [Documentation]    A pre-shared key with no fresh key exchange takes a full handshake's place.
+    [Tags]    id:SELF-14    vhf
+    Complete Handshake
+    Handshake Should Have Been    full
+    Forward Secrecy Should Be    true
+    Authentication Should Be    server    ECDSA-P384 certificate
+    Configure DTLS    psk=true    fresh_kex=false
+    Complete Handshake
+    Check Should Fail    Handshake Should Have Been    full
+    Check Should Fail    Forward Secrecy Should Be    true
+    Check Should Fail    Authentication Should Be    server    ECDSA-P384 certificate

@@ -16,7 +16,7 @@ SIGNIFICANCE = 0.01
 
 _LEAST_SAMPLES = 5
 _LINK_SETTINGS = ("link", "rate", "channel", "snr_db", "load", "loss", "headers")
-_DTLS_SETTINGS = ("dtls", "kex", "cert", "client_cert", "timer", "profile")
+_DTLS_SETTINGS = ("dtls", "kex", "cert", "client_cert", "timer", "profile", "stage", "handshake")
 
 Result = dict[str, Any]
 

@@ -36,6 +36,8 @@ class Session:
         """Prepare the run. Whatever is refused is refused here, before anything is sent."""
         self.bench = bench
         self.first_contact: FirstContact | None = None
+        self.before_reconnecting: Callable[[], None] = lambda: None
+        """Called while the first contact's record and link are still this session's."""
         self._log = log
         self._age_s = 0
         """Since the first contact began."""
@@ -50,6 +52,7 @@ class Session:
     def reconnect(self, first_contact: FirstContact) -> None:
         """Leave the first contact behind, and prepare the reconnection as a run of its own."""
         assert self.reconnection
+        self.before_reconnecting()
         stage, self.reconnection, self.first_contact = self.reconnection, None, first_contact
         self._age_s = math.ceil(self.scheduler.now_s) + 1
         if stage.setup.profile.reconnect != "carry-on":

@@ -1,5 +1,6 @@
 """Keywords that run a handshake and check how it ended."""
 
+from functools import partial
 from typing import Any
 
 from robot.api import logger
@@ -33,6 +34,8 @@ class HandshakeKeywords(Keywords):
         setup = Setup(link, scope.profile, context.next_seed(), scope.drop, seeded_keys=seeded)
         session = Session(context.bench, context.run.log, setup)
         context.run.use_algorithms(*session.plan.algorithms)
+        if bursts := context.run.bursts:
+            session.before_reconnecting = partial(bursts.catch_up, session)
         result = measure_handshake(session)
         scope.latest = session, result
         context.keep_bursts()

@@ -12,7 +12,7 @@ from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES
 from aerorig.evidence.flat import flat
 from aerorig.evidence.plan import InputKind
-from aerorig.evidence.results import Activity, Results
+from aerorig.evidence.results import Handshake, Results
 from aerorig.experiments.testrun import provenance
 from aerorig.experiments.testrun.inputs import INPUTS_FOLDER
 from aerorig.experiments.testrun.runner import Options, Runner
@@ -43,7 +43,10 @@ def replay(bundle: Path, original: Results, scratch: Path) -> Results:
 
 
 def differences(original: Results, again: Results) -> Iterator[str]:
-    yield from _handshake_differences("outside tests", original.outside_tests, again.outside_tests)
+    before, after = original.outside_tests.handshakes, again.outside_tests.handshakes
+    if any(len(test.attempts) > 1 for test in original.tests):
+        before = before[: len(after)]  # Each retry ran the suites' set-ups again.
+    yield from _handshake_differences("outside tests", before, after)
     repeated = {test.id: test.attempts[0] for test in again.tests if test.attempts}
     for test in (test for test in original.tests if test.attempts):
         was = next(each for each in test.attempts if each.verdict == test.verdict)
@@ -52,18 +55,14 @@ def differences(original: Results, again: Results) -> Iterator[str]:
             continue
         if was.verdict != now.verdict:
             yield f"{test.id}: {was.verdict} → {now.verdict} {now.message}".rstrip()
-        yield from _handshake_differences(test.id, was, now)
+        yield from _handshake_differences(test.id, was.handshakes, now.handshakes)
 
 
-def _handshake_differences(name: str, was: Activity, now: Activity) -> Iterator[str]:
-    # With retries, a suite's set-up ran more than once, and a replay runs it only the first time.
-    firsts = {each.seed: each for each in reversed(was.handshakes)}
-    pairs = itertools.zip_longest(sorted(firsts), sorted({each.seed for each in now.handshakes}))
-    if any(before != after for before, after in pairs):
+def _handshake_differences(name: str, was: list[Handshake], now: list[Handshake]) -> Iterator[str]:
+    if [each.seed for each in was] != [each.seed for each in now]:
         yield f"{name}: other handshakes were run"
         return
-    for new in now.handshakes:
-        old = firsts[new.seed]
+    for old, new in zip(was, now, strict=True):
         transcripts = [each.result and each.result["transcript_sha256"] for each in (old, new)]
         if transcripts[0] != transcripts[1]:
             yield f"{name}: handshake {old.run} has another transcript"
