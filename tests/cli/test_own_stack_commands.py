@@ -37,8 +37,10 @@ One Row Of Two
     [Template]    Shake Hands
     kex=P-384
     kex=X25519
-Its MTU
-    Shake Hands    server_mtu=500
+No Row
+    [Template]    Shake Hands
+    server_mtu=500
+    cookie=true
 Its CPU Time
     Shake Hands    client_mtu=500
     Measurement Should Be At Most    server_cpu_s    1000

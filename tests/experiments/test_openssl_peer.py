@@ -13,6 +13,7 @@ from aerorig.evidence.log import EventLog
 from aerorig.experiments.endpoints.program import free_address
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.session import Session
+from aerorig.experiments.traffic import read_wire
 from aerorig.targets.local_host import LocalHost
 from tests.experiments.own_stacks import S_CLIENT, S_SERVER, wait_for
 
@@ -56,12 +57,12 @@ def test_a_client_is_done_only_when_a_resent_last_flight_reaches_it(own_session)
     result = measure_handshake(session)
 
     assert (result.error, result.dropped) == (None, [4])
-    sent = session.record.of(DatagramSent)
+    sent, readings = session.record.of(DatagramSent), read_wire(session.record).datagrams
     server_finished_s = next(
         delivery.time_s
         for delivery in session.record.of(DatagramDelivered)
-        if (datagram := sent[delivery.datagram - 1]).sender == "server"
-        and b"\x14\xfe\xfd\x00\x00" in datagram.payload  # ChangeCipherSpec
+        if sent[delivery.datagram - 1].sender == "server"
+        and "Finished" in readings[delivery.datagram - 1].message_names
     )
     assert result.link_s == pytest.approx(server_finished_s - sent[0].time_s, abs=1e-4)
 

@@ -36,7 +36,7 @@ def _measure(session: Session) -> HandshakeResult:
     stop = session.handshake()
     session.link.confirm()
     for stack in session.foreign.values():
-        stack.look()
+        stack.last_look()
     record, setup = session.record, session.setup
     first = session.first_contact
     wire = read_carried_on(first, record) if first and session.carries_on else read_wire(record)
@@ -155,10 +155,9 @@ def _times(session: Session, datagrams: DatagramCounts, ok: bool) -> dict[str, A
 
 
 def _end_s(session: Session) -> float:
-    """Give the time at which both sides were done. Another stack's server is never the last."""
+    """Give the time at which both sides were done. With another stack, it is the client's."""
     return max(
         change.happened_s
         for change in session.record.of(EndpointChanged)
-        if change.state == "established"
-        and (change.side == "client" or change.side not in session.foreign)
+        if change.state == "established" and (change.side == "client" or not session.foreign)
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 
 from aerorig.bench.bench import Bench
@@ -201,9 +201,8 @@ class Session:
         for side, stack in self.foreign.items():
             agent = self.endpoints[other(side)]
             if isinstance(agent, LiveEndpoint) and not stack.stack.command:
-                with suppress(BenchError):
-                    for datagram in agent.take_leave():
-                        stack.hand_over(datagram)
+                for datagram in agent.take_leave():
+                    stack.hand_over(datagram)
 
     def _settled(self, *arrivals: Callable[[], bool]) -> bool:
         """Say whether the messages have arrived or never will, with nothing else under way."""

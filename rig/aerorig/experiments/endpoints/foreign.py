@@ -2,8 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 
 from aerorig.bench.own_stack import StackSettings
 from aerorig.errors import BenchError
@@ -43,7 +42,7 @@ class ForeignEndpoint(Endpoint):
         self._parts = ExitStack()
         self._program = Program(side, stack, host, plan, wiring.record) if stack.command else None
         self._port: UdpPort | None = None
-        self._started = self._connected = False
+        self._started = self._connected = self._refused = False
         self._input_s = self._output_s = 0.0
         self._given_data = False
         self._expected: bytes | None = None
@@ -107,8 +106,10 @@ class ForeignEndpoint(Endpoint):
     def hand_over(self, datagram: bytes) -> None:
         """Give it a datagram, whether or not that crossed the link."""
         if self._port and self._connected:
-            with self._refusal_explained():
+            try:
                 self._port.send(datagram)
+            except ConnectionRefusedError:
+                self._refused = True
 
     def look(self) -> None:
         """Catch up with its output, its exit and the wire."""
@@ -121,6 +122,8 @@ class ForeignEndpoint(Endpoint):
         self._judge_wire()
         if status is not None:
             self._judge_exit(status)
+        elif self._refused and not (self._program or self._any_alert or self._keys_may_come):
+            raise BenchError(f"nothing answers for the {self.side} at {self.stack.address}")
         elif not self._connected and self._idle_s > self.stack.patience_s:
             nothing = f"sent no hello in {self.stack.patience_s:g} s"
             raise (
@@ -129,12 +132,22 @@ class ForeignEndpoint(Endpoint):
                 else BenchError(f"the client {nothing}")
             )
 
+    def last_look(self) -> None:
+        """Before the verdict: a program may log a key well after the datagram that it opens."""
+        self._read_keys()
+        self.look()
+
     def close(self) -> None:
         self._parts.close()
 
     @property
     def _idle_s(self) -> float:
         return self._clock.now_s - self._input_s
+
+    @property
+    def _keys_may_come(self) -> bool:
+        """OpenSSL logs the key that opens a client's alert only once that alert has reached it."""
+        return self._peer.busy or self._wiring.link.datagrams_in_transit > 0
 
     def _open_port(self, facing: str, own: Address | None) -> UdpPort:
         try:
@@ -158,20 +171,9 @@ class ForeignEndpoint(Endpoint):
         self._input_s = self._clock.now_s
         self.hand_over(datagram)
 
-    @contextmanager
-    def _refusal_explained(self) -> Iterator[None]:
-        """A command's exit is judged by itself. Of an address, a refusal is the only sign."""
-        try:
-            yield
-        except ConnectionRefusedError:
-            if not self._program and not self._any_alert:
-                raise BenchError(
-                    f"nothing answers for the {self.side} at {self.stack.address}"
-                ) from None
-
     def _read_port(self) -> None:
         assert self._port
-        with self._refusal_explained():
+        try:
             for datagram, sender in self._port.receive():
                 if not self._connected and (self._program or _CLIENT_HELLO.match(datagram)):
                     self._port.connect(sender)
@@ -179,6 +181,9 @@ class ForeignEndpoint(Endpoint):
                 if self._connected:
                     self._output_s = self._clock.now_s
                     self._carry(datagram, is_message=self._given_data)
+        except ConnectionRefusedError:
+            self._refused = True
+            self._read_port()  # The kernel reports that first, even before a parting alert.
         if self._connected and (lost := self._port.overflows):
             raise BenchError(f"the rig's socket lost {lost} of the {self.side}'s datagrams")
 
@@ -225,8 +230,8 @@ class ForeignEndpoint(Endpoint):
     def _judge_exit(self, status: int) -> None:
         """A program may end once an alert has ended its session. Any other end is a fault."""
         assert self._program
-        if self._peer.busy and status >= 0:
-            return  # The agent's keys, without which an alert can't be read, are still to come.
+        if self._keys_may_come and status >= 0:
+            return
         if status < 0 or not (self._any_alert or (status == 0 and self.state != "handshaking")):
             raise self._program.death()
         if self.state in ("handshaking", "established"):

@@ -135,7 +135,7 @@ class Recorder:
             test.tags.add(verdict.replace(" ", "-"))
         elif verdict == "skipped" and test.message.startswith(_SKIPPED_FOR_FAILING):
             verdict, test.status = "failed", "FAIL"
-        elif verdict == "passed" and level.skipped:
+        elif verdict in ("passed", "skipped") and level.skipped:
             # Robot passes a template if one row passes, however many others were skipped.
             verdict, test.status, test.message = "skipped", "SKIP", level.skipped
         if level.failed_check and verdict not in ("passed", "failed"):
