@@ -3,8 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use serde_json::{Value, json};
 
 use crate::process::output;
@@ -15,6 +18,7 @@ use crate::{agent, liboqs};
 const ROUNDS: usize = 7;
 /// The least that liboqs's programs accept.
 const SECONDS: u32 = 1;
+const LEAST_CPU_SHARE: f64 = 0.98;
 const HIGHEST_RATIO: f64 = 1.10;
 
 struct Case {
@@ -43,16 +47,13 @@ pub fn run(host: &Target) -> Result<()> {
     let programs = liboqs::build_speed_programs(host)?;
     let mut rows = Vec::new();
     for case in &CASES {
-        let mut best_us = [(f64::INFINITY, f64::INFINITY); 3];
+        let (mut ours, mut theirs) = (Best::new(), Best::new());
         for round in 1..=ROUNDS {
             eprintln!("    {}: round {round} of {ROUNDS}", case.algorithm);
-            let means_us = agent_means_us(&agent, case)?
-                .into_iter()
-                .zip(liboqs_means_us(&programs, case)?);
-            for (best, (ours, theirs)) in best_us.iter_mut().zip(means_us) {
-                *best = (best.0.min(ours), best.1.min(theirs));
-            }
+            ours.try_round(|| agent_means_us(&agent, case))?;
+            theirs.try_round(|| liboqs_means_us(&programs, case))?;
         }
+        let best_us = ours.means_us()?.into_iter().zip(theirs.means_us()?);
         rows.extend(
             case.operations
                 .iter()
@@ -70,6 +71,41 @@ pub fn run(host: &Target) -> Result<()> {
     }
     ensure!(within, "a ratio is over {HIGHEST_RATIO:.2}");
     Ok(())
+}
+
+/// Each operation's lowest mean, over the rounds that had a core to themselves.
+struct Best([f64; 3]);
+
+impl Best {
+    fn new() -> Self {
+        Self([f64::INFINITY; 3])
+    }
+
+    /// Both programs time by the wall clock, so a round that shared its core could favour either.
+    fn try_round(&mut self, round: impl FnOnce() -> Result<Vec<f64>>) -> Result<()> {
+        let (start, cpu_start_s) = (Instant::now(), childrens_cpu_s()?);
+        let means_us = round()?;
+        if childrens_cpu_s()? - cpu_start_s >= LEAST_CPU_SHARE * start.elapsed().as_secs_f64() {
+            for (best, mean) in self.0.iter_mut().zip(means_us) {
+                *best = best.min(mean);
+            }
+        }
+        Ok(())
+    }
+
+    fn means_us(self) -> Result<[f64; 3]> {
+        let measured = self.0.iter().all(|mean| mean.is_finite());
+        ensure!(
+            measured,
+            "the machine is too busy: no round had a core to itself"
+        );
+        Ok(self.0)
+    }
+}
+
+fn childrens_cpu_s() -> Result<f64> {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
 }
 
 fn agent_means_us(agent: &Path, case: &Case) -> Result<Vec<f64>> {
