@@ -2,6 +2,8 @@
 //! and libssl's call for a new key to `endpoint/shortcuts/reused_key.rs`.
 
 const CLOCK: [&str; 2] = ["gettimeofday", "time"];
+/// 32-bit musl's names for those that take a 64-bit `time_t`.
+const CLOCK_32_BIT: [&str; 2] = ["__gettimeofday_time64", "__time64"];
 const HEAP: [&str; 6] = [
     "malloc",
     "calloc",
@@ -14,7 +16,9 @@ const KEYS: [&str; 1] = ["ssl_generate_pkey_group"];
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    for function in CLOCK.iter().chain(&HEAP).chain(&KEYS) {
+    let narrow = std::env::var("CARGO_CFG_TARGET_POINTER_WIDTH").is_ok_and(|bits| bits == "32");
+    let clock = if narrow { CLOCK_32_BIT } else { CLOCK };
+    for function in clock.iter().chain(&HEAP).chain(&KEYS) {
         println!("cargo::rustc-link-arg=-Wl,--wrap={function}");
     }
 }

@@ -24,7 +24,11 @@ fn now() -> Duration {
     SINCE_EPOCH.get().unwrap_or_else(real)
 }
 
-#[unsafe(no_mangle)]
+#[cfg_attr(target_pointer_width = "64", unsafe(no_mangle))]
+#[cfg_attr(
+    target_pointer_width = "32",
+    unsafe(export_name = "__wrap___gettimeofday_time64")
+)]
 extern "C" fn __wrap_gettimeofday(out: Option<&mut libc::timeval>, _zone: *mut c_void) -> c_int {
     if let Some(out) = out {
         let now = now();
@@ -34,7 +38,8 @@ extern "C" fn __wrap_gettimeofday(out: Option<&mut libc::timeval>, _zone: *mut c
     0
 }
 
-#[unsafe(no_mangle)]
+#[cfg_attr(target_pointer_width = "64", unsafe(no_mangle))]
+#[cfg_attr(target_pointer_width = "32", unsafe(export_name = "__wrap___time64"))]
 extern "C" fn __wrap_time(out: Option<&mut libc::time_t>) -> libc::time_t {
     let seconds = now().as_secs() as _;
     if let Some(out) = out {

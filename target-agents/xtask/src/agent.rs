@@ -10,17 +10,21 @@ use walkdir::WalkDir;
 use crate::cache::{Inputs, cached};
 use crate::process::{output, run};
 use crate::target::Target;
-use crate::{cargo, workspace};
+use crate::{cargo, cross, workspace};
 
 const PROGRAM: &str = "aerorig-agent";
 
 /// Returns the path of the finished program.
 pub fn build(target: &Target) -> Result<PathBuf> {
     let name = format!("agent-{}", target.triple);
-    let folder = cached(&name, inputs()?, |_, result| {
+    let folder = cached(&name, inputs(target)?, |_, result| {
         let mut cargo = cargo::command(target)?;
         eprintln!("==> Building the agent for {}", target.triple);
-        let build_dir = workspace().join("target");
+        let build_dir = workspace().join(match target.board {
+            // Another rustc would undo what the PC's has built.
+            Some(_) => "target/boards",
+            None => "target",
+        });
         run(cargo
             .args(["build", "--release", "--locked", "--package", PROGRAM])
             .arg("--target-dir")
@@ -33,9 +37,14 @@ pub fn build(target: &Target) -> Result<PathBuf> {
 }
 
 /// The compiler and the workspace, whose files also fix the C libraries' versions and options.
-fn inputs() -> Result<Inputs> {
+fn inputs(target: &Target) -> Result<Inputs> {
     let mut inputs = Inputs::default();
-    inputs.add(output(Command::new("rustc").arg("-vV"))?);
+    let mut rustc = PathBuf::from("rustc");
+    if let Some(board) = &target.board {
+        cross::add_zig(&mut inputs, board)?;
+        rustc = cross::rust("rustc")?;
+    }
+    inputs.add(output(Command::new(rustc).arg("-vV"))?);
     let entries = WalkDir::new(workspace())
         .sort_by_file_name()
         .into_iter()

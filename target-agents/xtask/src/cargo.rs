@@ -6,17 +6,26 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::target::Target;
-use crate::{liboqs, openssl, workspace};
+use crate::{cross, liboqs, openssl, workspace};
 
 /// Builds the libraries if need be, and returns a Cargo command that compiles against them.
 pub fn command(target: &Target) -> Result<Command> {
     let prefix = target.triple.to_uppercase().replace('-', "_");
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    let (mut cargo, rustflags) = match &target.board {
+        Some(board) => (
+            cross::cargo(board, &prefix)?,
+            format!("{} {}", target.rustflags, cross::RUSTFLAGS),
+        ),
+        None => (
+            Command::new(env::var_os("CARGO").unwrap_or("cargo".into())),
+            target.rustflags.into(),
+        ),
+    };
     cargo
         .current_dir(workspace())
         // Naming the target keeps its flags away from build scripts, which can't be static.
         .env("CARGO_BUILD_TARGET", target.triple)
-        .env(format!("CARGO_TARGET_{prefix}_RUSTFLAGS"), target.rustflags)
+        .env(format!("CARGO_TARGET_{prefix}_RUSTFLAGS"), rustflags)
         // Either of these would replace those flags.
         .env_remove("RUSTFLAGS")
         .env_remove("CARGO_ENCODED_RUSTFLAGS")

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::cache::{Inputs, cached};
 use crate::process::{output, run_logged};
+use crate::sources::crate_dir;
 use crate::target::Target;
-use crate::{openssl, workspace};
+use crate::{cross, openssl};
 
 /// The version of `oqs-sys`. The bindings in `liboqs/` declare this version's structures.
 const CRATE_VERSION: &str = "0.11.0+liboqs-0.13.0";
@@ -39,7 +40,11 @@ pub fn build(target: &Target) -> Result<PathBuf> {
         .chain(left_out)
         .collect();
     let name = format!("liboqs-{}", target.triple);
-    cached(&name, inputs(&options), |scratch, result| {
+    let mut inputs = inputs(&options);
+    if let Some(board) = &target.board {
+        cross::add_zig(inputs.add(board.processor), board)?;
+    }
+    cached(&name, inputs, |scratch, result| {
         let source = compile(target, &options, &["oqs"], scratch)?;
         fs::copy(scratch.join("lib/liboqs.a"), result.join("liboqs.a"))?;
         for kind in ["kem", "sig"] {
@@ -86,7 +91,7 @@ fn inputs(options: &[String]) -> Inputs {
 fn compile(target: &Target, options: &[String], goals: &[&str], folder: &Path) -> Result<PathBuf> {
     let openssl = openssl::build(target)?;
     eprintln!("==> Building liboqs for {}, once", target.triple);
-    let source = source_dir()?;
+    let source = crate_dir("oqs-sys", CRATE_VERSION)?.join("liboqs");
     let log = folder.join("build.log");
     let progress = || {
         // Ninja starts each line with "[done/total]".
@@ -118,28 +123,16 @@ fn compile(target: &Target, options: &[String], goals: &[&str], folder: &Path) -
             "CFLAGS",
             format!("'-ffile-prefix-map={}=liboqs'", source.display()),
         );
+    let mut ninja = Command::new("ninja");
+    if let Some(board) = &target.board {
+        configure
+            .arg("-DCMAKE_SYSTEM_NAME=Linux")
+            .arg(format!("-DCMAKE_SYSTEM_PROCESSOR={}", board.processor))
+            .arg(format!("-DCMAKE_C_COMPILER={}", cross::COMPILER));
+        cross::use_zig(&mut configure, board)?;
+        cross::use_zig(&mut ninja, board)?;
+    }
     run_logged(&mut configure, &log, progress)?;
-    run_logged(
-        Command::new("ninja").args(goals).current_dir(folder),
-        &log,
-        progress,
-    )?;
+    run_logged(ninja.args(goals).current_dir(folder), &log, progress)?;
     Ok(source)
-}
-
-/// Cargo downloads and checks `oqs-sys`, but never builds it: see this crate's manifest.
-fn source_dir() -> Result<PathBuf> {
-    let metadata: serde_json::Value = serde_json::from_str(&output(
-        Command::new(env!("CARGO"))
-            .args(["metadata", "--format-version=1", "--locked"])
-            .current_dir(workspace()),
-    )?)?;
-    let manifest = metadata["packages"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .find(|package| package["name"] == "oqs-sys" && package["version"] == CRATE_VERSION)
-        .and_then(|package| package["manifest_path"].as_str())
-        .with_context(|| format!("Cargo.lock has no oqs-sys {CRATE_VERSION}"))?;
-    Ok(Path::new(manifest).with_file_name("liboqs"))
 }

@@ -6,10 +6,13 @@ mod agent;
 mod bench;
 mod cache;
 mod cargo;
+mod cross;
 mod liboqs;
 mod openssl;
 mod process;
+mod sources;
 mod target;
+mod zlib;
 
 use std::path::Path;
 use std::{env, fs};
@@ -20,6 +23,8 @@ use crate::target::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   agent FILE     build the agent and copy it to FILE
+  board NAME FILE
+                 the same for a board: p2020, pi2 or pi4
   openssl        build OpenSSL and print where it is
   liboqs         build liboqs and print where it is
   bench          compare the agent's speed with liboqs's own
@@ -32,14 +37,18 @@ fn workspace() -> &'static Path {
         .expect("xtask is a folder of the workspace")
 }
 
+fn copy_agent(target: &Target, file: &str) -> Result<()> {
+    fs::copy(agent::build(target)?, file).with_context(|| format!("writing {file}"))?;
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let target = Target::host()?;
     match arguments[..] {
-        ["agent", file] => {
-            fs::copy(agent::build(target)?, file).with_context(|| format!("writing {file}"))?;
-        }
+        ["agent", file] => copy_agent(target, file)?,
+        ["board", name, file] => copy_agent(Target::board(name)?, file)?,
         ["openssl"] => println!("{}", openssl::build(target)?.display()),
         ["liboqs"] => println!("{}", liboqs::build(target)?.display()),
         ["bench"] => bench::run(target)?,

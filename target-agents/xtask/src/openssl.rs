@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, thread};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::cache::{Inputs, cached};
-use crate::process::{output, run, run_logged};
+use crate::process::{run, run_logged};
 use crate::target::Target;
-use crate::workspace;
+use crate::{cross, workspace, zlib};
 
 /// The prefix is fixed, so that no path of the build machine is compiled in.
 const OPTIONS: &str = "--prefix=/usr/local --libdir=lib -O2 enable-tls-deprecated-ec zlib \
@@ -31,6 +31,9 @@ pub fn build(target: &Target) -> Result<PathBuf> {
     for patch in &patches {
         inputs.add_file(patch)?;
     }
+    if let Some(board) = &target.board {
+        cross::add_zig(inputs.add(zlib::CRATE_VERSION), board)?;
+    }
     let name = format!("openssl-{}", target.triple);
     cached(&name, inputs, |scratch, result| {
         eprintln!("==> Building OpenSSL for {}, once", target.triple);
@@ -45,14 +48,18 @@ pub fn build(target: &Target) -> Result<PathBuf> {
                 .arg(patch)
                 .current_dir(&tree))?;
         }
-        compile(&tree, &options, &scratch.join("build.log"))?;
+        let zlib = match &target.board {
+            Some(board) => zlib::build(board, &scratch.join("zlib"))?,
+            None => zlib::system()?,
+        };
+        compile(target, &tree, &options, &scratch.join("build.log"))?;
         for folder in ["include", "lib"] {
             fs::rename(
                 tree.join("staged/usr/local").join(folder),
                 result.join(folder),
             )?;
         }
-        fs::copy(system_zlib()?, result.join("lib/libz.a"))?;
+        fs::copy(zlib, result.join("lib/libz.a"))?;
         Ok(())
     })
 }
@@ -71,12 +78,19 @@ fn patches() -> Result<Vec<PathBuf>> {
 fn options(target: &Target) -> Vec<String> {
     let given = target.openssl.iter().copied().chain(OPTIONS.split(' '));
     let left_out = LEFT_OUT.split(' ').map(|name| format!("no-{name}"));
-    given.map(str::to_owned).chain(left_out).collect()
+    let mut options: Vec<String> = given.map(str::to_owned).chain(left_out).collect();
+    if target.board.is_some() {
+        options.extend([format!("CC={}", cross::COMPILER), "-I../zlib".into()]);
+    }
+    options
 }
 
-fn compile(tree: &Path, options: &[String], log: &Path) -> Result<()> {
+fn compile(target: &Target, tree: &Path, options: &[String], log: &Path) -> Result<()> {
     let step = |program: &str, arguments: &[String]| {
         let mut command = Command::new(program);
+        if let Some(board) = &target.board {
+            cross::use_zig(&mut command, board)?;
+        }
         // An outer make's job server would otherwise limit this one to a single job.
         command
             .args(arguments)
@@ -97,10 +111,4 @@ fn count_objects(tree: &Path) -> usize {
     entries
         .filter(|entry| entry.path().extension().is_some_and(|end| end == "o"))
         .count()
-}
-
-fn system_zlib() -> Result<PathBuf> {
-    let path = PathBuf::from(output(Command::new("cc").arg("-print-file-name=libz.a"))?);
-    ensure!(path.is_absolute(), "libz.a is missing: install zlib1g-dev");
-    Ok(path)
 }
