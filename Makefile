@@ -12,7 +12,14 @@ CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES))
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
 
-.PHONY: run setup bench test test-long lint test-rust test-python test-suites keywords system test-tools
+BOARDS := p2020 pi2 pi4
+BOARD_AGENTS := $(CURDIR)/.venv/share/aerorig
+# The boards' std is built from source, which Debian's Rust brings whatever Rust is on the path.
+CROSS := BOARD_RUST=/usr \
+	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
+
+.PHONY: run setup bench test test-boards test-long lint test-rust test-python test-suites keywords \
+	system test-tools cross-tools $(BOARDS:%=agent-%)
 .NOTPARALLEL:
 
 run: setup keywords
@@ -22,7 +29,10 @@ setup: .venv/.installed
 
 test: lint test-rust test-python test-suites
 
-test-long: setup test-tools
+test-boards: agent-p2020 test-tools
+	$(PYTEST) -m "emulated and not long" tests/boards
+
+test-long: setup test-tools $(BOARDS:%=agent-%)
 	$(CARGO) xtask cargo test --workspace -- --ignored
 	$(PYTEST) -m long
 
@@ -50,6 +60,10 @@ test-suites: setup keywords
 	rm -rf build/suites
 	$(BIN)/aerorig run smoke self-test regression hamel2023 --seed 1 --out build/suites
 
+$(BOARDS:%=agent-%): agent-%: cross-tools
+	@mkdir -p "$(BOARD_AGENTS)"
+	export $(CROSS) && $(CARGO) xtask board $* "$(BOARD_AGENTS)/aerorig-agent-$*"
+
 # The keyword library's reference page.
 keywords: setup
 	$(BIN)/libdoc aerorig.keywords.Aerorig build/keywords.html
@@ -60,6 +74,10 @@ system:
 
 test-tools:
 	@ci/install-packages < ci/test-packages.txt
+
+cross-tools: setup
+	@ci/install-packages < ci/cross-packages.txt
+	@$(BIN)/pip install --quiet --constraint ci/constraints.txt ziglang
 
 .venv/.created: | system
 	@echo "==> Creating the Python environment"

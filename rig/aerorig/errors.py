@@ -11,6 +11,10 @@ class ImpossibleError(UsageError):
     """The input is well formed, but asks for a handshake that can't work on this bench."""
 
 
+class LackingError(ImpossibleError):
+    """A target can't do what is asked. A test that meets this is skipped, with the reason."""
+
+
 class BenchError(Exception):
     """The bench failed, so nothing can be said about what was being tested."""
 

@@ -88,6 +88,8 @@ def _explain(model: type[BaseModel], errors: list[ErrorDetails]) -> str:
         if _locate(model, error)[0] == keys
     )
     reason = ", or ".join(messages)
+    if keys and isinstance(errors[0]["input"], dict):
+        return f"[{key}]: {reason}"  # A whole table may hold a password.
     return f"{key} = {errors[0]['input']!r}: {reason}" if keys else reason
 
 

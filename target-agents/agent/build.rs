@@ -19,6 +19,7 @@ fn main() {
     let narrow = std::env::var("CARGO_CFG_TARGET_POINTER_WIDTH").is_ok_and(|bits| bits == "32");
     let clock = if narrow { CLOCK_32_BIT } else { CLOCK };
     for function in clock.iter().chain(&HEAP).chain(&KEYS) {
-        println!("cargo::rustc-link-arg=-Wl,--wrap={function}");
+        // The one spelling that both GNU ld and zig take.
+        println!("cargo::rustc-link-arg=-Wl,-wrap,{function}");
     }
 }

@@ -1,7 +1,8 @@
 """A bench at work: its two targets and its modems, kept from one run to the next."""
 
-from contextlib import ExitStack
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import cached_property, partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,6 +16,7 @@ from aerorig.bench.packet_link import PACKET_MODE, PacketDataLink
 from aerorig.bench.radio_link import RadioDataLink
 from aerorig.bench.radio_settings import DEFAULT_LEAD_S
 from aerorig.bench.radios import Radios
+from aerorig.bench.targets import Targets
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, Side
 from aerorig.evidence.log import RunRecord
@@ -23,9 +25,11 @@ from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
 from aerorig.settings import with_defaults
 from aerorig.targets.agent import Agent
+from aerorig.targets.board.host import BoardHost
 from aerorig.targets.host import Host
 from aerorig.targets.local import LocalTransport
 from aerorig.targets.local_host import LocalHost
+from aerorig.targets.transport import Transport
 
 if TYPE_CHECKING:
     from aeromodem.loopback import Loopback
@@ -39,8 +43,10 @@ class Bench:
         self.radios = Radios(file, require_hardware)
         self.run_parts = ExitStack()
         """What lasts for one run, such as sockets. The next run's start closes it."""
+        self.targets = Targets(file)
         self._parts = ExitStack()
         self._agents: dict[str, Agent] = {}
+        self._hosts: dict[Side, BoardHost] = {}
         self._modems: dict[str, Loopback] = {}
 
     def __enter__(self) -> Self:
@@ -53,22 +59,28 @@ class Bench:
         """Stop every part. They start afresh if the bench is used again, as after a fault."""
         self.radios.close()
         self._agents.clear()
+        self._hosts.clear()
         self._modems.clear()
         with self._parts:
             self.run_parts.close()
 
     def host(self, side: Side) -> Host:
-        return LocalHost(self.file.folder)
+        if side not in self.targets.boards:
+            return LocalHost(self.file.folder)
+        if side not in self._hosts:
+            host = BoardHost(self.targets.boards[side], self.file.target(side).command or ())
+            self._hosts[side] = self._parts.enter_context(closing(host))
+        return self._hosts[side]
 
     def target(self, side: Side) -> Agent:
         if side in self.file.foreign:
             raise UsageError(f"the {side} of the bench {self.file.name} doesn't run the agent")
-        return self._agent(f"the {side}")
+        return self._agent(f"the {side}", partial(self.targets.transport, side))
 
     @property
     def workshop(self) -> Agent:
         """An agent on the PC, for the rig's own errands: certificates, and rehearsals."""
-        return self._agent("the rig's own agent")
+        return self._agent("the rig's own agent", LocalTransport)
 
     @property
     def can_be_copied(self) -> bool:
@@ -126,7 +138,9 @@ class Bench:
 
     def describe_target(self, side: Side) -> dict[str, Any]:
         if stack := self.file.foreign.get(side):
-            return stack.describe_stack(self.host(side))
+            host = self.host(side)
+            on_board = host.placement.facts if isinstance(host, BoardHost) and stack.command else {}
+            return stack.describe_stack(host) | on_board
         return self.target(side).describe()
 
     @cached_property
@@ -135,9 +149,9 @@ class Bench:
 
         return {"aerorig": version("aerorig"), **describe_build()}
 
-    def _agent(self, name: str) -> Agent:
+    def _agent(self, name: str, connect: Callable[[], Transport]) -> Agent:
         if name not in self._agents:
-            self._agents[name] = Agent(name, LocalTransport())
+            self._agents[name] = Agent(name, connect())
             self._parts.callback(self._agents[name].close)
         return self._agents[name]
 

@@ -13,14 +13,26 @@ from aerorig.bench.safety import check_table
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, Side
 from aerorig.settings import Settings, read_toml, validate, with_defaults
+from aerorig.targets.board.settings import PATH_KEYS, Access
 
 DEFAULT_BENCH = "loopback"
 REAL_TIME_PREPARE_S = 0.5
 """A host that wakes later than this misses an HF slot, which on radios ends the run."""
 
 
-class TargetSettings(StackSettings):
-    kind: Literal["local"] = "local"
+class TargetSettings(StackSettings, Access):
+    """One side's table: what runs there, and how it is reached."""
+
+    @model_validator(mode="after")
+    def _has_something_to_run(self) -> Self:
+        if self.kind == "qemu" and self.foreign:
+            raise ValueError('kind = "qemu" runs the agent, not a command or an address')
+        if self.kind != "local" and not (self.board or self.foreign):
+            raise ValueError(f'kind = "{self.kind}" needs `board`')
+        for key in ("agent", "launcher") if self.foreign else ():
+            if getattr(self, key):
+                raise ValueError(f"`{key}` is for the agent, not a command or an address")
+        return self
 
 
 class BenchFile(Settings):
@@ -74,7 +86,9 @@ class BenchFile(Settings):
 
     def in_loopback(self) -> "BenchFile":
         """Give the bench that a rehearsal runs on, which works no equipment and no command."""
-        agents: dict[str, object] = {str(side): TargetSettings() for side in self.foreign}
+        agents: dict[str, object] = {
+            str(side): TargetSettings() for side in SIDES if self.target(side).kind != "qemu"
+        }
         return self.model_copy(
             update={"radio": RadioTables(), "fallback": True, "clock": None, **agents}
         )
@@ -89,6 +103,8 @@ def find_bench(name_or_path: str | None) -> Path:
 def load_bench(name_or_path: str | None, clock: str | None = None) -> BenchFile:
     path = find_bench(name_or_path)
     values = {"name": path.stem} | read_toml(path) | ({"clock": clock} if clock else {})
+    for side in SIDES:
+        _anchor_paths(values.get(side), path.parent)
     file = validate(BenchFile, values, str(path))
     file._folder = path.parent.absolute()
     try:
@@ -97,6 +113,13 @@ def load_bench(name_or_path: str | None, clock: str | None = None) -> BenchFile:
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
     return _with_host_timing(file)
+
+
+def _anchor_paths(table: object, folder: Path) -> None:
+    """Take a target's relative paths from the bench file's folder."""
+    for key in PATH_KEYS:
+        if isinstance(table, dict) and isinstance(table.get(key), str):
+            table[key] = folder / Path(table[key]).expanduser()
 
 
 def _with_host_timing(file: BenchFile) -> BenchFile:

@@ -14,6 +14,7 @@ from rich.progress import Progress
 from aerorig.errors import UsageError
 from aerorig.evidence.folder import claim_folder
 from aerorig.seeds import LARGEST_SEED
+from aerorig.targets.messages import Algorithm
 
 Item = TypeVar("Item")
 
@@ -66,6 +67,12 @@ def print_notices(notices: Sequence[str]) -> None:
 
 def print_json(line: object) -> None:
     print(json.dumps(line), flush=True)
+
+
+def report_skipped(algorithms: Sequence[Algorithm], as_json: bool) -> None:
+    """Say why a target's run of all algorithms left these out."""
+    for each in algorithms:
+        print(f"{each.name}: skipped: {each.unavailable}", file=sys.stderr if as_json else None)
 
 
 def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:

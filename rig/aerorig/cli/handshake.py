@@ -92,6 +92,8 @@ def handshake(
         if out:
             Session(rig, EventLog(), setup)  # What is refused should leave no folder behind.
         with Recording(out and common.output_folder(out)) as recording:
+            if recording.folder:
+                rig.targets.keep_logs_in(recording.folder)
             for run_seed in common.with_progress(
                 range(setup.seed, setup.seed + runs), "Handshakes"
             ):

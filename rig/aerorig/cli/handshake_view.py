@@ -99,7 +99,11 @@ def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
         ]
     rows += [
         ("Timer", _timers(r)),
-        ("CPU", f"client {_cpu(r.client_cpu_s)}, server {_cpu(r.server_cpu_s)}"),
+        (
+            "CPU",
+            f"client {_cpu(r.client_cpu_s)}{_label(r, 'client_cpu_s')}, "
+            f"server {_cpu(r.server_cpu_s)}{_label(r, 'server_cpu_s')}",
+        ),
         (
             "Peak heap",
             f"client {_size(r.client_peak_heap_bytes)}, server {_size(r.server_peak_heap_bytes)}",
@@ -167,5 +171,12 @@ def _verdict(result: HandshakeResult) -> str:
     if result.link_s is None:
         return "Completed, in a time that can't be told without a key log."
     if result.clock == "wall":
-        return f"Completed in {result.link_s:.3f} s."
-    return f"Completed in {result.link_s:.3f} s on the link, {result.total_s:.3f} s with CPU time."
+        return f"Completed in {result.link_s:.3f} s{_label(result, 'link_s')}."
+    return (
+        f"Completed in {result.link_s:.3f} s on the link{_label(result, 'link_s')}, "
+        f"{result.total_s:.3f} s with CPU time{_label(result, 'total_s')}."
+    )
+
+
+def _label(result: HandshakeResult, field: str) -> str:
+    return " (emulated)" if result.is_emulated(field) else ""

@@ -29,6 +29,9 @@ def known_answers(
             else:
                 wrong = ", ".join(check["name"] for check in row["checks"] if not check["passed"])
                 print(f"{algorithm.name}: {'passed' if row['passed'] else f'FAILED {wrong}'}")
+        skipped = () if names else primitives.lacking(agent, hybrids=True)
+        common.report_skipped(skipped, as_json)
         if not as_json:
-            print(f"{len(chosen) - failures} passed, {failures} failed")
+            tally = f"{len(chosen) - failures} passed, {failures} failed"
+            print(tally + (f", {len(skipped)} skipped" if skipped else ""))
     raise typer.Exit(int(failures > 0))

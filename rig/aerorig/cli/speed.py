@@ -9,6 +9,7 @@ from aerorig.bench.file import load_bench
 from aerorig.cli import common
 from aerorig.errors import UsageError
 from aerorig.experiments import primitives
+from aerorig.experiments.qualify import qualify
 
 _LONGEST_S = 600
 _ROW = "{:<28} {:<7} {:>10} {:>13} {:>13} {:>15}  {}"
@@ -30,7 +31,9 @@ def speed(
         agent = rig.target(target.value)
         chosen = primitives.select(agent, names or (), hybrids=False)
         if not as_json:
-            print(f"On {agent.name}: {agent.transport.runs_on}, {agent.hello.arch}")
+            print(f"On {agent.name}: {agent.placement.runs_on}, {agent.hello.arch}")
+            if note := agent.placement.timing_note:
+                print(f"Note: {note}")
             titles = (
                 "Iterations",
                 "Mean, µs",
@@ -40,11 +43,15 @@ def speed(
             )
             print(_ROW.format("Algorithm", "", *titles))
         for algorithm in common.with_progress(chosen, "Timing"):
+            if not rig.targets.is_pc(target.value):
+                qualify(agent, [algorithm.name])
             for row in primitives.time_operations(agent, algorithm, seconds):
                 (common.print_json if as_json else _show)(row)
+        common.report_skipped(() if names else primitives.lacking(agent, hybrids=False), as_json)
 
 
 def _show(row: dict[str, Any]) -> None:
+    emulated = "emulated; " if row["runs_on"] == "emulated" else ""
     published = (
         f"; {each['mean_us']:,.2f} µs on {each['hardware']} ({each['source']})"
         for each in row["published"]
@@ -57,7 +64,7 @@ def _show(row: dict[str, Any]) -> None:
             f"{row['mean_us']:,.2f}",
             f"{row['population_stdev_us']:,.2f}",
             "" if row["mean_cycles"] is None else f"{row['mean_cycles']:,.0f}",
-            row["library"] + "".join(published),
+            emulated + row["library"] + "".join(published),
         ),
         flush=True,
     )

@@ -21,6 +21,7 @@ class EventLog:
 
     def __init__(self, path: Path | None = None) -> None:
         self.started_s = time.time()
+        self.folder = path and path.parent
         self.failure: OSError | None = None
         """Why writing stopped, as on a full disk. It never resumes, so a log has no gaps."""
         self._file = path.open("wb", buffering=0) if path else None

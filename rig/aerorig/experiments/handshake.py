@@ -52,6 +52,7 @@ def _measure(session: Session) -> HandshakeResult:
     timer_warning = _blame_timer(session, early, datagrams.retransmitted_bytes)
     not_reached = sorted(n for n in setup.drop if n > session.handshake_datagrams)
     warnings = [*session.plan.substitutions, *session.warnings, *timer_warning]
+    warnings += _timing_notes(session)
     warnings += unapplied(setup.profile, session.bench.file)
     if lacks_keys(session, wire):
         warnings.append(f"the Finished messages are not verified: {NO_KEYS}")
@@ -93,6 +94,17 @@ def _blame_timer(session: Session, early_expiries: int, resent_bytes: int | None
         f"{name.get(str(timer), f'the timer of {timer} s')} expired {early_expiries} times while "
         f"the link was still busy, and {resent_bytes or 0:,} bytes were resent{advice}"
     ]
+
+
+def _timing_notes(session: Session) -> list[str]:
+    notes = []
+    for side in SIDES:
+        target = session.record.start.bench[side]
+        if target["runs_on"] == "emulated":
+            notes.append(f"the {side} is emulated, so its CPU time says nothing of a board's")
+        if target.get("timing_note"):
+            notes.append(target["timing_note"])
+    return list(dict.fromkeys(notes))
 
 
 def _conditions(session: Session) -> dict[str, Any]:

@@ -39,6 +39,12 @@ class Plan:
         """Those that the handshake carries. A resumption has none."""
         return {} if self.profile.reconnect == "resume" else self.certs
 
+    @property
+    def computed(self) -> list[str]:
+        """Name every algorithm that a target may have to compute."""
+        signatures = (name for each in self.credentials.values() for name in each.signed_with)
+        return [self.kex.name, *signatures]
+
     def endpoint(self, side: Side, timer_s: float | None) -> dict[str, Any]:
         """Give the fields of the agent's `open` command."""
         profile = self.profile

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from aerorig.errors import UsageError
 from aerorig.experiments import published
+from aerorig.experiments.qualify import require
 from aerorig.targets.agent import Agent
 from aerorig.targets.messages import Algorithm
 
@@ -16,10 +16,13 @@ def select(agent: Agent, names: Sequence[str], *, hybrids: bool) -> list[Algorit
         available = (each for each in agent.catalogue.algorithms if not each.unavailable)
         return [each for each in available if hybrids or not each.hybrid]
     chosen = [agent.catalogue.find(name) for name in names]
-    for each in chosen:
-        if each.unavailable:
-            raise UsageError(f"{agent.name} lacks {each.name}: {each.unavailable}")
+    require(agent, (each.name for each in chosen))
     return chosen
+
+
+def lacking(agent: Agent, *, hybrids: bool) -> list[Algorithm]:
+    absent = (each for each in agent.catalogue.algorithms if each.unavailable)
+    return [each for each in absent if hybrids or not each.hybrid]
 
 
 def time_operations(agent: Agent, algorithm: Algorithm, seconds: float) -> list[dict[str, Any]]:
@@ -31,6 +34,7 @@ def time_operations(agent: Agent, algorithm: Algorithm, seconds: float) -> list[
             **timing.model_dump(),
             "library": speed.library,
             **_target(agent),
+            "timing_note": agent.placement.timing_note,
             "published": [asdict(each) for each in published.timings(algorithm, timing.operation)],
         }
         for timing in speed.operations
@@ -49,4 +53,4 @@ def check_known_answers(agent: Agent, algorithm: Algorithm) -> dict[str, Any]:
 
 
 def _target(agent: Agent) -> dict[str, str]:
-    return {"runs_on": agent.transport.runs_on, "arch": agent.hello.arch}
+    return {"runs_on": agent.placement.runs_on, "arch": agent.hello.arch}

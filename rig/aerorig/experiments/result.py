@@ -4,6 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from aerorig.evidence.events import SIDES
+
+_NO_CPU_TIME = {"setup_s", "air_s", "tx_lead_s", "client_timer_s", "server_timer_s"}
+
 HandshakeKind = Literal["full", "resumed", "psk", "none"]
 
 
@@ -94,3 +98,11 @@ class HandshakeResult(BaseModel):
     server_peak_heap_bytes: int | None
     client_peak_stack_bytes: int | None
     server_peak_stack_bytes: int | None
+
+    def is_emulated(self, field: str) -> bool:
+        """Say whether an emulator's CPU time is in this field."""
+        emulated = {side for side in SIDES if getattr(self, f"{side}_runs_on") == "emulated"}
+        if field.endswith("_cpu_s"):
+            return field.removesuffix("_cpu_s") in emulated
+        on_clock = self.clock.endswith(("wall", "+cpu")) and field.endswith("_s")
+        return bool(emulated) and (field == "total_s" or (on_clock and field not in _NO_CPU_TIME))

@@ -17,6 +17,7 @@ from aerorig.experiments.endpoints.stepped import SteppedEndpoint
 from aerorig.experiments.foreign_profile import with_bench_defaults
 from aerorig.experiments.messages import Messages
 from aerorig.experiments.plan import make_plan
+from aerorig.experiments.qualify import qualify
 from aerorig.experiments.setup import Setup
 from aerorig.experiments.shortcuts.findings import FirstContact
 from aerorig.experiments.shortcuts.stages import Stage, plan_stages
@@ -47,6 +48,10 @@ class Session:
         first, *later = plan_stages(bench, plan, setup)
         self.reconnection = later[0] if later else None
         """What is still to follow."""
+        for side in SIDES:
+            if not (bench.targets.is_pc(side) or side in bench.file.foreign):
+                used = (name for stage in (first, *later) for name in stage.plan.computed)
+                qualify(bench.target(side), used, log)
         self._begin(first)
 
     def reconnect(self, first_contact: FirstContact) -> None:

@@ -3,6 +3,7 @@
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES
 from aerorig.experiments import primitives
+from aerorig.experiments.qualify import require
 from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 
@@ -10,14 +11,18 @@ from aerorig.keywords.context import Keywords, rig_keyword
 class AlgorithmKeywords(Keywords):
     @rig_keyword
     def known_answers_should_hold(self, *algorithms: str) -> None:
-        """On both targets, each algorithm gives the answers that other implementations gave."""
+        """On both targets, each algorithm gives the answers that other implementations gave.
+
+        If a target lacks one, the test is skipped once the others have been checked.
+        """
         if not algorithms:
             raise UsageError("name the algorithms to check")
         self.context.run.use_targets()
         foreign = self.context.bench.file.foreign
-        for side in (side for side in SIDES if side not in foreign):
-            agent = self.context.bench.target(side)
-            for algorithm in primitives.select(agent, algorithms, hybrids=True):
+        agents = {side: self.context.bench.target(side) for side in SIDES if side not in foreign}
+        for side, agent in agents.items():
+            named = map(agent.catalogue.find, algorithms)
+            for algorithm in (each for each in named if not each.unavailable):
                 self.context.run.use_algorithms(algorithm)
                 answers = primitives.check_known_answers(agent, algorithm)
                 if self.context.scope.spoil_answers:
@@ -25,5 +30,7 @@ class AlgorithmKeywords(Keywords):
                 passed = answers["passed"] and all(each["passed"] for each in answers["checks"])
                 name = f"The {side}'s {algorithm.name} giving its known answers"
                 self.context.check(name, passed, "equal to", True, passed)
+        for agent in agents.values():
+            require(agent, algorithms)
         for side in foreign:
             skips.skip(self.context, f"the {side} is not the agent, and can't be asked for answers")

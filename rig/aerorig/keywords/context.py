@@ -12,7 +12,7 @@ from robot.errors import RobotError
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import Link
-from aerorig.errors import BenchError, UsageError
+from aerorig.errors import BenchError, LackingError, UsageError
 from aerorig.evidence.events import Checked
 from aerorig.experiments.profile import Profile
 from aerorig.experiments.result import HandshakeResult
@@ -125,6 +125,9 @@ def rig_keyword(
     def guarded(self: Library, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
             return method(self, *args, **kwargs)
+        except LackingError as reason:
+            self.context.run.recorder.skipped(f"Skipped: {reason}")
+            raise SkipExecution(f"Skipped: {reason}") from None
         except (CheckFailedError, RobotError, SkipExecution):
             raise
         except Exception as error:

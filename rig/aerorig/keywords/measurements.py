@@ -81,4 +81,5 @@ class MeasurementKeywords(Keywords):
         if name not in _NUMERIC:
             raise UsageError(unknown("measurement", name, _NUMERIC))
         skips.unless_measured(self.context, name)
-        return getattr(self.context.result, name), _UNITS.get(name.rpartition("_")[2])
+        result, unit = self.context.result, _UNITS.get(name.rpartition("_")[2])
+        return getattr(result, name), f"{unit} (emulated)" if result.is_emulated(name) else unit

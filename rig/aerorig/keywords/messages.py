@@ -45,8 +45,9 @@ class MessageKeywords(Keywords):
         assert transit_s is not None
         if within_s is not None:
             holds = transit_s <= within_s
+            unit = "s (emulated)" if self.context.result.is_emulated("link_s") else "s"
             self.context.check(
-                "Its time in transit", round(transit_s, 6), "at most", within_s, holds, "s"
+                "Its time in transit", round(transit_s, 6), "at most", within_s, holds, unit
             )
         return transit_s
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from aerorig.errors import BenchError
 from aerorig.targets import messages
 from aerorig.targets.catalogue import Catalogue
-from aerorig.targets.transport import Transport
+from aerorig.targets.transport import Placement, Transport
 from aerorig.targets.udp import Address
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -35,6 +35,9 @@ class Agent:
         self.transport = transport
         self._ids = itertools.count(1)
         self._turn = threading.Lock()  # A live endpoint is polled from a thread of its own.
+        self._algorithms: dict[str, list[str]] = {}
+        """Those that each open endpoint uses, to be named if the agent dies."""
+        self._known_answers: dict[str, bool] = {}
 
     @cached_property
     def hello(self) -> messages.Hello:
@@ -44,13 +47,19 @@ class Agent:
     def catalogue(self) -> Catalogue:
         return Catalogue(self._call(messages.AlgorithmList, "algorithms"))
 
+    @cached_property
+    def placement(self) -> Placement:
+        return self.transport.placement(self.hello.arch)
+
     def describe(self) -> dict[str, Any]:
         """Say what this target is and which program it runs, for the record."""
         return {
-            "runs_on": self.transport.runs_on,
+            "runs_on": self.placement.runs_on,
             "program": self.transport.program,
             "sha256": self.transport.program_sha256,
             **self.hello.model_dump(),
+            **self.placement.facts,
+            "timing_note": self.placement.timing_note,
         }
 
     def reset(self, seed: int | None) -> None:
@@ -68,6 +77,9 @@ class Agent:
         return self._call(messages.Identified, "identify", public_key=public_key).algorithm
 
     def open(self, endpoint: str, **configuration: Any) -> None:
+        self._algorithms[endpoint] = [
+            name for key in ("kex", "signatures") for name in configuration.get(key) or ()
+        ]
         self._call(messages.Done, "open", endpoint=endpoint, **configuration)
 
     def step(self, endpoint: str, now_us: int, **inputs: bytes) -> messages.Step:
@@ -96,6 +108,13 @@ class Agent:
     def known_answers(self, algorithm: str) -> messages.KnownAnswers:
         return self._call(messages.KnownAnswers, "known_answers", algorithm=algorithm)
 
+    def gives_known_answers(self, algorithm: str) -> bool:
+        """Ask once for each start of the agent."""
+        if algorithm not in self._known_answers:
+            answers = self.known_answers(algorithm)
+            self._known_answers[algorithm] = answers.passed and bool(answers.checks)
+        return self._known_answers[algorithm]
+
     def close(self) -> None:
         self.transport.close()
 
@@ -106,7 +125,7 @@ class Agent:
             with self._turn:
                 answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)
         except BenchError as error:
-            raise BenchError(f"{self.name}, during `{command}`: {error}") from None
+            raise BenchError(f"{self.name}, during {self._task(request)}: {error}") from None
         try:
             reply = json.loads(answer)
             if (reply["v"], reply["id"]) != (request["v"], request["id"]):
@@ -119,3 +138,8 @@ class Agent:
                 f"{self.name} did not answer `{command}` in version {request['v']} of the agent's "
                 f"protocol: {answer[:200]!r}"
             ) from error
+
+    def _task(self, request: dict[str, Any]) -> str:
+        names = self._algorithms.get(request.get("endpoint", ""), [])
+        algorithms = request.get("algorithm") or " and ".join(names)
+        return f"`{request['cmd']}`" + (f" with {algorithms}" if algorithms else "")

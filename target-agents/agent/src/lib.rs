@@ -2,7 +2,10 @@
 
 mod agent;
 mod algorithms;
+#[cfg(target_pointer_width = "32")]
+mod atomics;
 mod clock;
+pub mod console;
 mod endpoint;
 mod error;
 mod live;

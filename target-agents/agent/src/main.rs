@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::process::ExitCode;
 use std::{env, thread};
 
-use aerorig_agent::Agent;
+use aerorig_agent::{Agent, console};
 use aerorig_provider::STACK_BYTES;
 
 /// Standard input, with no buffer. While a read waits, the agent's live endpoints run.
@@ -24,10 +24,19 @@ impl Read for Input<'_> {
     }
 }
 
-fn serve() -> io::Result<()> {
+fn serve(on_console: bool) -> io::Result<()> {
+    if on_console {
+        let (requests, replies) = console::open()?;
+        answer_lines(requests.into(), replies)
+    } else {
+        let requests = io::stdin().as_fd().try_clone_to_owned()?;
+        answer_lines(requests, io::stdout().lock())
+    }
+}
+
+fn answer_lines(input: OwnedFd, mut output: impl Write) -> io::Result<()> {
     let agent = &RefCell::new(Agent::new());
-    let file = io::stdin().as_fd().try_clone_to_owned()?.into();
-    let mut output = io::stdout().lock();
+    let file = input.into();
     for line in BufReader::new(Input { file, agent }).split(b'\n') {
         let line = line?;
         if !line.trim_ascii().is_empty() {
@@ -39,12 +48,16 @@ fn serve() -> io::Result<()> {
 }
 
 fn main() -> ExitCode {
-    if env::args_os().len() > 1 {
-        eprintln!("aerorig-agent takes no arguments. It reads JSON lines on standard input.");
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let on_console = arguments == ["--console"];
+    if !(on_console || arguments.is_empty()) {
+        eprintln!("usage: aerorig-agent [--console]. It reads JSON lines on standard input.");
         return ExitCode::from(2);
     }
     // A board's default stack may be too small for the largest keys.
-    let server = thread::Builder::new().stack_size(STACK_BYTES).spawn(serve);
+    let server = thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || serve(on_console));
     match server.map(|server| server.join()) {
         Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
         Ok(Ok(Err(error))) | Err(error) => {

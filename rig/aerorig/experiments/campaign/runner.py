@@ -80,6 +80,7 @@ class Campaign:
         with contextlib.closing(open_journal(folder)) as journal:
             if not earlier:
                 (folder / MANIFEST_NAME).write_text(self.manifest.model_dump_json(indent=1))
+            self.bench.targets.keep_logs_in(folder)
             done = len(journal)
             progress(done)
             with contextlib.closing(self._start(self._jobs(journal), placement)) as finished:
@@ -88,6 +89,7 @@ class Campaign:
                     progress(done := done + 1)
             summary = self._write(folder, journal, key)
             journal.discard()
+        self.bench.close()  # Its console logs end here, before they are sealed.
         seal(folder, key)
         return summary
 

@@ -72,6 +72,7 @@ class ForeignEndpoint(Endpoint):
         stack = self.stack
         if self._program:
             self._parts.callback(self._program.close)
+            self._program.prepare()
         if self.side == "server":
             server = stack.address or free_address(self._host)
             if self._program:
@@ -197,6 +198,8 @@ class ForeignEndpoint(Endpoint):
 
     def _judge_wire(self) -> None:
         record = self._wiring.record
+        if self._program:
+            self._read_keys()  # Those on a board come some time after its datagrams.
         news = record.events[self._events_judged :]
         if not any(isinstance(each, DatagramSent | DatagramDelivered | KeyLogged) for each in news):
             self._events_judged = len(record.events)

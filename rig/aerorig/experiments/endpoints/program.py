@@ -48,10 +48,14 @@ class Program:
         self._wants_keylog = stack.takes("keylog")
         self.keylog = stack.keylog
 
+    def prepare(self) -> None:
+        """Put its files in place, which on a board takes too long to do once the link is up."""
+        files = {f"{name}.pem": text for name, text in self._files.items()}
+        self._folder = self._parts.enter_context(self._host.scratch_folder(files))
+
     def start(self, address: Address) -> None:
         """`address` is where a server is to listen, or a client is to send."""
-        files = {f"{name}.pem": text for name, text in self._files.items()}
-        folder = self._parts.enter_context(self._host.scratch_folder(files))
+        folder = self._folder
         if self._wants_keylog:
             self.keylog = self.keylog or f"{folder}/keys.log"
         values = {name: f"{folder}/{name}.pem" for name in self._files}

@@ -47,6 +47,8 @@ class SuiteRun:
     def bench(self) -> Bench:
         bench = self.open_bench()
         self._open.callback(bench.close)
+        if self.log.folder:
+            bench.targets.keep_logs_in(self.log.folder)
         return bench
 
     def close(self) -> None:

@@ -1,0 +1,44 @@
+"""Reaches each side's target in the way that the bench file says."""
+
+from pathlib import Path
+
+from aerorig.bench.file import BenchFile
+from aerorig.evidence.events import SIDES, Side
+from aerorig.targets.board.log import ConsoleLog
+from aerorig.targets.board.remote import Board, Connect
+from aerorig.targets.board.settings import Access
+from aerorig.targets.board.transport import BoardTransport
+from aerorig.targets.local import LocalTransport
+from aerorig.targets.qemu import QemuTransport
+from aerorig.targets.serial.shell import SerialShell
+from aerorig.targets.ssh import SshShell
+from aerorig.targets.transport import Transport
+
+_SHELLS: dict[str, Connect] = {"serial": SerialShell, "ssh": SshShell}
+
+
+class Targets:
+    """It outlasts the connections, as do the console logs and the knowledge that a board failed."""
+
+    def __init__(self, file: BenchFile) -> None:
+        self._access: dict[Side, Access] = {"client": file.client, "server": file.server}
+        self._logs = {side: ConsoleLog() for side in SIDES if self._access[side].kind != "local"}
+        self.boards = {
+            side: Board(f"the {side}", access, self._logs[side], _SHELLS[access.kind])
+            for side, access in self._access.items()
+            if access.kind in _SHELLS
+        }
+
+    def is_pc(self, side: Side) -> bool:
+        return self._access[side].kind == "local"
+
+    def keep_logs_in(self, folder: Path) -> None:
+        for side, log in self._logs.items():
+            log.keep_in(folder / f"console-{side}.log")
+
+    def transport(self, side: Side) -> Transport:
+        if side in self.boards:
+            return BoardTransport(self.boards[side])
+        if self._access[side].kind == "qemu":
+            return QemuTransport(self._access[side], self._logs[side])
+        return LocalTransport()

@@ -1,0 +1,101 @@
+"""Asks a board what it is, so that neither an emulator nor this PC passes for hardware."""
+
+import contextlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from aerorig.targets.board.shell import Shell
+from aerorig.targets.transport import TargetKind
+
+_BOOT_ID = "/proc/sys/kernel/random/boot_id"
+_CPUFREQ = "/sys/devices/system/cpu/cpu0/cpufreq"
+_QUESTIONS = (
+    'echo "kernel: $(uname -sr)"; echo "uname: $(uname -m)"; '
+    f'echo "boot: $(cat {_BOOT_ID})"; echo "cores: $(grep -c ^processor /proc/cpuinfo)"',
+    "grep -E '^(model name|cpu|cpu MHz|clock|CPU part|platform|model|Serial)[[:space:]]*:' "
+    "/proc/cpuinfo | awk -F: '!seen[$1]++'",
+    "grep -q '^flags.* hypervisor' /proc/cpuinfo && echo hypervisor: yes",
+    'echo "ssh: $SSH_CONNECTION"; echo "device tree: $(cat /proc/device-tree/model)"; '
+    'echo "vendor: $(cat /sys/class/dmi/id/sys_vendor /sys/hypervisor/type)"',
+    f'cd {_CPUFREQ} && echo "kHz: $(cat scaling_max_freq)" && '
+    'echo "governor: $(cat scaling_governor)"',
+)
+_VIRTUAL = re.compile(r"qemu|dummy-virt|kvm|xen|vmware|virtualbox|innotek|bochs", re.IGNORECASE)
+_MACHINES = {
+    "powerpc": ("ppc", "ppc64"),
+    "arm": ("armv7l", "armv8l", "aarch64"),
+    "aarch64": ("aarch64",),
+    "x86_64": ("x86_64",),
+}
+"""For each architecture that an agent reports, the kernels that run it with no emulator."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    answers: dict[str, str]
+
+    @property
+    def machine(self) -> str:
+        return self.answers.get("uname", "")
+
+    @property
+    def ssh_address(self) -> str | None:
+        """The board's own end of the SSH connection."""
+        ends = self.answers.get("ssh", "").split()
+        return ends[2] if len(ends) == 4 else None
+
+    def facts(self) -> dict[str, str | int | float | None]:
+        cores = self.answers.get("cores", "")
+        return {
+            "hardware": self._first("device tree", "model", "platform", "vendor"),
+            "cpu": self._first("model name", "cpu", "CPU part"),
+            "cores": int(cores) if cores.isdecimal() else None,
+            "clock_mhz": self._clock_mhz(),
+            "governor": self._first("governor"),
+            "kernel": self._first("kernel"),
+            "machine": self.machine,
+        }
+
+    def runs_on(self, agent_arch: str | None, command: str) -> tuple[TargetKind, str | None]:
+        """Say what a program that `command` starts runs on, and why if that is not a board."""
+        if agent_arch and self.machine not in _MACHINES.get(agent_arch, ()):
+            return "emulated", f"its program is for {agent_arch}, and its kernel is {self.machine}"
+        if re.search(r"\bqemu-", command):
+            return "emulated", "its program is started by QEMU"
+        if self.answers.get("boot") == Path(_BOOT_ID).read_text().strip():
+            return "local", "it shares this PC's kernel"
+        for key in ("device tree", "model", "model name", "platform", "vendor"):
+            if _VIRTUAL.search(self.answers.get(key, "")):
+                return "emulated", f"its {key} is {self.answers[key]}"
+        if "hypervisor" in self.answers:
+            return "emulated", "its CPU reports a hypervisor"
+        is_pi = "Raspberry Pi" in self.answers.get("device tree", "")
+        if is_pi and not self.answers.get("Serial", "").strip("0"):
+            return "emulated", "it is a Raspberry Pi without a serial number"
+        return "board", None
+
+    def _first(self, *keys: str) -> str | None:
+        return next((self.answers[key] for key in keys if key in self.answers), None)
+
+    def _clock_mhz(self) -> float | None:
+        with contextlib.suppress(KeyError, ValueError):
+            return int(self.answers["kHz"]) / 1000
+        with contextlib.suppress(ValueError):
+            return float((self._first("clock", "cpu MHz") or "").removesuffix("MHz"))
+        return None
+
+
+def identify(shell: Shell) -> Identity:
+    return read_answers(
+        "\n".join(shell.run(f"({question}) 2>/dev/null; true") for question in _QUESTIONS)
+    )
+
+
+def read_answers(text: str) -> Identity:
+    answers: dict[str, str] = {}
+    for line in text.replace("\0", "").splitlines():
+        key, _, value = line.partition(":")
+        if value.strip():
+            answers.setdefault(key.strip(), value.strip())
+    return Identity(answers)

@@ -1,0 +1,1 @@
+"""A board's shell, and its agent, over a serial console."""

@@ -1,0 +1,39 @@
+"""Benches with a stand-in board as the client."""
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.evidence.log import EventLog
+from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.profile import load_profile
+from aerorig.experiments.session import Session
+from aerorig.experiments.setup import Setup
+from tests.experiments.own_stacks import write_bench
+
+
+def bench_file(access, side="client", *, clock=None, **changes):
+    settings = {"board": "pc", **access.settings(), **changes}
+    table = {key: value for key, value in settings.items() if value}
+    return write_bench(access.machine.folder, **{side: table}, **{"clock": clock} if clock else {})
+
+
+def open_bench(access, side="client", **changes):
+    bench = Bench(load_bench(bench_file(access, side, **changes)))
+    bench.targets.keep_logs_in(access.machine.folder)
+    return bench
+
+
+def console_log(access, side="client"):
+    return (access.machine.folder / f"console-{side}.log").read_text()
+
+
+def shake_hands(bench, seed=1, **dtls):
+    setup = Setup(bench.file.link.choose("vhf", {}), load_profile(None).amended(dtls), seed)
+    return measure_handshake(Session(bench, EventLog(), setup))
+
+
+def launcher(machine, script):
+    """Gives a launcher that stands between the rig and the agent, which is "$@"."""
+    path = machine.folder / "launcher"
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return str(path)

@@ -1,0 +1,62 @@
+"""A stand-in board: real programs of this PC, with accounts and a home folder of their own.
+
+They run in private mount and process namespaces, so the PC's accounts stay as they are, and
+nothing outlives the first process.
+"""
+
+import os
+import shlex
+import shutil
+import subprocess
+
+from aerorig.targets.local import PC_AGENT
+
+USER = "pilot"
+PASSWORD = "cleared 4 takeoff"
+BUSYBOX = shutil.which("busybox")
+OLD_YOCTO_LACKS = ("base64", "sha256sum")
+
+
+class Machine:
+    def __init__(self, folder, lacking=()):
+        self.folder = folder
+        self.home = folder / "home"
+        self.bin = folder / "bin"
+        self.agent = self.home / ".aerorig" / "aerorig-agent"
+        self.home.mkdir(parents=True)
+        self.bin.mkdir()
+        for applet in set(_output(BUSYBOX, "--list").split()).difference(lacking):
+            (self.bin / applet).symlink_to(BUSYBOX)
+        hashed = _output(BUSYBOX, "mkpasswd", "-m", "sha256", PASSWORD).strip()
+        self._files = {
+            "passwd": f"{USER}:x:0:0::{self.home}:{self.bin}/sh\nsshd:x:99:99::/:/bin/false",
+            "shadow": f"{USER}:{hashed}:1::::::",
+            "group": f"{USER}:x:0:",
+            "profile": f"PATH={self.bin}; PS1='{USER}@board:~# '",
+        }
+        for name, text in self._files.items():
+            (folder / name).write_text(text + "\n")
+
+    def preinstall(self, program=PC_AGENT):
+        self.agent.parent.mkdir()
+        shutil.copy(program, self.agent)
+
+    def start(self, script, **streams):
+        mounts = [f"mount --bind {shlex.quote(str(self.folder / x))} /etc/{x}" for x in self._files]
+        mounts += ["mount -t tmpfs none /run", "mount -t tmpfs none /var/log", "mkdir /run/sshd"]
+        # An ordinary user needs several user ids in there, for login and sshd to change between.
+        as_root = ["--map-root-user", "--map-auto"] if os.geteuid() else []
+        return subprocess.Popen(
+            [
+                *("setpriv", "--pdeathsig", "KILL"),
+                *("unshare", *as_root, "--mount", "--pid", "--mount-proc", "--kill-child"),
+                *("sh", "-ec", "\n".join([*mounts, script])),
+            ],
+            env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"},
+            start_new_session=True,
+            **streams,
+        )
+
+
+def _output(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout

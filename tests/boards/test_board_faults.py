@@ -1,0 +1,149 @@
+"""A board that crashes, hangs or computes wrongly is a bench fault, and the run goes on."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from aerorig.errors import BenchError
+from aerorig.evidence.log import EventLog
+from aerorig.evidence.verify import verify
+from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.profile import load_profile
+from aerorig.experiments.session import Session
+from aerorig.experiments.setup import Setup
+from tests.boards.benches import bench_file, console_log, launcher, open_bench, shake_hands
+
+SUITE = """\
+*** Settings ***
+Library    aerorig.keywords.Aerorig
+
+*** Test Cases ***
+First
+    Configure DTLS    kex=ML-KEM-512
+    Complete Handshake
+Second
+    Complete Handshake
+"""
+
+
+def agent_pid(machine):
+    for link in Path("/proc").glob("[0-9]*/exe"):
+        if os.path.realpath(link) == str(machine.agent):
+            return int(link.parent.name)
+    raise AssertionError("the agent is not running")
+
+
+def test_an_illegal_instruction_is_reported_with_its_algorithm(access):
+    access.machine.preinstall()
+    with open_bench(access, power_cycle=access.power_cycle) as bench:
+        profile = load_profile(None).amended({"kex": "FrodoKEM-640-AES", "mutual": True})
+        session = Session(bench, EventLog(), Setup(bench.file.link.vhf, profile, 1))
+        os.kill(agent_pid(access.machine), signal.SIGILL)
+
+        with pytest.raises(BenchError) as fault:
+            measure_handshake(session)
+        assert str(fault.value).startswith(
+            "the client, during `step` with FrodoKEM-640-AES and ECDSA-P384: "
+            "the agent ended with signal SIGILL; the console ends with:"
+        )
+        assert "Illegal instruction" in str(fault.value)
+
+        bench.close()
+        assert shake_hands(bench).ok
+        bench.close()
+        bench.describe()
+
+    assert access.boots == 1
+    assert access.power_cycle not in console_log(access)
+
+
+def test_a_hung_board_is_power_cycled(access):
+    access.machine.preinstall()
+    with open_bench(access, power_cycle=access.power_cycle, silence_s=6) as bench:
+        agent = bench.target("client")
+        agent.describe()
+        access.hang()
+
+        with pytest.raises(BenchError, match=r"not answered for 6 s|SSH connection was lost"):
+            agent.known_answers("ML-KEM-512")
+
+        bench.close()
+        assert shake_hands(bench).ok
+
+    assert access.boots == 1
+    assert not getattr(access, "keys_during_boot", None)
+
+
+def test_a_busy_agent_is_not_taken_for_a_hung_board(console):
+    console.machine.preinstall()
+    with open_bench(console) as bench:
+        agent = bench.target("client")
+        agent.describe()
+        said = bytearray()
+        console.to_rig = lambda data: said.extend(data) or data
+        while b"@B" not in said:
+            assert len(agent.speed("ML-KEM-512", 0.4).operations) == 3
+
+
+def test_a_board_that_is_down_at_the_start_is_power_cycled(sshd):
+    sshd.machine.preinstall()
+    sshd.hang()
+    with open_bench(sshd) as bench, pytest.raises(BenchError, match="ssh can't reach board"):
+        bench.describe()
+
+    with open_bench(sshd, power_cycle=sshd.power_cycle) as bench:
+        assert shake_hands(bench).ok
+    assert sshd.boots == 1
+
+
+def test_a_power_switch_that_fails_is_named_without_its_command(sshd):
+    sshd.hang()
+    with (
+        open_bench(sshd, power_cycle="exit 4 # admin:secret") as bench,
+        pytest.raises(BenchError, match="`power_cycle` failed with exit code 4") as fault,
+    ):
+        bench.describe()
+    assert "secret" not in str(fault.value) + console_log(sshd)
+
+
+def test_a_board_at_its_boot_loader_s_prompt_is_named(console):
+    console.to_rig = lambda data: b"\r\n=> "
+    with open_bench(console) as bench, pytest.raises(BenchError, match="U-Boot's prompt"):
+        bench.describe()
+
+
+def test_a_suite_goes_on_after_a_crash(sshd, aerorig, tmp_path):
+    sshd.machine.preinstall()
+    crashing = launcher(
+        sshd.machine,
+        "exec 3<&0; while read -r l <&3; do\n"
+        "case $l in *known_answers*ML-KEM-512*) kill -ILL $$; exit;; esac\n"
+        'printf "%s\\n" "$l"; done | "$@" & wait',
+    )
+    (tmp_path / "two.robot").write_text(SUITE)
+
+    bench = bench_file(sshd, launcher=crashing, power_cycle=sshd.power_cycle)
+    done = aerorig("run", "two.robot", "--bench", bench, "--out", "run", "--json")
+
+    assert (done.code, [line["verdict"] for line in done.lines]) == (3, ["bench error", "passed"])
+    assert "with ML-KEM-512: the agent ended with signal SIGILL" in done.lines[0]["message"]
+    assert "Power cycle of the client" in (tmp_path / "run/console-client.log").read_text()
+    assert sshd.boots == 1
+    assert verify(tmp_path / "run").ok
+    for path in (tmp_path / "run").rglob("*"):
+        assert path.is_dir() or b"do sleep 0.02" not in path.read_bytes()
+
+
+def test_nothing_is_measured_with_an_algorithm_that_fails_its_known_answers(sshd, aerorig):
+    sshd.machine.preinstall()
+    wrong = launcher(
+        sshd.machine, '"$@" | /usr/bin/sed -u s/\\"passed\\":true/\\"passed\\":false/g'
+    )
+    bench = bench_file(sshd, launcher=wrong)
+
+    for command in (["handshake", "--kex"], ["speed"]):
+        done = aerorig(*command, "ML-KEM-512", "--json", "--bench", bench)
+        assert (done.code, done.out) == (3, "")
+        assert "ML-KEM-512 does not give its known answers" in done.err
