@@ -53,6 +53,7 @@ Handles A Key
     [Tags]    id:T-9
     ${{key}} =    Evaluate    "-----BEGIN PRIVATE " + "KEY-----\\\\n" + "QUJD" * 99
     Log    ${{key}}
+    Create Dictionary    user=root    password=hunter2
     Create File    ${{OUTPUT_DIR}}/left.pem    ${{key}}
     Should Not Be Empty    ${{key}}
 

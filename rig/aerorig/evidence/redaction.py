@@ -19,6 +19,7 @@ _ASSIGNMENT = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _NAMED_ARGUMENT = re.compile(rf"((?:\t| {{2}})\w*{_WORD}=)(?![$%]\{{)\S+(?: \S+)*", re.IGNORECASE)
+_XML_ARGUMENT = re.compile(rf"(<arg>\w*{_WORD}=)(?![$%]\{{)[^<]+", re.IGNORECASE)
 _IN_URL = re.compile(r"(://[^/:@\s]*:)[^/\s]+(?=@)")
 _IN_COMMAND = re.compile(rf"({_WORD}=|(?<!\S)--?[\w-]*(?:{_WORD}|pass|psk)[= ])\S+", re.IGNORECASE)
 
@@ -36,6 +37,10 @@ def without_keys(text: str) -> str:
 def without_secrets(source: str) -> str:
     """Remove those, and the values that a suite or a variable file gives to passwords."""
     return _ASSIGNMENT.sub(rf'\1"{REMOVED}"', without_keys(source))
+
+
+def robot_output_without_secrets(xml: str) -> str:
+    return _XML_ARGUMENT.sub(rf"\1{REMOVED}", without_private_keys(xml))
 
 
 def settings_without_secrets(value: Any) -> Any:

@@ -16,7 +16,7 @@ from aerorig.evidence.events import Configured
 from aerorig.evidence.keys import SigningKey
 from aerorig.evidence.log import LOG_NAME, EventLog
 from aerorig.evidence.plan import Configuration, InputKind
-from aerorig.evidence.redaction import settings_without_secrets
+from aerorig.evidence.redaction import robot_output_without_secrets, settings_without_secrets
 from aerorig.evidence.results import Results
 from aerorig.evidence.seal import seal
 from aerorig.experiments.testrun import credit, provenance
@@ -197,8 +197,10 @@ def _first_cause(error: BaseException) -> OSError:
 def _write_robots_files(folder: Path) -> None:
     """Robot's own report gives way to ours. It only logs a failure to write, so look for one."""
     LOGGER.unregister_console_logger()
-    remove_private_keys(folder)
+    output, draft = folder / "output.xml", folder / "output.xml.draft"
+    draft.write_text(robot_output_without_secrets(output.read_text("utf-8")), "utf-8")
+    draft.replace(output)
     names = {"log": "log.html", "xunit": "junit.xml", "report": None}
-    ResultWriter(str(folder / "output.xml")).write_results(outputdir=str(folder), **names)
+    ResultWriter(str(output)).write_results(outputdir=str(folder), **names)
     for name in filter(None, names.values()):
         (folder / name).stat()
