@@ -72,6 +72,15 @@ fn open_refuses_wrong_values() {
         (json!({"key": "junk"}), "private key"),
         (json!({"key": null}), "given together"),
         (json!({"key": null, "chain": []}), "a server needs"),
+        (json!({"shortcuts": {"decoy": "P-521"}}), "decoy"),
+        (
+            json!({"shortcuts": {"earlier": {"session": "AAAA"}}}),
+            "not what `save` gave",
+        ),
+        (
+            json!({"shortcuts": {"earlier": {"ticket_keys": "AAAA"}}}),
+            "not what `save` gave",
+        ),
         (json!({"key": setup.authority["key"]}), "doesn't belong"),
         (json!({"peer_name": ""}), "peer_name"),
         (json!({"timer_s": 0}), "timer_s must be"),
