@@ -17,6 +17,8 @@ constexpr float kConfirmed = 23;  // A, A and M1 together
 // One strong A in the wrong place would be confirmed by itself. So the other two sequences must
 // reach this share of the best one.
 constexpr float kBalance = 0.25f;
+constexpr float kClear = 3 * kConfirmed;
+constexpr std::array<double, 5> kFlutterStepsHz{-20, -10, 0, 10, 20};
 
 constexpr int kEchoReach = 28;  // samples
 // A burst first triggers when only its first A lies under the correlator's second.
@@ -97,6 +99,29 @@ Candidate examine(const Tuned& signal, int position) {
     return {position, best_mode, total - kEchoScore * (paths.size() - 1)};
 }
 
+// Fast fading moves each path's carrier between A and M1, by as much as hides it from a single
+// correlation. A clear preamble can afford the noise that comes with trying several.
+const Mode* mode_in_flutter(const Sample* filtered, int position, double offset_hz) {
+    std::vector<Tuned> tunings;
+    for (double step_hz : kFlutterStepsHz) tunings.emplace_back(filtered, offset_hz + step_hz);
+    const auto score = [&](int at, std::string_view sequence, int shift) {
+        float best = 0;
+        for (const Tuned& tuned : tunings) {
+            best = std::max(best, std::norm(tuned.correlate(at, sequence, shift)));
+        }
+        return best;
+    };
+    std::array<float, kModes.size()> votes{};
+    for (int path = position - kEchoReach; path <= position + kEchoReach; ++path) {
+        const float weight = score(path + kSequenceSamples, kSequenceA, 0);
+        if (weight < kEchoScore && path != position) continue;
+        for (size_t i = 0; i < votes.size(); ++i) {
+            votes[i] += weight * score(path + 2 * kSequenceSamples, kSequenceM, kModes[i].m1_shift);
+        }
+    }
+    return &kModes[std::ranges::max_element(votes) - votes.begin()];
+}
+
 // The turn from one A to the next places the carrier between the correlator's steps.
 double refined_offset_hz(const Tuned& signal, int position, double coarse_hz) {
     constexpr double kRadiansPerHz = 2 * kPi * kSequenceLength / kSymbolRate;
@@ -115,6 +140,7 @@ std::optional<Detection> confirm(const Sample* filtered, int peak, double offset
         if (candidate.score > best.score) best = candidate;
     }
     if (best.score < kConfirmed) return std::nullopt;
+    if (best.score > kClear) best.mode = mode_in_flutter(filtered, best.position, offset_hz);
     return Detection{best.position, refined_offset_hz(signal, best.position, offset_hz), best.mode};
 }
 
