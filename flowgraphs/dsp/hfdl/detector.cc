@@ -18,6 +18,7 @@ constexpr float kConfirmed = 23;  // A, A and M1 together
 // reach this share of the best one.
 constexpr float kBalance = 0.25f;
 constexpr float kClear = 3 * kConfirmed;
+constexpr float kRivalShare = 0.4f;  // of the likeliest mode's score, for another to be tried
 constexpr std::array<double, 5> kFlutterStepsHz{-20, -10, 0, 10, 20};
 
 constexpr int kEchoReach = 28;  // samples
@@ -101,7 +102,7 @@ Candidate examine(const Tuned& signal, int position) {
 
 // Fast fading moves each path's carrier between A and M1, by as much as hides it from a single
 // correlation. A clear preamble can afford the noise that comes with trying several.
-const Mode* mode_in_flutter(const Sample* filtered, int position, double offset_hz) {
+std::vector<const Mode*> plausible_modes(const Sample* filtered, int position, double offset_hz) {
     std::vector<Tuned> tunings;
     for (double step_hz : kFlutterStepsHz) tunings.emplace_back(filtered, offset_hz + step_hz);
     const auto score = [&](int at, std::string_view sequence, int shift) {
@@ -113,13 +114,23 @@ const Mode* mode_in_flutter(const Sample* filtered, int position, double offset_
     };
     std::array<float, kModes.size()> votes{};
     for (int path = position - kEchoReach; path <= position + kEchoReach; ++path) {
-        const float weight = score(path + kSequenceSamples, kSequenceA, 0);
-        if (weight < kEchoScore && path != position) continue;
+        // Every path that A shows well counts alike: their strengths may have swapped by M1.
+        const float shown =
+            score(path, kSequenceA, 0) + score(path + kSequenceSamples, kSequenceA, 0);
+        if (shown < kEchoScore) continue;
+        const float weight = std::min(shown, kConfirmed);
         for (size_t i = 0; i < votes.size(); ++i) {
             votes[i] += weight * score(path + 2 * kSequenceSamples, kSequenceM, kModes[i].m1_shift);
         }
     }
-    return &kModes[std::ranges::max_element(votes) - votes.begin()];
+    const float least = kRivalShare * std::ranges::max(votes);
+    std::vector<const Mode*> modes;
+    for (size_t i = 0; i < votes.size(); ++i) {
+        if (votes[i] >= least) modes.push_back(&kModes[i]);
+    }
+    std::ranges::stable_sort(modes, std::greater{},
+                             [&](const Mode* mode) { return votes[mode - kModes.data()]; });
+    return modes;
 }
 
 // The turn from one A to the next places the carrier between the correlator's steps.
@@ -140,8 +151,9 @@ std::optional<Detection> confirm(const Sample* filtered, int peak, double offset
         if (candidate.score > best.score) best = candidate;
     }
     if (best.score < kConfirmed) return std::nullopt;
-    if (best.score > kClear) best.mode = mode_in_flutter(filtered, best.position, offset_hz);
-    return Detection{best.position, refined_offset_hz(signal, best.position, offset_hz), best.mode};
+    return Detection{best.position, refined_offset_hz(signal, best.position, offset_hz),
+                     best.score > kClear ? plausible_modes(filtered, best.position, offset_hz)
+                                         : std::vector{best.mode}};
 }
 
 Samples filter(const Samples& signal) {

@@ -11,7 +11,8 @@ namespace aeromodem::hfdl {
 struct Detection {
     int position;  // the sample of the first symbol of A, on one of the paths
     double offset_hz;
-    const Mode* mode;
+    // The likeliest first. There are more if an echo, about 10 symbols late, leaves a doubt.
+    std::vector<const Mode*> modes;
 };
 
 // In samples. A search reads from kSearchBefore before its start to kSearchAfter after it. If it

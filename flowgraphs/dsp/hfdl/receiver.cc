@@ -41,7 +41,8 @@ private:
     long end() const { return first_ + std::ssize(held_); }
     bool has_enough() const { return needed() <= end(); }
     long needed() const {
-        return cursor_ + (found_ ? burst_samples(*found_->mode) - kSamplesBeforeA : kSearchAfter);
+        return cursor_ +
+               (found_ ? burst_samples(*found_->modes.front()) - kSamplesBeforeA : kSearchAfter);
     }
 
     void step(std::vector<Frame>& frames) {
@@ -51,8 +52,12 @@ private:
             cursor_ += found_ ? found_->position : kSearchStride;
             return;
         }
-        const Mode& mode = *found_->mode;
+        const Mode& mode = *found_->modes.front();
         std::optional<Frame> frame = decode_burst(here - kSamplesBeforeA, mode, found_->offset_hz);
+        if (!frame && found_->modes.size() > 1) {
+            found_->modes.erase(found_->modes.begin());
+            return;
+        }
         if (frame) {
             frame->time_s += (cursor_ - kSamplesBeforeA) / kSampleRate;
             frames.push_back(*frame);
