@@ -196,6 +196,18 @@ def test_an_echo_as_late_as_another_mode_s_shift_does_not_mislead(bit_rate, slot
     assert frame.time_s == pytest.approx(earliest_s, abs=SYMBOL_S / 10)
 
 
+@pytest.mark.parametrize(("bit_rate", "slots"), [(600, 1), (1200, 1), (1800, 1), (1200, 2)])
+def test_the_mode_is_found_though_one_path_fades_out_for_all_of_m1(bit_rate, slots):
+    """What is left of M1 then fits two modes equally well, one on each path."""
+    burst = full_burst(25, bit_rate, slots)
+    sent = shape(HFDL.symbols(burst), margin=200)
+    symbols_from_m1 = (np.arange(len(sent)) - 200) / 2 - 765
+    fade = 1 - np.exp(-((symbols_from_m1 / 200) ** 4))
+    for echo_symbols in (10, -10):
+        heard = fade * sent + 1j * np.roll(sent, 2 * echo_symbols)
+        assert intact(receive(heard)) == list(burst.frames)
+
+
 @pytest.mark.parametrize("minutes", [10, pytest.param(600, marks=pytest.mark.long)])
 def test_noise_gives_no_frame(minutes):
     draw = np.random.default_rng(24)
