@@ -3,9 +3,10 @@
 import math
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -70,6 +71,7 @@ class RunRecord:
         self.number = number
         self.start = start
         self.events: list[RunEvent] = []
+        self._by_kind: defaultdict[type, list[Any]] = defaultdict(list)
         self._log = log
         self._now_s = now_s
         self.add(start)
@@ -77,14 +79,16 @@ class RunRecord:
     def add(self, event: RunEvent) -> None:
         event.run, event.time_s = self.number, self._now_s()
         self.events.append(event)
+        self._by_kind[type(event)].append(event)
         self._log.write(event)
 
     def forget(self) -> None:
         """Keep only the latest event in memory, for a run that has no end. The log has them all."""
         del self.events[:-1]
+        self._by_kind = defaultdict(list, {type(last): [last] for last in self.events})
 
     def of(self, kind: type[Kind]) -> list[Kind]:
-        return [event for event in self.events if isinstance(event, kind)]
+        return self._by_kind[kind].copy()
 
 
 def read_log(path: Path) -> Iterator[Event]:

@@ -1,11 +1,9 @@
 """The IPv6 and UDP headers that a link carries in front of each datagram."""
 
-import ipaddress
+import socket
 import struct
 from dataclasses import dataclass
 from typing import Literal
-
-import dpkt
 
 DTLS_PORT = 5914
 """`ipsdtls` in IANA's list of service names."""
@@ -13,6 +11,9 @@ DTLS_PORT = 5914
 HeaderForm = Literal["full", "compressed"]
 HEADER_BYTES: dict[HeaderForm, int] = {"full": 48, "compressed": 4}
 _CONTEXT_ID = 0xE1
+_VERSION_6 = 6 << 28
+_HOP_LIMIT = 64
+_UDP_HEADER_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -29,18 +30,17 @@ class Route:
         UO-0): a context, a sequence number and the UDP checksum. Setting up that context is not
         charged.
         """
-        udp = dpkt.udp.UDP(sport=self.source[1], dport=self.destination[1], data=payload)
-        udp.ulen = len(udp)
-        full = bytes(
-            dpkt.ip6.IP6(
-                src=ipaddress.IPv6Address(self.source[0]).packed,
-                dst=ipaddress.IPv6Address(self.destination[0]).packed,
-                nxt=dpkt.ip.IP_PROTO_UDP,
-                hlim=64,
-                plen=len(udp),
-                data=udp,
-            )
-        )
-        if form == "full":
-            return full
-        return struct.pack(">BBH", _CONTEXT_ID, number % 16 << 3, udp.sum) + payload
+        (source, source_port), (destination, port) = self.source, self.destination
+        hosts = b"".join(socket.inet_pton(socket.AF_INET6, each) for each in (source, destination))
+        length = _UDP_HEADER_BYTES + len(payload)
+        udp = struct.pack(">3H", source_port, port, length)
+        checksum = _checksum(hosts + struct.pack(">2H", length, socket.IPPROTO_UDP) + udp + payload)
+        if form == "compressed":
+            return struct.pack(">BB", _CONTEXT_ID, number % 16 << 3) + checksum + payload
+        ip = struct.pack(">IHBB", _VERSION_6, length, socket.IPPROTO_UDP, _HOP_LIMIT)
+        return ip + hosts + udp + checksum + payload
+
+
+def _checksum(data: bytes) -> bytes:
+    """A ones' complement sum of 16-bit words is the whole number's remainder by 0xFFFF."""
+    return (0xFFFF - int.from_bytes(data + bytes(len(data) % 2)) % 0xFFFF).to_bytes(2)

@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -34,7 +35,7 @@ _LINES_A_PLOT = 8
 _PLOTS_AN_AXIS = 6
 _WIDE_RANGE = 20
 """Values that span more than this factor get a logarithmic scale."""
-_STYLE = {"svg.hashsalt": "aerorig", "text.parse_math": False, "font.size": 9}
+_STYLE: dict[Any, Any] = {"svg.hashsalt": "aerorig", "text.parse_math": False, "font.size": 9}
 
 
 @dataclass(frozen=True)

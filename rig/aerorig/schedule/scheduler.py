@@ -3,18 +3,16 @@
 import heapq
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from aerorig.schedule.clock import Clock
 
 
-@dataclass(order=True)
+@dataclass(slots=True)
 class Appointment:
-    """One pending call. Calls that are due together run in the order they were booked."""
+    """One pending call."""
 
-    time_s: float
-    order: int
-    action: Callable[[], None] | None = field(compare=False)
+    action: Callable[[], None] | None
 
     def cancel(self) -> None:
         self.action = None
@@ -23,7 +21,7 @@ class Appointment:
 class Scheduler:
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
-        self._pending: list[Appointment] = []
+        self._pending: list[tuple[float, int, Appointment]] = []
         self._order = itertools.count()
 
     @property
@@ -31,21 +29,21 @@ class Scheduler:
         return self.clock.now_s
 
     def call_at(self, time_s: float, action: Callable[[], None]) -> Appointment:
-        appointment = Appointment(max(time_s, self.now_s), next(self._order), action)
-        heapq.heappush(self._pending, appointment)
+        """Calls that are due together run in the order they were booked."""
+        appointment, due_s = Appointment(action), max(time_s, self.clock.now_s)
+        heapq.heappush(self._pending, (due_s, next(self._order), appointment))
         return appointment
 
     def run_until(self, done: Callable[[], bool], limit_s: float) -> bool:
         """Run until `done` holds or the clock reaches `limit_s`, and say whether it holds."""
+        pending = self._pending
         while not done():
-            while self._pending and self._pending[0].action is None:
-                heapq.heappop(self._pending)
-            if not self._pending or self._pending[0].time_s > limit_s:
+            while pending and pending[0][2].action is None:
+                heapq.heappop(pending)
+            if not pending or (due_s := pending[0][0]) > limit_s:
                 if self.clock.wait_until(limit_s):
                     return done()
-            elif self.clock.wait_until(self._pending[0].time_s) and (
-                action := heapq.heappop(self._pending).action
-            ):
+            elif self.clock.wait_until(due_s) and (action := heapq.heappop(pending)[2].action):
                 action()
         return True
 

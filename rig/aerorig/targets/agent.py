@@ -19,6 +19,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 REPLY_TIMEOUT_S = 300.0
 """Long enough for the slowest key generation."""
+_ENCODER = json.JSONEncoder(default=lambda data: base64.b64encode(data).decode())
 
 
 class RefusedError(BenchError):
@@ -120,7 +121,7 @@ class Agent:
 
     def _call(self, kind: type[Reply], command: str, busy_s: float = 0, /, **fields: Any) -> Reply:
         request = {"v": messages.PROTOCOL_VERSION, "id": next(self._ids), "cmd": command, **fields}
-        line = json.dumps(request, default=lambda data: base64.b64encode(data).decode())
+        line = _ENCODER.encode(request)
         try:
             with self._turn:
                 answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)

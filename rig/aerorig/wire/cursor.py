@@ -15,10 +15,11 @@ class Cursor:
         return len(self._data) - self.position
 
     def take(self, count: int) -> bytes:
-        if count > self.remaining:
+        taken = self._data[self.position : self.position + count]
+        if len(taken) < count:
             raise MalformedError
         self.position += count
-        return self._data[self.position - count : self.position]
+        return taken
 
     def number(self, size: int) -> int:
         return int.from_bytes(self.take(size), "big")

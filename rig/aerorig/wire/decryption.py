@@ -19,7 +19,7 @@ class Decryption:
         self.hello: ServerHello | None = None
         self.secrets: Secrets | None = None
         self._protection: dict[Sender, Protection12 | Protection13] = {}
-        messages = _plaintext_messages(records)
+        messages = _hellos(records)
         with suppress(MalformedError):
             if server_hellos := of_type(messages, "server", Handshake.SERVER_HELLO):
                 self.hello = read_server_hello(server_hellos[-1].body)
@@ -48,7 +48,7 @@ class Decryption:
                 self._protection[sender] = Protection12(suite, master, randoms, sender)
 
 
-def _plaintext_messages(records: Iterable[tuple[Sender, Record]]) -> list[WholeMessage]:
+def _hellos(records: Iterable[tuple[Sender, Record]]) -> list[WholeMessage]:
     assembler = Assembler()
     for sender, record in records:
         if isinstance(record, FullRecord) and (record.content, record.epoch) == (
@@ -57,5 +57,6 @@ def _plaintext_messages(records: Iterable[tuple[Sender, Record]]) -> list[WholeM
         ):
             with suppress(MalformedError):
                 for fragment in split_fragments(sender, record.body):
-                    assembler.add(fragment, datagram=0)
+                    if fragment.heading.type in (Handshake.CLIENT_HELLO, Handshake.SERVER_HELLO):
+                        assembler.add(fragment, datagram=0)
     return assembler.whole_messages()

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from aerorig.wire.cursor import Cursor, MalformedError
 from aerorig.wire.names import Sender
@@ -10,8 +11,7 @@ from aerorig.wire.names import Sender
 FRAGMENT_HEADER_SIZE = 12
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     """What all fragments of one message have in common."""
 
     sender: Sender
@@ -20,8 +20,7 @@ class Heading:
     sequence: int
 
 
-@dataclass(frozen=True)
-class Fragment:
+class Fragment(NamedTuple):
     heading: Heading
     offset: int
     data: bytes
@@ -50,6 +49,10 @@ class Coverage:
     def add(self, fragment: Fragment) -> tuple[bool, int]:
         """Say whether the fragment brings anything new, and how many of its bytes are not new."""
         start, end = fragment.offset, fragment.offset + len(fragment.data)
+        if self._ends and self._ends[-1] == start:  # the usual case: the next fragment in order
+            self._ends[-1] = end
+            self.size += end - start
+            return end > start, 0
         is_first = not self._starts
         touched = slice(bisect_left(self._ends, start), bisect_right(self._starts, end))
         starts, ends = self._starts[touched], self._ends[touched]

@@ -1,11 +1,14 @@
 """Cuts a datagram into records, with no keys."""
 
+import struct
 from dataclasses import dataclass
 
 from aerorig.wire.cursor import Cursor, MalformedError
 from aerorig.wire.names import Content
 
 _DTLS_MAJOR_VERSION = 0xFE
+_FULL_HEADER = struct.Struct(">BBxH6sH")
+_CONTENTS = {each.value: each for each in Content}
 
 # The first byte of a unified header is 001CSLEE (RFC 9147, section 4).
 _UNIFIED_MASK, _UNIFIED = 0xE0, 0x20
@@ -65,13 +68,11 @@ def split_records(payload: bytes) -> tuple[list[Record], int]:
 
 
 def _full(cursor: Cursor) -> FullRecord:
-    header = cursor.take(13)
-    fields = Cursor(header)
-    content, version = fields.number(1), fields.take(2)
-    epoch, sequence, length = fields.number(2), fields.number(6), fields.number(2)
-    if content not in list(Content) or version[0] != _DTLS_MAJOR_VERSION:
+    header = cursor.take(_FULL_HEADER.size)
+    code, major_version, epoch, sequence, length = _FULL_HEADER.unpack(header)
+    if code not in _CONTENTS or major_version != _DTLS_MAJOR_VERSION:
         raise MalformedError
-    return FullRecord(header, cursor.take(length), Content(content), epoch, sequence)
+    return FullRecord(header, cursor.take(length), _CONTENTS[code], epoch, int.from_bytes(sequence))
 
 
 def _unified(cursor: Cursor) -> UnifiedRecord:

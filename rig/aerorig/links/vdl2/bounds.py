@@ -139,5 +139,7 @@ class _Model:
             return self.work(0.0)
         failures = np.arange(most + 1)
         log_chances = failures * log(1 - persistence) + (failures < most) * log(persistence)
-        steps = self.work(self._parameters.tm1_s)
-        return np.array([np.logaddexp.reduce(log_chances + failures * step) for step in steps])
+        terms = log_chances + np.outer(self.work(self._parameters.tm1_s), failures)
+        largest = terms.max(axis=1)
+        tries: Curve = largest + np.log(np.exp(terms - largest[:, None]).sum(axis=1))
+        return tries
