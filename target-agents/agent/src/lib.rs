@@ -2,10 +2,7 @@
 
 mod agent;
 mod algorithms;
-#[cfg(target_pointer_width = "32")]
-mod atomics;
 mod clock;
-pub mod console;
 mod endpoint;
 mod error;
 mod live;
@@ -15,4 +12,5 @@ mod protocol;
 mod random;
 mod warm_up;
 
+pub use aerorig_console as console;
 pub use agent::Agent;

@@ -20,6 +20,8 @@ struct Header {
 
 unsafe extern "C" {
     fn OQS_KEM_new(name: *const c_char) -> *mut Header;
+    safe fn OQS_KEM_ml_kem_768_new() -> *mut Header;
+    safe fn OQS_KEM_ml_kem_1024_new() -> *mut Header;
     fn OQS_KEM_free(kem: *mut Header);
     fn OQS_KEM_keypair(kem: *const Header, public: *mut u8, secret: *mut u8) -> c_int;
     fn OQS_KEM_encaps(
@@ -52,6 +54,17 @@ impl Kem {
         let name = CString::new(name).ok()?;
         // SAFETY: `name` is a C string.
         NonNull::new(unsafe { OQS_KEM_new(name.as_ptr()) }).map(Self)
+    }
+
+    /// Unlike `new`, this links no other set into the program.
+    pub fn ml_kem_768() -> Option<Self> {
+        init();
+        NonNull::new(OQS_KEM_ml_kem_768_new()).map(Self)
+    }
+
+    pub fn ml_kem_1024() -> Option<Self> {
+        init();
+        NonNull::new(OQS_KEM_ml_kem_1024_new()).map(Self)
     }
 
     fn header(&self) -> &Header {

@@ -2,6 +2,8 @@
 //!
 //! liboqs trusts its caller with every length but a signature's, so they are all checked here.
 
+#[cfg(target_pointer_width = "32")]
+mod atomics;
 mod kem;
 pub mod random;
 mod signature;

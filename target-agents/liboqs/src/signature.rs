@@ -21,6 +21,8 @@ struct Header {
 
 unsafe extern "C" {
     fn OQS_SIG_new(name: *const c_char) -> *mut Header;
+    safe fn OQS_SIG_ml_dsa_65_new() -> *mut Header;
+    safe fn OQS_SIG_ml_dsa_87_new() -> *mut Header;
     fn OQS_SIG_free(set: *mut Header);
     fn OQS_SIG_keypair(set: *const Header, public: *mut u8, secret: *mut u8) -> c_int;
     fn OQS_SIG_sign(
@@ -57,6 +59,17 @@ impl Signer {
         let name = CString::new(name).ok()?;
         // SAFETY: `name` is a C string.
         NonNull::new(unsafe { OQS_SIG_new(name.as_ptr()) }).map(Self)
+    }
+
+    /// Unlike `new`, this links no other set into the program.
+    pub fn ml_dsa_65() -> Option<Self> {
+        init();
+        NonNull::new(OQS_SIG_ml_dsa_65_new()).map(Self)
+    }
+
+    pub fn ml_dsa_87() -> Option<Self> {
+        init();
+        NonNull::new(OQS_SIG_ml_dsa_87_new()).map(Self)
     }
 
     fn header(&self) -> &Header {
