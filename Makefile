@@ -4,6 +4,7 @@ BIN := .venv/bin
 # GNU Radio's bindings belong to Debian's Python, which may not be the one on the path.
 SYSTEM_PYTHON := /usr/bin/python3
 RUST_LINKS := $(CURDIR)/build/rust
+DEBIAN_RUST := $(CURDIR)/build/debian-rust
 export PATH := $(RUST_LINKS):$(PATH)
 
 NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs target-agents \
@@ -15,7 +16,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
 BOARDS := p2020 pi2 pi4
 BOARD_AGENTS := $(CURDIR)/.venv/share/aerorig
 # The boards' std is built from source, which Debian's Rust brings whatever Rust is on the path.
-CROSS := BOARD_RUST=/usr \
+CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
 .PHONY: run setup bench test test-boards test-long lint test-rust test-python test-suites keywords \
@@ -70,13 +71,15 @@ keywords: setup
 
 system:
 	@ci/install-packages < ci/system-packages.txt
-	@ci/install-rust "$(RUST_LINKS)"
+	@ci/install-rust "$(RUST_LINKS)" "$(DEBIAN_RUST)"
 
 test-tools:
 	@ci/install-packages < ci/test-packages.txt
+	@ci/unpack-packages build/servers < ci/server-packages.txt
 
 cross-tools: setup
 	@ci/install-packages < ci/cross-packages.txt
+	@ci/unpack-packages "$(DEBIAN_RUST)" < ci/rust-packages.txt
 	@$(BIN)/pip install --quiet --constraint ci/constraints.txt ziglang
 
 .venv/.created: | system

@@ -9,7 +9,7 @@ import time
 import tty
 from pathlib import Path
 
-from tests.boards.machine import USER
+from tests.boards.machine import SERVERS, USER
 
 BOOT_LOADER = b"\r\nU-Boot 2020.04\r\nHit any key to stop autoboot:  1 "
 KERNEL = b"\r\n[    0.000000] Linux version 5.4\r\n"
@@ -117,7 +117,7 @@ def ser2net(console, protocol):
         f"  connector: serialdev(nouucplock),{console.device},115200n81,local\n"
         "  options:\n    kickolduser: true\n    chardelay: false\n"
     )
-    with subprocess.Popen(["/usr/sbin/ser2net", "-n", "-c", configuration]) as server:
+    with subprocess.Popen([SERVERS / "ser2net", "-n", "-c", configuration]) as server:
         try:
             while not (port := _listening_port(server.pid)):
                 assert server.poll() is None

@@ -8,11 +8,14 @@ import os
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 from aerorig.targets.local import PC_AGENT
 
 USER = "pilot"
 PASSWORD = "cleared 4 takeoff"
+SERVERS = Path(__file__).parents[2] / "build/servers/bin"
+"""Where `make test-tools` unpacks sshd and ser2net."""
 BUSYBOX = shutil.which("busybox")
 OLD_YOCTO_LACKS = ("base64", "sha256sum")
 
@@ -56,6 +59,13 @@ class Machine:
             start_new_session=True,
             **streams,
         )
+
+
+def agent_pid(machine):
+    for link in Path("/proc").glob("[0-9]*/exe"):
+        if os.path.realpath(link) == str(machine.agent):
+            return int(link.parent.name)
+    raise AssertionError("the agent is not running")
 
 
 def _output(*command):

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import threading
 
-from tests.boards.machine import USER
+from tests.boards.machine import SERVERS, USER
 
 
 class Sshd:
@@ -67,7 +67,7 @@ class Sshd:
 
     def _serve(self):
         folder = self.machine.folder
-        sshd = f"exec /usr/sbin/sshd -i -f '{folder}/sshd_config' -E '{folder}/sshd.log'"
+        sshd = f"exec '{SERVERS}/sshd' -i -f '{folder}/sshd_config' -E '{folder}/sshd.log'"
         while not self._stopping:
             if self._switch.exists():
                 self._power_off()

@@ -2,7 +2,6 @@
 
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
@@ -14,6 +13,7 @@ from aerorig.experiments.profile import load_profile
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
 from tests.boards.benches import bench_file, console_log, launcher, open_bench, shake_hands
+from tests.boards.machine import agent_pid
 
 SUITE = """\
 *** Settings ***
@@ -26,13 +26,6 @@ First
 Second
     Complete Handshake
 """
-
-
-def agent_pid(machine):
-    for link in Path("/proc").glob("[0-9]*/exe"):
-        if os.path.realpath(link) == str(machine.agent):
-            return int(link.parent.name)
-    raise AssertionError("the agent is not running")
 
 
 def test_an_illegal_instruction_is_reported_with_its_algorithm(access):

@@ -9,7 +9,7 @@ import pytest
 from aerorig.errors import BenchError
 from aerorig.targets.local import PC_AGENT
 from tests.boards.benches import console_log, open_bench, shake_hands
-from tests.boards.machine import PASSWORD
+from tests.boards.machine import PASSWORD, agent_pid
 
 KERNEL_LINE = b"[ 1042.118271] fsl-gianfar ffe24000.ethernet eth0: Link is Down\r\n"
 DTLS = {"cert": "ML-DSA-65", "mutual": True}
@@ -185,8 +185,10 @@ def test_an_agent_left_running_by_a_killed_rig_is_replaced(console):
         bench.describe()
         console.hang()
     console.hung = False
+    left_running = agent_pid(console.machine)
 
     with open_bench(console) as bench:
         assert shake_hands(bench).ok
+        assert agent_pid(console.machine) != left_running
 
-    assert "logging in" not in console_log(console)
+    assert console_log(console).count("logging in") == 1
