@@ -22,6 +22,7 @@ add_library(dsp STATIC
     dsp/channel.cc
     dsp/interpolator.cc
     dsp/modulator.cc
+    dsp/oscillator.cc
     dsp/watterson.cc
     dsp/waveforms.cc
     dsp/hfdl/baseband.cc
@@ -45,6 +46,7 @@ add_library(dsp STATIC
     dsp/hfdl/turbo.cc
     dsp/hfdl/waveform.cc
     dsp/vdl2/burst_decoder.cc
+    dsp/vdl2/dc_remover.cc
     dsp/vdl2/demodulator.cc
     dsp/vdl2/filters.cc
     dsp/vdl2/hdlc.cc
@@ -58,6 +60,7 @@ add_library(dsp STATIC
     dsp/vdl2/waveform.cc
 )
 target_include_directories(dsp PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_precompile_headers(dsp PRIVATE <algorithm> <complex> <functional> <memory> <vector>)
 target_link_libraries(dsp PRIVATE Boost::headers ${gnuradio_fec} ${fftw_threads} ${fftw})
 
 pybind11_add_module(_native NO_EXTRAS

@@ -15,5 +15,6 @@ def describe_build() -> dict[str, str]:
     return {
         "gnuradio": gr.version(),
         "vector_kernels": volk_machine().decode(),
+        "modem_instructions": _native.vector_instructions(),
         "modems_sha256": hashlib.sha256(Path(_native.__file__).read_bytes()).hexdigest(),
     }

@@ -57,7 +57,7 @@ def measure_curve(
     if conditions.bursts < 1:
         raise InputError(f"a point needs at least 1 frame, not {conditions.bursts}")
     fading = _fading(conditions.channel)
-    example = _draw_arrival(waveform, conditions, random.Random(0))
+    example = draw_arrival(waveform, conditions, random.Random(0))
     for snr_db in snrs_db:  # so that a bad last point is refused before the first is measured
         make_scene(waveform, [example], 0, snr_db, fading, ())
 
@@ -66,7 +66,7 @@ def measure_curve(
             draw = random.Random(f"{conditions.seed} {float(snr_db)}")
             decoded = wrong = 0
             for sent in range(1, conditions.bursts + 1):
-                arrival = _draw_arrival(waveform, conditions, draw)
+                arrival = draw_arrival(waveform, conditions, draw)
                 heard = loopback.carry(
                     [arrival], seed=draw.getrandbits(64), snr_db=snr_db, fading=fading
                 )
@@ -97,7 +97,7 @@ def _fading(channel: str) -> Fading | None:
         raise InputError(f"unknown channel {channel!r}; choose from {', '.join(choices)}") from None
 
 
-def _draw_arrival(waveform: Waveform, conditions: Conditions, draw: random.Random) -> Arrival:
+def draw_arrival(waveform: Waveform, conditions: Conditions, draw: random.Random) -> Arrival:
     return Arrival(
         waveform.random_burst(draw, conditions.octets, conditions.bit_rate, conditions.slots),
         start_s=0,

@@ -43,6 +43,7 @@ void bind_modems(py::module_& module) {
             return samples;
         });
 
+    module.def("vector_instructions", &vector_instructions);
     module.def("hfdl_parts", [](const Octets& octets) {
         std::vector<std::pair<int, int>> parts;
         for (const auto [begin, end] : hfdl::claimed_parts(octets)) parts.emplace_back(begin, end);

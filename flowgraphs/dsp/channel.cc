@@ -7,6 +7,7 @@
 
 #include "dsp/modulator.h"
 #include "dsp/oscillator.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem {
 namespace {
@@ -23,6 +24,14 @@ double draw_start_s(const Waveform& waveform, const Scene& scene, Random& random
     return first.start_s - pulse_tail_s(waveform) - lead_in(random) / waveform.symbol_rate_hz();
 }
 
+AEROMODEM_VECTORISED void multiply(Samples& samples, const Samples& gains) {
+    for (std::size_t n = 0; n < samples.size(); ++n) samples[n] *= gains[n];
+}
+
+AEROMODEM_VECTORISED void add(std::span<Sample> sum, const Samples& samples, float gain) {
+    for (std::size_t n = 0; n < samples.size(); ++n) sum[n] += gain * samples[n];
+}
+
 // Adds a burst to `air`, whose first sample is at `air_start_s`, and makes room for it.
 void add_burst(const Waveform& waveform, const Samples& burst, const Path& path,
                const std::optional<Fading>& fading, double phase_rad, double air_start_s,
@@ -37,24 +46,23 @@ void add_burst(const Waveform& waveform, const Samples& burst, const Path& path,
         static_cast<std::size_t>(kLeadOutSymbols * rate_hz / waveform.symbol_rate_hz());
     air.resize(std::max(air.size(), end + lead_out));
 
-    const Interpolator& delay = fractional_delay();
-    const auto gain = static_cast<float>(std::pow(10, path.gain_db / 20));
-    Oscillator carrier(2 * kPi * path.carrier_offset_hz / rate_hz, phase_rad);
-    const auto sent = [&](double n) { return delay.at(burst, (n - begin) * pace); };
-    if (!fading) {
-        for (auto n = first; n < end; ++n) air[n] += gain * carrier.next() * sent(n);
-        return;
-    }
-    const double first_s = air_start_s + first / rate_hz;
-    const Samples direct = path_gains(*fading, path.fading_seed, 0, first_s, rate_hz, end - first);
-    const Samples echo = path_gains(*fading, path.fading_seed, 1, first_s, rate_hz, end - first);
-    for (auto n = first; n < end; ++n) {
-        air[n] += gain * carrier.next() *
-                  (direct[n - first] * sent(n) + echo[n - first] * sent(n - echo_delay));
-    }
+    const auto heard_on = [&](int ray, double delay) {
+        Samples heard(end - first);
+        fractional_delay().read(burst, (first - delay - begin) * pace, pace, heard);
+        if (fading) {
+            const double first_s = air_start_s + first / rate_hz;
+            multiply(heard,
+                     path_gains(*fading, path.fading_seed, ray, first_s, rate_hz, heard.size()));
+        }
+        return heard;
+    };
+    Samples heard = heard_on(0, 0);
+    if (fading) add(heard, heard_on(1, echo_delay), 1);
+    rotate(heard, 2 * kPi * path.carrier_offset_hz / rate_hz, phase_rad);
+    add(std::span(air).subspan(first), heard, std::pow(10, path.gain_db / 20));
 }
 
-void add_noise(double power, Random& random, Samples& air) {
+AEROMODEM_VECTORISED void add_noise(double power, Random& random, Samples& air) {
     boost::random::normal_distribution<float> normal(0, std::sqrt(power / 2));
     for (Sample& sample : air) sample += Sample{normal(random), normal(random)};
 }

@@ -5,24 +5,6 @@
 #include <cmath>
 
 namespace aeromodem {
-namespace {
-
-using Pair = float __attribute__((vector_size(16), aligned(4), may_alias));  // two samples
-
-// The order of the additions is fixed here, so the result depends on neither alignment nor CPU.
-Sample dot(const Sample* input, const float* taps, int count) {
-    const auto* x = reinterpret_cast<const Pair*>(input);
-    const auto* h = reinterpret_cast<const Pair*>(taps);
-    Pair even{}, odd{};
-    for (int i = 0; i < count / 2; i += 2) {
-        even += x[i] * h[i];
-        odd += x[i + 1] * h[i + 1];
-    }
-    const Pair sum = even + odd;
-    return {sum[0] + sum[2], sum[1] + sum[3]};
-}
-
-}  // namespace
 
 Interpolator::Interpolator(const std::function<double(double)>& kernel, int half_span, int phases)
     : half_span_(half_span), phases_(phases) {
@@ -35,31 +17,18 @@ Interpolator::Interpolator(const std::function<double(double)>& kernel, int half
     }
 }
 
-Sample Interpolator::at(std::span<const Sample> input, double position) const {
-    long whole = static_cast<long>(position);
-    if (position < whole) --whole;
-    const long phase = static_cast<long>((position - whole) * phases_ + 0.5);
-    const int count = 2 * half_span_;
-    const float* taps = &taps_[phase * 2 * count];
-    const long first = whole - half_span_ + 1;
-    const long size = std::ssize(input);
-    if (first >= 0 && first + count <= size) return dot(&input[first], taps, count);
-
+Sample Interpolator::at_edge(std::span<const Sample> input, Window window) const {
+    const long end = std::min(window.first + 2 * half_span_, std::ssize(input));
     Sample sum;
-    for (long n = std::max(first, 0L); n < std::min(first + count, size); ++n) {
-        sum += input[n] * taps[2 * (n - first)];
+    for (long n = std::max(window.first, 0L); n < end; ++n) {
+        sum += input[n] * window.taps[2 * (n - window.first)];
     }
     return sum;
 }
 
-void Interpolator::add(std::span<Sample> output, double position, Sample value) const {
-    const long whole = static_cast<long>(position);
-    assert(whole >= half_span_ - 1 && whole + half_span_ < std::ssize(output));
-    const long phase = static_cast<long>((position - whole) * phases_ + 0.5);
-    const auto* h = reinterpret_cast<const Pair*>(&taps_[phase * 4 * half_span_]);
-    auto* y = reinterpret_cast<Pair*>(&output[whole - half_span_ + 1]);
-    const Pair twice{value.real(), value.imag(), value.real(), value.imag()};
-    for (int i = 0, count = half_span_; i < count; ++i) y[i] += twice * h[i];
+AEROMODEM_VECTORISED void Interpolator::read(std::span<const Sample> input, double first,
+                                             double step, std::span<Sample> output) const {
+    for (long i = 0; i < std::ssize(output); ++i) output[i] = at(input, first + i * step);
 }
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(kPi * x) / (kPi * x); }

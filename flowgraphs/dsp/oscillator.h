@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "dsp/types.h"
 
 namespace aeromodem {
@@ -20,5 +22,8 @@ private:
     std::complex<double> value_;
     std::complex<double> step_;
 };
+
+// Multiplies the samples by a tone, much faster than an Oscillator does.
+void rotate(std::span<Sample> samples, double radians_per_sample, double phase_rad = 0);
 
 }  // namespace aeromodem

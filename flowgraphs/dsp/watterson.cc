@@ -73,8 +73,9 @@ Samples path_gains(const Fading& fading, std::uint64_t seed, int path, double st
     Sample after = knots.next();
 
     Samples gains(count);
-    for (std::size_t n = 0; n < count; ++n) {
-        const double place = (start_s + n / sample_rate_hz) * knots_per_s;
+    const double knots_per_sample = knots_per_s / sample_rate_hz;
+    for (long n = 0; n < std::ssize(gains); ++n) {
+        const double place = start_s * knots_per_s + n * knots_per_sample;
         for (; place >= knot + 1; ++knot) {
             before = after;
             after = knots.next();

@@ -5,6 +5,7 @@
 #include "dsp/hfdl/format.h"
 #include "dsp/oscillator.h"
 #include "dsp/pulses.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -22,16 +23,14 @@ double unit_pulse_slope(double samples) {
 
 }  // namespace
 
-Samples normalised(std::span<const Sample> samples, double offset_hz) {
+AEROMODEM_VECTORISED Samples normalised(std::span<const Sample> samples, double offset_hz) {
     using Wide = std::complex<double>;  // the square of a float may not fit in one
     double energy = 0;
     for (Sample sample : samples) energy += std::norm(Wide(sample));
     const double scale = energy > 0 ? std::sqrt(samples.size() / energy) : 0;
-    Oscillator mixer(-2 * kPi * offset_hz / kSampleRate);
     Samples out(samples.size());
-    for (std::size_t i = 0; i < out.size(); ++i) {
-        out[i] = Sample(Wide(samples[i]) * scale) * mixer.next();
-    }
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = Sample(Wide(samples[i]) * scale);
+    if (offset_hz != 0) rotate(out, -2 * kPi * offset_hz / kSampleRate);
     return out;
 }
 

@@ -17,14 +17,26 @@ double ChannelModel::signal_power() const {
     return energy * kCellSymbols / symbols.size();
 }
 
-void add_to_residual(ChannelModel& model, const Path& path, float scale) {
+namespace {
+
+void add_copy(ChannelModel& model, Timing timing, const auto& gain_at) {
     const Interpolator& pulse = matched_filter();
     const int symbols = model.symbols.size();
     for (int n = 0; n < symbols; ++n) {
         const Sample mean = model.symbols.mean[n];
-        if (mean == 0.f) continue;
-        pulse.add(model.residual, path.timing.position(n, symbols), scale * mean * path.gain.at(n));
+        if (mean != 0.f) pulse.add(model.residual, timing.position(n, symbols), mean * gain_at(n));
     }
+}
+
+}  // namespace
+
+AEROMODEM_VECTORISED void add_to_residual(ChannelModel& model, const Path& path, float scale) {
+    add_copy(model, path.timing, [&](int n) { return scale * path.gain.at(n); });
+}
+
+AEROMODEM_VECTORISED void change_gain(ChannelModel& model, Path& path, GainTrack gain) {
+    add_copy(model, path.timing, [&](int n) { return path.gain.at(n) - gain.at(n); });
+    path.gain = std::move(gain);
 }
 
 void believe(ChannelModel& model, Beliefs symbols) {

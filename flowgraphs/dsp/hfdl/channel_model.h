@@ -41,6 +41,9 @@ struct ChannelModel {
 // Adds `scale` times a path's copy of the symbols' means to the residual.
 void add_to_residual(ChannelModel& model, const Path& path, float scale);
 
+// Changes a path's gain, and the residual with it.
+void change_gain(ChannelModel& model, Path& path, GainTrack gain);
+
 // Changes the beliefs, and the residual with them.
 void believe(ChannelModel& model, Beliefs symbols);
 

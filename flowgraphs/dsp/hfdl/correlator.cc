@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dsp/oscillator.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -60,7 +61,7 @@ std::vector<float> inverse_energies(const Sample* filtered) {
 
 }  // namespace
 
-std::vector<Match> scan_for_a(const Sample* filtered) {
+AEROMODEM_VECTORISED std::vector<Match> scan_for_a(const Sample* filtered) {
     static const std::vector<Block> templates = make_templates();
     const std::vector<float> inverses = inverse_energies(filtered);
     Block in, spectrum, out;

@@ -44,7 +44,7 @@ int count_corrections(const Octets& pdu, const SoftBits& heard, const std::vecto
 }  // namespace
 
 std::optional<DecodedData> decode_data(ChannelModel& model, const Mode& mode) {
-    const std::vector<int> order = coded_bit_order(mode);
+    const std::vector<int>& order = coded_bit_order(mode);
     const SoftBits first_heard = demap(mode, equalise(model, mode), SoftBits(order.size()));
     SoftBits heard = first_heard;
     std::optional<Pdu> pdu;

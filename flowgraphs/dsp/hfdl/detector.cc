@@ -42,7 +42,8 @@ public:
         float energy = 0;
         for (int k = 0; k < kSequenceLength; ++k) {
             const Sample symbol = filtered_[position + 2 * k] * phasors_[k];
-            sum += sequence[(k + shift) % kSequenceLength] == '1' ? -symbol : symbol;
+            const int chip = k + shift - (k + shift >= kSequenceLength ? kSequenceLength : 0);
+            sum += symbol * (1.f - 2 * (sequence[chip] - '0'));
             energy += std::norm(symbol);
         }
         return energy > 0 ? sum / std::sqrt(energy) : 0;
@@ -157,9 +158,8 @@ std::optional<Detection> confirm(const Sample* filtered, int peak, double offset
 }
 
 Samples filter(const Samples& signal) {
-    const Interpolator& pulse = matched_filter();
     Samples filtered(signal.size());
-    for (size_t i = 0; i < signal.size(); ++i) filtered[i] = pulse.at(signal, i);
+    matched_filter().read(signal, 0, 1, filtered);
     return filtered;
 }
 

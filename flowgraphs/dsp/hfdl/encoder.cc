@@ -29,7 +29,7 @@ std::vector<Phase> encode_burst(const Octets& pdu, const Mode& mode) {
                                     std::to_string(kModes.back().largest_pdu()));
     }
     const Bits coded = convolve(pdu, mode.user_bits());
-    const std::vector<int> order = coded_bit_order(mode);
+    const std::vector<int>& order = coded_bit_order(mode);
     std::vector<Phase> burst = empty_burst(mode);
     const int bits = mode.bits_per_symbol;
     for (int i = 0; i < mode.data_symbols(); ++i) {

@@ -7,6 +7,7 @@
 
 #include "dsp/hfdl/band_matrix.h"
 #include "dsp/hfdl/baseband.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -102,7 +103,7 @@ private:
 
 }  // namespace
 
-Evidence equalise(const ChannelModel& model, const Mode& mode) {
+AEROMODEM_VECTORISED Evidence equalise(const ChannelModel& model, const Mode& mode) {
     const BlockEqualiser equaliser(model, mode);
     Evidence evidence(mode.data_symbols());
     for (int i = 0; i < mode.data_symbols(); i += kBlockLength) {

@@ -5,6 +5,7 @@
 
 #include "dsp/hfdl/baseband.h"
 #include "dsp/hfdl/path_search.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 constexpr size_t kMostPaths = 4;
 constexpr int kMostRounds = 6;
 constexpr double kSettledSymbols = 0.02;
+constexpr double kLeastMove = 0.002;  // symbols; the filter's times are rounded by as much
 constexpr double kSettledNoiseRatio = 0.7;
 constexpr double kLeastNoise = 2e-4;  // 40 dB under the signal, near the model's own error
 constexpr double kDriftDeviation = 50e-6;
@@ -54,7 +56,7 @@ struct Reading {
     float weight;
 };
 
-std::vector<Reading> read_path(const ChannelModel& model, const Path& path) {
+AEROMODEM_VECTORISED std::vector<Reading> read_path(const ChannelModel& model, const Path& path) {
     const Interpolator &pulse = matched_filter(), &slope = matched_filter_slope();
     const std::vector<float> leaked = leakage(model, path);
     const int symbols = model.symbols.size();
@@ -71,7 +73,7 @@ std::vector<Reading> read_path(const ChannelModel& model, const Path& path) {
     return readings;
 }
 
-void fit_gain(Path& path, const std::vector<Reading>& readings, const Beliefs& symbols) {
+GainTrack fit_gain(GainTrack gain, const std::vector<Reading>& readings, const Beliefs& symbols) {
     std::vector<GainObservation> cells(symbols.size() / kCellSymbols);
     for (const Reading& reading : readings) {
         const Sample mean = symbols.mean[reading.symbol];
@@ -79,7 +81,8 @@ void fit_gain(Path& path, const std::vector<Reading>& readings, const Beliefs& s
         cell.weight += reading.weight * std::norm(mean);
         cell.weighted += reading.weight * std::conj(mean) * reading.value;
     }
-    path.gain.fit(cells);
+    gain.fit(cells);
+    return gain;
 }
 
 // A weighted straight line through a path's timing errors, against symbols from the middle.
@@ -159,9 +162,7 @@ double refine(ChannelModel& model) {
     // The newest path goes first, since its absence spoils the readings of the others.
     for (auto path = model.paths.rbegin(); path != model.paths.rend(); ++path) {
         const std::vector<Reading> readings = read_path(model, *path);
-        add_to_residual(model, *path, 1);
-        fit_gain(*path, readings, model.symbols);
-        add_to_residual(model, *path, -1);
+        change_gain(model, *path, fit_gain(path->gain, readings, model.symbols));
         errors.emplace(errors.begin(), *path, readings, model.symbols);
         noise = measure_noise(model, *path, readings);
     }
@@ -179,6 +180,7 @@ double refine(ChannelModel& model) {
             largest_change =
                 std::max(largest_change, change * std::sqrt(path.gain.power() / total_power));
         }
+        if (change < kLeastMove) continue;
         add_to_residual(model, path, 1);
         path.timing = timings[i];
         add_to_residual(model, path, -1);

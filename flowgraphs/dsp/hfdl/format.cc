@@ -38,7 +38,7 @@ std::vector<Phase> empty_burst(const Mode& mode) {
     return burst;
 }
 
-std::vector<int> coded_bit_order(const Mode& mode) {
+static std::vector<int> make_coded_bit_order(const Mode& mode) {
     const int bits = mode.channel_bits();
     const int columns = bits / kInterleaverRows;
     const int column_step = mode.slots == 1 ? 17 : 23;
@@ -54,6 +54,15 @@ std::vector<int> coded_bit_order(const Mode& mode) {
         order[k] = table[k % kInterleaverRows * columns + column];
     }
     return order;
+}
+
+const std::vector<int>& coded_bit_order(const Mode& mode) {
+    static const auto orders = [] {
+        std::array<std::vector<int>, kModes.size()> all;
+        for (size_t i = 0; i < all.size(); ++i) all[i] = make_coded_bit_order(kModes[i]);
+        return all;
+    }();
+    return orders[&find_mode(mode.bit_rate, mode.slots) - kModes.data()];
 }
 
 }  // namespace aeromodem::hfdl

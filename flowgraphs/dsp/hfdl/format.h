@@ -99,6 +99,6 @@ std::vector<Phase> empty_burst(const Mode& mode);
 
 // For each channel bit, in the order sent, the coded bit that it carries: the repetition and the
 // interleaver in one table.
-std::vector<int> coded_bit_order(const Mode& mode);
+const std::vector<int>& coded_bit_order(const Mode& mode);
 
 }  // namespace aeromodem::hfdl

@@ -7,6 +7,7 @@
 
 #include "dsp/hfdl/band_matrix.h"
 #include "dsp/hfdl/format.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -52,7 +53,8 @@ struct Fit {
     double support;
 };
 
-Fit fit_bumps(const std::vector<GainObservation>& cells, int spread_index, double power) {
+AEROMODEM_VECTORISED Fit fit_bumps(const std::vector<GainObservation>& cells, int spread_index,
+                                   double power) {
     const std::vector<CellBasis>& basis = basis_for(spread_index);
     const int bumps = basis[cells.size() - 1].first + kBumps;
     BandMatrix<double> precision(bumps, kBumps - 1);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "dsp/hfdl/baseband.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -36,15 +37,10 @@ double delay_of(int index) { return index / 2.0 - kLongestDelay; }
 
 // The matched filter's output at each half symbol, from the earliest delay of the first symbol.
 Samples filter_residual(const ChannelModel& model, double drift) {
-    const Interpolator& pulse = matched_filter();
     const int symbols = model.symbols.size();
-    Samples filtered;
-    filtered.reserve(2 * symbols + kDelays);
-    for (int n = -kLongestDelay; n < symbols + kLongestDelay; ++n) {
-        const double position = Timing{0, drift}.position(n, symbols);
-        filtered.push_back(pulse.at(model.residual, position));
-        filtered.push_back(pulse.at(model.residual, position + 1));
-    }
+    Samples filtered(2 * (symbols + 2 * kLongestDelay));
+    const double first = Timing{0, drift}.position(-kLongestDelay, symbols);
+    matched_filter().read(model.residual, first, 1 + drift, filtered);
     return filtered;
 }
 
@@ -56,12 +52,15 @@ bool is_free(const ChannelModel& model, double delay) {
 
 }  // namespace
 
-std::optional<Path> find_path(const ChannelModel& model) {
+AEROMODEM_VECTORISED std::optional<Path> find_path(const ChannelModel& model) {
     const Path& first = model.paths.front();
     const Samples filtered = filter_residual(model, first.timing.drift);
     const double forgetting_hz = 2 * std::max(kLeastSpreadHz, first.gain.spread_hz());
     const Sample carry(std::exp(std::complex(-forgetting_hz, 2 * kPi * first.gain.shift_hz()) *
                                 (kProbeLength / kSymbolRate)));
+
+    std::vector<float> powers(filtered.size());
+    for (size_t i = 0; i < powers.size(); ++i) powers[i] = std::norm(filtered[i]);
 
     std::array<Agreement, kDelays> agreements;
     double memory_of_unit_path = 0, sum_of_unit_path = 0;
@@ -75,7 +74,7 @@ std::optional<Path> find_path(const ChannelModel& model) {
             const float sign = model.symbols.mean[n].real();
             for (int i = 0; i < kDelays; ++i) {
                 correlations[i] += sign * filtered[2 * n + i];
-                energies[i] += std::norm(filtered[2 * n + i]);
+                energies[i] += powers[2 * n + i];
             }
             ++known;
         }

@@ -15,9 +15,9 @@ constexpr long kShortestBurst = 2 * (kModes.front().burst_symbols() - kFirstA);
 class StreamReceiver final : public Receiver {
 public:
     std::vector<Frame> push(std::span<const Sample> samples) override {
-        for (Sample sample : samples) {
-            const bool is_number = std::isfinite(sample.real()) && std::isfinite(sample.imag());
-            held_.push_back(is_number ? sample : 0);
+        held_.insert(held_.end(), samples.begin(), samples.end());
+        for (Sample& sample : std::span(held_).last(samples.size())) {
+            if (!std::isfinite(sample.real()) || !std::isfinite(sample.imag())) sample = 0;
         }
         std::vector<Frame> frames;
         while (has_enough()) step(frames);

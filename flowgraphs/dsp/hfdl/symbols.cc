@@ -47,13 +47,15 @@ Beliefs expected_symbols(const Mode& mode, const SoftBits& channel_bits) {
     return beliefs;
 }
 
-SoftBits demap(const Mode& mode, const Evidence& evidence, const SoftBits& prior) {
-    const int bits = mode.bits_per_symbol;
+// With the number of bits fixed, the compiler unrolls the loops over the labels.
+template <int bits>
+static SoftBits demap(const Mode& mode, const Evidence& evidence, const SoftBits& prior) {
     SoftBits soft(mode.channel_bits());
     for (int i = 0; i < mode.data_symbols(); ++i) {
         const Sample seen = is_scrambled(i) ? -evidence[i] : evidence[i];
-        float best[kMostBits][2];
+        float best[bits][2];
         for (auto& pair : best) pair[0] = pair[1] = -INFINITY;
+#pragma GCC unroll 8
         for (int label = 0; label < 1 << bits; ++label) {
             float metric = 2 * std::real(seen * std::conj(kPoints[label_phase(label, bits)]));
             for (int bit = 0; bit < bits; ++bit) {
@@ -69,6 +71,11 @@ SoftBits demap(const Mode& mode, const Evidence& evidence, const SoftBits& prior
         }
     }
     return soft;
+}
+
+SoftBits demap(const Mode& mode, const Evidence& evidence, const SoftBits& prior) {
+    constexpr std::array kByBits{demap<1>, demap<2>, demap<kMostBits>};
+    return kByBits[mode.bits_per_symbol - 1](mode, evidence, prior);
 }
 
 }  // namespace aeromodem::hfdl

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dsp/vectors.h"
+
 namespace aeromodem::hfdl {
 namespace {
 
@@ -29,16 +31,20 @@ Trellis::Metrics advance(const Trellis::Metrics& before, float first, float seco
     return after;
 }
 
+AEROMODEM_VECTORISED std::vector<Trellis::Metrics> all_metrics(const SoftBits& coded) {
+    std::vector<Trellis::Metrics> metrics;
+    metrics.reserve(coded.size() / 2 + 1);
+    metrics.emplace_back().fill(kUnreachable);
+    metrics[0][0] = 0;
+    for (size_t bit = 0; bit + 1 < coded.size(); bit += 2) {
+        metrics.push_back(advance(metrics.back(), coded[bit], coded[bit + 1]));
+    }
+    return metrics;
+}
+
 }  // namespace
 
-Trellis::Trellis(SoftBits coded) : coded_(std::move(coded)) {
-    metrics_.reserve(steps() + 1);
-    metrics_.emplace_back().fill(kUnreachable);
-    metrics_[0][0] = 0;
-    for (int step = 0; step < steps(); ++step) {
-        metrics_.push_back(advance(metrics_[step], coded_[2 * step], coded_[2 * step + 1]));
-    }
-}
+Trellis::Trellis(SoftBits coded) : coded_(std::move(coded)), metrics_(all_metrics(coded_)) {}
 
 int Trellis::best_state(int step) const {
     const Metrics& row = metrics_[step];
@@ -49,7 +55,7 @@ Trellis::Survivor Trellis::survivor(int step, int state) const {
     const int low = state >> 1, high = low + kButterflies;
     const Metrics& before = metrics_[step - 1];
     const float lead = before[low] - before[high] + 2 * pair_metric(step - 1, code_pair(state));
-    return {lead >= 0 ? low : high, std::abs(lead)};
+    return {low + kButterflies * (lead < 0), std::abs(lead)};
 }
 
 Octets Trellis::trace_back(int step, int state) const {

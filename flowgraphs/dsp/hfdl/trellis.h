@@ -33,7 +33,8 @@ public:
     // The log-likelihood of a branch that leaves `step` with this pair of coded bits.
     float pair_metric(int step, int pair) const {
         const float first = coded_[2 * step], second = coded_[2 * step + 1];
-        return ((pair & 2 ? -first : first) + (pair & 1 ? -second : second)) / 2;
+        constexpr float kHalves[]{0.5f, -0.5f};  // a table, since a branch would be unpredictable
+        return kHalves[pair >> 1] * first + kHalves[pair & 1] * second;
     }
 
     // The better of the two branches into a state. The other comes from `from ^ kStates / 2`.

@@ -5,6 +5,7 @@
 
 #include "dsp/oscillator.h"
 #include "dsp/vdl2/tracker.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::vdl2 {
 namespace {
@@ -24,13 +25,27 @@ constexpr float kLargestError = 0.5;
 // then lead a loop astray. So three loops start, and the one that fits best goes on.
 constexpr std::array kStartingOffsetsHz{0.0, -30.0, 30.0};
 
+// By table, since the branches of a comparison would be unpredictable.
 int nearest_phase(Sample symbol) {
     constexpr float kTanOfHalfStep = std::numbers::sqrt2_v<float> - 1;
-    const float i = symbol.real(), q = symbol.imag();
-    if (std::abs(q) <= kTanOfHalfStep * std::abs(i)) return i >= 0 ? 0 : 4;
-    if (std::abs(i) <= kTanOfHalfStep * std::abs(q)) return q >= 0 ? 2 : 6;
-    if (q >= 0) return i >= 0 ? 1 : 3;
-    return i >= 0 ? 7 : 5;
+    // Rows: on a diagonal, the I axis, the Q axis, the origin. Columns: the signs of I and Q.
+    static constexpr int kPhase[4][4]{{1, 3, 7, 5}, {0, 4, 0, 4}, {2, 2, 6, 6}, {0, 0, 0, 0}};
+    const float i = std::abs(symbol.real()), q = std::abs(symbol.imag());
+    return kPhase[(q <= kTanOfHalfStep * i) + 2 * (i <= kTanOfHalfStep * q)]
+                 [(symbol.real() < 0) + 2 * (symbol.imag() < 0)];
+}
+
+// A turn in steps so fine that their error is 67 dB under the signal.
+constexpr long kPhasorSteps = 4096;
+const Samples kPhasors = [] {
+    Samples phasors(kPhasorSteps, 1);
+    rotate(phasors, 2 * kPi / kPhasorSteps);
+    return phasors;
+}();
+
+Sample phasor(double rad) {
+    return kPhasors[static_cast<long>(std::rint(rad * (kPhasorSteps / (2 * kPi)))) &
+                    (kPhasorSteps - 1)];
 }
 
 float capped(float error) { return std::clamp(error, -kLargestError, kLargestError); }
@@ -60,7 +75,7 @@ public:
         least_level_ = level_ / 100;
     }
 
-    void run_to(std::size_t symbols) {
+    AEROMODEM_VECTORISED void run_to(std::size_t symbols) {
         decisions_.reserve(symbols);
         while (decisions_.size() < symbols) decide_next();
     }
@@ -76,23 +91,22 @@ public:
 
 private:
     Sample filtered(double symbol) const {
-        return receive_filter().at(*baseband_, sync_position_ + symbol * kSamplesPerSymbol);
+        return filter_->at(*baseband_, sync_position_ + symbol * kSamplesPerSymbol);
     }
 
     void decide_next() {
-        const auto carrier_rad = static_cast<float>(std::remainder(carrier_.value, 2 * kPi));
         const Sample symbol = filtered(kSyncSymbols + decisions_.size() + clock_.value) *
-                              std::polar(1 / level_, -carrier_rad);
+                              (phasor(-carrier_.value) / level_);
         const int phase = nearest_phase(symbol);
         const Sample ideal = kConstellation[phase];
         const Sample aligned = symbol * conj(ideal);
         const float toward_second = kDiagonal * (aligned.real() + std::abs(aligned.imag()));
-        decisions_.push_back({phase, wrap_phase(phase + (aligned.imag() >= 0 ? 1 : -1)),
+        decisions_.push_back({phase, wrap_phase(phase + 1 - 2 * (aligned.imag() < 0)),
                               aligned.real() - toward_second});
         misfit_ += std::norm(std::complex<double>(symbol - ideal));
 
         const float early = real(symbol * conj(last_ideal_) - last_symbol_ * conj(ideal));
-        clock_.correct(capped(early / kTimingSlope));
+        clock_.correct(capped(early * (1 / kTimingSlope)));
         clock_.advance();
         carrier_.correct(capped(aligned.imag()));
         carrier_.advance();
@@ -101,6 +115,7 @@ private:
         last_ideal_ = ideal;
     }
 
+    const Interpolator* filter_ = &receive_filter();
     const Samples* baseband_;
     double sync_position_;
     Tracker carrier_;
@@ -125,9 +140,9 @@ long samples_needed(std::size_t symbols) {
 
 Demodulated demodulate(std::span<const Sample> samples, const Sync& sync, std::size_t symbols) {
     const long first = static_cast<long>(sync.position) - kReceiveFilterReach;
-    Samples baseband(kReceiveFilterReach + samples_needed(symbols));
-    Oscillator undo(-sync.carrier_rad);
-    for (long i = 0; i < std::ssize(baseband); ++i) baseband[i] = samples[first + i] * undo.next();
+    Samples baseband(&samples[first],
+                     &samples[first] + kReceiveFilterReach + samples_needed(symbols));
+    rotate(baseband, -sync.carrier_rad);
 
     std::optional<Loops> best;
     for (const double offset_hz : kStartingOffsetsHz) {

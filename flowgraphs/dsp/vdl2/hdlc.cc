@@ -11,17 +11,16 @@ constexpr std::uint8_t kFlag = 0x7E;
 constexpr int kLongestRunOfOnes = 5;
 
 std::optional<Octets> read_frame(std::span<const std::uint8_t> stuffed) {
-    Bits bits;
-    bits.reserve(stuffed.size());
+    Bits bits(stuffed.size());
+    std::size_t kept = 0;
     int ones = 0;
     for (const auto bit : stuffed) {
-        if (ones < kLongestRunOfOnes) {
-            bits.push_back(bit);
-        } else if (bit) {
-            return std::nullopt;
-        }
-        ones = bit ? ones + 1 : 0;
+        bits[kept] = bit;
+        kept += ones < kLongestRunOfOnes;
+        ones = (ones + 1) * bit;
+        if (ones > kLongestRunOfOnes) return std::nullopt;
     }
+    bits.resize(kept);
     if (bits.size() % 8 != 0 || bits.size() < 8 * kShortestFrameOctets) return std::nullopt;
     Octets frame = pack(bits);
     if (!fcs_holds(frame)) return std::nullopt;
@@ -37,7 +36,7 @@ Bits hdlc_stream(const std::vector<Octets>& frames) {
         int ones = 0;
         for (const auto bit : unpack(frame)) {
             stream.push_back(bit);
-            ones = bit ? ones + 1 : 0;
+            ones = (ones + 1) * bit;
             if (ones == kLongestRunOfOnes) {
                 stream.push_back(0);
                 ones = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "dsp/vdl2/burst_decoder.h"
+#include "dsp/vdl2/dc_remover.h"
 #include "dsp/vdl2/demodulator.h"
 #include "dsp/vdl2/header.h"
 #include "dsp/vdl2/header_search.h"
@@ -18,6 +19,13 @@ constexpr long kStepSamples = 256;
 constexpr long kDiscardSamples = 64 * kStepSamples;
 // Beyond this, sums of squares would overflow. NaN fails the comparison too.
 constexpr float kLargestSample = 1e15;
+
+void silence_unusable(std::span<Sample> samples) {
+    for (Sample& sample : samples) {
+        if (!(std::abs(sample.real()) < kLargestSample && std::abs(sample.imag()) < kLargestSample))
+            sample = 0;
+    }
+}
 
 // A burst whose sync word has been found.
 struct PendingBurst {
@@ -35,11 +43,12 @@ struct PendingBurst {
 class StreamingReceiver final : public Receiver {
 public:
     std::vector<Frame> push(std::span<const Sample> samples) override {
-        for (const Sample sample : samples) {
-            const bool usable = std::abs(sample.real()) < kLargestSample &&
-                                std::abs(sample.imag()) < kLargestSample;
-            buffer_.push_back(usable ? sample : Sample{});
-            if (buffer_.size() % kStepSamples == 0) step();
+        while (!samples.empty()) {
+            const std::size_t room = kStepSamples - buffer_.size() % kStepSamples;
+            const auto piece = samples.first(std::min(room, samples.size()));
+            buffer_.insert(buffer_.end(), piece.begin(), piece.end());
+            samples = samples.subspan(piece.size());
+            if (piece.size() == room) step();
         }
         return std::exchange(frames_, {});
     }
@@ -57,6 +66,9 @@ public:
 
 private:
     void step() {
+        const auto newest = std::span(buffer_).last(kStepSamples);
+        silence_unusable(newest);
+        dc_remover_.remove(newest);
         const long end = std::ssize(buffer_) - kSyncSamples - kGuardSamples;
         for (const Sync& sync : find_syncs(buffer_, end - kStepSamples, end)) {
             pending_.push_back({.sync = sync, .opening = {}, .lengths = {}});
@@ -128,6 +140,7 @@ private:
     // Silence stands in for what came before the stream. Positions count from the buffer's start.
     Samples buffer_ = Samples(kStepSamples);
     long buffer_start_ = -kStepSamples;
+    DcRemover dc_remover_;
     std::vector<PendingBurst> pending_;  // oldest first
     std::vector<Frame> frames_;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dsp/oscillator.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::vdl2 {
 namespace {
@@ -14,43 +15,46 @@ constexpr int kStridesPerSymbol = kSamplesPerSymbol / kSearchStride;
 constexpr float kProposeAbove = 0.6;
 constexpr float kConfirmAbove = 0.75;
 constexpr double kLargestCarrierOffsetHz = 3000;
-// Less energy than this counts as none, since dividing by so low a level could overflow.
+// Added to each energy, since dividing by a lower level could overflow.
 constexpr float kSilence = 1e-28;
 
 using Word = std::array<Sample, kSyncSymbols>;
 
 // For each stride from `first`, the differential correlation as a share of the energy there. Its
 // angle is the carrier's advance in one symbol.
-Samples correlate_steps(std::span<const Sample> samples, long first, long count) {
-    const Interpolator& filter = receive_filter();
+AEROMODEM_VECTORISED Samples correlate_steps(std::span<const Sample> samples, long first,
+                                             long count) {
     Samples filtered(count + (kSyncSymbols - 1) * kStridesPerSymbol);
-    std::vector<float> power(filtered.size());
-    Samples turn(filtered.size());
-    for (long i = 0; i < std::ssize(filtered); ++i) {
-        filtered[i] = filter.at(samples, first + i * kSearchStride);
-        power[i] = std::norm(filtered[i]);
-        if (i >= kStridesPerSymbol) turn[i] = filtered[i] * conj(filtered[i - kStridesPerSymbol]);
+    receive_filter().read(samples, first, kSearchStride, filtered);
+    const std::size_t steps = filtered.size() - kStridesPerSymbol;
+    std::vector<float> turn_i(steps), turn_q(steps), power(steps);  // apart, to suit vectors
+    for (std::size_t i = 0; i < steps; ++i) {
+        const Sample from = filtered[i], to = filtered[i + kStridesPerSymbol];
+        turn_i[i] = real(to * conj(from));
+        turn_q[i] = imag(to * conj(from));
+        power[i] = (std::norm(from) + std::norm(to)) / 2;
     }
     Samples scores(count);
-    std::vector<float> energy(count);
-    for (int symbol = 1; symbol < kSyncSymbols; ++symbol) {
-        const Sample undo_step = conj(kConstellation[kSyncSteps[symbol]]);
-        for (long i = 0, at = symbol * kStridesPerSymbol; i < count; ++i, ++at) {
-            scores[i] += turn[at] * undo_step;
-            energy[i] += (power[at] + power[at - kStridesPerSymbol]) / 2;
+    for (long i = 0; i < count; ++i) {
+        float sum_i = 0, sum_q = 0, energy = kSilence;
+#pragma GCC unroll 16
+        for (int symbol = 1; symbol < kSyncSymbols; ++symbol) {
+            const Sample step = kConstellation[kSyncSteps[symbol]];
+            const long at = i + (symbol - 1) * kStridesPerSymbol;
+            sum_i += turn_i[at] * step.real() + turn_q[at] * step.imag();
+            sum_q += turn_q[at] * step.real() - turn_i[at] * step.imag();
+            energy += power[at];
         }
+        scores[i] = {sum_i / energy, sum_q / energy};
     }
-    for (long i = 0; i < count; ++i) scores[i] = energy[i] > kSilence ? scores[i] / energy[i] : 0;
     return scores;
 }
 
 // The sync word at `position` with its modulation taken off, which leaves the carrier.
 Word strip_word(const Samples& baseband, double position) {
     Word word;
-    for (int i = 0; i < kSyncSymbols; ++i) {
-        word[i] = receive_filter().at(baseband, position + i * kSamplesPerSymbol) *
-                  conj(kConstellation[kSyncPhases[i]]);
-    }
+    receive_filter().read(baseband, position, kSamplesPerSymbol, word);
+    for (int i = 0; i < kSyncSymbols; ++i) word[i] *= conj(kConstellation[kSyncPhases[i]]);
     return word;
 }
 
@@ -78,9 +82,8 @@ double peak_near(double centre, double step, const auto& score) {
 
 Sync refine(std::span<const Sample> samples, long proposed, double carrier_rad) {
     const long first = proposed - kGuardSamples;
-    Samples baseband(kSyncSamples + 2 * kGuardSamples);
-    Oscillator undo(-carrier_rad);
-    for (long i = 0; i < std::ssize(baseband); ++i) baseband[i] = samples[first + i] * undo.next();
+    Samples baseband(&samples[first], &samples[first] + kSyncSamples + 2 * kGuardSamples);
+    rotate(baseband, -carrier_rad);
 
     double position = kGuardSamples;
     double rad_per_symbol = 0;

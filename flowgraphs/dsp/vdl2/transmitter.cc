@@ -15,6 +15,12 @@ namespace {
 
 using std::to_string;
 
+constexpr std::array<int, kPhases> kStepOfTriplet = [] {
+    std::array<int, kPhases> steps{};
+    for (int step = 0; step < kPhases; ++step) steps[kTripletOfStep[step]] = step;
+    return steps;
+}();
+
 Bits checked_stream(const std::vector<Octets>& frames) {
     if (frames.empty()) throw std::invalid_argument("a VDL2 burst needs at least one frame");
     for (std::size_t i = 0; i < frames.size(); ++i) {
@@ -52,7 +58,8 @@ Octets protect_and_interleave(const Bits& stream) {
 Samples burst_symbols(const std::vector<Octets>& frames) {
     const Bits stream = checked_stream(frames);
     Bits bits = make_header(stream.size());
-    for (const auto bit : unpack(protect_and_interleave(stream))) bits.push_back(bit);
+    const Bits body = unpack(protect_and_interleave(stream));
+    bits.insert(bits.end(), body.begin(), body.end());
     scramble(bits);
     bits.resize(kBitsPerSymbol * symbols_for(bits.size()));
 
@@ -65,7 +72,7 @@ Samples burst_symbols(const std::vector<Octets>& frames) {
     for (const int step : kSyncSteps) send(step);
     for (std::size_t i = 0; i < bits.size(); i += kBitsPerSymbol) {
         const int triplet = bits[i] << 2 | bits[i + 1] << 1 | bits[i + 2];
-        send(std::ranges::find(kTripletOfStep, triplet) - kTripletOfStep.begin());
+        send(kStepOfTriplet[triplet]);
     }
     return symbols;
 }

@@ -1,0 +1,23 @@
+// Takes out the constant that a direct-conversion radio adds in the middle of the channel.
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "dsp/types.h"
+
+namespace aeromodem::vdl2 {
+
+// A high-pass filter would ring after a strong burst, and drown a weak one that follows. So this
+// averages the stretches' means, trusting the quiet ones most, and starts again when one disagrees.
+class DcRemover {
+public:
+    // Takes the next stretch of the stream, of some tens of symbols.
+    void remove(std::span<Sample> stretch);
+
+private:
+    std::complex<double> offset_;
+    double variance_ = INFINITY;  // of `offset_`
+};
+
+}  // namespace aeromodem::vdl2
