@@ -43,6 +43,8 @@ class RadioConditions(Conditions):
 
     snr_db: float | None = Field(None, ge=-100, le=200)
     """Es/N0 on VHF, and the SNR in 3 kHz on HF. None adds no noise."""
+    implementation_loss_db: float = Field(0.0, ge=0, le=30)
+    """How much more SNR the receivers under study need than the rig's. It raises the noise."""
     channel: str = NO_FADING
     carrier_offset_hz: float = Field(0.0, ge=-2000, le=2000)
     clock_offset_ppm: float = Field(0.0, ge=-1000, le=1000)
@@ -62,7 +64,7 @@ class RadioConditions(Conditions):
     def propagation(self) -> Propagation:
         return Propagation(
             self.delay_s,
-            self.snr_db,
+            None if self.snr_db is None else self.snr_db - self.implementation_loss_db,
             PRESETS.get(self.channel),
             self.carrier_offset_hz,
             self.clock_offset_ppm,
@@ -102,6 +104,13 @@ class PacketLink(Conditions, PacketLayer):
 
 RadioLink = VhfLink | HfLink
 Link = RadioLink | PacketLink
+
+
+def noise_of(link: Link) -> dict[str, float | None]:
+    """Give the noise as results state it. Where none is added, no implementation loss applies."""
+    if isinstance(link, PacketLink) or link.snr_db is None:
+        return {"snr_db": None, "implementation_loss_db": None}
+    return {"snr_db": link.snr_db, "implementation_loss_db": link.implementation_loss_db}
 
 
 class SatelliteLink(PacketLink):

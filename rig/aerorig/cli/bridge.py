@@ -27,6 +27,7 @@ def bridge(
     forward: Annotated[str, Option(metavar="[HOST:]PORT", help="Where the server listens.")],
     link: link_options.Name = "vhf",
     snr: link_options.Snr = None,
+    implementation_loss: link_options.ImplementationLoss = None,
     channel: link_options.Channel = None,
     rate: link_options.Rate = None,
     load: link_options.Load = None,
@@ -48,6 +49,7 @@ def bridge(
     """Carry any program's UDP over a link, in real time, until Ctrl-C."""
     bench_file = load_bench(bench, clock="wall")
     conditions = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
+    conditions |= {"implementation_loss_db": implementation_loss}
     setup = BridgeSetup(
         link_options.choose(
             bench_file, link, link_option, **conditions, headers=headers, tx_lead_s=tx_lead

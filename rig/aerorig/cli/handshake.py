@@ -42,6 +42,7 @@ def handshake(
         list[str] | None, Option(metavar="KEY=VALUE", help="Any key of a profile. Repeatable.")
     ] = None,
     snr: link_options.Snr = None,
+    implementation_loss: link_options.ImplementationLoss = None,
     channel: link_options.Channel = None,
     rate: link_options.Rate = None,
     load: link_options.Load = None,
@@ -70,6 +71,7 @@ def handshake(
     bench_file = load_bench(bench, clock)
     on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
     on_link |= {"headers": headers, "tx_lead_s": tx_lead}
+    on_link |= {"implementation_loss_db": implementation_loss}
     in_dtls = {"dtls": dtls, "kex": kex, "cert": cert, "mutual": mutual, "timer": timer, "mtu": mtu}
     in_dtls |= {
         "client_mtu": client_mtu,

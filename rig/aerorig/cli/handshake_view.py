@@ -64,9 +64,14 @@ def show_spread(results: Sequence[HandshakeResult]) -> None:
     print(line)
 
 
+def _noise(result: HandshakeResult) -> str:
+    if result.snr_db is None:
+        return "no noise"
+    return f"SNR {result.snr_db:g} dB, implementation loss {result.implementation_loss_db:g} dB"
+
+
 def _heading(result: HandshakeResult) -> str:
-    noise = "no noise" if result.snr_db is None else f"SNR {result.snr_db:g} dB"
-    channel = f", {result.channel}, {noise}" if result.channel else ""
+    channel = f", {result.channel}, {_noise(result)}" if result.channel else ""
     loss = f", {100 * result.loss:g} % of datagrams lost" if result.loss else ""
     rate = "an adaptive rate" if isinstance(result.rate, str) else f"{result.rate:,} bit/s"
     load = f", {result.load:.0%} other traffic" if result.load else ""

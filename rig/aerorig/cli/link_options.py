@@ -12,6 +12,10 @@ Name = Annotated[str, Option(help="vhf, hf, packet, satellite, iridium or ldacs.
 Snr = Annotated[
     float | None, Option(metavar="DB", help="Es/N0 on VHF, SNR in 3 kHz on HF [default: clean].")
 ]
+ImplementationLoss = Annotated[
+    float | None,
+    Option(metavar="DB", help="How much more SNR the receivers need than the rig's [default: 0]."),
+]
 Channel = Annotated[str | None, Option(help="HF fading preset [default: awgn, no fading].")]
 Rate = Annotated[
     str | None,

@@ -15,7 +15,8 @@ SIGNIFICANCE = 0.01
 """For one comparison as a whole. Bonferroni's rule shares it among the tests that are made."""
 
 _LEAST_SAMPLES = 5
-_LINK_SETTINGS = ("link", "rate", "channel", "snr_db", "load", "loss", "headers")
+_LINK_SETTINGS = ("link", "rate", "channel", "load", "loss", "headers")
+_NOISE_SETTINGS = ("snr_db", "implementation_loss_db")
 _DTLS_SETTINGS = ("dtls", "kex", "cert", "client_cert", "timer", "profile", "stage", "handshake")
 
 Result = dict[str, Any]
@@ -87,7 +88,7 @@ def _results(test: CaseResult) -> list[Result]:
 
 
 def _key(result: Result) -> tuple[object, ...]:
-    return tuple(map(result.get, _LINK_SETTINGS + _DTLS_SETTINGS))
+    return tuple(map(result.get, _LINK_SETTINGS + _NOISE_SETTINGS + _DTLS_SETTINGS))
 
 
 def _ran_on(results: list[Result]) -> set[tuple[str, str]]:

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from aerorig.bench.link_settings import Link, RadioLink, noise_of
 from aerorig.evidence.events import (
     SIDES,
     DatagramSent,
@@ -20,7 +21,7 @@ from aerorig.experiments.traffic import DatagramCounts, count_bursts, count_data
 from aerorig.experiments.unmeasured import NO_KEYS, unmeasured
 from aerorig.experiments.verdict import find_faults, lacks_keys, read_agreement
 
-_LINK_FIELDS = {"rate", "channel", "snr_db", "load", "loss", "headers", "tx_lead_s"}
+_LINK_FIELDS = {"rate", "channel", "load", "loss", "headers", "tx_lead_s"}
 
 
 def measure_handshake(session: Session) -> HandshakeResult:
@@ -54,6 +55,7 @@ def _measure(session: Session) -> HandshakeResult:
     warnings = [*session.plan.substitutions, *session.warnings, *timer_warning]
     warnings += _timing_notes(session)
     warnings += unapplied(setup.profile, session.bench.file)
+    warnings += _unapplied_loss(setup.link)
     if lacks_keys(session, wire):
         warnings.append(f"the Finished messages are not verified: {NO_KEYS}")
     if not_reached:
@@ -96,6 +98,12 @@ def _blame_timer(session: Session, early_expiries: int, resent_bytes: int | None
     ]
 
 
+def _unapplied_loss(link: Link) -> list[str]:
+    if isinstance(link, RadioLink) and link.implementation_loss_db and link.snr_db is None:
+        return ["the implementation loss was not applied, because the link has no SNR"]
+    return []
+
+
 def _timing_notes(session: Session) -> list[str]:
     notes = []
     for side in SIDES:
@@ -118,6 +126,7 @@ def _conditions(session: Session) -> dict[str, Any]:
         "bench": start.bench["name"],
         "link": link.name,
         **link.model_dump(include=_LINK_FIELDS),
+        **noise_of(link),
         "profile": plan.profile.name,
         "mutual": plan.profile.mutual or plan.profile.psk,
         "timer": plan.profile.timer if isinstance(plan.profile.timer, str) else "fixed",

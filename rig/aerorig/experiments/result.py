@@ -35,6 +35,7 @@ class HandshakeResult(BaseModel):
     rate: int | str
     channel: str | None = None
     snr_db: float | None = None
+    implementation_loss_db: float | None = None
     load: float | None = None
     loss: float
     headers: str

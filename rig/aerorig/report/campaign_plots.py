@@ -25,6 +25,7 @@ from aerorig.report.campaign_rows import (
 
 _AXIS_TITLES = {
     "snr_db": "SNR, dB",
+    "implementation_loss_db": "implementation loss, dB",
     "loss": "share of datagrams lost",
     "load": "share taken by other traffic",
     "rate": "rate, bit/s",

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from aerorig.bench.bench import Bench
+from aerorig.bench.link_settings import noise_of
 from aerorig.errors import ImpossibleError, UsageError
 from aerorig.evidence.keys import SigningKey
 from aerorig.evidence.seal import seal
@@ -146,6 +147,7 @@ class Campaign:
         with_thesis = self.file.compare_with == "hamel2023"
         return {
             "link": each.link.name,
+            **noise_of(each.link),
             **{f"security_{name}": value for name, value in self._security[each.profile].items()},
             "gives_up": each.notes.gives_up,
             **figures,
