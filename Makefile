@@ -19,7 +19,7 @@ BOARD_AGENTS := $(CURDIR)/.venv/share/aerorig
 CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
-.PHONY: run setup bench test test-boards test-long lint test-rust test-python test-suites keywords \
+.PHONY: run setup wheel bench test test-boards test-long lint test-rust test-python test-suites keywords \
 	system test-tools cross-tools $(BOARDS:%=agent-%)
 .NOTPARALLEL:
 
@@ -27,6 +27,12 @@ run: setup keywords
 	$(BIN)/aerorig run
 
 setup: .venv/.installed
+
+wheel: setup
+	rm -f dist/aerorig-*.whl
+	$(BIN)/pip wheel --quiet --no-deps --no-build-isolation \
+		--config-settings build-dir=build/native --wheel-dir dist .
+	@ls dist/aerorig-*.whl
 
 test: lint test-rust test-python test-suites
 

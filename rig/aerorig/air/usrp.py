@@ -36,6 +36,11 @@ def as_bench_fault() -> Iterator[None]:
         ) from None
 
 
+def require_gnu_radio() -> None:
+    with as_bench_fault():
+        import aeromodem.build  # noqa: F401 - it loads GNU Radio and the modems
+
+
 @runtime_checkable
 class RadioClock(Protocol):
     @property

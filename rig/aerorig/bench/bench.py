@@ -145,7 +145,8 @@ class Bench:
 
     @cached_property
     def _build(self) -> dict[str, str]:
-        from aeromodem.build import describe_build
+        with as_bench_fault():
+            from aeromodem.build import describe_build
 
         return {"aerorig": version("aerorig"), **describe_build()}
 

@@ -9,7 +9,10 @@ from typing import Annotated
 
 import typer
 
+from aerorig.air.usrp import require_gnu_radio
+
 app = typer.Typer(help="Use the VDL Mode 2 and HFDL modems on their own.", no_args_is_help=True)
+app.callback()(require_gnu_radio)
 
 WaveformName = Annotated[
     str, typer.Option("--waveform", metavar="vdl2|hfdl", help="The air interface.")

@@ -10,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from aerorig.air.usrp import require_gnu_radio
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import find_bench, load_bench
 from aerorig.cli import common
@@ -75,6 +76,7 @@ def run(
         quiet=as_json or dry_run,
     )
     selection = select(suites or ["regression"], include or (), exclude or ())
+    require_gnu_radio()
     file = load_bench(bench).in_loopback() if dry_run else load_bench(bench, clock)
     with Bench(file, require_hardware=require_hardware and not dry_run) as rig:
         runner = Runner(selection, rig, options)
