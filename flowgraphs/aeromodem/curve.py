@@ -16,6 +16,8 @@ from aeromodem.waveforms import Waveform
 NO_FADING = "awgn"
 _Z_95 = NormalDist().inv_cdf(0.975)
 
+MOST_BURSTS = 100_000_000
+
 
 @dataclass(frozen=True)
 class Conditions:
@@ -56,6 +58,8 @@ def measure_curve(
     """Sends one frame a burst. A point's result does not depend on which others are measured."""
     if conditions.bursts < 1:
         raise InputError(f"a point needs at least 1 frame, not {conditions.bursts}")
+    if conditions.bursts > MOST_BURSTS:
+        raise InputError(f"a point takes at most {MOST_BURSTS:,} frames, not {conditions.bursts}")
     fading = _fading(conditions.channel)
     example = draw_arrival(waveform, conditions, random.Random(0))
     for snr_db in snrs_db:  # so that a bad last point is refused before the first is measured

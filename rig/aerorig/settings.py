@@ -1,24 +1,47 @@
 """Turns what users type, in files and options, into checked settings or one clear message."""
 
 import difflib
-import tomllib
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from pydantic_core import ErrorDetails
 
 from aerorig.errors import UsageError
 
 Model = TypeVar("Model", bound=BaseModel)
+Keys = Sequence[str | int]
+"""The way to a setting, through tables and lists."""
+
+_LONGEST_SHOWN = 80
+
+
+class SettingError(UsageError):
+    """Keeps the setting's keys, so that whoever read it from a file can name the line."""
+
+    def __init__(self, source: str, cause: str, keys: Keys) -> None:
+        super().__init__(source, cause, keys)
+        self.source, self.cause, self.keys = source, cause, keys
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.cause}" if self.source else self.cause
 
 
 class Settings(BaseModel):
     """A table of settings. A misspelt key is an error, never a silent default."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _truth_is_no_number(cls, given: object, info: ValidationInfo) -> object:
+        """Pydantic would read `snr_db = true` as 1 dB."""
+        if isinstance(given, bool) and info.field_name:
+            kind = cls.model_fields[info.field_name].annotation
+            if not any(each in (bool, Any) for each in (kind, *get_args(kind))):
+                raise ValueError("should be a value, not true or false")
+        return given
 
 
 def unknown(what: str, given: str, choices: Iterable[str], *, listing: str | None = None) -> str:
@@ -35,7 +58,10 @@ def validate(model: type[Model], values: Mapping[str, Any], source: str) -> Mode
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        raise UsageError(f"{source}: {_explain(model, error.errors())}") from None
+        # A misspelt key also leaves the right one missing, and says more.
+        errors = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        keys, _ = _locate(model, errors[0])
+        raise SettingError(source, _explain(model, errors), keys) from None
 
 
 def amend(settings: Model, changes: Mapping[str, Any], source: str) -> Model:
@@ -48,17 +74,6 @@ def with_defaults(settings: Model, **defaults: Any) -> Model:
     """Give a copy with those of the defaults that it has a key for, and that nobody has set."""
     unset = type(settings).model_fields.keys() - settings.model_fields_set
     return amend(settings, {key: defaults[key] for key in unset & defaults.keys()}, "a default")
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"can't read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}") from None
 
 
 def assignments(texts: Iterable[str]) -> dict[str, str]:
@@ -90,7 +105,10 @@ def _explain(model: type[BaseModel], errors: list[ErrorDetails]) -> str:
     reason = ", or ".join(messages)
     if keys and isinstance(errors[0]["input"], dict):
         return f"[{key}]: {reason}"  # A whole table may hold a password.
-    return f"{key} = {errors[0]['input']!r}: {reason}" if keys else reason
+    value = repr(errors[0]["input"])
+    if len(value) > _LONGEST_SHOWN:
+        value = value[:_LONGEST_SHOWN] + "…"
+    return f"{key} = {value}: {reason}" if keys else reason
 
 
 def _locate(table: type[BaseModel], error: ErrorDetails) -> tuple[list[str], type[BaseModel]]:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from aerorig.errors import UsageError
+from aerorig.user_files import typed_path
 
 _DATA = Path(__file__).parent / "data"
 FIXTURES = (_DATA / "fixtures").resolve()
@@ -11,10 +12,13 @@ SUITES = (_DATA / "suites").resolve()
 
 def find(what: str, name_or_path: str, folder: Path, suffix: str) -> Path:
     """Give the user's file, or else the shipped one of that name, or else the user's folder."""
-    path = Path(name_or_path).expanduser()
+    path = typed_path(name_or_path)
     shipped = {file.stem: file for file in sorted(folder.glob(f"*{suffix}"))}
-    if path.is_file():
-        return path
+    try:
+        if path.is_file():
+            return path
+    except OSError as error:
+        raise UsageError(f"can't read {path}: {error.strerror}") from None
     if name_or_path.lower() in shipped:
         return shipped[name_or_path.lower()]
     if name_or_path and path.exists():

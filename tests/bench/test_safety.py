@@ -29,7 +29,7 @@ N210S = {
         ({"attenuation_db": 29, "tx_gain_db": 0}, "needs 30 dB or more"),
         ({"attenuation_db": 39, "tx_gain_db": 89.75}, "needs 40 dB or more"),
         ({"tx_gain_db": 95}, "at most 89.75"),
-        ({"tx_gain_db": True}, "tx_gain_db = True: should be a valid number"),
+        ({"tx_gain_db": True}, "tx_gain_db = True: should be a value"),
         ({"frequency_hz": 121_500_000}, "distress frequency 121.5 MHz"),
         ({"frequency_hz": 121_475_000}, "distress frequency 121.5 MHz"),
         ({"frequency_hz": 123_125_000}, "distress frequency 123.1 MHz"),
@@ -124,4 +124,4 @@ def test_loading_a_bench_does_not_load_uhd(tmp_path):
 def test_a_refusal_is_one_line_and_exit_2(tmp_path, command):
     done = run(tmp_path, command, "--bench", write_bench(tmp_path, B210S | {"path": None}))
     assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
-    assert "lab.toml: radio.vhf: nothing is transmitted" in done.err
+    assert "lab.toml, line 2: radio.vhf: nothing is transmitted" in done.err

@@ -16,6 +16,7 @@ from aerorig.bench.file import load_bench
 from aerorig.evidence.log import EventLog
 from aerorig.experiments.bridge import flows
 from aerorig.experiments.bridge.bridge import Bridge, BridgeSetup
+from aerorig.targets import rate_limit
 from aerorig.targets.udp import Address
 
 LONG_S = 120
@@ -171,6 +172,21 @@ def test_the_longest_idle_flow_makes_room_for_a_new_one(udp, monkeypatch):
     counts = carry("packet", {}, server, step)
 
     assert (counts.flows, sum(counts.client.dropped.values())) == (2, 0)
+
+
+def test_datagrams_past_the_rate_limit_are_dropped_and_counted(udp, monkeypatch):
+    monkeypatch.setattr(rate_limit, "LARGEST_FLIGHT_DATAGRAMS", 3)
+    monkeypatch.setattr(rate_limit, "MOST_DATAGRAMS_PER_S", 0)
+    client, flood = udp(), [b"x"] * 10
+
+    def step(counts, listen):
+        while flood:
+            client.sendto(flood.pop(), listen)
+        return counts.client.offered == 10 and not counts.client.queued_bytes
+
+    way = carry("packet", {}, udp(), step).client
+
+    assert (way.delivered, way.dropped["too_fast"]) == (3, 7)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,18 @@ from aeromodem.waveforms import Samples
 ARCHIVE, META, DATA = ".sigmf", ".sigmf-meta", ".sigmf-data"
 
 # The library lets out whatever its own parts raise on a broken file.
-_BROKEN = (SigMFError, ValueError, LookupError, TypeError, AttributeError, tarfile.TarError)
+_BROKEN = (
+    SigMFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    tarfile.TarError,
+)
+_LEAST_COUNTS = {"core:num_channels": 1, "core:offset": 0, "core:trailing_bytes": 0}
+_LARGEST_META_BYTES = 100_000_000
 
 
 def read(path: Path) -> Recording:
@@ -52,11 +63,22 @@ def _open(path: Path) -> sigmf.SigMFFile:
     if path.suffix == ARCHIVE:
         return sigmf.fromarchive(path)
     meta = path.with_suffix(META)
-    metadata = json.loads(meta.read_bytes())  # given bytes, this passes a byte-order mark
+    if meta.stat().st_size > _LARGEST_META_BYTES:
+        raise ValueError(f"{meta.name} is over the limit of {_LARGEST_META_BYTES // 10**6} MB")
+    # Given bytes, this passes a byte-order mark.
+    metadata = json.loads(meta.read_bytes(), parse_float=_number)
+    for key, least in _LEAST_COUNTS.items():
+        if not isinstance(count := metadata["global"].get(key, least), int) or count < least:
+            raise ValueError(f"{key} is {count!r}, but should be a whole number from {least}")
     data = get_dataset_filename_from_metadata(meta, metadata)
     if data is None:
         raise ValueError(f"{path.with_suffix(DATA)} is missing")
     return sigmf.SigMFFile(metadata, data)
+
+
+def _number(text: str) -> int | float:
+    """Spreadsheets and data frames write 1 as 1.0."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def write(

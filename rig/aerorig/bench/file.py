@@ -12,8 +12,9 @@ from aerorig.bench.radio_settings import RadioTables
 from aerorig.bench.safety import check_table
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, Side
-from aerorig.settings import Settings, read_toml, validate, with_defaults
+from aerorig.settings import Settings, with_defaults
 from aerorig.targets.board.settings import PATH_KEYS, Access
+from aerorig.user_files import TomlFile, typed_path
 
 DEFAULT_BENCH = "loopback"
 REAL_TIME_PREPARE_S = 0.5
@@ -58,7 +59,7 @@ class BenchFile(Settings):
 
     @property
     def certificate_folder(self) -> Path | None:
-        return self.folder / Path(self.certificates).expanduser() if self.certificates else None
+        return self.folder / typed_path(self.certificates) if self.certificates else None
 
     @property
     def foreign(self) -> dict[Side, TargetSettings]:
@@ -102,16 +103,17 @@ def find_bench(name_or_path: str | None) -> Path:
 
 def load_bench(name_or_path: str | None, clock: str | None = None) -> BenchFile:
     path = find_bench(name_or_path)
-    values = {"name": path.stem} | read_toml(path) | ({"clock": clock} if clock else {})
+    source = TomlFile(path, may_be_empty=True)
+    values = {"name": path.stem} | source.values | ({"clock": clock} if clock else {})
     for side in SIDES:
         _anchor_paths(values.get(side), path.parent)
-    file = validate(BenchFile, values, str(path))
+    file = source.validate(BenchFile, values)
     file._folder = path.parent.absolute()
-    try:
-        for link, table in file.radio.by_link.items():
+    for link, table in file.radio.by_link.items():
+        try:
             check_table(link, table)
-    except UsageError as error:
-        raise UsageError(f"{path}: {error}") from None
+        except UsageError as error:
+            raise source.error(error, ("radio", link)) from None
     return _with_host_timing(file)
 
 
@@ -119,7 +121,7 @@ def _anchor_paths(table: object, folder: Path) -> None:
     """Take a target's relative paths from the bench file's folder."""
     for key in PATH_KEYS:
         if isinstance(table, dict) and isinstance(table.get(key), str):
-            table[key] = folder / Path(table[key]).expanduser()
+            table[key] = folder / typed_path(table[key])
 
 
 def _with_host_timing(file: BenchFile) -> BenchFile:

@@ -10,7 +10,7 @@ from aerorig.air.loopback import Propagation
 from aerorig.errors import UsageError
 from aerorig.links.headers import HeaderForm
 from aerorig.links.hfdl.layer import HfdlLayer
-from aerorig.links.packet import PacketLayer
+from aerorig.links.packet import FASTEST_RATE, PacketLayer
 from aerorig.links.vdl2.layer import Vdl2Layer
 from aerorig.settings import Settings, amend, unknown
 
@@ -116,7 +116,7 @@ def noise_of(link: Link) -> dict[str, float | None]:
 class SatelliteLink(PacketLink):
     name = "satellite"
 
-    rate: int = Field(200_000, ge=10)
+    rate: int = Field(200_000, ge=10, le=FASTEST_RATE)
     delay_s: float = Field(0.4, ge=0, le=600)
     jitter_s: float = Field(0.35, ge=0, le=600)
 
@@ -124,8 +124,8 @@ class SatelliteLink(PacketLink):
 class IridiumLink(PacketLink):
     name = "iridium"
 
-    rate: int = Field(22_000, ge=10)
-    rate_to_aircraft: int | None = Field(88_000, ge=10)
+    rate: int = Field(22_000, ge=10, le=FASTEST_RATE)
+    rate_to_aircraft: int | None = Field(88_000, ge=10, le=FASTEST_RATE)
     delay_s: float = Field(0.25, ge=0, le=600)
     jitter_s: float = Field(0.25, ge=0, le=600)
 
@@ -133,8 +133,8 @@ class IridiumLink(PacketLink):
 class LdacsLink(PacketLink):
     name = "ldacs"
 
-    rate: int = Field(294_000, ge=10)
-    rate_to_aircraft: int | None = Field(315_000, ge=10)
+    rate: int = Field(294_000, ge=10, le=FASTEST_RATE)
+    rate_to_aircraft: int | None = Field(315_000, ge=10, le=FASTEST_RATE)
     delay_s: float = Field(0.1, ge=0, le=600)
     jitter_s: float = Field(0.6, ge=0, le=600)
 

@@ -50,7 +50,7 @@ def campaign(
     from aerorig.experiments.campaign.runner import Campaign, Placement
     from aerorig.report.campaign import summary_as_json
 
-    file, path = load_campaign(name)
+    file, source = load_campaign(name)
     file = amend(file, {"runs": runs, "seed": seed, "bench": bench}, "campaign")
     key = load_signing_key(sign_key) if sign_key else None
     earlier = earlier_manifest(out)
@@ -59,7 +59,7 @@ def campaign(
     with Bench(load_bench(file.bench), require_hardware=require_hardware) as rig:
         if (scheduler or (workers or 1) > 1) and not rig.can_be_copied:
             raise UsageError(f"the bench {rig.file.name} does one run at a time, on this machine")
-        plan = Campaign(file, path, rig, seed, assignments(only or ()))
+        plan = Campaign(file, source, rig, seed, assignments(only or ()))
         for link in dict.fromkeys(each.link.name for each in plan.configurations):
             common.print_notices(rig.radios.announce(link))
         folder = out if out and earlier else common.output_folder(out)

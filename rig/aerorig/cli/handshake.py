@@ -16,7 +16,7 @@ from aerorig.evidence.log import EventLog
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.profile import load_profile
 from aerorig.experiments.session import Session
-from aerorig.experiments.setup import DEFAULT_TIMEOUT_S, Setup, datagram_numbers
+from aerorig.experiments.setup import DEFAULT_TIMEOUT_S, MOST_RUNS, Setup, datagram_numbers
 from aerorig.seeds import draw_seed
 from aerorig.settings import assignments
 
@@ -57,7 +57,9 @@ def handshake(
     cpu_on_clock: Annotated[
         bool, Option("--cpu-on-clock", help="Let measured CPU time pass on the simulated clock.")
     ] = False,
-    runs: Annotated[int, Option(min=1, help="Run N times, from seeds that count up.")] = 1,
+    runs: Annotated[
+        int, Option(min=1, max=MOST_RUNS, help="Run N times, from seeds that count up.")
+    ] = 1,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the event log and the capture here.")
     ] = None,

@@ -1,5 +1,6 @@
 """Gathers the commands, and turns the rig's errors into one message and an exit code."""
 
+import errno
 import signal
 import sys
 from importlib.metadata import version
@@ -82,6 +83,8 @@ def main() -> None:
     except BenchError as error:
         _stop(f"bench fault: {error}", BenchError.exit_code)
     except OSError as error:
+        if error.errno in (errno.ENAMETOOLONG, errno.ELOOP):
+            _stop(f"error: {error.filename}: {error.strerror}", UsageError.exit_code)
         _stop(
             f"bench fault: {error.strerror or error} {error.filename or ''}", BenchError.exit_code
         )

@@ -1,5 +1,6 @@
 """`aerorig report`"""
 
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,7 @@ def report(
     from aerorig.evidence.derive import derive_results
     from aerorig.report.bundle import REPORT_NAME, write_derived
 
-    if out.resolve().is_relative_to(folder.resolve()):
+    if Path(realpath(out)).is_relative_to(realpath(folder)):
         raise UsageError("a bundle is never changed; give --out a folder outside it")
     derive_results(folder)  # What is refused should leave no folder behind.
     results = write_derived(folder, common.output_folder(out))

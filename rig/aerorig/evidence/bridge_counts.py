@@ -5,7 +5,14 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field
 
 DropCause = Literal[
-    "queue_full", "too_large", "too_many_flows", "lost", "link_down", "stopped", "unread"
+    "queue_full",
+    "too_large",
+    "too_fast",
+    "too_many_flows",
+    "lost",
+    "link_down",
+    "stopped",
+    "unread",
 ]
 
 

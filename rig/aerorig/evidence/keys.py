@@ -10,6 +10,8 @@ from securesystemslib.signer import CryptoSigner, SSlibKey
 from aerorig.evidence.errors import EvidenceError
 
 _NOT_A_KEY = (ValueError, UnsupportedAlgorithm)
+_LARGEST_KEY_BYTES = 1 << 20
+"""Nothing after this is read, so a recording or a device given by mistake is refused at once."""
 
 
 class PublicKey:
@@ -77,6 +79,7 @@ def load_public_key(path: Path) -> PublicKey:
 
 def _read(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(_LARGEST_KEY_BYTES)
     except OSError as error:
         raise EvidenceError(f"can't read the key {path}: {error.strerror}") from None

@@ -10,6 +10,7 @@ from aerorig.evidence.events import Side
 from aerorig.experiments.profile import Profile
 from aerorig.targets.agent import Agent, RefusedError
 from aerorig.targets.messages import Imported, Issued
+from aerorig.user_files import read_bytes
 
 SIMULATED_DATE = int(datetime(2030, 1, 1, tzinfo=UTC).timestamp())
 """Dates go into certificates and tickets, so a seeded run can't use today's."""
@@ -110,8 +111,6 @@ def leaf_algorithm(chain: Imported, file: Path) -> str:
 
 def read_files(workshop: Agent, *files: Path) -> Imported:
     try:
-        return workshop.read_credentials(*(file.read_bytes() for file in files))
-    except OSError as error:
-        raise UsageError(f"can't read {error.filename}: {error.strerror}") from None
+        return workshop.read_credentials(*map(read_bytes, files))
     except RefusedError as refusal:
         raise UsageError(f"{' with '.join(map(str, files))}: {refusal.reason}") from None

@@ -1,16 +1,26 @@
 """A DTLS profile: everything about a handshake that isn't the link. See docs/profiles.md."""
 
+import re
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
+from pydantic import (
+    AwareDatetime,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.evidence.events import Side
 from aerorig.experiments.shortcuts.options import ShortcutOptions
-from aerorig.settings import amend, read_toml, validate
+from aerorig.settings import amend
+from aerorig.user_files import TomlFile, typed_path
 
 LEAST_MTU = 208
 """OpenSSL's own limit."""
@@ -54,6 +64,22 @@ class Profile(ShortcutOptions):
     trust: Path | None = None
     server_name: str | None = None
     certificate_time: AwareDatetime | None = None
+
+    @field_validator("server_name")
+    @classmethod
+    def _is_a_host_name(cls, given: str | None, info: ValidationInfo) -> str | None:
+        """The rig's own certificates also carry it as their common name, which is shorter."""
+        longest = 253 if info.data.get("server_certificate") else 64
+        if given is not None and not re.fullmatch(rf"[!-~]{{1,{longest}}}", given):
+            raise ValueError(f"should be 1 to {longest} ASCII characters, with no space")
+        return given
+
+    @field_validator("certificate_time")
+    @classmethod
+    def _agent_can_hold_it(cls, given: datetime | None) -> datetime | None:
+        if given and not 1972 <= given.year <= 2400:
+            raise ValueError("should be in the years 1972 to 2400")
+        return given
 
     @model_validator(mode="after")
     def _whole_credentials(self) -> Self:
@@ -127,8 +153,9 @@ def load_profile(name_or_path: str | None) -> Profile:
     if name_or_path is None:
         return Profile()
     path = find_profile(name_or_path)
-    values = {"name": path.stem} | read_toml(path)
+    source = TomlFile(path)
+    values = {"name": path.stem} | source.values
     for key in _FILE_KEYS:
         if isinstance(values.get(key), str):
-            values[key] = path.parent / Path(values[key]).expanduser()
-    return validate(Profile, values, str(path))
+            values[key] = path.parent / typed_path(values[key])
+    return source.validate(Profile, values)

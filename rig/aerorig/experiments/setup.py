@@ -9,7 +9,10 @@ from aerorig.seeds import derive_seed
 
 DEFAULT_TIMEOUT_S = 6 * 3600.0
 """Of link time. Past the longest handshake that OpenSSL's timer can cover, with one resend."""
+MOST_RUNS = 10_000_000
+"""Of one command: weeks of work for a large cluster."""
 _LONGEST_TIMEOUT_S = 7 * 86_400
+_MOST_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,6 @@ class Setup:
 def datagram_numbers(text: str) -> frozenset[int]:
     words = text.replace(",", " ").split()
     for word in words:
-        if not word.isdecimal() or int(word) < 1:
+        if not word.isdecimal() or len(word) > _MOST_DIGITS or int(word) < 1:
             raise UsageError(f"can't drop datagram {word!r}: give numbers from 1, such as 2,5")
     return frozenset(map(int, words))

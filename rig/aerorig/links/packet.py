@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from aerorig.links.station import AIRCRAFT, Flight
 
+FASTEST_RATE = 10**11
+
 _FRAGMENT_HEADERS_OCTETS = 48
 """IPv6's header and its fragment header, which each further fragment repeats."""
 _FRAGMENT_HEADER_OCTETS = 8
@@ -16,9 +18,9 @@ _FRAGMENT_HEADER_OCTETS = 8
 class PacketLayer(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    rate: int = Field(1_000_000, ge=10, le=10**11)
+    rate: int = Field(1_000_000, ge=10, le=FASTEST_RATE)
     """Bit/s from the aircraft."""
-    rate_to_aircraft: int | None = Field(None, ge=10, le=10**11)
+    rate_to_aircraft: int | None = Field(None, ge=10, le=FASTEST_RATE)
     """Bit/s the other way, if that differs."""
     delay_s: float = Field(0.01, ge=0, le=600)
     jitter_s: float = Field(0.0, ge=0, le=600)

@@ -13,6 +13,7 @@ from pathlib import Path
 from aerorig.errors import BenchError
 from aerorig.targets.host import bound_ports
 from aerorig.targets.transport import TargetKind
+from aerorig.user_files import typed_path
 
 _EXIT_GRACE_S = 2.0
 _KEEPER = ("/bin/sh", "-c", "trap '' TERM; echo; read _; kill -s KILL 0")
@@ -70,7 +71,7 @@ class LocalHost:
 
     def read(self, path: str) -> bytes:
         try:
-            return (self._folder / Path(path).expanduser()).read_bytes()
+            return (self._folder / typed_path(path)).read_bytes()
         except FileNotFoundError:
             return b""
         except OSError as error:

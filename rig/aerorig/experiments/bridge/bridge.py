@@ -18,6 +18,7 @@ from aerorig.links.headers import HEADER_BYTES
 from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
+from aerorig.targets.rate_limit import RateLimit
 from aerorig.targets.udp import Address, UdpPort
 
 DEFAULT_QUEUE_BYTES = 65_536
@@ -44,6 +45,7 @@ class _StoppedError(Exception):
 class Bridge:
     """Each setting up of the link is a run of its own in the event log."""
 
+    _clock: WallClock
     _link: DataLink
     _record: RunRecord
 
@@ -54,6 +56,7 @@ class Bridge:
         self._listener = self._parts.enter_context(closing(_listen(setup)))
         self._flows = self._parts.enter_context(closing(Flows(setup.forward, self._from_server)))
         self._in_transit: dict[int, tuple[Flow, Side, int]] = {}
+        self._rates = {side: RateLimit() for side in SIDES}
         self._stopping = False
         self._logged: Counts | None = None
         self.address = self._listener.address
@@ -79,7 +82,7 @@ class Bridge:
         link, bench = self._bench.fit(self._setup.link), self._bench
         clock = bench.clock(link)
         assert isinstance(clock, WallClock)
-        scheduler = Scheduler(clock)
+        self._clock, scheduler = clock, Scheduler(clock)
         start = RunStarted(
             seed=self._setup.seed,
             mode=bench.mode(link),
@@ -137,7 +140,9 @@ class Bridge:
     def _offer(self, sender: Side, flow: Flow | None, datagram: bytes) -> None:
         way, size = self._direction(sender), len(datagram) + _QUEUED_HEADER_BYTES
         way.offered += 1
-        if flow is None:
+        if not self._rates[sender].admits(self._clock.now_s):
+            way.dropped["too_fast"] += 1
+        elif flow is None:
             way.dropped["too_many_flows"] += 1
         elif size > min(_LARGEST_PACKET_BYTES, self._setup.queue_bytes):
             way.dropped["too_large"] += 1

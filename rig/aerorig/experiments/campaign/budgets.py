@@ -6,7 +6,8 @@ from typing import Literal
 from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.experiments.campaign.statistics import percentile
-from aerorig.settings import Settings, read_toml, unknown, validate
+from aerorig.settings import Settings, unknown
+from aerorig.user_files import TomlFile
 
 Finding = Literal["met", "missed", "undecided"]
 
@@ -24,12 +25,12 @@ class Budget(Settings):
 
 
 def budget_for(link: str, chosen: dict[str, str]) -> Budget:
-    path = shipped.FIXTURES / "budgets.toml"
-    budgets = read_toml(path)
+    source = TomlFile(shipped.FIXTURES / "budgets.toml")
+    budgets = source.values
     name = chosen.get(link, _DEFAULTS.get(link, _OTHERWISE))
     if name not in budgets:
         raise UsageError(unknown("budget", name, budgets))
-    return validate(Budget, budgets[name], str(path))
+    return source.validate(Budget, budgets[name], [name])
 
 
 def judge(ordered_s: Sequence[float], fraction: float, limit_s: float) -> Finding:

@@ -1,16 +1,14 @@
 """The campaign file."""
 
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
 from aerorig import shipped
+from aerorig.experiments.setup import MOST_RUNS
 from aerorig.seeds import LARGEST_SEED
-from aerorig.settings import Settings, read_toml, validate
-
-MOST_RUNS = 10_000_000
-"""In one campaign: weeks of work for a large cluster."""
+from aerorig.settings import Settings
+from aerorig.user_files import TomlFile
 
 Axes = dict[str, Any]
 """Settings, each with one value or a list of them, and tables of those for one link alone."""
@@ -30,6 +28,7 @@ class CampaignFile(Settings):
     case: list[Axes] = Field(default_factory=list)
 
 
-def load_campaign(name_or_path: str) -> tuple[CampaignFile, Path]:
+def load_campaign(name_or_path: str) -> tuple[CampaignFile, TomlFile]:
     path = shipped.find("campaign", name_or_path, shipped.FIXTURES / "campaigns", ".toml")
-    return validate(CampaignFile, {"name": path.stem} | read_toml(path), str(path)), path
+    source = TomlFile(path)
+    return source.validate(CampaignFile, {"name": path.stem} | source.values), source

@@ -1,5 +1,6 @@
 """A campaign's folder: what was asked for, and whether a later command may carry on in it."""
 
+import os
 import sqlite3
 from pathlib import Path
 from typing import Any, Literal
@@ -29,7 +30,7 @@ class Manifest(BaseModel):
 
 def earlier_manifest(folder: Path | None) -> Manifest | None:
     """Give what an unfinished campaign in this folder was asked to do."""
-    if folder is None or not (folder / MANIFEST_NAME).is_file():
+    if folder is None or not os.access(folder / MANIFEST_NAME, os.R_OK):
         return None
     if (folder / SEAL_NAME).exists() and not Journal.exists_in(folder):
         raise UsageError(f"{folder} holds a finished campaign, which is never overwritten")

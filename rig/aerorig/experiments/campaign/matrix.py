@@ -2,18 +2,18 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from aerorig.bench.link_settings import Link, Links
 from aerorig.errors import UsageError
 from aerorig.experiments.campaign.file import Axes, CampaignFile
 from aerorig.experiments.profile import Profile, load_profile
-from aerorig.settings import Settings, unknown, validate
+from aerorig.settings import Keys, SettingError, Settings, unknown
 from aerorig.targets.catalogue import fold
+from aerorig.user_files import TomlFile
 
 MOST_CONFIGURATIONS = 20_000
 
@@ -37,24 +37,45 @@ class Configuration:
     notes: Notes
     link: Link
     profile: Profile
+    grid: "Grid"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The axes that one case has on one link, each with its values."""
+
+    source: TomlFile
+    case: int
+    link: str
+    lists: dict[str, list[Any]]
+
+    def blame(self, error: UsageError, axes: Mapping[str, Any]) -> UsageError:
+        """Add the line of the setting that an error is about, or whose value it quotes."""
+        if isinstance(error, SettingError) and error.keys:
+            keys = [str(error.keys[0])]
+            keys += ["mtu"] if keys[0] in ("client_mtu", "server_mtu") else []
+        else:
+            keys = [key for key, value in axes.items() if repr(str(value)) in str(error)]
+        case: Keys = ("case", self.case)
+        tables = ((*case, self.link), case, ("matrix", self.link), ("matrix",))
+        return self.source.error(error, *((*table, key) for key in keys for table in tables), case)
 
 
 def spread(
-    campaign: CampaignFile, path: Path, links: Links, only: Mapping[str, str]
+    campaign: CampaignFile, source: TomlFile, links: Links, only: Mapping[str, str]
 ) -> list[Configuration]:
     """Give each case's combinations with the matrix. `only` keeps those with such values."""
 
     @cache
     def profile_named(name: str | None) -> Profile:
-        beside = path.parent / (name or "")
+        beside = source.path.parent / (name or "")
         return load_profile(str(beside) if beside.is_file() else name)
 
     configurations: list[Configuration] = []
     distinct: set[str] = set()
-    for case in campaign.case or [{}]:
-        notes = validate(Notes, _pick(case, set(Notes.model_fields)), str(path))
-        settings = {key: value for key, value in case.items() if key not in Notes.model_fields}
-        for axes in _combinations(campaign.matrix, settings, links, path):
+    for notes, grid in _grids(campaign, source, links):
+        for values in itertools.product(*grid.lists.values()):
+            axes = dict(zip(grid.lists, values, strict=True))
             shown = axes | {"label": notes.label}
             if any(fold(str(shown.get(key))) != fold(value) for key, value in only.items()):
                 continue
@@ -66,43 +87,58 @@ def spread(
                 name = str(axes["profile"]) if "profile" in axes else None
                 profile = profile_named(name).amended(_pick(axes, _DTLS_KEYS))
             except UsageError as error:
-                raise UsageError(f"{path}: {error}") from None
+                raise grid.blame(error, axes) from None
             configurations.append(
-                Configuration(len(configurations) + 1, axes, notes, link, profile)
+                Configuration(len(configurations) + 1, axes, notes, link, profile, grid)
             )
-            _check_size(len(configurations), path)
     if not configurations:
         wanted = ", ".join(f"{key}={value}" for key, value in only.items())
-        raise UsageError(f"{path} has no configuration with {wanted}")
+        raise UsageError(f"{source.path} has no configuration with {wanted}")
     return configurations
 
 
-def _combinations(matrix: Axes, case: Axes, links: Links, path: Path) -> Iterator[dict[str, Any]]:
-    names = dict(links)
-    for key, value in (*matrix.items(), *case.items()):
-        if isinstance(value, dict) and key not in names:
-            raise UsageError(f"{path}: {unknown('link', key, names)}")
-    for link in _values("link", (matrix | case).get("link", "vhf"), path):
-        own = str(link).lower()
-        axes = {**matrix, **_table(matrix, own), **case, **_table(case, own), "link": link}
-        lists = {k: _values(k, v, path) for k, v in axes.items() if not isinstance(v, dict)}
-        _check_size(math.prod(map(len, lists.values())), path)
-        for values in itertools.product(*lists.values()):
-            yield dict(zip(lists, values, strict=True))
+def _grids(campaign: CampaignFile, source: TomlFile, links: Links) -> list[tuple[Notes, Grid]]:
+    """Count the configurations before any is made, so that too many are refused at once."""
+    grids, count = [], 0
+    matrix = _as_lists(campaign.matrix, source, ("matrix",), dict(links))
+    for index, given in enumerate(campaign.case or [{}]):
+        notes = source.validate(Notes, _pick(given, set(Notes.model_fields)), ("case", index))
+        settings = {key: value for key, value in given.items() if key not in Notes.model_fields}
+        case = _as_lists(settings, source, ("case", index), dict(links))
+        for link in (matrix | case).get("link", ["vhf"]):
+            own = str(link).lower()
+            axes = {**matrix, **_table(matrix, own), **case, **_table(case, own), "link": [link]}
+            lists = {key: values for key, values in axes.items() if not isinstance(values, dict)}
+            grids.append((notes, Grid(source, index, own, lists)))
+            if (count := count + math.prod(map(len, lists.values()))) > MOST_CONFIGURATIONS:
+                raise source.error(
+                    f"the matrix has over {MOST_CONFIGURATIONS:,} configurations; split it up"
+                )
+    return grids
+
+
+def _as_lists(axes: Axes, source: TomlFile, under: Keys, links: Collection[str] = ()) -> Axes:
+    """Make each setting a list, also in the tables of `links`."""
+    lists: Axes = {}
+    for key, given in axes.items():
+        keys = (*under, key)
+        if isinstance(given, dict):
+            if key not in links:
+                cause = unknown("link", key, links) if links else f"{key} can't be a table"
+                raise source.error(cause, keys)
+            lists[key] = _as_lists(given, source, keys)
+            continue
+        lists[key] = values = given if isinstance(given, list) else [given]
+        if not values:
+            raise source.error(f"{key} is an empty list, which leaves nothing to run", keys)
+        if len(set(map(repr, values))) < len(values):
+            raise source.error(f"{key} lists a value twice", keys)
+    return lists
 
 
 def _table(axes: Axes, link: str) -> Axes:
     table = axes.get(link)
     return table if isinstance(table, dict) else {}
-
-
-def _values(key: str, given: Any, path: Path) -> list[Any]:
-    values = given if isinstance(given, list) else [given]
-    if not values:
-        raise UsageError(f"{path}: {key} is an empty list, which leaves nothing to run")
-    if len(set(map(repr, values))) < len(values):
-        raise UsageError(f"{path}: {key} lists a value twice")
-    return values
 
 
 def _link(axes: Mapping[str, Any], links: Links) -> Link:
@@ -111,19 +147,12 @@ def _link(axes: Mapping[str, Any], links: Links) -> Link:
     settings = {k: v for k, v in axes.items() if k not in _DTLS_KEYS | {"link", "profile"}}
     for key in settings.keys() - own_keys:
         if others := [other for other, link in links if key in type(link).model_fields]:
-            raise UsageError(f"the {name} link has no {key}; put it under [matrix.{others[0]}]")
-        raise UsageError(
-            unknown("setting", key, ["link", "profile", *sorted(_DTLS_KEYS), *own_keys])
-        )
+            cause = f"the {name} link has no {key}; put it under [matrix.{others[0]}]"
+        else:
+            cause = unknown("setting", key, ["link", "profile", *sorted(_DTLS_KEYS), *own_keys])
+        raise SettingError("", cause, [key])
     return links.choose(name, settings)
 
 
 def _pick(axes: Mapping[str, Any], keys: set[str]) -> dict[str, Any]:
     return {key: value for key, value in axes.items() if key in keys}
-
-
-def _check_size(configurations: int, path: Path) -> None:
-    if configurations > MOST_CONFIGURATIONS:
-        raise UsageError(
-            f"{path}: the matrix has over {MOST_CONFIGURATIONS:,} configurations; split it up"
-        )

@@ -15,20 +15,20 @@ from aerorig.evidence.seal import seal
 from aerorig.experiments.campaign import security, workers
 from aerorig.experiments.campaign.budgets import budget_for
 from aerorig.experiments.campaign.comparison import compare
-from aerorig.experiments.campaign.file import MOST_RUNS, CampaignFile
+from aerorig.experiments.campaign.file import CampaignFile
 from aerorig.experiments.campaign.folder import MANIFEST_NAME, Manifest, check_same, open_journal
 from aerorig.experiments.campaign.journal import Journal, Row
 from aerorig.experiments.campaign.matrix import Configuration, spread
 from aerorig.experiments.campaign.summary import summarise
 from aerorig.experiments.foreign_profile import with_bench_defaults
 from aerorig.experiments.plan import make_plan
-from aerorig.experiments.profile import Profile
 from aerorig.experiments.result import HandshakeResult
-from aerorig.experiments.setup import Setup
+from aerorig.experiments.setup import MOST_RUNS, Setup
 from aerorig.report.campaign import write_campaign_report
 from aerorig.report.campaign_rows import AXIS_PREFIX
 from aerorig.report.tables import write_csv
 from aerorig.settings import unknown
+from aerorig.user_files import TomlFile
 
 
 @dataclass(frozen=True)
@@ -41,21 +41,24 @@ class Placement:
 
 class Campaign:
     def __init__(
-        self, file: CampaignFile, path: Path, bench: Bench, seed: int, only: Mapping[str, str]
+        self, file: CampaignFile, source: TomlFile, bench: Bench, seed: int, only: Mapping[str, str]
     ) -> None:
         """Check the whole matrix, so that a misspelt name stops it before the first run."""
         self.file = file
         self.bench = bench
-        self.configurations = spread(file, path, bench.file.link, only)
+        self.configurations = spread(file, source, bench.file.link, only)
         self.total_runs = len(self.configurations) * file.runs
         if self.total_runs > MOST_RUNS:
             raise UsageError(f"that makes {self.total_runs:,} runs; the limit is {MOST_RUNS:,}")
         links = dict(bench.file.link)
         for link in file.budgets.keys() - links.keys():
-            raise UsageError(f"{path}: budgets: {unknown('link', link, links)}")
-        self._budgets = {link: budget_for(link, file.budgets) for link in links}
-        profiles = dict.fromkeys(each.profile for each in self.configurations)
-        self._security = {profile: self._rate(path, profile) for profile in profiles}
+            raise source.error(f"budgets: {unknown('link', link, links)}", ("budgets", link))
+        try:
+            self._budgets = {link: budget_for(link, file.budgets) for link in links}
+        except UsageError as error:
+            raise source.error(error, ("budgets",)) from None
+        profiles = {each.profile: each for each in self.configurations}
+        self._security = {profile: self._rate(each) for profile, each in profiles.items()}
         self.manifest = Manifest(
             name=file.name,
             description=file.description,
@@ -94,15 +97,15 @@ class Campaign:
         seal(folder, key)
         return summary
 
-    def _rate(self, path: Path, profile: Profile) -> Row:
+    def _rate(self, configuration: Configuration) -> Row:
         try:
-            file = self.bench.file
+            file, profile = self.bench.file, configuration.profile
             plan = make_plan(self.bench.workshop, with_bench_defaults(profile, file), 0, file)
             return asdict(security.rate(plan))
         except ImpossibleError:
             return dict.fromkeys(each.name for each in fields(security.Security))
         except UsageError as error:
-            raise UsageError(f"{path}: {error}") from None
+            raise configuration.grid.blame(error, configuration.axes) from None
 
     def _jobs(self, journal: Journal) -> Iterator[workers.Job]:
         """Run n of every configuration has the same seed, which pairs them for comparison."""

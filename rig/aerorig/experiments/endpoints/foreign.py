@@ -15,6 +15,7 @@ from aerorig.experiments.traffic import read_wire
 from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Alarm
 from aerorig.targets.host import Host
+from aerorig.targets.rate_limit import MOST_DATAGRAMS_PER_S, RateLimit
 from aerorig.targets.udp import Address, UdpPort
 
 _LOOK_EVERY_S = 0.02
@@ -42,6 +43,7 @@ class ForeignEndpoint(Endpoint):
         self._parts = ExitStack()
         self._program = Program(side, stack, host, plan, wiring.record) if stack.command else None
         self._port: UdpPort | None = None
+        self._rate = RateLimit()
         self._started = self._connected = self._refused = False
         self._input_s = self._output_s = 0.0
         self._given_data = False
@@ -181,6 +183,9 @@ class ForeignEndpoint(Endpoint):
                     self._connected = True
                 if self._connected:
                     self._output_s = self._clock.now_s
+                    if not self._rate.admits(self._output_s):
+                        limit = f"{MOST_DATAGRAMS_PER_S:,} datagrams a second"
+                        raise BenchError(f"the {self.side} sends over the limit of {limit}")
                     self._carry(datagram, is_message=self._given_data)
         except ConnectionRefusedError:
             self._refused = True

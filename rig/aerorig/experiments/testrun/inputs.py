@@ -10,7 +10,7 @@ from aerorig.evidence.events import InputKept
 from aerorig.evidence.log import EventLog
 from aerorig.evidence.plan import Input, InputKind
 from aerorig.evidence.redaction import settings_without_secrets, without_keys, without_secrets
-from aerorig.settings import read_toml
+from aerorig.user_files import TomlFile
 
 INPUTS_FOLDER = "inputs"
 
@@ -34,7 +34,7 @@ def keep_input(folder: Path, log: EventLog, kind: InputKind, path: Path) -> None
         return
     original = path.read_bytes()
     if kind == "bench":
-        settings = read_toml(path)
+        settings = TomlFile(path, may_be_empty=True).values
         cleaned = settings_without_secrets(settings)
         # Written afresh, since a comment may hold a password too.
         content, redacted = tomli_w.dumps(cleaned).encode(), cleaned != settings

@@ -3,14 +3,16 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.evidence.plan import Requirement
-from aerorig.settings import Settings, read_toml, validate
+from aerorig.settings import Settings
+from aerorig.user_files import TomlFile, read_text
 
 DEFAULT_CATALOGUE = "aerorig"
 
@@ -35,6 +37,10 @@ class _File(Settings):
     requirement: list[dict[str, Any]] = []  # noqa: RUF012 - Pydantic copies defaults
 
 
+_Entries = Iterator[tuple[Callable[[], str], _Entry]]
+"""Each with what names its place, which is slow to find."""
+
+
 def find_catalogue(name_or_path: str | None) -> Path:
     given = DEFAULT_CATALOGUE if name_or_path is None else name_or_path
     return shipped.find("catalogue", given, shipped.FIXTURES / "requirements", ".toml")
@@ -44,13 +50,12 @@ def read_catalogue(path: Path) -> list[Requirement]:
     """Spacing and line breaks in a text don't count, so they can't make a result stale."""
     entries = _toml_entries(path) if path.suffix.lower() == ".toml" else _csv_entries(path)
     found: dict[str, Requirement] = {}
-    for place, fields in entries:
-        entry = validate(_Entry, fields, f"{path}, {place}")
+    for place, entry in entries:
         name, text, source = map(_tidy, (entry.id, entry.text, entry.source))
         if not (name and text):
-            raise UsageError(f"{path}, {place}: {name or text!r} has no {'text' if name else 'id'}")
+            raise UsageError(f"{place()}: {name or text!r} has no {'text' if name else 'id'}")
         if name.casefold() in found:
-            raise UsageError(f"{path}, {place}: {name} is there twice")
+            raise UsageError(f"{place()}: {name} is there twice")
         found[name.casefold()] = Requirement(id=name, text=text, source=source or None)
     if not found:
         raise UsageError(f"{path} holds no requirement")
@@ -58,35 +63,33 @@ def read_catalogue(path: Path) -> list[Requirement]:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    """Fixed-width exports pad with NUL."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
 
 
-def _toml_entries(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    for number, fields in enumerate(validate(_File, read_toml(path), str(path)).requirement, 1):
-        yield f"requirement {number}", fields
+def _toml_entries(path: Path) -> _Entries:
+    source = TomlFile(path)
+    for index, fields in enumerate(source.validate(_File, source.values).requirement):
+        keys = ("requirement", index)
+        yield partial(source.place, keys), source.validate(_Entry, fields, keys)
 
 
-def _csv_entries(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UsageError(f"can't read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-    lines = io.StringIO(text).readlines()
+def _csv_entries(path: Path) -> _Entries:
+    lines = io.StringIO(read_text(path, save_as="CSV UTF-8")).readlines()
     above, delimiter, headings = _find_header(path, lines)
     columns = _columns(headings)
     rows = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in rows:
-            place = f"line {above + rows.line_num}"
+            place = f"{path}, line {above + rows.line_num}"
             if any(cell.strip() for cell in row[len(headings) :]):
                 raise UsageError(
-                    f"{path}, {place} has more cells than the header; "
+                    f"{place} has more cells than the header; "
                     f"put a text that holds {delimiter!r} in quotes"
                 )
             if any(cell.strip() for cell in row) and _headings(row) != headings:
-                yield place, {name: row[n] if n < len(row) else "" for name, n in columns.items()}
+                cells = {name: row[n] if n < len(row) else "" for name, n in columns.items()}
+                yield partial(str, place), _Entry(**cells)
     except csv.Error as error:
         raise UsageError(
             f"{path}, line {above + rows.line_num}: {error}; check the quotes up to there"

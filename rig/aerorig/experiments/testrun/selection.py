@@ -7,11 +7,13 @@ from pathlib import Path
 
 from robot import running
 from robot.errors import DataError
+from robot.parsing import SuiteDirectory, SuiteStructure, SuiteStructureBuilder
 
 from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.evidence.plan import Case
 from aerorig.experiments.testrun.cases import case_id, describe, tagged
+from aerorig.user_files import read_text
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ def select(names: Sequence[str], include: Sequence[str], exclude: Sequence[str])
     """Find the suites, and make sure that they hold a test to run."""
     paths = [shipped.find("suite", name, shipped.SUITES, ".robot").resolve() for name in names]
     try:
+        _check_files(SuiteStructureBuilder().build(*paths))
         suite = running.TestSuiteBuilder().build(*paths)
     except DataError as error:
         raise UsageError(str(error)) from None
@@ -52,6 +55,17 @@ def select(names: Sequence[str], include: Sequence[str], exclude: Sequence[str])
         raise UsageError(f"those tags leave no test to run; the tags are: {', '.join(tags)}")
     cases = [describe(test, selected=case_id(test) in chosen) for test in tests]
     return Selection(paths, include, exclude, suite, cases)
+
+
+def _check_files(structure: SuiteStructure) -> None:
+    """Robot sets no limit on size, and names no line for a file in another encoding."""
+    is_folder = isinstance(structure, SuiteDirectory)
+    if file := structure.init_file if is_folder else structure.source:
+        if not file.suffix:
+            raise UsageError(f"{file} is no suite: a suite's name ends in .robot")
+        read_text(file)
+    for child in structure.children if is_folder else ():
+        _check_files(child)
 
 
 def _check_ids(tests: list[running.TestCase]) -> None:

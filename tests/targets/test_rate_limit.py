@@ -1,0 +1,30 @@
+import pytest
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.errors import BenchError
+from aerorig.evidence.log import EventLog
+from aerorig.experiments.scripted import ScriptedBench
+from aerorig.targets import rate_limit
+from aerorig.targets.rate_limit import RateLimit
+from tests.experiments.own_stacks import S_SERVER, write_bench
+
+
+def admitted(limit, now_s, offered):
+    return sum(limit.admits(now_s) for _ in range(offered))
+
+
+def test_a_flight_passes_at_once_and_a_flood_at_the_stated_rate():
+    limit = RateLimit()
+
+    assert admitted(limit, 3600, 25_000) == 20_000
+    assert admitted(limit, 3601, 25_000) == 2_000
+
+
+def test_a_stack_past_the_limit_is_a_bench_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr(rate_limit, "LARGEST_FLIGHT_DATAGRAMS", 1)
+    monkeypatch.setattr(rate_limit, "MOST_DATAGRAMS_PER_S", 0)
+    file = load_bench(write_bench(tmp_path, server={"command": S_SERVER, "dtls": "1.2"}))
+
+    with Bench(file) as bench, pytest.raises(BenchError, match="server sends over the limit"):
+        ScriptedBench(bench, EventLog(), 1).handshake("packet")
