@@ -105,7 +105,7 @@ def test_a_dry_run_estimates_and_touches_nothing(aerorig, suite, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [("smok", "self-test, smoke"), ("smoke --include none", "hf, security"), (".", "no test")],
+    [("smok", "regression, "), ("smoke --include none", "hf, security"), (".", "no test")],
 )
 def test_nothing_to_run_is_wrong_usage(aerorig, tmp_path, arguments, words):
     done = aerorig("run", *arguments.split())
