@@ -73,6 +73,7 @@ impl Agent {
                 Ok(json!({}))
             }
             Command::Issue(order) => Ok(json!(pki::issue(&order)?)),
+            Command::Revoke(order) => Ok(json!({"list": pki::revoke(&order)?})),
             Command::Import { certificates, key } => {
                 let key = key.as_ref().map(|key| &key.0[..]);
                 Ok(json!(pki::import(&certificates.0, key)?))
@@ -99,12 +100,14 @@ impl Agent {
                 endpoint,
                 now_us,
                 datagram,
+                update_keys,
                 send,
                 timer_s,
             } => {
                 let input = Input {
                     now_us,
                     datagram: datagram.map(|bytes| bytes.0),
+                    update_keys,
                     send: send.map(|bytes| bytes.0),
                     timer_s,
                 };

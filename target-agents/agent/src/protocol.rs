@@ -35,6 +35,7 @@ pub enum Command {
         seed: Option<String>,
     },
     Issue(crate::pki::Order),
+    Revoke(crate::pki::Revocation),
     Import {
         certificates: Bytes,
         key: Option<Bytes>,
@@ -52,6 +53,7 @@ pub enum Command {
         endpoint: String,
         now_us: u64,
         datagram: Option<Bytes>,
+        update_keys: Option<crate::endpoint::KeyUpdate>,
         send: Option<Bytes>,
         timer_s: Option<f64>,
     },

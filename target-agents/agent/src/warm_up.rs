@@ -66,6 +66,7 @@ fn rehearse(dtls: Version, kex: &str) -> Result<()> {
         chain: vec![issued.certificate.clone()],
         key: Some(issued.key.clone()),
         trust: vec![issued.certificate.clone()],
+        revocation_lists: Vec::new(),
         verify_peer: true,
         peer_name: Some("rehearsal".into()),
         mtu: 1200,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::shortcuts::Shortcuts;
 use crate::error::{Result, require};
 use crate::pki::LAST_UNIX_TIME;
+use crate::protocol::Bytes;
 
 /// OpenSSL's least link MTU, 256, less the headers of IPv6 and UDP.
 const LEAST_MTU: usize = 208;
@@ -61,6 +62,8 @@ pub struct Config {
     pub key: Option<String>,
     #[serde(default)]
     pub trust: Vec<String>,
+    #[serde(default)]
+    pub revocation_lists: Vec<Bytes>,
     pub verify_peer: bool,
     pub peer_name: Option<String>,
     pub mtu: usize,

@@ -126,6 +126,21 @@ impl Connection {
         self.interpret(status).map(drop)
     }
 
+    /// Writes a KeyUpdate, unless it is blocked by an earlier message that still awaits its ACK.
+    pub fn update_keys(&mut self, request_peers: bool) -> Result<(), Stop> {
+        if !self.ssl.is_init_finished() {
+            return Err(Stop::Blocked);
+        }
+        // SAFETY: `ssl` is live.
+        if unsafe { ffi::SSL_key_update(self.ssl.as_ptr(), request_peers.into()) } == 0 {
+            return Err(self.failure());
+        }
+        match self.handshake() {
+            Err(Stop::Blocked) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
     /// Writes close_notify, and waits for no answer.
     pub fn shut_down(&mut self) {
         // SAFETY: `ssl` is live.

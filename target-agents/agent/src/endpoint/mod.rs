@@ -7,6 +7,7 @@ mod datagrams;
 mod ffi;
 mod negotiated;
 mod observer;
+mod outbox;
 mod policy;
 mod shortcuts;
 mod timer;
@@ -21,6 +22,8 @@ pub use self::config::{Config, Role, Version};
 use self::connection::{Connection, Stop};
 use self::negotiated::Negotiated;
 use self::observer::Alert;
+pub use self::outbox::KeyUpdate;
+use self::outbox::{Order, Outbox};
 use self::shortcuts::Saved;
 use self::timer::FirstTimeout;
 use crate::clock;
@@ -38,6 +41,7 @@ const LAST_NOW_US: u64 = 1_000_000_000_000_000;
 pub struct Input {
     pub now_us: u64,
     pub datagram: Option<Vec<u8>>,
+    pub update_keys: Option<KeyUpdate>,
     /// Application data.
     pub send: Option<Vec<u8>>,
     /// The first timeout of timers that start from now on.
@@ -48,6 +52,7 @@ pub struct Input {
 pub struct Output {
     pub datagrams: Vec<Bytes>,
     received: Vec<Bytes>,
+    unsent: usize,
     pub deadline_us: Option<u64>,
     timer_expired: bool,
     pub state: State,
@@ -79,6 +84,8 @@ pub struct Endpoint {
 /// A connection, and what has come of it.
 struct Session {
     connection: Connection,
+    dtls: Version,
+    outbox: Outbox,
     state: State,
     error: Option<String>,
     timer_expired: bool,
@@ -96,6 +103,8 @@ impl Endpoint {
 
         let session = Session {
             connection,
+            dtls: config.dtls,
+            outbox: Outbox::default(),
             state: State::Handshaking,
             error: None,
             timer_expired: false,
@@ -112,7 +121,7 @@ impl Endpoint {
 
     /// Takes in what has happened by `now_us`, and returns what follows from it.
     ///
-    /// If only `send` is refused, the rest has been done, and the next step reports it.
+    /// If only `update_keys` or `send` is refused, the rest has been done, and the next step reports it.
     pub fn step(&mut self, input: Input) -> Result<Output> {
         require!(
             (self.now_us..=LAST_NOW_US).contains(&input.now_us),
@@ -129,9 +138,15 @@ impl Endpoint {
                 self.session.connection.deliver(input.datagram);
                 self.meter.charge(|| self.session.advance());
             }
-            if let Some(data) = input.send.filter(|_| self.session.is_alive()) {
-                self.session.check_sendable(&data)?;
-                self.meter.charge(|| self.session.send(&data));
+            let update = input.update_keys.map(Order::Update);
+            for order in update.into_iter().chain(input.send.map(Order::Data)) {
+                if self.session.is_alive() {
+                    self.session.check(&order)?;
+                    self.session.outbox.push(order);
+                }
+            }
+            if self.session.is_alive() && self.session.outbox.waiting() > 0 {
+                self.meter.charge(|| self.session.flush());
             }
             Ok(self.report())
         })
@@ -165,6 +180,7 @@ impl Endpoint {
         Output {
             datagrams: session.connection.take_datagrams(),
             received: mem::take(&mut session.received),
+            unsent: session.outbox.waiting(),
             deadline_us: time_left.map(|left| self.now_us + left.as_micros() as u64),
             timer_expired: mem::take(&mut session.timer_expired),
             state: session.state,
@@ -203,7 +219,14 @@ impl Session {
         }
     }
 
-    fn check_sendable(&self, data: &[u8]) -> Result<()> {
+    fn check(&self, order: &Order) -> Result<()> {
+        let Order::Data(data) = order else {
+            require!(
+                self.dtls == Version::Dtls13 && self.state == State::Established,
+                "only an established DTLS 1.3 endpoint can update its keys"
+            );
+            return Ok(());
+        };
         require!(
             self.state == State::Established,
             "application data can't be sent before the handshake is established"
@@ -217,11 +240,8 @@ impl Session {
         Ok(())
     }
 
-    fn send(&mut self, data: &[u8]) {
-        let outcome = self.connection.write(data).map_err(|stop| match stop {
-            Stop::Blocked => Stop::Failed("OpenSSL would not take the application data".into()),
-            other => other,
-        });
+    fn flush(&mut self) {
+        let outcome = self.outbox.flush(&mut self.connection);
         self.settle(outcome);
     }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use openssl::error::ErrorStack;
 use serde::{Deserialize, Serialize};
 
-use crate::endpoint::{Endpoint, Input, Output};
+use crate::endpoint::{Endpoint, Input, KeyUpdate, Output};
 use crate::error::{Error, Result};
 use crate::protocol::Bytes;
 
@@ -22,6 +22,7 @@ pub struct Poll {
     /// Has a client send its hello.
     #[serde(default)]
     start: bool,
+    update_keys: Option<KeyUpdate>,
     send: Option<Bytes>,
     /// Sends close_notify.
     #[serde(default)]
@@ -118,12 +119,16 @@ impl LiveEndpoint {
         if let Some(reason) = &self.fault {
             return Err(Error::Internal(reason.clone()));
         }
-        if request.start || request.send.is_some() {
-            self.step(None, request.send.map(|bytes| bytes.0))?;
+        if request.start || request.update_keys.is_some() || request.send.is_some() {
+            self.step(Input {
+                update_keys: request.update_keys,
+                send: request.send.map(|bytes| bytes.0),
+                ..Input::default()
+            })?;
         }
         if request.shut_down {
             self.endpoint.shut_down();
-            self.step(None, None)?;
+            self.step(Input::default())?;
         }
         Ok(Report {
             now_us: self.now_us(),
@@ -135,10 +140,13 @@ impl LiveEndpoint {
     fn try_catch_up(&mut self) -> Result<()> {
         while let Some(datagram) = self.receive().map_err(socket_failed)? {
             self.datagrams_in += 1;
-            self.step(Some(datagram), None)?;
+            self.step(Input {
+                datagram: Some(datagram),
+                ..Input::default()
+            })?;
         }
         if self.time_left() == Some(Duration::ZERO) {
-            self.step(None, None)?;
+            self.step(Input::default())?;
         }
         Ok(())
     }
@@ -156,14 +164,9 @@ impl LiveEndpoint {
         }
     }
 
-    fn step(&mut self, datagram: Option<Vec<u8>>, send: Option<Vec<u8>>) -> Result<()> {
-        let sent_message = send.is_some();
-        let outcome = self.endpoint.step(Input {
-            now_us: self.now_us(),
-            datagram,
-            send,
-            timer_s: None,
-        });
+    fn step(&mut self, input: Input) -> Result<()> {
+        let (sent_message, now_us) = (input.send.is_some(), self.now_us());
+        let outcome = self.endpoint.step(Input { now_us, ..input });
         // Left on OpenSSL's queue, a harmless error would be blamed for the next failure.
         drop(ErrorStack::get());
         let mut output = outcome?;

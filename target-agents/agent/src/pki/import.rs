@@ -41,7 +41,7 @@ pub fn import(certificates_file: &[u8], key_file: Option<&[u8]>) -> Result<Impor
 }
 
 /// The file as PEM text, if it is that: with no byte-order mark, indentation or odd line ends.
-fn pem_text(kind: &str, file: &[u8]) -> Result<Option<Vec<u8>>> {
+pub fn pem_text(kind: &str, file: &[u8]) -> Result<Option<Vec<u8>>> {
     require!(!file.trim_ascii().is_empty(), "the {kind} file is empty");
     require!(
         !file.starts_with(b"\xFF\xFE") && !file.starts_with(b"\xFE\xFF"),

@@ -47,6 +47,12 @@ pub struct Issuer {
     key: String,
 }
 
+impl Issuer {
+    pub fn identity(&self) -> Result<Identity> {
+        Identity::from_pem(std::slice::from_ref(&self.certificate), &self.key)
+    }
+}
+
 #[derive(Serialize)]
 pub struct Issued {
     pub certificate: String,
@@ -56,11 +62,7 @@ pub struct Issued {
 
 pub fn issue(order: &Order) -> Result<Issued> {
     check(order)?;
-    let issuer = order
-        .issuer
-        .as_ref()
-        .map(|issuer| Identity::from_pem(std::slice::from_ref(&issuer.certificate), &issuer.key));
-    let issuer = issuer.transpose()?;
+    let issuer = order.issuer.as_ref().map(Issuer::identity).transpose()?;
     let algorithm = algorithms::find(&order.algorithm, Kind::Signature)?;
     let key = Key::generate(algorithm.key_type())?.pkey().clone();
     let certificate = build(order, &key, issuer.as_ref())?;
@@ -160,7 +162,7 @@ fn add_ordinary_extensions(
 }
 
 /// The hash that matches a classical key's strength. The other schemes take the message whole.
-fn digest_for(signer: &PKey<Private>) -> MessageDigest {
+pub fn digest_for(signer: &PKey<Private>) -> MessageDigest {
     match (signer.id(), signer.bits()) {
         (Id::RSA | Id::RSA_PSS, _) | (Id::EC, ..=256) => MessageDigest::sha256(),
         (Id::EC, ..=384) => MessageDigest::sha384(),

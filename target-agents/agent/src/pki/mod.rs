@@ -3,6 +3,7 @@
 mod import;
 mod issue;
 mod keys;
+mod revoke;
 
 use openssl::pkey::{HasPublic, PKey, PKeyRef, Private};
 use openssl::x509::X509;
@@ -11,6 +12,7 @@ pub use self::import::import;
 pub use self::issue::{Order, issue};
 use self::keys::type_name;
 pub use self::keys::{group_name, has_type};
+pub use self::revoke::{Revocation, revocation_lists, revoke};
 use crate::algorithms::{self, Kind};
 use crate::error::{Error, Result, require};
 
