@@ -3,7 +3,7 @@
 from typing import Literal
 
 from aerorig.errors import UsageError
-from aerorig.evidence.events import BurstSent, MessageReceived
+from aerorig.evidence.events import BurstSent, DatagramSent, MessageReceived
 from aerorig.experiments.traffic import read_wire
 from aerorig.experiments.unmeasured import NO_KEYS
 from aerorig.experiments.verdict import lacks_keys
@@ -53,7 +53,7 @@ class MessageKeywords(Keywords):
 
     @rig_keyword
     def text_should_not_have_been_on_the_air(self, text: str) -> None:
-        """A message holding ``text`` was delivered, and no frame on the air shows that text."""
+        """A message holding ``text`` was delivered, and no frame or datagram shows that text."""
         record, clear = self.context.session.record, text.encode()
         if len(clear) < _SHORTEST_TELLING_BYTES:
             raise UsageError(f"give a text of {_SHORTEST_TELLING_BYTES} bytes or more")
@@ -61,6 +61,8 @@ class MessageKeywords(Keywords):
         self.context.check("The number of messages with it", messages, "at least", 1, messages >= 1)
         frames = sum(clear in frame for burst in record.of(BurstSent) for frame in burst.frames)
         self.context.check("The number of frames that show it", frames, "equal to", 0, frames == 0)
+        whole = sum(clear in sent.payload for sent in record.of(DatagramSent))
+        self.context.check("The number of datagrams that show it", whole, "equal to", 0, whole == 0)
 
     @rig_keyword
     def no_application_data_should_have_crossed_the_link(self) -> None:
