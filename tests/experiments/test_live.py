@@ -69,7 +69,7 @@ def test_a_rejection_ends_with_its_alert(live_session):
 
 def test_an_agent_that_dies_is_a_bench_fault(live_session):
     session = live_session()
-    session.bench.target("server").transport._process.kill()
+    session.bench.target("server").transport._child._process.kill()
 
     with pytest.raises(BenchError, match=r"the server.*SIGKILL"):
         measure_handshake(session)
