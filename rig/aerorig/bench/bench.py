@@ -139,8 +139,8 @@ class Bench:
     def describe_target(self, side: Side) -> dict[str, Any]:
         if stack := self.file.foreign.get(side):
             host = self.host(side)
-            on_board = host.placement.facts if isinstance(host, BoardHost) and stack.command else {}
-            return stack.describe_stack(host) | on_board
+            program = stack.describe_stack(host)
+            return program | (host.facts if isinstance(host, BoardHost) and stack.command else {})
         return self.target(side).describe()
 
     @cached_property

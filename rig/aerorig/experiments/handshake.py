@@ -82,6 +82,7 @@ def _measure(session: Session) -> HandshakeResult:
         **_times(session, datagrams, ok=error is None),
     )
     result = HandshakeResult(**fields | dict.fromkeys(unknown))
+    result.emulated_times = list(filter(result.is_emulated, HandshakeResult.model_fields))
     record.add(Measured(result=result.model_dump(mode="json")))
     return result
 

@@ -26,6 +26,8 @@ class HandshakeResult(BaseModel):
     bench: str
     client_runs_on: str
     server_runs_on: str
+    emulated_times: list[str] = []
+    """The fields that hold an emulator's CPU time."""
     client_program: str
     server_program: str
     client_sha256: str | None = None

@@ -8,6 +8,7 @@ from aerorig.evidence.events import SIDES, RunEvent
 from aerorig.evidence.flat import flat
 from aerorig.evidence.log import read_log
 from aerorig.evidence.results import Results
+from aerorig.evidence.target_words import hash_words, machine_words
 from aerorig.report.ladder import Ladder, ladder
 from aerorig.report.pages import render
 
@@ -52,10 +53,10 @@ def _parts(results: Results) -> Iterator[Part]:
         )
     for side in SIDES:
         for target in (bench[side] for bench in results.benches):
-            place, digest = target["runs_on"], target.get("sha256")
+            place = target["runs_on"]
             program = f"{target.get('program') or 'a program'} {target.get('agent') or ''}".strip()
-            known = f"SHA-256 {digest[:12]}…" if digest else "hash unknown"
-            words = f"{_PLACES.get(place, place)} runs {program}, {known}"
+            machine = f" ({found})" if (found := machine_words(target)) else ""
+            words = f"{_PLACES.get(place, place)}{machine} runs {program}, {hash_words(target)}"
             yield Part(side, _PLACE_STANDINGS.get(place, "unknown"), words)
     if results.configuration.for_credit:
         yield Part("keys", "real", "Drawn from the operating system")

@@ -3,9 +3,10 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 from aerorig.errors import BenchError, UsageError
-from aerorig.targets.board.install import read_hash
+from aerorig.targets.board.install import ReadBack, read_hash
 from aerorig.targets.board.process import BoardProcess, Tail, scratch_name
 from aerorig.targets.board.remote import Board
 from aerorig.targets.board.shell import Shell, quote_path
@@ -22,11 +23,17 @@ class BoardHost:
         self._parts = ExitStack()
         self._shell: Shell | None = None
         self._process: BoardProcess | None = None
+        self._read_back: ReadBack | None = None
 
     @property
     def placement(self) -> Placement:
         self._reach()
         return self._board.placement(None, self._command)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What the board says of itself, and of the program that was last hashed."""
+        return self.placement.facts | (self._read_back.facts() if self._read_back else {})
 
     @property
     def runs_on(self) -> TargetKind:
@@ -49,7 +56,8 @@ class BoardHost:
         path = quote_path(program) if "/" in program else f'"$(which {shlex.quote(program)})"'
         with self._using() as shell:
             found = read_hash(shell, path)
-        return found[1] if found and found[0] == "sha256" else None
+        self._read_back = found
+        return found.digest if found and found.function == "sha256" else None
 
     @contextmanager
     def scratch_folder(self, files: dict[str, str]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import time
+from dataclasses import dataclass
 
 from aerorig.errors import BenchError
 from aerorig.targets.board.log import tell
@@ -13,31 +14,39 @@ _DIGESTS = {64: "sha256", 32: "md5"}
 """By their length in hex. Older Yocto images have no sha256sum."""
 
 
-def read_hash(shell: Shell, path: str) -> tuple[str, str] | None:
-    """Give the name of a hash function, and the file's digest as the board computes it."""
+@dataclass(frozen=True)
+class ReadBack:
+    """A file's hash as the board computes it."""
+
+    function: str
+    digest: str
+
+    def facts(self) -> dict[str, str]:
+        return {"hash_read_back": self.function, "digest_read_back": self.digest}
+
+
+def read_hash(shell: Shell, path: str) -> ReadBack | None:
     output = shell.run(f"[ ! -f {path} ] || sha256sum <{path} 2>/dev/null || md5sum <{path}")
     found = re.search(r"^([0-9a-f]{64}|[0-9a-f]{32}) ", output, re.MULTILINE)
-    return (_DIGESTS[len(found[1])], found[1]) if found else None
+    return ReadBack(_DIGESTS[len(found[1])], found[1]) if found else None
 
 
-def install(shell: Shell, content: bytes, path: str, title: str) -> str:
-    """Give the name of the hash function by which the board's copy was found to be the same.
-
-    `path` is quoted for the board's shell.
-    """
-    if function := _same(shell, content, path):
-        return function
+def install(shell: Shell, content: bytes, path: str, title: str) -> ReadBack:
+    """Give the hash by which the board's copy was found to be the same. `path` is quoted."""
+    if found := _same(shell, content, path):
+        return found
     shell.run(f'mkdir -p "$(dirname {path})" && : >{path}.new')
     shell.put(content, f"{path}.new", _Progress(title).show)
     shell.run(f"[ ! -f {path}.new ] || {{ chmod 755 {path}.new && mv {path}.new {path}; }} && sync")
-    if function := _same(shell, content, path):
-        return function
+    if found := _same(shell, content, path):
+        return found
     raise BenchError(f"{title}: the hash read back from the board is not that of the file sent")
 
 
-def _same(shell: Shell, content: bytes, path: str) -> str | None:
+def _same(shell: Shell, content: bytes, path: str) -> ReadBack | None:
     found = read_hash(shell, path)
-    return found[0] if found and hashlib.new(found[0], content).hexdigest() == found[1] else None
+    is_same = found and hashlib.new(found.function, content).hexdigest() == found.digest
+    return found if is_same else None
 
 
 class _Progress:

@@ -24,7 +24,7 @@ class BoardTransport:
             _check_machine(board.name, board.access, identity)
             with board.faults_recorded():
                 title = f"Uploading {self.program} to {board.name}"
-                self._hash_function = install(shell, content, path, title)
+                self._read_back = install(shell, content, path, title)
                 board.log.forget_tail()
                 channel = shell.start_agent(f"{board.access.launcher or ''} {path}".strip())
             self._channel = parts.enter_context(closing(channel))
@@ -33,7 +33,7 @@ class BoardTransport:
     def placement(self, agent_arch: str) -> Placement:
         access = self._board.access
         found = self._board.placement(agent_arch, access.launcher or "")
-        facts = found.facts | {"hash_read_back": self._hash_function}
+        facts = found.facts | self._read_back.facts()
         return Placement(found.runs_on, facts, access.model.timing_note)
 
     def exchange(self, request: bytes, timeout_s: float) -> bytes:
