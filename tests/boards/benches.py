@@ -1,4 +1,6 @@
-"""Benches with a stand-in board as the client."""
+"""Benches with a stand-in board as the client, and the boards that are emulated."""
+
+import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
@@ -8,6 +10,8 @@ from aerorig.experiments.profile import load_profile
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
 from tests.experiments.own_stacks import write_bench
+
+BOARDS = ["p2020", *(pytest.param(name, marks=pytest.mark.long) for name in ("pi2", "pi4"))]
 
 
 def bench_file(access, side="client", *, clock=None, **changes):
@@ -37,3 +41,18 @@ def launcher(machine, script):
     path.write_text(f"#!/bin/sh\n{script}\n")
     path.chmod(0o755)
     return str(path)
+
+
+def crashing_launcher(machine, pattern):
+    """Dies of an illegal instruction at the first request that matches the shell's pattern."""
+    crashed = machine.folder / "crashed"
+    return launcher(
+        machine,
+        "exec 3<&0; while read -r l <&3; do\n"
+        f"case $l in {pattern}) mkdir {crashed} 2>/dev/null && kill -ILL $$ && exit;; esac\n"
+        'printf "%s\\n" "$l"; done | "$@" & wait',
+    )
+
+
+def wrong_answers_launcher(machine):
+    return launcher(machine, '"$@" | /usr/bin/sed -u s/\\"passed\\":true/\\"passed\\":false/g')

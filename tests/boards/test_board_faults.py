@@ -12,7 +12,14 @@ from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.profile import load_profile
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
-from tests.boards.benches import bench_file, console_log, launcher, open_bench, shake_hands
+from tests.boards.benches import (
+    bench_file,
+    console_log,
+    crashing_launcher,
+    open_bench,
+    shake_hands,
+    wrong_answers_launcher,
+)
 from tests.boards.machine import agent_pid
 
 SUITE = """\
@@ -109,12 +116,7 @@ def test_a_board_at_its_boot_loader_s_prompt_is_named(console):
 
 def test_a_suite_goes_on_after_a_crash(sshd, aerorig, tmp_path):
     sshd.machine.preinstall()
-    crashing = launcher(
-        sshd.machine,
-        "exec 3<&0; while read -r l <&3; do\n"
-        "case $l in *known_answers*ML-KEM-512*) kill -ILL $$; exit;; esac\n"
-        'printf "%s\\n" "$l"; done | "$@" & wait',
-    )
+    crashing = crashing_launcher(sshd.machine, "*known_answers*ML-KEM-512*")
     (tmp_path / "two.robot").write_text(SUITE)
 
     bench = bench_file(sshd, launcher=crashing, power_cycle=sshd.power_cycle)
@@ -131,10 +133,7 @@ def test_a_suite_goes_on_after_a_crash(sshd, aerorig, tmp_path):
 
 def test_nothing_is_measured_with_an_algorithm_that_fails_its_known_answers(sshd, aerorig):
     sshd.machine.preinstall()
-    wrong = launcher(
-        sshd.machine, '"$@" | /usr/bin/sed -u s/\\"passed\\":true/\\"passed\\":false/g'
-    )
-    bench = bench_file(sshd, launcher=wrong)
+    bench = bench_file(sshd, launcher=wrong_answers_launcher(sshd.machine))
 
     for command in (["handshake", "--kex"], ["speed"]):
         done = aerorig(*command, "ML-KEM-512", "--json", "--bench", bench)

@@ -1,4 +1,4 @@
-"""Writes a commented bench file for the radios that were found."""
+"""Writes a commented bench file for the radios and serial ports that were found."""
 
 import json
 import textwrap
@@ -16,6 +16,22 @@ name = {name}
 
 [client]
 kind = "local"                  # the agent runs on this PC
+# For a board, put one of these in place of that line. docs/boards.md explains every key.
+#
+# kind = "serial"
+# board = "p2020"               # or pi2, for a 32-bit Pi, or pi4; built by `make agent-p2020`
+# console = {console}
+# user = "root"
+# password_env = "BOARD_PASSWORD"   # the variable that holds its password, if it has one
+# ip = "192.168.1.20"           # its Ethernet address, for runs on radios
+#
+# kind = "ssh"
+# board = "pi4"
+# host = "pilot@raspberrypi.local"
+# power_cycle = "uhubctl -a cycle -l 1-1"   # run on this PC when the board has hung
+#
+# kind = "qemu"                 # no board: its agent under emulation
+# board = "p2020"
 
 [server]
 kind = "local"
@@ -50,9 +66,10 @@ def usable(found: Sequence[Address]) -> list[str]:
     ]
 
 
-def bench_text(name: str, radios: Sequence[str]) -> str:
+def bench_text(name: str, radios: Sequence[str], consoles: Sequence[str] = ()) -> str:
     """Give the first two radios to VHF. Every other radio table is an example, in comments."""
-    parts = [_OPENING.format(name=_quoted(name))]
+    console = _quoted(consoles[0] if consoles else "/dev/ttyUSB0")
+    parts = [_OPENING.format(name=_quoted(name), console=console)]
     for link, examples in _EXAMPLES.items():
         named = radios[:2] if link == "vhf" else []
         aircraft, ground = map(_quoted, [*named, *examples[len(named) :]])
@@ -60,8 +77,8 @@ def bench_text(name: str, radios: Sequence[str]) -> str:
             link=link, frequency_hz=_FREQUENCIES_HZ[link], aircraft=aircraft, ground=ground
         )
         parts.append(table if len(named) == 2 else textwrap.indent(table, "# "))
-    if radios[2:]:
-        parts.append("".join(f"# Also found: {_quoted(each)}\n" for each in radios[2:]))
+    if others := [*radios[2:], *consoles[1:]]:
+        parts.append("".join(f"# Also found: {_quoted(each)}\n" for each in others))
     return "\n".join(parts)
 
 

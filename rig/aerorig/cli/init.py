@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from serial.tools.list_ports import comports
 
 from aerorig.bench import usb
 from aerorig.bench.detection import STUCK_USB_RADIO, find
@@ -20,12 +21,13 @@ def init(
         bool, typer.Option("--search", help="Also broadcast on the network, to find radios there.")
     ] = False,
 ) -> None:
-    """Write a commented bench file, naming the radios that are attached."""
+    """Write a commented bench file, naming the radios and serial adapters that are attached."""
     found = find({} if search else {"type": USB_TYPE})
     radios = usable(found)
+    consoles = sorted(port.device for port in comports() if port.vid is not None)
     try:
         with file.open("x", encoding="utf-8") as out:
-            out.write(bench_text(file.stem, radios))
+            out.write(bench_text(file.stem, radios, consoles))
     except FileExistsError:
         raise UsageError(f"{file} exists already; give another name") from None
     except OSError as error:
@@ -39,4 +41,6 @@ def init(
     else:
         seen = f"only one radio was found, {radios[0]}" if radios else "no radio was found"
         print(f"Wrote {file}. Both links are in loopback: {seen}.")
+    adapters = f" Serial adapters: {', '.join(consoles)}." if consoles else ""
+    print(f"Both targets run on this PC; the comments show how to use a board.{adapters}")
     print(f"Check it with: aerorig doctor --bench {shlex.quote(str(file))}")

@@ -12,8 +12,11 @@ from aerorig.air.usrp import as_bench_fault
 from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import RadioLink
 from aerorig.bench.radio_settings import ENDS, RadioTable
-from aerorig.errors import BenchError
+from aerorig.errors import BenchError, UsageError
 from aerorig.evidence.events import SIDES, Side
+from aerorig.evidence.target_words import Target, hash_words, machine_words
+from aerorig.experiments.profile import Profile
+from aerorig.experiments.qualify import qualify
 
 Status = Literal["ok", "note", "failed"]
 Outcome = tuple[Status, str]
@@ -42,20 +45,49 @@ def check_bench(bench: Bench, starting: Callable[[str], None]) -> Iterator[Check
         starting(part)
         try:
             yield Checked(part, *check())
-        except BenchError as fault:
+        except (BenchError, UsageError) as fault:
             yield Checked(part, "failed", str(fault))
 
 
 def _check_target(bench: Bench, side: Side) -> Outcome:
     target = bench.describe_target(side)
     if stack := bench.file.foreign.get(side):
-        if stack.command and not target["sha256"]:
+        if stack.command and not (target["sha256"] or target.get("digest_read_back")):
             return "failed", f"{target['program']} is not found; give its path in the bench file"
-        return "ok", f"your own stack, {target['program']}; only a handshake tries it"
-    return "ok", (
-        f"{target['program']} {target['agent']} answers, with OpenSSL {target['openssl']} "
-        f"({target['runs_on']})"
-    )
+        lines = [f"your own stack, {target['program']}; only a handshake tries it"]
+    else:
+        lines = [
+            f"{target['program']} {target['agent']} answers, with OpenSSL {target['openssl']} "
+            f"({target['runs_on']})"
+        ]
+    if "transport" not in target:
+        return "ok", lines[0]
+    lines += [machine_words(target), hash_words(target), *_check_board(bench, side)]
+    cautions = list(_board_cautions(target))
+    return "note" if cautions else "ok", "\n".join([*lines, *cautions])
+
+
+def _check_board(bench: Bench, side: Side) -> Iterator[str]:
+    if side not in bench.file.foreign:
+        agent, defaults = bench.target(side), Profile()
+        qualify(agent, (defaults.kex, defaults.cert))
+        yield f"{defaults.kex} and {defaults.cert} give their known answers"
+        lacking = [each for each in agent.catalogue.algorithms if each.unavailable]
+        for reason in dict.fromkeys(each.unavailable for each in lacking):
+            yield f"it lacks {sum(each.unavailable == reason for each in lacking)} sets: {reason}"
+    if bench.file.real_time or bench.file.radio.by_link:
+        yield f"live runs will use its address {bench.host(side).address}"
+
+
+def _board_cautions(target: Target) -> Iterator[str]:
+    if reason := target.get("not_a_board_because"):
+        yield f"results will say {target['runs_on']}, not board: {reason}"
+    if target["runs_on"] == "emulated":
+        yield "its CPU times are emulated, and say nothing of a board's"
+    if target.get("governor") not in (None, "performance"):
+        yield "its clock rate varies: for steady times, choose the performance governor"
+    if target.get("hash_read_back") == "md5":
+        yield "it has no sha256sum, so its hash is read back as MD5"
 
 
 def _check_modem(link: RadioLink) -> Outcome:
