@@ -19,3 +19,7 @@ class BenchError(Exception):
     """The bench failed, so nothing can be said about what was being tested."""
 
     exit_code = 3
+
+
+class TargetLostError(BenchError):
+    """A board has hung, or its agent has crashed. Work can go on once it is recovered."""

@@ -10,15 +10,15 @@ import pytest
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.errors import LackingError
+from aerorig.experiments.checkup import check_bench
 from aerorig.experiments.primitives import check_known_answers
 from aerorig.targets.agent import Agent
 from aerorig.targets.board.models import MODELS
 from aerorig.targets.local import LocalTransport
-from tests.boards.benches import open_bench, shake_hands
+from tests.boards.benches import BOARDS, open_bench, shake_hands
 
 pytestmark = pytest.mark.emulated
 
-BOARDS = ["p2020", *(pytest.param(name, marks=pytest.mark.long) for name in ("pi2", "pi4"))]
 NARROW = ("p2020", "pi2")
 ELF_LOAD = 1
 FLOATING_MOVE = 0xFC000090
@@ -101,10 +101,11 @@ def test_known_answers(board, algorithm):
 
 
 @pytest.mark.parametrize("algorithm", FAMILIES, ids=lambda each: each.name)
-def test_a_family_s_handshake_with_the_pc_is_the_pc_s_own_byte_for_byte(board, bench, algorithm):
+def test_a_family_s_handshake_passes_and_unless_blinded_has_the_pc_s_bytes(board, bench, algorithm):
     settings = {"dtls": algorithm.dtls[-1]}
     if algorithm.kind == "kex":
-        settings |= {"kex": algorithm.name, "cert": "ECDSA-P256"}
+        # Checking an ECDSA signature is blinded too, and in DTLS 1.2 precedes the key exchange.
+        settings |= {"kex": algorithm.name, "cert": "ML-DSA-44"}
     else:
         settings |= {"kex": "X25519", "cert": algorithm.name, "mutual": True}
     if lacks(board, algorithm):
@@ -146,7 +147,8 @@ def test_the_board_serves_too_and_runs_live(name, tmp_path):
         result = shake_hands(bench, timer=30)
 
     assert (result.error, result.clock, result.server_runs_on) == (None, "wall", "emulated")
-    assert result.is_emulated("link_s")
+    assert {"link_s", "server_cpu_s"} <= set(result.emulated_times)
+    assert "client_cpu_s" not in result.emulated_times
 
 
 @pytest.mark.parametrize("name", BOARDS)
@@ -156,6 +158,9 @@ def test_the_smoke_suite_passes(name, aerorig, tmp_path):
     assert (done.code, {line["verdict"] for line in done.lines}) == (0, {"passed"})
     assert " ".join(MODELS[name].emulator) in (tmp_path / "run/console-client.log").read_text()
     assert "the client is emulated" in (tmp_path / "run/output.xml").read_text()
+    page = (tmp_path / "run/report.html").read_text()
+    assert f"An emulator ({MODELS[name].emulator[-1]}, " in page
+    assert len(re.findall(r"\d emulated</td>", page)) == page.count('<figure class="ladder"') > 0
 
 
 @pytest.mark.parametrize("name", BOARDS)
@@ -190,6 +195,16 @@ def test_the_commands_label_emulated_times(aerorig):
     assert {line["runs_on"] for line in aerorig(*speed, "--json").lines} == {"emulated"}
 
 
+def test_the_check_up_names_the_emulator_and_what_the_board_lacks():
+    with Bench(load_bench("qemu-p2020")) as board:
+        found = next(check_bench(board, lambda part: None))
+
+    assert found.status == "note"
+    assert re.search(
+        r"(?s)e500v2.*known answers.*it lacks.*32-bit.*times are emulated", found.detail
+    )
+
+
 def test_a_command_refuses_what_the_board_lacks(aerorig):
     done = aerorig("handshake", "--kex", "BIKE-L1", "--bench", "qemu-p2020")
     assert (done.code, done.out) == (2, "")
@@ -215,14 +230,15 @@ def test_an_instruction_that_the_e500v2_lacks_is_reported_with_its_signal(tmp_pa
     assert "Illegal instruction" in done.err
 
 
-def test_an_emulator_behind_a_console_does_not_pass_for_a_board(console, bench):
-    console.machine.preinstall(MODELS["p2020"].agent)
-    launcher = "/usr/bin/qemu-ppc -cpu e500v2"
+@pytest.mark.parametrize("name", BOARDS)
+def test_an_emulator_behind_a_console_does_not_pass_for_a_board(name, console, bench):
+    console.machine.preinstall(MODELS[name].agent)
+    launcher = "/usr/bin/" + " ".join(MODELS[name].emulator)
 
-    with open_bench(console, board="p2020", launcher=launcher) as board:
+    with open_bench(console, board=name, launcher=launcher) as board:
         result = shake_hands(board)
         reason = board.describe()["client"]["not_a_board_because"]
 
     assert (result.error, result.client_runs_on) == (None, "emulated")
-    assert reason.startswith("its program is for powerpc")
+    assert reason.startswith("its program is for ")
     assert result.transcript_sha256 == shake_hands(bench).transcript_sha256

@@ -77,6 +77,10 @@ def campaign(
         f"configurations. Seed {seed}. Report: {folder / 'report.html'}",
         file=sys.stderr if as_json else sys.stdout,
     )
+    for reason in dict.fromkeys(row["first_error"] for row in summary if row["skipped"]):
+        print(f"Some configurations were {reason}", file=sys.stderr)
+    if faults := sum(row["bench_faults"] for row in summary):
+        raise BenchError(f"a board hung or crashed in {faults:,} of the runs; runs.csv says how")
 
 
 @contextmanager

@@ -75,6 +75,11 @@ def report_skipped(algorithms: Sequence[Algorithm], as_json: bool) -> None:
         print(f"{each.name}: skipped: {each.unavailable}", file=sys.stderr if as_json else None)
 
 
+def report_fault(fault: Exception) -> None:
+    """Name a bench fault after which the command goes on."""
+    print(f"Bench fault: {fault}", file=sys.stderr)
+
+
 def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
     """Show a bar on standard error, where that is a terminal."""
     errors = Console(stderr=True)

@@ -1,6 +1,7 @@
 """`aerorig handshake`"""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,10 +12,14 @@ from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.cli import common, link_options
 from aerorig.cli.handshake_view import show_line, show_run, show_spread
+from aerorig.errors import BenchError
+from aerorig.evidence.events import Faulted
 from aerorig.evidence.folder import Recording
 from aerorig.evidence.log import EventLog
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.profile import load_profile
+from aerorig.experiments.recovery import Recovery
+from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import DEFAULT_TIMEOUT_S, MOST_RUNS, Setup, datagram_numbers
 from aerorig.seeds import draw_seed
@@ -88,7 +93,7 @@ def handshake(
         timeout,
         cpu_on_clock,
     )
-    results = []
+    results: list[HandshakeResult] = []
     with Bench(bench_file, require_hardware=require_hardware) as rig:
         first_link = (setup.profile.first_contact_link or setup.link.name).lower()
         links = dict.fromkeys((first_link, setup.link.name))
@@ -98,20 +103,29 @@ def handshake(
         with Recording(out and common.output_folder(out)) as recording:
             if recording.folder:
                 rig.targets.keep_logs_in(recording.folder)
+            recovery = Recovery(rig, partial(_report_fault, recording.log))
             for run_seed in common.with_progress(
                 range(setup.seed, setup.seed + runs), "Handshakes"
             ):
-                session = Session(rig, recording.log, replace(setup, seed=run_seed))
-                if run_seed == setup.seed:
-                    common.print_notices(notices)
-                result = measure_handshake(session)
-                results.append(result)
-                if as_json:
-                    common.print_json(result.model_dump(mode="json"))
-                elif runs == 1:
-                    show_run(result, session.record.events)
-                else:
-                    show_line(result, first=run_seed == setup.seed)
+                with recovery.attempt():
+                    session = Session(rig, recording.log, replace(setup, seed=run_seed))
+                    if not results:
+                        common.print_notices(notices)
+                    result = measure_handshake(session)
+                    results.append(result)
+                    if as_json:
+                        common.print_json(result.model_dump(mode="json"))
+                    elif runs == 1:
+                        show_run(result, session.record.events)
+                    else:
+                        show_line(result, first=len(results) == 1)
     if runs > 1 and not as_json:
-        show_spread(results)
+        show_spread(results, runs)
+    if recovery.faults:
+        raise typer.Exit(BenchError.exit_code)
     raise typer.Exit(int(not all(each.ok for each in results)))
+
+
+def _report_fault(log: EventLog, fault: BenchError) -> None:
+    log.write(Faulted(source="A handshake", message=str(fault), verdict="bench error", test=None))
+    common.report_fault(fault)

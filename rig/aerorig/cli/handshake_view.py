@@ -53,13 +53,13 @@ def show_line(result: HandshakeResult, *, first: bool) -> None:
     )
 
 
-def show_spread(results: Sequence[HandshakeResult]) -> None:
+def show_spread(results: Sequence[HandshakeResult], runs: int) -> None:
     completed = [each.link_s for each in results if each.link_s is not None]
-    line = f"{sum(each.ok for each in results)} of {len(results)} completed"
+    line = f"{sum(each.ok for each in results)} of {runs} completed"
     if completed:
         line += (
             f"; those took {min(completed):.3f} to {max(completed):.3f} s on the link, "
-            f"median {statistics.median(completed):.3f} s"
+            f"median {statistics.median(completed):.3f} s{_label(results[0], 'link_s')}"
         )
     print(line)
 
@@ -156,7 +156,8 @@ def _security(r: HandshakeResult) -> list[tuple[str, str]]:
         sides = f"server: {r.server_authentication}; client: {r.client_authentication}"
         rows.append(("Authentication", sides))
     if r.first_contact_s is not None:
-        cost = f"{r.first_contact_s:.3f} s and {r.first_contact_bytes:,} bytes"
+        time = f"{r.first_contact_s:.3f} s{_label(r, 'first_contact_s')}"
+        cost = f"{time} and {r.first_contact_bytes:,} bytes"
         rows.append(("First contact", f"{cost} on {r.first_contact_link}, not counted here"))
     return rows
 

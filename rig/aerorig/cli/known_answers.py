@@ -1,13 +1,15 @@
 """`aerorig known-answers`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.cli import common
+from aerorig.errors import BenchError
 from aerorig.experiments import primitives
+from aerorig.experiments.recovery import Recovery
 
 
 def known_answers(
@@ -21,17 +23,21 @@ def known_answers(
     with Bench(load_bench(bench)) as rig:
         agent = rig.target(target.value)
         chosen = primitives.select(agent, names or (), hybrids=True)
-        for algorithm in common.with_progress(chosen, "Checking"):
-            row = primitives.check_known_answers(agent, algorithm)
-            failures += not row["passed"]
-            if as_json:
-                common.print_json(row)
-            else:
-                wrong = ", ".join(check["name"] for check in row["checks"] if not check["passed"])
-                print(f"{algorithm.name}: {'passed' if row['passed'] else f'FAILED {wrong}'}")
         skipped = () if names else primitives.lacking(agent, hybrids=True)
+        recovery = Recovery(rig, common.report_fault)
+        for algorithm in common.with_progress(chosen, "Checking"):
+            with recovery.attempt():
+                row = primitives.check_known_answers(rig.target(target.value), algorithm)
+                failures += not row["passed"]
+                (common.print_json if as_json else _show)(row)
         common.report_skipped(skipped, as_json)
         if not as_json:
-            tally = f"{len(chosen) - failures} passed, {failures} failed"
+            tally = f"{len(chosen) - failures - recovery.faults} passed, {failures} failed"
+            tally += f", {recovery.faults} lost to a bench fault" if recovery.faults else ""
             print(tally + (f", {len(skipped)} skipped" if skipped else ""))
-    raise typer.Exit(int(failures > 0))
+    raise typer.Exit(BenchError.exit_code if recovery.faults else int(failures > 0))
+
+
+def _show(row: dict[str, Any]) -> None:
+    wrong = ", ".join(check["name"] for check in row["checks"] if not check["passed"])
+    print(f"{row['algorithm']}: {'passed' if row['passed'] else f'FAILED {wrong}'}")

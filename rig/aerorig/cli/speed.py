@@ -7,9 +7,10 @@ import typer
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.cli import common
-from aerorig.errors import UsageError
+from aerorig.errors import BenchError, UsageError
 from aerorig.experiments import primitives
 from aerorig.experiments.qualify import qualify
+from aerorig.experiments.recovery import Recovery
 
 _LONGEST_S = 600
 _ROW = "{:<28} {:<7} {:>10} {:>13} {:>13} {:>15}  {}"
@@ -30,6 +31,7 @@ def speed(
     with Bench(load_bench(bench)) as rig:
         agent = rig.target(target.value)
         chosen = primitives.select(agent, names or (), hybrids=False)
+        skipped = () if names else primitives.lacking(agent, hybrids=False)
         if not as_json:
             print(f"On {agent.name}: {agent.placement.runs_on}, {agent.hello.arch}")
             if note := agent.placement.timing_note:
@@ -42,12 +44,17 @@ def speed(
                 "Library; published mean",
             )
             print(_ROW.format("Algorithm", "", *titles))
+        recovery = Recovery(rig, common.report_fault)
         for algorithm in common.with_progress(chosen, "Timing"):
-            if not rig.targets.is_pc(target.value):
-                qualify(agent, [algorithm.name])
-            for row in primitives.time_operations(agent, algorithm, seconds):
-                (common.print_json if as_json else _show)(row)
-        common.report_skipped(() if names else primitives.lacking(agent, hybrids=False), as_json)
+            with recovery.attempt():
+                agent = rig.target(target.value)
+                if not rig.targets.is_pc(target.value):
+                    qualify(agent, [algorithm.name])
+                for row in primitives.time_operations(agent, algorithm, seconds):
+                    (common.print_json if as_json else _show)(row)
+        common.report_skipped(skipped, as_json)
+    if recovery.faults:
+        raise typer.Exit(BenchError.exit_code)
 
 
 def _show(row: dict[str, Any]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from aerorig.evidence.target_words import hash_words, machine_words
 from aerorig.report.campaign_plots import plots
 from aerorig.report.campaign_rows import Row, name_configurations, ranked
 from aerorig.report.pages import render
@@ -15,7 +16,8 @@ _PARTS = {"sending": "Air time", "waiting": "Waiting", "resending": "Resends", "
 def write_campaign_report(
     path: Path, manifest: Mapping[str, Any], summary: Sequence[Row], signer: str | None
 ) -> None:
-    rows = name_configurations(summary)
+    named = name_configurations(summary)
+    rows = [row for row in named if not row["skipped"]]
     for row in rows:
         row["parts"] = _parts(row)
     links = {
@@ -27,6 +29,9 @@ def write_campaign_report(
         manifest=manifest,
         signer=signer,
         rows=rows,
+        skipped=[row for row in named if row["skipped"]],
+        machine_words=machine_words,
+        hash_words=hash_words,
         links=links,
         plots=plots(rows),
         part_names=_PARTS,

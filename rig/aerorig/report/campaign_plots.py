@@ -128,7 +128,8 @@ def _finish(plot: Axes, title: str, xs: list[float], rows: list[Row], caption: s
     if plot.get_yscale() == "linear":
         plot.set_ylim(bottom=0)
     has_median = rows[0]["total_median_s"] is not None
-    plot.set(xlabel=title, ylabel=f"{'median' if has_median else 'mean'} time with CPU, s")
+    cpu = "emulated CPU" if any(row["emulated_times"] for row in rows) else "CPU"
+    plot.set(xlabel=title, ylabel=f"{'median' if has_median else 'mean'} time with {cpu}, s")
     plot.grid(alpha=0.3)
     if plot.get_legend_handles_labels()[0]:
         plot.legend(fontsize=8)

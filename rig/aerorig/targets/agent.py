@@ -126,7 +126,7 @@ class Agent:
             with self._turn:
                 answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)
         except BenchError as error:
-            raise BenchError(f"{self.name}, during {self._task(request)}: {error}") from None
+            raise type(error)(f"{self.name}, during {self._task(request)}: {error}") from None
         try:
             reply = json.loads(answer)
             if (reply["v"], reply["id"]) != (request["v"], request["id"]):

@@ -4,7 +4,7 @@ import hashlib
 import platform
 import subprocess
 
-from aerorig.errors import BenchError
+from aerorig.errors import BenchError, TargetLostError
 from aerorig.targets.board.log import ConsoleLog
 from aerorig.targets.board.settings import Access
 from aerorig.targets.child import Child
@@ -44,7 +44,7 @@ class QemuTransport:
             return self._child.exchange(request, timeout_s)
         except BenchError as error:
             self._log.note(f"fault: {error}")
-            raise BenchError(self._log.with_tail(str(error))) from None
+            raise TargetLostError(self._log.with_tail(str(error))) from None
 
     def close(self) -> None:
         self._child.close()

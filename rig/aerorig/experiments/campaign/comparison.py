@@ -16,6 +16,7 @@ def compare(
         "published_by": notes.published_by,
         "published_s": notes.published_s,
         "published_bytes": None,
+        "published_memory": notes.published_memory,
     }
     if mean_bytes and fixed_rate:
         columns["serialisation_s"] = round(8 * mean_bytes / int(link.rate), 3)

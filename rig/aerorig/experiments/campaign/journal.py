@@ -12,6 +12,9 @@ JOURNAL_NAME = "unfinished.sqlite"
 
 Row = dict[str, Any]
 
+REFUSED, SKIPPED, BENCH_FAULT = "refused: ", "skipped: ", "bench fault: "
+"""How the error of a run with no result begins."""
+
 
 class Journal:
     """Holds its file's lock while open, which keeps a second campaign out of the folder."""

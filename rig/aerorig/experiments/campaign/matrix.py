@@ -26,6 +26,7 @@ class Notes(Settings):
     label: str = ""
     gives_up: str = ""
     published_s: float | None = None
+    published_memory: str = ""
     published_by: str = ""
 
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from aerorig.experiments.campaign.budgets import Budget, judge
-from aerorig.experiments.campaign.journal import Row
+from aerorig.experiments.campaign.journal import BENCH_FAULT, SKIPPED, Row
 from aerorig.experiments.campaign.statistics import Estimate, percentile, runs_needed, share
 
 PERCENTILES = {"median": 0.5, "p95": 0.95, "p999": 0.999}
 _PERCENTILE_NAMES = {"median": "median", "p95": "95th percentile", "p999": "99.9th percentile"}
-_CARRIED_OVER = ("mode", "clock", "client_runs_on", "server_runs_on")
+_CARRIED_OVER = ("mode", "clock", "client_runs_on", "server_runs_on", "emulated_times")
 _AVERAGED = (
     "total_bytes",
     "retransmitted_bytes",
@@ -37,7 +37,9 @@ def summarise(rows: Iterable[Row], budget: Budget) -> Row:
     sums: Counter[str] = Counter()
     counts: Counter[str] = Counter()
     summary: Row = dict.fromkeys((*_CARRIED_OVER, "first_error"))
+    bench_faults = 0
     for row in rows:
+        bench_faults += (row["error"] or "").startswith(BENCH_FAULT)
         summary |= {name: row[name] for name in _CARRIED_OVER if name in row}
         summary["first_error"] = summary["first_error"] or row["error"]
         for name, times in times_s.items():
@@ -49,19 +51,22 @@ def summarise(rows: Iterable[Row], budget: Budget) -> Row:
 
     ordered_s = {name: sorted(times) for name, times in times_s.items()}
     runs, completed = len(times_s["link"]), sum(map(math.isfinite, times_s["link"]))
+    skipped = (summary["first_error"] or "").startswith(SKIPPED)
     summary |= {"runs": runs, "completed": completed}
-    summary |= _columns("success_rate", "", share(completed, runs))
+    summary |= {"bench_faults": bench_faults, "skipped": skipped}
+    figures = _columns("success_rate", "", share(completed, runs))
     for name, ordered in ordered_s.items():
         for label, fraction in PERCENTILES.items():
-            summary |= _columns(f"{name}_{label}", "_s", percentile(ordered, fraction))
-    summary["too_few_runs"] = "; ".join(
+            figures |= _columns(f"{name}_{label}", "_s", percentile(ordered, fraction))
+    figures["too_few_runs"] = "; ".join(
         f"the {_PERCENTILE_NAMES[label]} needs {runs_needed(fraction):,}"
         for label, fraction in PERCENTILES.items()
         if runs < runs_needed(fraction)
     )
     for name in _AVERAGED:
-        summary[f"mean_{name}"] = round(sums[name] / counts[name], 6) if counts[name] else None
-    return summary | _against(budget, ordered_s["total"])
+        figures[f"mean_{name}"] = round(sums[name] / counts[name], 6) if counts[name] else None
+    figures |= _against(budget, ordered_s["total"])
+    return summary | (dict.fromkeys(figures) if skipped else figures)
 
 
 def _columns(name: str, unit: str, estimate: Estimate) -> Row:

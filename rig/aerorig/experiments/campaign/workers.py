@@ -14,10 +14,11 @@ from typing import Any
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import BenchFile
-from aerorig.errors import BenchError, ImpossibleError, UsageError
+from aerorig.errors import BenchError, ImpossibleError, LackingError, UsageError
 from aerorig.evidence.log import EventLog
-from aerorig.experiments.campaign.journal import Row
+from aerorig.experiments.campaign.journal import BENCH_FAULT, REFUSED, SKIPPED, Row
 from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.recovery import Recovery
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
 
@@ -37,8 +38,13 @@ Finished = Generator[tuple[Job, Row], None, None]
 
 
 def run_here(bench: Bench, jobs: Iterable[Job]) -> Finished:
+    """A run in which a board is lost is kept as one that failed, and is never tried again."""
+    faults: list[BenchError] = []
+    recovery = Recovery(bench, faults.append)
     for job in jobs:
-        yield job, _run(bench, job.setup)
+        with recovery.attempt():
+            row = _run(bench, job.setup)
+        yield job, _without_result(BENCH_FAULT, faults.pop(), job.setup) if faults else row
 
 
 def run_on_cores(bench: Bench, jobs: Iterable[Job], workers: int) -> Finished:
@@ -103,9 +109,15 @@ def _work(file: BenchFile, build: dict[str, Any], setup: Setup) -> Row:
 def _run(bench: Bench, setup: Setup) -> Row:
     try:
         session = Session(bench, EventLog(), setup)
+    except LackingError as reason:
+        return _without_result(SKIPPED, reason, setup)
     except ImpossibleError as refusal:
-        return {"ok": False, "error": f"refused: {refusal}", "seed": setup.seed}
+        return _without_result(REFUSED, refusal, setup)
     return measure_handshake(session).model_dump(mode="json")
+
+
+def _without_result(kind: str, cause: Exception, setup: Setup) -> Row:
+    return {"ok": False, "error": f"{kind}{cause}", "seed": setup.seed}
 
 
 def _follow_the_parent() -> None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from aerorig.errors import BenchError
+from aerorig.errors import BenchError, TargetLostError
 from aerorig.targets.board.identity import Identity, identify
 from aerorig.targets.board.log import ConsoleLog
 from aerorig.targets.board.settings import Access
@@ -45,7 +45,7 @@ class Board:
             yield
         except BenchError as error:
             fault = self.fault(error, needs_power_cycle=isinstance(error, UnresponsiveError))
-            raise BenchError(f"{self.name}: {fault}") from None
+            raise type(fault)(f"{self.name}: {fault}") from None
 
     def placement(self, program_arch: str | None, command: str) -> Placement:
         assert self.identity
@@ -76,7 +76,8 @@ class Board:
         """Record a fault, and give it with the console's tail."""
         self.faulted = self.faulted or needs_power_cycle
         self.log.note(f"fault: {error}")
-        return BenchError(self.log.with_tail(str(error)))
+        kind = TargetLostError if needs_power_cycle else BenchError
+        return kind(self.log.with_tail(str(error)))
 
     def path(self, file_name: str) -> str:
         """Give a file's place in the rig's folder on the board, quoted for its shell."""
