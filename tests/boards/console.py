@@ -48,6 +48,10 @@ class Console:
     def power_cycle(self):
         return f"touch '{self._switch}'; while [ -e '{self._switch}' ]; do sleep 0.02; done"
 
+    @property
+    def pid(self):
+        return self._init.pid
+
     def hang(self):
         self.hung = True
 

@@ -17,11 +17,14 @@ PASSWORD = "cleared 4 takeoff"
 SERVERS = Path(__file__).parents[2] / "build/servers/bin"
 """Where `make test-tools` unpacks sshd and ser2net."""
 BUSYBOX = shutil.which("busybox")
+AS_ROOT = ["--map-root-user", "--map-auto"] if os.geteuid() else []
+"""An ordinary user needs several user ids in there, for login and sshd to change between."""
 OLD_YOCTO_LACKS = ("base64", "sha256sum")
 
 
 class Machine:
-    def __init__(self, folder, lacking=()):
+    def __init__(self, folder, lacking=(), *, own_network=False):
+        self._own_network = own_network
         self.folder = folder
         self.home = folder / "home"
         self.bin = folder / "bin"
@@ -40,6 +43,13 @@ class Machine:
         for name, text in self._files.items():
             (folder / name).write_text(text + "\n")
 
+    def use_bash(self):
+        """As on Raspberry Pi OS: bash with line editing and a coloured prompt, and GNU's tools."""
+        passwd = self._files["passwd"].replace(f"{self.bin}/sh", "/bin/bash")
+        (self.folder / "passwd").write_text(passwd + "\n")
+        prompt = r"\[\e[01;32m\]\u@pi\[\e[00m\]:\[\e[01;34m\]\w $\[\e[00m\] "
+        (self.folder / "profile").write_text(f"PATH=/usr/bin; PS1='{prompt}'\n")
+
     def preinstall(self, program=PC_AGENT):
         self.agent.parent.mkdir()
         shutil.copy(program, self.agent)
@@ -47,12 +57,11 @@ class Machine:
     def start(self, script, **streams):
         mounts = [f"mount --bind {shlex.quote(str(self.folder / x))} /etc/{x}" for x in self._files]
         mounts += ["mount -t tmpfs none /run", "mount -t tmpfs none /var/log", "mkdir /run/sshd"]
-        # An ordinary user needs several user ids in there, for login and sshd to change between.
-        as_root = ["--map-root-user", "--map-auto"] if os.geteuid() else []
+        spaces = ["--mount", "--pid", *["--net"] * self._own_network]
         return subprocess.Popen(
             [
                 *("setpriv", "--pdeathsig", "KILL"),
-                *("unshare", *as_root, "--mount", "--pid", "--mount-proc", "--kill-child"),
+                *("unshare", *AS_ROOT, *spaces, "--mount-proc", "--kill-child"),
                 *("sh", "-ec", "\n".join([*mounts, script])),
             ],
             env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"},

@@ -27,7 +27,13 @@ kHz: 1800000
 governor: ondemand
 ssh: 192.0.2.1 50022 192.0.2.7 22
 """
-PC = "uname: x86_64\nmodel name\t: Intel(R) Xeon(R)\ncpu MHz\t\t: 2100.000\nvendor: Dell Inc.\n"
+PC = """\
+uname: x86_64
+model\t\t: 85
+model name\t: Intel(R) Xeon(R)
+cpu MHz\t\t: 2100.000
+vendor: Dell Inc.
+"""
 
 
 def test_a_p2020_s_record():
@@ -42,10 +48,14 @@ def test_a_p2020_s_record():
     }
 
 
+def test_a_pc_s_model_number_is_not_its_name():
+    assert read_answers(PC).facts()["hardware"] == "Dell Inc."
+
+
 def test_a_pi_s_record():
     identity = read_answers(PI)
     facts = identity.facts()
-    assert (facts["cpu"], facts["clock_mhz"], facts["governor"]) == ("0xd08", 1800, "ondemand")
+    assert (facts["cpu"], facts["clock_mhz"], facts["governor"]) == ("Cortex-A72", 1800, "ondemand")
     assert identity.ssh_address == "192.0.2.7"
 
 

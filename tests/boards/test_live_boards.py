@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from aerorig.errors import BenchError, UsageError
+from aerorig.experiments.checkup import check_bench
 from tests.boards.benches import console_log, open_bench, shake_hands
-from tests.boards.machine import OLD_YOCTO_LACKS
+from tests.boards.ethernet import shake_hands_over_ethernet
+from tests.boards.machine import OLD_YOCTO_LACKS, PASSWORD
 from tests.experiments.own_stacks import S_CLIENT, S_SERVER, wait_for
 
 OPENSSL = shutil.which("openssl")
@@ -41,6 +43,15 @@ def test_the_agent_runs_live(access):
     assert b'"step"' not in getattr(access, "typed", b"")
 
 
+def test_a_live_board_s_datagrams_cross_its_own_network(tmp_path, monkeypatch):
+    monkeypatch.setenv("BOARD_PASSWORD", PASSWORD)
+
+    result, bytes_on_the_cable = shake_hands_over_ethernet(tmp_path / "far")
+
+    assert (result["error"], result["clock"]) == (None, "wall")
+    assert bytes_on_the_cable > result["client_bytes"] > 8000
+
+
 def test_a_live_run_over_a_console_needs_the_board_s_address(console):
     console.machine.preinstall()
     with open_bench(console, clock="wall") as bench, pytest.raises(UsageError, match="as `ip`"):
@@ -66,6 +77,22 @@ def test_a_user_s_command_runs_on_the_board(access, side, command):
     assert (record["runs_on"], record["kernel"][:5]) == ("local", "Linux")
     assert "hunter2" not in console_log(access, side) + json.dumps(record)
     assert "PRIVATE" not in console_log(access, side)
+    assert not any("date" in warning for warning in result.warnings)
+
+
+def test_a_command_on_a_board_in_1970_is_warned_of(sshd):
+    shutil.copy(OPENSSL, sshd.machine.bin)
+    date = sshd.machine.bin / "date"
+    date.unlink()
+    date.write_text("#!/bin/sh\necho 42\n")
+    date.chmod(0o755)
+
+    with open_bench(sshd, command=S_CLIENT, **DTLS_1_2) as bench:
+        caution = next(check_bench(bench, lambda part: None)).detail
+        result = shake_hands(bench, timer=60, **DTLS_1_2)
+
+    assert "date is wrong" in caution
+    assert any("date is wrong" in warning for warning in result.warnings)
 
 
 @pytest.mark.parametrize("machine", [(), OLD_YOCTO_LACKS], indirect=True, ids=["new", "old"])

@@ -84,6 +84,22 @@ def test_a_busybox_without_base64_or_sha256sum_is_enough(console, tmp_path):
     assert (console.machine.home / "it's here/aerorig-agent").read_bytes() == script.read_bytes()
 
 
+def test_a_console_with_bash_and_gnu_s_tools_works_too(console, tmp_path, handshake):
+    console.machine.use_bash()
+    script = tmp_path / "agent"
+    filler = hashlib.shake_128().digest(100_000)
+    script.write_bytes(f'#!/bin/sh\nexec {PC_AGENT} "$@"\n'.encode() + filler)
+
+    with open_bench(console, agent=str(script), folder="wow!there") as bench:
+        assert shake_hands(bench).transcript_sha256 == handshake().transcript_sha256
+        bench.close()
+        bench.describe()
+
+    assert f"{USER}@pi:~ $" in console_log(console)
+    assert console_log(console).count("logging in") == 2
+    assert (console.machine.home / "wow!there/aerorig-agent").read_bytes() == script.read_bytes()
+
+
 def test_a_run_keeps_the_console_log_and_checks_known_answers_first(console, aerorig, tmp_path):
     console.machine.preinstall()
 

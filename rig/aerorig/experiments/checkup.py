@@ -15,6 +15,7 @@ from aerorig.bench.radio_settings import ENDS, RadioTable
 from aerorig.errors import BenchError, UsageError
 from aerorig.evidence.events import SIDES, Side
 from aerorig.evidence.target_words import Target, hash_words, machine_words
+from aerorig.experiments.primitives import lacking
 from aerorig.experiments.profile import Profile
 from aerorig.experiments.qualify import qualify
 
@@ -72,9 +73,8 @@ def _check_board(bench: Bench, side: Side) -> Iterator[str]:
         agent, defaults = bench.target(side), Profile()
         qualify(agent, (defaults.kex, defaults.cert))
         yield f"{defaults.kex} and {defaults.cert} give their known answers"
-        lacking = [each for each in agent.catalogue.algorithms if each.unavailable]
-        for reason in dict.fromkeys(each.unavailable for each in lacking):
-            yield f"it lacks {sum(each.unavailable == reason for each in lacking)} sets: {reason}"
+        if absent := [each.name for each in lacking(agent, hybrids=False)]:
+            yield f"it lacks {', '.join(absent)} and their hybrids, so tests of them are skipped"
     if bench.file.real_time or bench.file.radio.by_link:
         yield f"live runs will use its address {bench.host(side).address}"
 
@@ -84,6 +84,8 @@ def _board_cautions(target: Target) -> Iterator[str]:
         yield f"results will say {target['runs_on']}, not board: {reason}"
     if target["runs_on"] == "emulated":
         yield "its CPU times are emulated, and say nothing of a board's"
+    if caution := target.get("caution"):
+        yield caution
     if target.get("governor") not in (None, "performance"):
         yield "its clock rate varies: for steady times, choose the performance governor"
     if target.get("hash_read_back") == "md5":

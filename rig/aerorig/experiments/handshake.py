@@ -53,7 +53,7 @@ def _measure(session: Session) -> HandshakeResult:
     timer_warning = _blame_timer(session, early, datagrams.retransmitted_bytes)
     not_reached = sorted(n for n in setup.drop if n > session.handshake_datagrams)
     warnings = [*session.plan.substitutions, *session.warnings, *timer_warning]
-    warnings += _timing_notes(session)
+    warnings += _target_notes(session)
     warnings += unapplied(setup.profile, session.bench.file)
     warnings += _unapplied_loss(setup.link)
     if lacks_keys(session, wire):
@@ -105,14 +105,13 @@ def _unapplied_loss(link: Link) -> list[str]:
     return []
 
 
-def _timing_notes(session: Session) -> list[str]:
+def _target_notes(session: Session) -> list[str]:
     notes = []
     for side in SIDES:
         target = session.record.start.bench[side]
         if target["runs_on"] == "emulated":
             notes.append(f"the {side} is emulated, so its CPU time says nothing of a board's")
-        if target.get("timing_note"):
-            notes.append(target["timing_note"])
+        notes += filter(None, (target.get("timing_note"), target.get("caution")))
     return list(dict.fromkeys(notes))
 
 

@@ -33,7 +33,13 @@ class BoardHost:
     @property
     def facts(self) -> dict[str, Any]:
         """What the board says of itself, and of the program that was last hashed."""
-        return self.placement.facts | (self._read_back.facts() if self._read_back else {})
+        facts = self.placement.facts | (self._read_back.facts() if self._read_back else {})
+        if self._board.identity and self._board.identity.date_is_wrong:
+            facts["caution"] = (
+                f"{self._board.name}'s date is wrong, so its program may refuse certificates; "
+                "set it with `date -s`"
+            )
+        return facts
 
     @property
     def runs_on(self) -> TargetKind:

@@ -2,7 +2,8 @@
 
 import contextlib
 import re
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from aerorig.targets.board.shell import Shell
@@ -11,7 +12,7 @@ from aerorig.targets.transport import TargetKind
 _BOOT_ID = "/proc/sys/kernel/random/boot_id"
 _CPUFREQ = "/sys/devices/system/cpu/cpu0/cpufreq"
 _QUESTIONS = (
-    'echo "kernel: $(uname -sr)"; echo "uname: $(uname -m)"; '
+    'echo "kernel: $(uname -sr)"; echo "uname: $(uname -m)"; echo "date: $(date +%s)"; '
     f'echo "boot: $(cat {_BOOT_ID})"; echo "cores: $(grep -c ^processor /proc/cpuinfo)"',
     "grep -E '^(model name|cpu|cpu MHz|clock|CPU part|platform|model|Serial)[[:space:]]*:' "
     "/proc/cpuinfo | awk -F: '!seen[$1]++'",
@@ -29,11 +30,20 @@ _MACHINES = {
     "x86_64": ("x86_64",),
 }
 """For each architecture that an agent reports, the kernels that run it with no emulator."""
+_ARM_PARTS = {
+    "0xc07": "Cortex-A7",
+    "0xd03": "Cortex-A53",
+    "0xd08": "Cortex-A72",
+    "0xd0b": "Cortex-A76",
+}
+"""The Pis' cores. A 64-bit kernel gives only the number."""
+_DAY_S = 86_400
 
 
 @dataclass(frozen=True)
 class Identity:
     answers: dict[str, str]
+    asked_s: float = field(default_factory=time.time)
 
     @property
     def machine(self) -> str:
@@ -45,11 +55,17 @@ class Identity:
         ends = self.answers.get("ssh", "").split()
         return ends[2] if len(ends) == 4 else None
 
+    @property
+    def date_is_wrong(self) -> bool:
+        date = self.answers.get("date", "")
+        return date.isdecimal() and abs(int(date) - self.asked_s) > _DAY_S
+
     def facts(self) -> dict[str, str | int | float | None]:
         cores = self.answers.get("cores", "")
+        part = self.answers.get("CPU part", "")
         return {
-            "hardware": self._first("device tree", "model", "platform", "vendor"),
-            "cpu": self._first("model name", "cpu", "CPU part"),
+            "hardware": self._first("device tree", "platform", "vendor"),
+            "cpu": _ARM_PARTS.get(part) or self._first("model name", "cpu", "CPU part"),
             "cores": int(cores) if cores.isdecimal() else None,
             "clock_mhz": self._clock_mhz(),
             "governor": self._first("governor"),
