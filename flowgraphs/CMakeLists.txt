@@ -17,12 +17,17 @@ find_library(fftw_threads fftw3f_threads REQUIRED)
 
 # Receivers zero the samples that are not finite, so complex products need no care for them.
 add_compile_options(-Wall -Wextra -Werror -fcx-limited-range -fno-math-errno)
+# Vectors never cross from one set of instructions to another, and nothing reads the FPU's flags.
+add_compile_options(-Wno-psabi -fno-trapping-math)
 
 add_library(dsp STATIC
     dsp/channel.cc
+    dsp/downconverter.cc
     dsp/interpolator.cc
     dsp/modulator.cc
+    dsp/noise.cc
     dsp/oscillator.cc
+    dsp/silence.cc
     dsp/watterson.cc
     dsp/waveforms.cc
     dsp/hfdl/baseband.cc
@@ -40,9 +45,11 @@ add_library(dsp STATIC
     dsp/hfdl/path_search.cc
     dsp/hfdl/pdu.cc
     dsp/hfdl/pdu_decoder.cc
+    dsp/hfdl/readings.cc
     dsp/hfdl/receiver.cc
     dsp/hfdl/symbols.cc
     dsp/hfdl/trellis.cc
+    dsp/hfdl/tuned.cc
     dsp/hfdl/turbo.cc
     dsp/hfdl/waveform.cc
     dsp/vdl2/burst_decoder.cc
@@ -55,6 +62,7 @@ add_library(dsp STATIC
     dsp/vdl2/parity_solver.cc
     dsp/vdl2/receiver.cc
     dsp/vdl2/reed_solomon.cc
+    dsp/vdl2/second_look.cc
     dsp/vdl2/sync.cc
     dsp/vdl2/transmitter.cc
     dsp/vdl2/waveform.cc
@@ -74,7 +82,6 @@ pybind11_add_module(_native NO_EXTRAS
     blocks/radio_bindings.cc
     blocks/radio_sink.cc
     blocks/receiver_block.cc
-    blocks/sample_source.cc
     blocks/transmitter_block.cc
 )
 # The blocks only move data, and parsing GNU Radio's headers is most of their build time.

@@ -29,7 +29,7 @@ def make_scene(
         raise InputError("the channel needs at least one burst")
     _check_within("the SNR", snr_db or 0, _LARGEST_RATIO_DB, "dB")
     for arrival in arrivals:
-        waveform.symbols(arrival.burst)
+        waveform.check(arrival.burst)
         _check_within("a gain", arrival.gain_db, _LARGEST_RATIO_DB, "dB")
         _check_within(
             "a carrier offset", arrival.carrier_offset_hz, waveform.sample_rate_hz / 4, "Hz"

@@ -3,18 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
-from gnuradio import gr
-
-from aeromodem import _native
 from aeromodem.bursts import Frame
 from aeromodem.errors import InputError
 from aeromodem.files import formats
-from aeromodem.resampler import Resampler
+from aeromodem.resampler import downconverter
 from aeromodem.waveforms import Samples, Waveform
-
-# Far more than any piece takes. It turns a block that has died into an error, not a hang.
-_PATIENCE_S = 120
 
 
 def decode_file(
@@ -53,28 +46,8 @@ def decode_samples(
     waveform: Waveform, pieces: Iterable[Samples], sample_rate_hz: float
 ) -> Iterator[Frame]:
     """The frames in a signal centred on `waveform.centre_hz`, timed from its first sample."""
-    source, sink = _native.SampleSource(), _native.FrameSink()
-    resampler = Resampler(waveform, sample_rate_hz)
-    receiver = _native.ReceiverBlock(waveform.modem, pace=resampler.pace)
-    flowgraph = gr.top_block("decode")
-    flowgraph.connect(source, resampler, receiver)
-    flowgraph.msg_connect(receiver, "frames", sink, "frames")
-
-    def feed(piece: Samples) -> None:
-        if not any(source.offer(piece, 1.0) for _ in range(_PATIENCE_S)):
-            raise RuntimeError("the receiving flowgraph has stopped taking samples")
-
-    flowgraph.start()
-    try:
-        feed(np.zeros(resampler.lag_samples, np.complex64))
-        for piece in pieces:
-            # The filter would smear one bad sample over several symbols.
-            feed(np.where(np.isfinite(piece), piece, np.complex64(0)))
-            yield from sink.take()
-        feed(np.zeros(2 * resampler.lag_samples, np.complex64))
-        source.close()
-        flowgraph.wait()
-    finally:
-        flowgraph.stop()
-        flowgraph.wait()
-    yield from sink.take_last()
+    converter, receiver = downconverter(waveform, sample_rate_hz), waveform.modem.make_receiver()
+    for piece in pieces:
+        yield from receiver.push(converter.push(piece))
+    yield from receiver.push(converter.finish())
+    yield from receiver.finish()

@@ -15,6 +15,8 @@ from aeromodem.waveforms import Waveform
 
 # Far more than any scene takes. It turns a block that has died into an error, not a hang.
 _PATIENCE_S = 120
+# Half of it holds most bursts whole, so each thread is woken once for a burst.
+_BUFFER_SAMPLES = 40_960
 
 
 class Loopback:
@@ -26,6 +28,9 @@ class Loopback:
         self._channel = _native.ChannelBlock(waveform.modem)
         self._sink = _native.FrameSink()
         receiver = _native.ReceiverBlock(waveform.modem)
+
+        for block in (self._transmitter, self._channel):
+            block.set_min_output_buffer(0, _BUFFER_SAMPLES)
 
         flowgraph = gr.top_block("loopback")
         flowgraph.connect(self._transmitter, self._channel, receiver)

@@ -7,6 +7,7 @@ import numpy as np
 from gnuradio import blocks, gr
 from gnuradio import filter as filters
 
+from aeromodem import _native
 from aeromodem.errors import InputError
 from aeromodem.waveforms import Waveform
 
@@ -16,6 +17,7 @@ _ROOM_FOR_FILTER = 1.05
 _KAISER_BETA = 7.86
 _KAISER_LENGTH = 5.02
 _MOST_TAPS = 1_000_000
+_PHASES_AN_OUTPUT = 2048  # rounding times to these leaves an error 70 dB under the signal
 
 
 def check_sample_rate(waveform: Waveform, sample_rate_hz: float) -> None:
@@ -29,6 +31,27 @@ def check_sample_rate(waveform: Waveform, sample_rate_hz: float) -> None:
         )
 
 
+def _design_filter(waveform: Waveform, sample_rate_hz: float) -> tuple[float, int]:
+    """The low-pass filter's two-sided width as a share of the rate, and its reach in samples."""
+    check_sample_rate(waveform, sample_rate_hz)
+    pass_hz = waveform.half_bandwidth_hz + waveform.largest_offset_hz
+    first_alias_hz = min(sample_rate_hz, waveform.sample_rate_hz) - pass_hz
+    stop_hz = min(waveform.neighbour_hz, first_alias_hz)
+    reach = math.ceil(_KAISER_LENGTH * sample_rate_hz / (stop_hz - pass_hz) / 2)
+    return (pass_hz + stop_hz) / sample_rate_hz, reach
+
+
+def downconverter(waveform: Waveform, sample_rate_hz: float) -> _native.Downconverter:
+    """Does what a Resampler does, outside a flowgraph and several times as fast."""
+    width, reach = _design_filter(waveform, sample_rate_hz)
+    step = Fraction(sample_rate_hz) / Fraction(waveform.sample_rate_hz)
+    phases = min(step.denominator, math.ceil(_PHASES_AN_OUTPUT / step))
+    centre = waveform.centre_hz / sample_rate_hz
+    return _native.Downconverter(
+        centre, width / 2, _KAISER_BETA, reach + reach % 2, phases, float(step)
+    )
+
+
 class Resampler(gr.hier_block2):  # type: ignore[misc]
     """Moves the waveform's signal to 0 Hz, filters off its neighbours, and changes the rate.
 
@@ -38,14 +61,10 @@ class Resampler(gr.hier_block2):  # type: ignore[misc]
     """
 
     def __init__(self, waveform: Waveform, sample_rate_hz: float) -> None:
-        check_sample_rate(waveform, sample_rate_hz)
+        width, reach = _design_filter(waveform, sample_rate_hz)
         stream = gr.io_signature(1, 1, gr.sizeof_gr_complex)
         super().__init__("aeromodem_resampler", stream, stream)
 
-        pass_hz = waveform.half_bandwidth_hz + waveform.largest_offset_hz
-        first_alias_hz = min(sample_rate_hz, waveform.sample_rate_hz) - pass_hz
-        stop_hz = min(waveform.neighbour_hz, first_alias_hz)
-        reach = math.ceil(_KAISER_LENGTH * sample_rate_hz / (stop_hz - pass_hz) / 2)
         exact = Fraction(sample_rate_hz) / Fraction(waveform.sample_rate_hz)
         ratio = exact.limit_denominator(max(1, _MOST_TAPS // (2 * reach)))
         self.lag_samples = reach - 1
@@ -54,7 +73,6 @@ class Resampler(gr.hier_block2):  # type: ignore[misc]
         # A whole number of taps for each phase, so that GNU Radio adds none to move the centre.
         phases = ratio.denominator
         times = np.arange(-reach * phases, reach * phases) / phases
-        width = (pass_hz + stop_hz) / sample_rate_hz
         taps = width * np.sinc(width * times) * np.kaiser(len(times) + 1, _KAISER_BETA)[:-1]
 
         shift = blocks.rotator_cc(-2 * math.pi * waveform.centre_hz / sample_rate_hz)

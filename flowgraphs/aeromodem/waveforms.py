@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,13 +59,17 @@ class Waveform:
         except ValueError as error:
             raise InputError(str(error)) from None
 
+    def check(self, burst: Burst) -> None:
+        """Raises InputError if the burst cannot be sent."""
+        self.duration_s(burst)
+
     def duration_s(self, burst: Burst) -> float:
         """The time on air, from the start of the first symbol period to the end of the last."""
-        return len(self.symbols(burst)) / self.modem.symbol_rate_hz
+        return _duration_s(self.name, burst)
 
     def modulator(self, burst: Burst, sample_rate_hz: float | None = None) -> _native.Modulator:
         """Gives `samples` piece by piece."""
-        self.symbols(burst)
+        self.check(burst)
         return _native.Modulator(self.modem, burst, sample_rate_hz or self.sample_rate_hz)
 
     def samples(self, burst: Burst, sample_rate_hz: float | None = None) -> Samples:
@@ -101,6 +105,12 @@ WAVEFORMS = {
         fades=True,
     ),
 }
+
+
+@lru_cache(maxsize=16)
+def _duration_s(name: str, burst: Burst) -> float:
+    """It takes encoding the burst, and a link asks more than once about each."""
+    return len(WAVEFORMS[name].symbols(burst)) / WAVEFORMS[name].modem.symbol_rate_hz
 
 
 def waveform(name: str) -> Waveform:

@@ -3,9 +3,10 @@
 #include "blocks/channel_block.h"
 #include "blocks/frame_sink.h"
 #include "blocks/receiver_block.h"
-#include "blocks/sample_source.h"
 #include "blocks/transmitter_block.h"
+#include "dsp/downconverter.h"
 #include "dsp/hfdl/pdu.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::blocks {
 namespace {
@@ -42,6 +43,15 @@ void bind_modems(py::module_& module) {
             self.fill(std::span(samples.mutable_data(), samples.size()));
             return samples;
         });
+
+    py::class_<Downconverter>(module, "Downconverter")
+        .def(py::init([](double centre, double cut_off, double kaiser_beta, int half_span,
+                         int phases, double step) {
+            return Downconverter(centre, low_pass(cut_off, kaiser_beta, half_span, phases), step);
+        }))
+        .def("push", [](Downconverter& self,
+                        const Array& samples) { return to_array(self.push(view(samples))); })
+        .def("finish", [](Downconverter& self) { return to_array(self.finish()); });
 
     module.def("vector_instructions", &vector_instructions);
     module.def("hfdl_parts", [](const Octets& octets) {
@@ -87,14 +97,6 @@ void bind_blocks(py::module_& module) {
         .def("wait_for_end", &FrameSink::wait_for_end, WithoutGil())
         .def("take", &FrameSink::take)
         .def("take_last", &FrameSink::take_last);
-    BlockClass<SampleSource, gr::sync_block>(module, "SampleSource")
-        .def(block_init<SampleSource>())
-        .def("close", &SampleSource::close)
-        .def("offer", [](SampleSource& self, const Array& samples, double timeout_s) {
-            const auto piece = view(samples);
-            const py::gil_scoped_release release;
-            return self.offer(piece, timeout_s);
-        });
 }
 
 }  // namespace

@@ -53,14 +53,13 @@ void BurstFramer::tag() {
 
 int BurstFramer::emit(std::span<Sample> out) {
     const Cut cut = *sending_;
-    const Interpolator& between = fractional_delay();
     const double first = cut.offset_s * scene_rate_hz_, step = scene_rate_hz_ / device_rate_hz_;
     out = out.first(std::min(std::ssize(out), cut.samples - emitted_));
+    fractional_delay().read(scene_, first, step, out, emitted_);
     for (Sample& sample : out) {
         const long n = emitted_++;
         const bool padding = n < padding_ || n >= cut.samples - padding_;
-        sample =
-            padding ? Sample{} : cut.gain * centre_.next() * between.at(scene_, first + n * step);
+        sample = padding ? Sample{} : cut.gain * centre_.next() * sample;
     }
     if (emitted_ == cut.samples) {
         sending_.reset();

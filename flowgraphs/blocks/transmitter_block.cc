@@ -37,7 +37,9 @@ int TransmitterBlock::work(int count, gr_vector_const_void_star&, gr_vector_void
     }
     const std::span out(static_cast<Sample*>(outputs[0]), count);
     const std::size_t written = modulator.fill(out);
-    for (Sample& sample : out.first(written)) sample *= rms_;
+    if (rms_ != 1) {
+        for (Sample& sample : out.first(written)) sample *= rms_;
+    }
     if (modulator.remaining() == 0) queue_.pop_front();
     return static_cast<int>(written);
 }

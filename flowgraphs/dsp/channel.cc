@@ -1,11 +1,11 @@
 #include "dsp/channel.h"
 
 #include <algorithm>
-#include <boost/random/normal_distribution.hpp>
 #include <cmath>
 #include <random>
 
 #include "dsp/modulator.h"
+#include "dsp/noise.h"
 #include "dsp/oscillator.h"
 #include "dsp/vectors.h"
 
@@ -60,11 +60,6 @@ void add_burst(const Waveform& waveform, const Samples& burst, const Path& path,
     if (fading) add(heard, heard_on(1, echo_delay), 1);
     rotate(heard, 2 * kPi * path.carrier_offset_hz / rate_hz, phase_rad);
     add(std::span(air).subspan(first), heard, std::pow(10, path.gain_db / 20));
-}
-
-AEROMODEM_VECTORISED void add_noise(double power, Random& random, Samples& air) {
-    boost::random::normal_distribution<float> normal(0, std::sqrt(power / 2));
-    for (Sample& sample : air) sample += Sample{normal(random), normal(random)};
 }
 
 }  // namespace

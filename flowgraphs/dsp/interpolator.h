@@ -1,12 +1,10 @@
 #pragma once
 
-#include <cassert>
 #include <cmath>
 #include <functional>
 #include <span>
 
 #include "dsp/types.h"
-#include "dsp/vectors.h"
 
 namespace aeromodem {
 
@@ -17,66 +15,38 @@ public:
     // Times are rounded to 1/`phases` of a sample.
     Interpolator(const std::function<double(double)>& kernel, int half_span, int phases);
 
-    // The sum of input[n] · kernel(position − n). The input is zero outside its bounds.
-    Sample at(std::span<const Sample> input, double position) const;
+    // Output i is the sum of input[n] · kernel(first + (skipped + i) · step − n), however a reading
+    // is cut into calls. The input is zero outside its bounds, and `step` is positive.
+    void read(std::span<const Sample> input, double first, double step, std::span<Sample> output,
+              long skipped = 0) const;
 
-    // Fills `output` with `at` for the positions `first`, `first + step` and so on.
-    void read(std::span<const Sample> input, double first, double step,
-              std::span<Sample> output) const;
-
-    // The transpose of `at`: adds value · kernel(position − n) to each output[n]. The kernel must
-    // lie wholly inside the output.
-    void add(std::span<Sample> output, double position, Sample value) const;
+    struct Window {
+        int first;  // the input under the first tap
+        int row;    // where its taps begin
+    };
+    Window window(double position) const {
+        const double whole = std::floor(position);
+        const int phase = static_cast<int>((position - whole) * phases_ + 0.5);
+        return {static_cast<int>(whole) - half_span_ + 1, phase * 4 * half_span_};
+    }
+    // Every tap comes twice: for I and for Q.
+    const float* taps(Window window) const { return &taps_[window.row]; }
 
     int half_span() const { return half_span_; }
 
 private:
-    struct Window {
-        long first;  // the input under the first tap
-        const float* taps;
-    };
-    Window window(double position) const;
-    Sample at_edge(std::span<const Sample> input, Window window) const;
+    Sample read_one(std::span<const Sample> input, Window window) const;
+    void read_four(const Sample* input, const Window* windows, Sample* output) const;
 
     int half_span_;
     int phases_;
-    std::vector<float> taps_;  // a row for each phase, with every tap twice: for I and for Q
+    std::vector<float> taps_;  // a row for each phase
 };
 
-// These are inline so that they take the vector instructions of their callers.
-
-inline Interpolator::Window Interpolator::window(double position) const {
-    const double whole = std::floor(position);
-    const long phase = static_cast<long>((position - whole) * phases_ + 0.5);
-    return {static_cast<long>(whole) - half_span_ + 1, &taps_[phase * 4 * half_span_]};
-}
-
-// The order of the additions is fixed here, so the result depends on neither alignment nor CPU.
-inline Sample Interpolator::at(std::span<const Sample> input, double position) const {
-    const auto [first, taps] = window(position);
-    if (first < 0 || first + 2 * half_span_ > std::ssize(input))
-        return at_edge(input, {first, taps});
-    const auto* x = reinterpret_cast<const FourSamples*>(&input[first]);
-    const auto* h = reinterpret_cast<const FourSamples*>(taps);
-    FourSamples four = x[0] * h[0];
-    for (int i = 1; i < half_span_ / 2; ++i) four += x[i] * h[i];
-    const TwoSamples two = __builtin_shufflevector(four, four, 0, 1, 2, 3) +
-                           __builtin_shufflevector(four, four, 4, 5, 6, 7);
-    return {two[0] + two[2], two[1] + two[3]};
-}
-
-// Successive calls overlap, and a load that spans two recent stores stalls. Hence narrow vectors.
-inline void Interpolator::add(std::span<Sample> output, double position, Sample value) const {
-    const auto [first, taps] = window(position);
-    assert(first >= 0 && first + 2 * half_span_ <= std::ssize(output));
-    const auto* h = reinterpret_cast<const TwoSamples*>(taps);
-    auto* y = reinterpret_cast<TwoSamples*>(&output[first]);
-    const TwoSamples twice{value.real(), value.imag(), value.real(), value.imag()};
-#pragma GCC unroll 4
-    for (int i = 0, count = half_span_; i < count; ++i) y[i] += twice * h[i];
-}
-
 double sinc(double x);
+
+// A sinc with this cut-off, as a share of the sample rate, under Kaiser's window.
+Interpolator low_pass(double cut_off, double kaiser_beta, int half_span, int phases);
 
 // Delays a signal by any fraction of a sample. Flat to 0.35 of the sample rate.
 const Interpolator& fractional_delay();

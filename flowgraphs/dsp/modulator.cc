@@ -15,12 +15,11 @@ Modulator::Modulator(const Waveform& waveform, const Burst& burst, double sample
       symbols_per_sample_(waveform.symbol_rate_hz() / sample_rate_hz),
       total_(std::lround((symbols_.size() + 2 * pulse_.half_span()) / symbols_per_sample_)) {}
 
-AEROMODEM_VECTORISED std::size_t Modulator::fill(std::span<Sample> out) {
+std::size_t Modulator::fill(std::span<Sample> out) {
     const std::size_t count = std::min(out.size(), remaining());
     const double first_centre = pulse_.half_span() + 0.5;  // a symbol peaks in mid-period
-    for (Sample& sample : out.first(count)) {
-        sample = pulse_.at(symbols_, next_++ * symbols_per_sample_ - first_centre);
-    }
+    pulse_.read(symbols_, -first_centre, symbols_per_sample_, out.first(count), next_);
+    next_ += count;
     return count;
 }
 

@@ -1,9 +1,12 @@
 // Vector instructions, chosen when the program starts.
 #pragma once
 
+#include <complex>
+#include <cstring>
+
 // Compiles a function, and all that it calls in its own file, once for each set of instructions.
 // No set fuses a multiplication with an addition, so all of them round alike.
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(AEROMODEM_BASELINE)
 #define AEROMODEM_VECTORISED [[gnu::target_clones("avx2", "default"), gnu::flatten]]
 #else
 #define AEROMODEM_VECTORISED [[gnu::flatten]]
@@ -13,14 +16,57 @@ namespace aeromodem {
 
 // The set that those functions use on this CPU.
 inline const char* vector_instructions() {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(AEROMODEM_BASELINE)
     if (__builtin_cpu_supports("avx2")) return "avx2";
 #endif
     return "baseline";
 }
 
-// Two and four samples, as I, Q, I, Q and so on.
-using TwoSamples = float __attribute__((vector_size(16), aligned(4), may_alias));
-using FourSamples = float __attribute__((vector_size(32), aligned(4), may_alias));
+// std::experimental::simd fixes its instructions when it is compiled, so these are GCC's vectors.
+inline constexpr int kLanes = 8;
+using Floats = float __attribute__((vector_size(4 * kLanes), aligned(4)));
+using Words = unsigned __attribute__((vector_size(4 * kLanes), aligned(4)));
+
+// Eight floats, or four samples as I, Q, I, Q and so on.
+inline Floats load(const void* from) {
+    Floats values;
+    std::memcpy(&values, from, sizeof values);
+    return values;
+}
+
+inline void store(void* to, Floats values) { std::memcpy(to, &values, sizeof values); }
+
+inline Floats larger(Floats one, Floats other) { return one > other ? one : other; }
+
+// The order of the additions is fixed, so a sum depends on neither alignment nor CPU.
+inline std::complex<float> sum_of_samples(Floats four) {
+    const auto two = __builtin_shufflevector(four, four, 0, 1, 2, 3) +
+                     __builtin_shufflevector(four, four, 4, 5, 6, 7);
+    return {two[0] + two[2], two[1] + two[3]};
+}
+
+inline float sum_of_lanes(Floats values) {
+    const std::complex<float> halves = sum_of_samples(values);
+    return halves.real() + halves.imag();
+}
+
+// Eight numbers that behave as one, so that a template can solve eight problems at once.
+struct Lanes {
+    Floats each;
+
+    Lanes(float value = 0) : each(Floats{} + value) {}
+    explicit Lanes(Floats values) : each(values) {}
+
+    Lanes& operator+=(Lanes other) { return each += other.each, *this; }
+    Lanes& operator-=(Lanes other) { return each -= other.each, *this; }
+    Lanes& operator*=(Lanes other) { return each *= other.each, *this; }
+    Lanes& operator/=(Lanes other) { return each /= other.each, *this; }
+    friend Lanes operator-(Lanes one) { return Lanes(-one.each); }
+    friend Lanes operator+(Lanes one, Lanes other) { return one += other; }
+    friend Lanes operator-(Lanes one, Lanes other) { return one -= other; }
+    friend Lanes operator*(Lanes one, Lanes other) { return one *= other; }
+    friend Lanes operator/(Lanes one, Lanes other) { return one /= other; }
+    friend Lanes max(Lanes least, Lanes value) { return Lanes(larger(value.each, least.each)); }
+};
 
 }  // namespace aeromodem

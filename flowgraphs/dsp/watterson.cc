@@ -2,6 +2,7 @@
 // each drawn from its own index, so any stretch can be made without those before it.
 #include "dsp/watterson.h"
 
+#include <array>
 #include <cmath>
 #include <deque>
 
@@ -28,6 +29,19 @@ std::complex<double> impulse(std::uint64_t key, std::int64_t index) {
     return std::polar(std::sqrt(-std::log(uniform(bits))), 2 * kPi * uniform(mix(bits)));
 }
 
+// For each knot between two impulses, the weights of the impulses around it.
+const auto& filter() {
+    static const auto rows = [] {
+        std::array<std::array<double, 2 * kFilterReach>, kKnotsPerImpulse> all;
+        for (int step = 0; step < kKnotsPerImpulse; ++step) {
+            double distance = kFilterReach + static_cast<double>(step) / kKnotsPerImpulse;
+            for (double& weight : all[step]) weight = std::exp(-std::pow(--distance, 2) / 2);
+        }
+        return all;
+    }();
+    return rows;
+}
+
 // Gives the gain at one knot after another.
 class Knots {
 public:
@@ -40,11 +54,8 @@ public:
 
     Sample next() {
         std::complex<double> sum;
-        double distance = kFilterReach - 1 + static_cast<double>(step_) / kKnotsPerImpulse;
-        for (std::complex<double> value : impulses_) {
-            sum += value * std::exp(-distance * distance / 2);
-            distance -= 1;
-        }
+        auto weight = filter()[step_].begin();
+        for (std::complex<double> value : impulses_) sum += value * *weight++;
         if (++step_ == kKnotsPerImpulse) {
             step_ = 0;
             impulses_.pop_front();
@@ -74,13 +85,18 @@ Samples path_gains(const Fading& fading, std::uint64_t seed, int path, double st
 
     Samples gains(count);
     const double knots_per_sample = knots_per_s / sample_rate_hz;
-    for (long n = 0; n < std::ssize(gains); ++n) {
+    for (long n = 0; n < std::ssize(gains);) {
         const double place = start_s * knots_per_s + n * knots_per_sample;
         for (; place >= knot + 1; ++knot) {
             before = after;
             after = knots.next();
         }
-        gains[n] = before + (after - before) * static_cast<float>(place - knot);
+        const int to_next_knot =
+            std::fmin(std::ceil((knot + 1 - place) / knots_per_sample), std::ssize(gains) - n);
+        const Sample first = before + (after - before) * static_cast<float>(place - knot);
+        const Sample step = (after - before) * static_cast<float>(knots_per_sample);
+        for (int i = 0; i < to_next_knot; ++i) gains[n + i] = first + step * static_cast<float>(i);
+        n += to_next_knot;
     }
     return gains;
 }

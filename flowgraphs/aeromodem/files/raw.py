@@ -26,8 +26,9 @@ class SampleFormat:
     def to_samples(self, data: bytes) -> Samples:
         values = np.frombuffer(data, self.dtype).astype(np.float32)
         with np.errstate(invalid="ignore"):  # a file of floats may hold anything
-            values -= self.zero
-            values /= self.full_scale
+            if self.zero:
+                values -= self.zero
+            values *= 1 / self.full_scale
         return values.view(np.complex64)
 
     def to_bytes(self, samples: Samples) -> bytes:

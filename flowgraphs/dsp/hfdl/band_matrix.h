@@ -29,7 +29,8 @@ public:
     void factorise(Real least_pivot) {
         for (int j = 0; j < size_; ++j) {
             Entry* own = column(j);
-            const Real pivot = std::max(least_pivot, std::real(own[0]));
+            using std::max;
+            const Real pivot = max(least_pivot, std::real(own[0]));
             const Real inverse = 1 / pivot;
             const int rows = below(j);
             for (int k = 1; k <= rows; ++k) {

@@ -1,6 +1,7 @@
 #include "dsp/hfdl/baseband.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "dsp/hfdl/format.h"
 #include "dsp/oscillator.h"
@@ -25,8 +26,16 @@ double unit_pulse_slope(double samples) {
 
 AEROMODEM_VECTORISED Samples normalised(std::span<const Sample> samples, double offset_hz) {
     using Wide = std::complex<double>;  // the square of a float may not fit in one
-    double energy = 0;
-    for (Sample sample : samples) energy += std::norm(Wide(sample));
+    const auto* parts = reinterpret_cast<const float*>(samples.data());
+    std::array<double, 2 * kLanes> energies{};
+    const std::size_t whole = 2 * samples.size() / energies.size() * energies.size();
+    for (std::size_t first = 0; first < whole; first += energies.size()) {
+        for (std::size_t i = 0; i < energies.size(); ++i) {
+            energies[i] += double{parts[first + i]} * parts[first + i];
+        }
+    }
+    double energy = std::accumulate(energies.begin(), energies.end(), 0.0);
+    for (Sample sample : samples.subspan(whole / 2)) energy += std::norm(Wide(sample));
     const double scale = energy > 0 ? std::sqrt(samples.size() / energy) : 0;
     Samples out(samples.size());
     for (std::size_t i = 0; i < out.size(); ++i) out[i] = Sample(Wide(samples[i]) * scale);

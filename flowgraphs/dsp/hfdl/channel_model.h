@@ -22,6 +22,10 @@ struct Timing {
     double position(int symbol, int symbols) const {
         return kBurstMargin + 2 * (symbol + delay_at(symbol, symbols));
     }
+    // Where a short run of symbols starts, with the drift within it left out.
+    double run_position(int first, int length, int symbols) const {
+        return position(first + length / 2, symbols) - 2 * (length / 2);
+    }
 };
 
 struct Path {

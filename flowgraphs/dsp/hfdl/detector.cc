@@ -5,7 +5,7 @@
 
 #include "dsp/hfdl/baseband.h"
 #include "dsp/hfdl/correlator.h"
-#include "dsp/oscillator.h"
+#include "dsp/hfdl/tuned.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -27,34 +27,6 @@ constexpr int kPeakReach = kSequenceSamples + 2 * kEchoReach;
 static_assert(kSearchStride + kPeakReach <= kScanPositions);
 static_assert(kSearchBefore >= kEchoReach + kFilterReach);
 static_assert(kSearchAfter >= kScanPositions + 4 * kSequenceSamples + kEchoReach + kFilterReach);
-
-// Matched-filter output seen at one carrier offset.
-class Tuned {
-public:
-    Tuned(const Sample* filtered, double offset_hz) : filtered_(filtered) {
-        Oscillator mixer(-2 * kPi * offset_hz / kSymbolRate);
-        for (Sample& phasor : phasors_) phasor = mixer.next();
-    }
-
-    // Scaled so that its square is the score.
-    Sample correlate(int position, std::string_view sequence, int shift = 0) const {
-        Sample sum = 0;
-        float energy = 0;
-        for (int k = 0; k < kSequenceLength; ++k) {
-            const Sample symbol = filtered_[position + 2 * k] * phasors_[k];
-            const int chip = k + shift - (k + shift >= kSequenceLength ? kSequenceLength : 0);
-            sum += symbol * (1.f - 2 * (sequence[chip] - '0'));
-            energy += std::norm(symbol);
-        }
-        return energy > 0 ? sum / std::sqrt(energy) : 0;
-    }
-
-    float score_a(int position) const { return std::norm(correlate(position, kSequenceA)); }
-
-private:
-    const Sample* filtered_;
-    std::array<Sample, kSequenceLength> phasors_;
-};
 
 std::vector<int> paths_shown_by_a(const Tuned& signal, int position) {
     std::vector<int> paths{position};
@@ -87,10 +59,7 @@ Candidate examine(const Tuned& signal, int position) {
     const Mode* best_mode = nullptr;
     for (const Mode& mode : kModes) {
         float score = 0;
-        for (int path : paths) {
-            score +=
-                std::norm(signal.correlate(path + 2 * kSequenceSamples, kSequenceM, mode.m1_shift));
-        }
+        for (int path : paths) score += signal.score_m1(path + 2 * kSequenceSamples, mode);
         if (score > m1) {
             m1 = score;
             best_mode = &mode;
@@ -103,25 +72,23 @@ Candidate examine(const Tuned& signal, int position) {
 
 // Fast fading moves each path's carrier between A and M1, by as much as hides it from a single
 // correlation. A clear preamble can afford the noise that comes with trying several.
-std::vector<const Mode*> plausible_modes(const Sample* filtered, int position, double offset_hz) {
+std::vector<const Mode*> plausible_modes(const Planes& filtered, int position, double offset_hz) {
     std::vector<Tuned> tunings;
     for (double step_hz : kFlutterStepsHz) tunings.emplace_back(filtered, offset_hz + step_hz);
-    const auto score = [&](int at, std::string_view sequence, int shift) {
-        float best = 0;
-        for (const Tuned& tuned : tunings) {
-            best = std::max(best, std::norm(tuned.correlate(at, sequence, shift)));
-        }
-        return best;
+    const auto best = [&](auto score, const auto&... where) {
+        float most = 0;
+        for (const Tuned& tuned : tunings) most = std::max(most, (tuned.*score)(where...));
+        return most;
     };
     std::array<float, kModes.size()> votes{};
     for (int path = position - kEchoReach; path <= position + kEchoReach; ++path) {
         // Every path that A shows well counts alike: their strengths may have swapped by M1.
         const float shown =
-            score(path, kSequenceA, 0) + score(path + kSequenceSamples, kSequenceA, 0);
+            best(&Tuned::score_a, path) + best(&Tuned::score_a, path + kSequenceSamples);
         if (shown < kEchoScore) continue;
         const float weight = std::min(shown, kConfirmed);
         for (size_t i = 0; i < votes.size(); ++i) {
-            votes[i] += weight * score(path + 2 * kSequenceSamples, kSequenceM, kModes[i].m1_shift);
+            votes[i] += weight * best(&Tuned::score_m1, path + 2 * kSequenceSamples, kModes[i]);
         }
     }
     const float least = kRivalShare * std::ranges::max(votes);
@@ -137,13 +104,13 @@ std::vector<const Mode*> plausible_modes(const Sample* filtered, int position, d
 // The turn from one A to the next places the carrier between the correlator's steps.
 double refined_offset_hz(const Tuned& signal, int position, double coarse_hz) {
     constexpr double kRadiansPerHz = 2 * kPi * kSequenceLength / kSymbolRate;
-    const std::complex<double> turn = signal.correlate(position + kSequenceSamples, kSequenceA) *
-                                      std::conj(signal.correlate(position, kSequenceA));
+    const std::complex<double> turn =
+        signal.correlate_a(position + kSequenceSamples) * std::conj(signal.correlate_a(position));
     return coarse_hz + std::arg(turn * std::polar(1.0, -coarse_hz * kRadiansPerHz)) / kRadiansPerHz;
 }
 
 // In a fade the highest peak can be one sequence early or late, so all three places compete.
-std::optional<Detection> confirm(const Sample* filtered, int peak, double offset_hz) {
+std::optional<Detection> confirm(const Planes& filtered, int peak, double offset_hz) {
     const Tuned signal(filtered, offset_hz);
     Candidate best;
     for (int position : {peak - kSequenceSamples, peak, peak + kSequenceSamples}) {
@@ -167,8 +134,8 @@ Samples filter(const Samples& signal) {
 
 std::optional<Detection> search(const Sample* start) {
     const Samples window = filter(normalised({start - kSearchBefore, start + kSearchAfter}));
-    const Sample* filtered = &window[kSearchBefore];
-    const std::vector<Match> matches = scan_for_a(filtered);
+    const std::vector<Match> matches = scan_for_a(&window[kSearchBefore]);
+    const Planes filtered(window, kSearchBefore);
     for (int position = 0; position < kSearchStride; ++position) {
         if (matches[position].score < kTrigger) continue;
         const auto peak = std::max_element(

@@ -1,5 +1,6 @@
 #include "dsp/hfdl/encoder.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "dsp/hfdl/trellis.h"
@@ -8,13 +9,19 @@ namespace aeromodem::hfdl {
 
 Bits convolve(Octets octets, int user_bits) {
     octets.resize(user_bits / 8 + 1);
-    Bits coded;
+    static constexpr auto kPairs = [] {
+        std::array<std::array<std::uint8_t, 2>, 2 * Trellis::kStates> pairs{};
+        for (unsigned history = 0; history < pairs.size(); ++history) {
+            pairs[history] = {code_pair(history) >= 2, code_pair(history) % 2 == 1};
+        }
+        return pairs;
+    }();
+    Bits coded(2 * user_bits);
+    auto next = coded.begin();
     unsigned history = 0;
-    for (int n = 0; n < user_bits; ++n) {
+    for (unsigned n = 0, end = user_bits; n < end; ++n) {
         history = history << 1 | (octets[n / 8] >> n % 8 & 1);
-        const int pair = code_pair(history);
-        coded.push_back(pair >> 1);
-        coded.push_back(pair & 1);
+        next = std::copy_n(kPairs[history % kPairs.size()].begin(), 2, next);
     }
     return coded;
 }
@@ -30,7 +37,7 @@ std::vector<Phase> encode_burst(const Octets& pdu, const Mode& mode) {
     }
     const Bits coded = convolve(pdu, mode.user_bits());
     const std::vector<int>& order = coded_bit_order(mode);
-    std::vector<Phase> burst = empty_burst(mode);
+    std::vector<Phase> burst = for_mode<empty_burst>(mode);
     const int bits = mode.bits_per_symbol;
     for (int i = 0; i < mode.data_symbols(); ++i) {
         int label = 0;

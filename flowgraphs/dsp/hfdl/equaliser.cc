@@ -1,5 +1,6 @@
 // With H the channel, V the symbols' variances and N the noise, a block's posterior covariance is
 // V^½·C·V^½, where C is the inverse of I + V^½·HᴴH·V^½ / N. HᴴH is banded by the delay spread.
+// The blocks are independent, so eight are equalised at once, one in each lane.
 #include "dsp/hfdl/equaliser.h"
 
 #include <algorithm>
@@ -15,6 +16,21 @@ namespace {
 constexpr float kLeastVariance = 0.01f;
 // Es/N0 is taken as 25 dB at most, which keeps the matrix well away from singular.
 constexpr double kLeastNoiseShare = 0.003;
+static_assert(kModes.front().blocks() % kLanes == 0 && kModes.back().blocks() % kLanes == 0);
+
+using Complex = std::complex<Lanes>;
+using Deviations = std::array<Lanes, kBlockLength>;
+using Gains = std::array<Complex, kBlockLength>;
+
+Complex gather(const auto& of_lane) {
+    Lanes i, q;
+    for (int lane = 0; lane < kLanes; ++lane) {
+        const Sample value = of_lane(lane);
+        i.each[lane] = value.real();
+        q.each[lane] = value.imag();
+    }
+    return {i, q};
+}
 
 // One term of HᴴH: how much of a symbol on one path is read `lag` symbols later on another.
 struct Coupling {
@@ -36,18 +52,26 @@ public:
     }
 
     void equalise(int first, Sample* evidence) const {
-        float deviations[kBlockLength];
-        Samples pull(kBlockLength);
-        for (int i = 0; i < kBlockLength; ++i) {
-            deviations[i] = std::sqrt(std::max(kLeastVariance, model_.symbols.variance[first + i]));
-            pull[i] = usable(combine_paths(first + i)) * (deviations[i] / noise_);
+        const Deviations deviations = deviations_from(first);
+        std::vector<Gains> gains;  // each times its symbol's deviation
+        std::vector<Complex> pull(kBlockLength);
+        for (const Path& path : model_.paths) {
+            gains.push_back(gains_from(first, path, deviations));
+            add_pull(first, path, gains.back(), pull);
         }
-        const BandMatrix<Sample> matrix = precision(first, deviations);
-        const Samples correction = matrix.solve(std::move(pull));
-        const std::vector<float> left = matrix.inverse_diagonal();
+        const BandMatrix<Complex> matrix = precision(gains);
+        const std::vector<Complex> correction = matrix.solve(std::move(pull));
+        const std::vector<Lanes> left = matrix.inverse_diagonal();
         for (int i = 0; i < kBlockLength; ++i) {
-            const Sample own = model_.symbols.mean[first + i] * ((1 - left[i]) / deviations[i]);
-            evidence[i] = (correction[i] + own) / (deviations[i] * left[i] * (is_real_ ? 2 : 1));
+            const Complex mean = gather(
+                [&](int lane) { return model_.symbols.mean[first + lane * kBlockPeriod + i]; });
+            const Complex own = mean * ((1 - left[i]) / deviations[i]);
+            const Complex seen =
+                (correction[i] + own) * ((is_real_ ? 0.5f : 1) / (deviations[i] * left[i]));
+            for (int lane = 0; lane < kLanes; ++lane) {
+                evidence[lane * kBlockLength + i] = {seen.real().each[lane],
+                                                     seen.imag().each[lane]};
+            }
         }
     }
 
@@ -62,38 +86,59 @@ private:
     }
 
     // BPSK lies on the real axis, so half of the noise and of the echoes can be left out.
-    Sample usable(Sample value) const { return is_real_ ? value.real() : value; }
+    Complex usable(Complex value) const { return is_real_ ? Complex(value.real()) : value; }
 
-    Sample combine_paths(int symbol) const {
-        Sample sum = 0;
-        for (const Path& path : model_.paths) {
-            const double position = path.timing.position(symbol, model_.symbols.size());
-            sum += std::conj(path.gain.at(symbol)) * pulse_.at(model_.residual, position);
+    Deviations deviations_from(int first) const {
+        Deviations deviations;
+        for (int lane = 0; lane < kLanes; ++lane) {
+            const float* variances = &model_.symbols.variance[first + lane * kBlockPeriod];
+            float roots[kBlockLength];
+            for (int i = 0; i < kBlockLength; ++i) {
+                roots[i] = std::sqrt(std::max(kLeastVariance, variances[i]));
+            }
+            for (int i = 0; i < kBlockLength; ++i) deviations[i].each[lane] = roots[i];
         }
-        return sum;
+        return deviations;
     }
 
-    BandMatrix<Sample> precision(int first, const float* deviations) const {
-        BandMatrix<Sample> matrix(kBlockLength, band_);
-        std::vector<std::array<Sample, kBlockLength>> gains(model_.paths.size());
-        for (size_t path = 0; path < gains.size(); ++path) {
-            for (int i = 0; i < kBlockLength; ++i) {
-                gains[path][i] = model_.paths[path].gain.at(first + i) * deviations[i];
-            }
+    static Gains gains_from(int first, const Path& path, const Deviations& deviations) {
+        Gains gains;
+        for (int cell = 0; cell < kBlockLength; cell += kCellSymbols) {
+            const Complex gain =
+                gather([&](int lane) { return path.gain.at(first + lane * kBlockPeriod + cell); });
+            for (int i = cell; i < cell + kCellSymbols; ++i) gains[i] = gain * deviations[i];
         }
+        return gains;
+    }
+
+    void add_pull(int first, const Path& path, const Gains& gains,
+                  std::vector<Complex>& pull) const {
+        Sample heard[kLanes][kBlockLength + 2];  // a whole number of vectors
+        for (int lane = 0; lane < kLanes; ++lane) {
+            const double position = path.timing.run_position(first + lane * kBlockPeriod,
+                                                             kBlockLength, model_.symbols.size());
+            matched_filter().read(model_.residual, position, 2, heard[lane]);
+        }
+        for (int i = 0; i < kBlockLength; ++i) {
+            const Complex residual = gather([&](int lane) { return heard[lane][i]; });
+            pull[i] += usable(std::conj(gains[i]) * residual) * Lanes(1 / noise_);
+        }
+    }
+
+    BandMatrix<Complex> precision(const std::vector<Gains>& gains) const {
+        BandMatrix<Complex> matrix(kBlockLength, band_);
         for (const auto& [read, sent, lag, overlap] : couplings_) {
-            const float scale = overlap / noise_;
+            const Lanes scale = overlap / noise_;
             for (int i = 0; i + lag < kBlockLength; ++i) {
                 matrix.column(i)[lag] +=
                     usable(std::conj(gains[read][i + lag]) * gains[sent][i]) * scale;
             }
         }
-        for (int i = 0; i < kBlockLength; ++i) matrix.column(i)[0] += 1;
+        for (int i = 0; i < kBlockLength; ++i) matrix.column(i)[0] += Lanes(1);
         matrix.factorise(1);
         return matrix;
     }
 
-    const Interpolator& pulse_ = matched_filter();
     const ChannelModel& model_;
     const bool is_real_;
     const float noise_;
@@ -106,7 +151,7 @@ private:
 AEROMODEM_VECTORISED Evidence equalise(const ChannelModel& model, const Mode& mode) {
     const BlockEqualiser equaliser(model, mode);
     Evidence evidence(mode.data_symbols());
-    for (int i = 0; i < mode.data_symbols(); i += kBlockLength) {
+    for (int i = 0; i < mode.data_symbols(); i += kLanes * kBlockLength) {
         equaliser.equalise(data_position(i) - kFirstModelled, &evidence[i]);
     }
     return evidence;

@@ -5,7 +5,7 @@
 
 #include "dsp/hfdl/baseband.h"
 #include "dsp/hfdl/path_search.h"
-#include "dsp/vectors.h"
+#include "dsp/hfdl/readings.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -26,62 +26,15 @@ static_assert(kBurstMargin >=
               2 * (kLargestDelay + kLargestDrift * kModes.back().burst_symbols() / 2) +
                   kFilterReach);
 
-// For each symbol on a path, the power that the uncertain part of any symbol on any path adds.
-std::vector<float> leakage(const ChannelModel& model, const Path& path) {
-    const int symbols = model.symbols.size();
-    std::vector<float> leaked(symbols), source(symbols);
-    for (const Path& other : model.paths) {
-        for (int n = 0; n < symbols; ++n) {
-            source[n] = model.symbols.variance[n] * std::norm(other.gain.at(n));
-        }
-        const double lead = path.timing.delay - other.timing.delay;
-        const int reach = &other == &path ? 0 : kOverlapReach;
-        const int nearest = static_cast<int>(std::lround(lead));
-        for (int lag = nearest - reach; lag <= nearest + reach; ++lag) {
-            const float share = std::pow(pulse_overlap(lead - lag), 2);
-            for (int n = std::max(0, -lag); n < std::min(symbols, symbols - lag); ++n) {
-                leaked[n] += share * source[n + lag];
-            }
-        }
-    }
-    return leaked;
-}
-
-// One symbol of which something is known, read on one path with the other paths taken away.
-struct Reading {
-    int symbol;
-    Sample value;
-    Sample residual_slope;
-    float leaked;
-    float weight;
-};
-
-AEROMODEM_VECTORISED std::vector<Reading> read_path(const ChannelModel& model, const Path& path) {
-    const Interpolator &pulse = matched_filter(), &slope = matched_filter_slope();
-    const std::vector<float> leaked = leakage(model, path);
-    const int symbols = model.symbols.size();
-    std::vector<Reading> readings;
-    readings.reserve(symbols);
-    for (int n = 0; n < symbols; ++n) {
-        const Sample mean = model.symbols.mean[n];
-        if (mean == 0.f) continue;
-        const double position = path.timing.position(n, symbols);
-        readings.push_back({n, pulse.at(model.residual, position) + mean * path.gain.at(n),
-                            slope.at(model.residual, position), leaked[n],
-                            1 / (static_cast<float>(model.noise) + leaked[n])});
-    }
-    return readings;
-}
-
 GainTrack fit_gain(GainTrack gain, const std::vector<Reading>& readings, const Beliefs& symbols) {
-    std::vector<GainObservation> cells(symbols.size() / kCellSymbols);
+    const int cells = symbols.size() / kCellSymbols;
+    GainObservations seen{std::vector<float>(cells), Samples(cells)};
     for (const Reading& reading : readings) {
-        const Sample mean = symbols.mean[reading.symbol];
-        GainObservation& cell = cells[reading.symbol / kCellSymbols];
-        cell.weight += reading.weight * std::norm(mean);
-        cell.weighted += reading.weight * std::conj(mean) * reading.value;
+        const int cell = reading.symbol / kCellSymbols;
+        seen.weights[cell] = reading.weight;
+        seen.weighted[cell] = reading.residual + reading.weight * gain.at(reading.symbol);
     }
-    gain.fit(cells);
+    gain.fit(std::move(seen));
     return gain;
 }
 
@@ -90,13 +43,13 @@ struct TimingErrors {
     double weight = 1;  // the prior: a path is within about a symbol of where it was found
     double time = 0, time_squared = 0, error = 0, error_time = 0;
 
-    TimingErrors(const Path& path, const std::vector<Reading>& readings, const Beliefs& symbols) {
+    TimingErrors(const GainTrack& gain, const std::vector<Reading>& readings,
+                 const Beliefs& symbols) {
         for (const Reading& reading : readings) {
-            const Sample expected = symbols.mean[reading.symbol] * path.gain.at(reading.symbol);
+            const Sample expected = gain.at(reading.symbol);
             const double t = reading.symbol - symbols.size() / 2;
             const double w = 2 * kCurvature * reading.weight * std::norm(expected);
-            const double e =
-                2 * reading.weight * std::real(std::conj(expected) * reading.residual_slope);
+            const double e = 2 * std::real(std::conj(expected) * reading.slope);
             weight += w;
             time += w * t;
             time_squared += w * t * t;
@@ -131,16 +84,15 @@ std::vector<Timing> corrected_timings(const ChannelModel& model,
     return timings;
 }
 
-// The likeliest noise, from the symbols that are known for certain.
-double measure_noise(const ChannelModel& model, const Path& path,
+// The likeliest noise, once a path has taken a new gain.
+double measure_noise(const ChannelModel& model, const Path& path, const GainTrack& gain,
                      const std::vector<Reading>& readings) {
     double excess = 0, weight = 0;
     for (const Reading& reading : readings) {
-        if (model.symbols.variance[reading.symbol] > 0) continue;
-        const Sample expected = model.symbols.mean[reading.symbol] * path.gain.at(reading.symbol);
-        const double w = reading.weight * reading.weight;
-        excess += w * (std::norm(reading.value - expected) - reading.leaked);
-        weight += w;
+        const Sample change = gain.at(reading.symbol) - path.gain.at(reading.symbol);
+        excess += reading.noise_excess + reading.noise_weight * std::norm(change) -
+                  2 * std::real(std::conj(change) * reading.noise_residual);
+        weight += reading.noise_weight;
     }
     return std::max({kLeastNoise, model.noise / 30, excess / weight});
 }
@@ -162,9 +114,10 @@ double refine(ChannelModel& model) {
     // The newest path goes first, since its absence spoils the readings of the others.
     for (auto path = model.paths.rbegin(); path != model.paths.rend(); ++path) {
         const std::vector<Reading> readings = read_path(model, *path);
-        change_gain(model, *path, fit_gain(path->gain, readings, model.symbols));
-        errors.emplace(errors.begin(), *path, readings, model.symbols);
-        noise = measure_noise(model, *path, readings);
+        GainTrack gain = fit_gain(path->gain, readings, model.symbols);
+        errors.emplace(errors.begin(), gain, readings, model.symbols);
+        noise = measure_noise(model, *path, gain, readings);
+        change_gain(model, *path, std::move(gain));
     }
     model.noise = noise;
 

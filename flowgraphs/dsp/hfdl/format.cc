@@ -57,12 +57,7 @@ static std::vector<int> make_coded_bit_order(const Mode& mode) {
 }
 
 const std::vector<int>& coded_bit_order(const Mode& mode) {
-    static const auto orders = [] {
-        std::array<std::vector<int>, kModes.size()> all;
-        for (size_t i = 0; i < all.size(); ++i) all[i] = make_coded_bit_order(kModes[i]);
-        return all;
-    }();
-    return orders[&find_mode(mode.bit_rate, mode.slots) - kModes.data()];
+    return for_mode<make_coded_bit_order>(mode);
 }
 
 }  // namespace aeromodem::hfdl

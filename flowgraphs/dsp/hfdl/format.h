@@ -65,6 +65,17 @@ inline constexpr std::array<Mode, 8> kModes{{
 // Throws std::invalid_argument if there is no such mode.
 const Mode& find_mode(int bit_rate, int slots);
 
+// What `make` gives for a mode, made once.
+template <auto make>
+const auto& for_mode(const Mode& mode) {
+    static const auto tables = [] {
+        std::vector<decltype(make(kModes[0]))> all;
+        for (const Mode& each : kModes) all.push_back(make(each));
+        return all;
+    }();
+    return tables[&find_mode(mode.bit_rate, mode.slots) - kModes.data()];
+}
+
 // A symbol is a phase in eighths of a turn.
 using Phase = uint8_t;
 constexpr Phase kHalfTurn = 4;

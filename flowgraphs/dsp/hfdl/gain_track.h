@@ -8,11 +8,11 @@ namespace aeromodem::hfdl {
 // The gain is taken as constant over a cell.
 constexpr int kCellSymbols = 5;
 
-// What a cell's symbols say of the gain: the inverse of their estimate's variance, and that
+// What each cell's symbols say of the gain: the inverse of their estimate's variance, and that
 // estimate times this weight.
-struct GainObservation {
-    float weight = 0;
-    Sample weighted = 0;
+struct GainObservations {
+    std::vector<float> weights;
+    Samples weighted;
 };
 
 class GainTrack {
@@ -21,10 +21,12 @@ public:
     GainTrack(int cells, double power) : gains_(cells), prior_power_(power) {}
 
     // Each call also improves the spread, shift and power that the next one assumes.
-    void fit(const std::vector<GainObservation>& cells);
+    void fit(GainObservations cells);
 
-    Sample at(int symbol) const { return gains_[symbol / kCellSymbols]; }
-    double power() const;
+    Sample at(int symbol) const { return gains_[static_cast<unsigned>(symbol) / kCellSymbols]; }
+    // The mean of the real part of this gain times the other's conjugate.
+    double correlation(const GainTrack& other) const;
+    double power() const { return correlation(*this); }
     double shift_hz() const { return shift_hz_; }
     double spread_hz() const;
     // The log-likelihood ratio of this path against none.

@@ -53,6 +53,8 @@ bool is_free(const ChannelModel& model, double delay) {
 }  // namespace
 
 AEROMODEM_VECTORISED std::optional<Path> find_path(const ChannelModel& model) {
+    double best_power = kLeastShare * model.signal_power();
+    if (model.noise < best_power / 2) return std::nullopt;  // a missing path counts as noise
     const Path& first = model.paths.front();
     const Samples filtered = filter_residual(model, first.timing.drift);
     const double forgetting_hz = 2 * std::max(kLeastSpreadHz, first.gain.spread_hz());
@@ -84,7 +86,6 @@ AEROMODEM_VECTORISED std::optional<Path> find_path(const ChannelModel& model) {
     }
 
     std::optional<Path> found;
-    double best_power = kLeastShare * model.signal_power();
     for (int i = 0; i < kDelays; ++i) {
         const double power = agreements[i].sum / sum_of_unit_path;
         if (power > best_power && is_free(model, delay_of(i)) &&

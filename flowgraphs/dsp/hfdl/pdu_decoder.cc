@@ -25,7 +25,7 @@ Octets trace_from_flush(const Trellis& trellis, int pdu_octets) {
 }
 
 Octets trace_from_end(const Trellis& trellis) {
-    return trellis.trace_back(trellis.steps(), trellis.best_state(trellis.steps()));
+    return trellis.trace_back(trellis.steps(), trellis.best_end());
 }
 
 // Octets that start with a good header, and hold at least the PDU and its flush.

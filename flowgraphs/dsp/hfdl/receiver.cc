@@ -4,6 +4,7 @@
 
 #include "dsp/hfdl/burst_decoder.h"
 #include "dsp/hfdl/detector.h"
+#include "dsp/silence.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -16,9 +17,7 @@ class StreamReceiver final : public Receiver {
 public:
     std::vector<Frame> push(std::span<const Sample> samples) override {
         held_.insert(held_.end(), samples.begin(), samples.end());
-        for (Sample& sample : std::span(held_).last(samples.size())) {
-            if (!std::isfinite(sample.real()) || !std::isfinite(sample.imag())) sample = 0;
-        }
+        silence_from(INFINITY, std::span(held_).last(samples.size()));
         std::vector<Frame> frames;
         while (has_enough()) step(frames);
         held_.erase(held_.begin(), held_.begin() + (cursor_ - kHistory - first_));

@@ -7,25 +7,34 @@ namespace aeromodem::hfdl {
 namespace {
 
 constexpr int kMostBits = 3;
+constexpr int kFirstRun = (kFirstData - kFirstModelled) % kProbeLength;
 
 bool label_bit(int label, int bit, int bits) { return label >> (bits - 1 - bit) & 1; }
 
-}  // namespace
-
-Beliefs known_symbols(const Mode& mode) {
+Beliefs make_known_symbols(const Mode& mode) {
     const std::vector<Phase> burst = empty_burst(mode);
     const int size = mode.burst_symbols() - kFirstModelled;
-    Beliefs beliefs{Samples(size), std::vector<float>(size, 1)};
+    Beliefs beliefs{Samples(size), std::vector<float>(size, 1), {}};
     for (int n = kFirstA; n < mode.burst_symbols(); ++n) {
         if (n >= kFirstData && (n - kFirstData) % kBlockPeriod < kBlockLength) continue;
         beliefs.mean[n - kFirstModelled] = kPoints[burst[n]];
         beliefs.variance[n - kFirstModelled] = 0;
     }
+    for (int run = kFirstRun; run < size; run += kProbeLength) {
+        if (beliefs.variance[run + kProbeLength - 1] == 0) beliefs.runs.push_back(run);
+    }
     return beliefs;
 }
 
+}  // namespace
+
+const Beliefs& known_symbols(const Mode& mode) { return for_mode<make_known_symbols>(mode); }
+
 Beliefs expected_symbols(const Mode& mode, const SoftBits& channel_bits) {
     Beliefs beliefs = known_symbols(mode);
+    beliefs.runs.clear();
+    for (int run = kFirstRun; run < beliefs.size(); run += kProbeLength)
+        beliefs.runs.push_back(run);
     const int bits = mode.bits_per_symbol;
     for (int i = 0; i < mode.data_symbols(); ++i) {
         float ones[kMostBits];

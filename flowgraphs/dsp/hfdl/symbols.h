@@ -14,6 +14,7 @@ constexpr int kFirstModelled = kFirstData - 550;
 struct Beliefs {
     Samples mean;
     std::vector<float> variance;
+    std::vector<int> runs;  // the first symbol of each kProbeLength that have a mean other than 0
 
     int size() const { return static_cast<int>(mean.size()); }
 };
@@ -22,7 +23,7 @@ struct Beliefs {
 using Evidence = Samples;
 
 // The preamble and the probes. The prekey counts as unknown, since its level may differ.
-Beliefs known_symbols(const Mode& mode);
+const Beliefs& known_symbols(const Mode& mode);
 
 // The known symbols, and the data that these channel bits imply.
 Beliefs expected_symbols(const Mode& mode, const SoftBits& channel_bits);

@@ -22,13 +22,18 @@ public:
     static constexpr int kStates = 1 << kMemory;
     using Metrics = std::array<float, kStates>;
 
+    // Which branch won, over 32 steps: a word for each even state, and then for each odd one.
+    using Choices = std::array<std::uint32_t, kStates>;
+
     explicit Trellis(SoftBits coded);
 
+    const SoftBits& coded() const { return coded_; }
     int steps() const { return static_cast<int>(coded_.size() / 2); }
+    int best_end() const { return best_end_; }
 
-    // The log-likelihood of the best path into each state, less a constant for each step.
-    const Metrics& metrics(int step) const { return metrics_[step]; }
-    int best_state(int step) const;
+    // The log-likelihood of the best path into each state, less a constant for each step. Only the
+    // second chances need these, so they are worked out when first asked for.
+    const Metrics& metrics(int step) const;
 
     // The log-likelihood of a branch that leaves `step` with this pair of coded bits.
     float pair_metric(int step, int pair) const {
@@ -49,7 +54,9 @@ public:
 
 private:
     SoftBits coded_;
-    std::vector<Metrics> metrics_;
+    std::vector<Choices> choices_;
+    int best_end_;
+    mutable std::vector<Metrics> metrics_;
 };
 
 }  // namespace aeromodem::hfdl

@@ -36,10 +36,9 @@ public:
             throw std::invalid_argument("an HFDL burst holds one PDU, not " +
                                         std::to_string(burst.frames.size()));
         }
-        Samples symbols;
-        for (Phase phase : encode_burst(burst.frames[0], choose_mode(burst))) {
-            symbols.push_back(kPoints[phase]);
-        }
+        const std::vector<Phase> phases = encode_burst(burst.frames[0], choose_mode(burst));
+        Samples symbols(phases.size());
+        for (size_t n = 0; n < phases.size(); ++n) symbols[n] = kPoints[phases[n]];
         return symbols;
     }
 };

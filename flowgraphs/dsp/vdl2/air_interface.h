@@ -1,7 +1,9 @@
 // The constants of the VDL Mode 2 physical layer (ICAO Annex 10, Volume III, Part I, chapter 6).
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <functional>
 
 #include "dsp/types.h"
 
@@ -43,11 +45,18 @@ constexpr std::size_t symbols_for(std::size_t bits) {
 
 // Scrambles or descrambles everything after the sync word: s[n] = s[n−1] XOR s[n−15].
 inline void scramble(Bits& bits) {
-    unsigned state = 0b110100101011001;  // s[−1] is the highest bit
-    for (auto& bit : bits) {
-        const unsigned next = ((state >> 14) ^ state) & 1;
-        state = (state >> 1) | (next << 14);
-        bit ^= next;
+    static const Bits period = [] {
+        Bits sequence((1 << 15) - 1);
+        unsigned state = 0b110100101011001;  // s[−1] is the highest bit
+        for (auto& bit : sequence) {
+            bit = ((state >> 14) ^ state) & 1;
+            state = (state >> 1) | (bit << 14);
+        }
+        return sequence;
+    }();
+    for (auto first = bits.begin(); first != bits.end();) {
+        const auto end = first + std::min(std::ssize(period), bits.end() - first);
+        first = std::transform(first, end, period.begin(), first, std::bit_xor{});
     }
 }
 

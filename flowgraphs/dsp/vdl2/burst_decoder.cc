@@ -8,6 +8,7 @@
 #include "dsp/vdl2/octets.h"
 #include "dsp/vdl2/parity_solver.h"
 #include "dsp/vdl2/reed_solomon.h"
+#include "dsp/vdl2/second_look.h"
 
 namespace aeromodem::vdl2 {
 namespace {
@@ -61,8 +62,8 @@ int count_corrections(const std::vector<Block>& received, const Mended& mended) 
 
 }  // namespace
 
-DecodedBurst decode_burst(std::span<const Decision> decisions, std::size_t stream_bits) {
-    const std::vector<Block> received = deinterleave(decisions, stream_bits);
+DecodedBurst decode_burst(const Demodulated& signal, std::size_t stream_bits) {
+    const std::vector<Block> received = deinterleave(signal.decisions, stream_bits);
     Mended mended;
     for (const Block& block : received) mended.push_back(block.corrected());
     FramesByPosition frames;
@@ -70,7 +71,8 @@ DecodedBurst decode_burst(std::span<const Decision> decisions, std::size_t strea
 
     if (!fills_stream(frames, stream_bits)) {
         // The RS decoder "mends" one hopeless block in six, so the solver's answer is preferred.
-        const Mended solved = solve_from_parity(received, decisions);
+        const std::vector<Decision> decisions = decide_again(signal);
+        const Mended solved = solve_from_parity(deinterleave(decisions, stream_bits), decisions);
         for (std::size_t i = 0; i < solved.size(); ++i) {
             if (solved[i]) mended[i] = solved[i];
         }

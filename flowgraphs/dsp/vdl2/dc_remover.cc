@@ -1,6 +1,7 @@
 #include "dsp/vdl2/dc_remover.h"
 
 #include "dsp/vdl2/filters.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::vdl2 {
 namespace {
@@ -11,16 +12,19 @@ constexpr double kForgetting = 1.01;
 
 }  // namespace
 
-void DcRemover::remove(std::span<Sample> stretch) {
-    std::complex<double> sum;
-    double energy = 0;
-    for (const std::complex<double> sample : stretch) {
-        sum += sample;
-        energy += std::norm(sample);
+AEROMODEM_VECTORISED void DcRemover::remove(std::span<Sample> stretch) {
+    // Measured from the first sample, so that a large offset costs the spread no precision.
+    const float i = stretch[0].real(), q = stretch[0].imag();
+    Floats sums{}, energies{};
+    for (std::size_t n = 0; n < stretch.size(); n += kLanes / 2) {
+        const Floats four = load(&stretch[n]) - Floats{i, q, i, q, i, q, i, q};
+        sums += four;
+        energies += four * four;
     }
     const double count = stretch.size();
-    const std::complex<double> mean = sum / count;
-    const double spread = std::max(0.0, energy / count - std::norm(mean));
+    const auto from_first = std::complex<double>(sum_of_samples(sums)) / count;
+    const auto mean = std::complex<double>(i, q) + from_first;
+    const double spread = std::max(0.0, sum_of_lanes(energies) / count - std::norm(from_first));
     const double mean_variance = spread * kSamplesPerSymbol / count;
 
     variance_ *= kForgetting;

@@ -12,7 +12,7 @@ namespace aeromodem::vdl2 {
 // averages the stretches' means, trusting the quiet ones most, and starts again when one disagrees.
 class DcRemover {
 public:
-    // Takes the next stretch of the stream, of some tens of symbols.
+    // Takes the next stretch of the stream, of some tens of whole symbols.
     void remove(std::span<Sample> stretch);
 
 private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "dsp/vdl2/sync.h"
 
@@ -12,6 +13,13 @@ struct Decision {
     int second_phase;  // the neighbour that is next nearest
     float margin;      // how much nearer `phase` is; proportional to the log-likelihood ratio
 };
+
+// `aligned` is the symbol at unit level, turned back by `phase`, which is the nearest.
+inline Decision decision_near(int phase, Sample aligned) {
+    const float toward_second = kDiagonal * (aligned.real() + std::abs(aligned.imag()));
+    return {phase, wrap_phase(phase + 1 - 2 * (aligned.imag() < 0)),
+            aligned.real() - toward_second};
+}
 
 // The three bits, still scrambled, of the step between two phases.
 constexpr int triplet_between(int from_phase, int to_phase) {
@@ -25,11 +33,11 @@ inline int phase_before(std::span<const Decision> decisions, std::size_t symbol)
 // The descrambled bits, from the header on.
 inline Bits bits_of(std::span<const Decision> decisions) {
     Bits bits(kBitsPerSymbol * decisions.size());
-    for (std::size_t i = 0; i < decisions.size(); ++i) {
-        const int triplet = triplet_between(phase_before(decisions, i), decisions[i].phase);
-        for (int bit = 0; bit < kBitsPerSymbol; ++bit) {
-            bits[kBitsPerSymbol * i + bit] = (triplet >> (kBitsPerSymbol - 1 - bit)) & 1;
-        }
+    std::uint8_t* next = bits.data();
+    int before = kSyncPhases.back();
+    for (const Decision& decision : decisions) {
+        const int triplet = triplet_between(std::exchange(before, decision.phase), decision.phase);
+        for (int bit = kBitsPerSymbol - 1; bit >= 0; --bit) *next++ = triplet >> bit & 1;
     }
     scramble(bits);
     return bits;

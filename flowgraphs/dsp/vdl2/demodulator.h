@@ -5,13 +5,27 @@
 
 namespace aeromodem::vdl2 {
 
+// The clock and the level are corrected once in so many symbols, which are filtered together.
+inline constexpr int kStretchSymbols = 16;
 // The symbols after the sync word over which the carrier loop is chosen. Every burst has as many.
-inline constexpr std::size_t kOpeningSymbols = 48;
+inline constexpr std::size_t kOpeningSymbols = 3 * kStretchSymbols;
+
+// What a stretch's own symbols show, at its middle.
+struct Stretch {
+    double position;  // in the baseband
+    double phase_rad;
+    double level;
+};
 
 struct Demodulated {
     std::vector<Decision> decisions;
-    double snr_db;  // Es/N0. It reads high where many decisions are wrong, below some 12 dB.
+    double noise;  // the symbols' mean squared distance from their decisions
     double carrier_offset_hz;
+    Samples baseband;  // with the sync word's estimate of the carrier removed
+    std::vector<Stretch> stretches;
+
+    // Es/N0. It reads high where many decisions are wrong, below some 12 dB.
+    double snr_db() const { return kReceiveFilterLossDb - 10 * std::log10(noise); }
 };
 
 // How many samples from the sync word's position on `demodulate` needs, at the slowest clock.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "dsp/silence.h"
 #include "dsp/vdl2/burst_decoder.h"
 #include "dsp/vdl2/dc_remover.h"
 #include "dsp/vdl2/demodulator.h"
@@ -17,15 +18,8 @@ namespace {
 // Work is done at fixed places in the stream, so that how it arrives makes no difference.
 constexpr long kStepSamples = 256;
 constexpr long kDiscardSamples = 64 * kStepSamples;
-// Beyond this, sums of squares would overflow. NaN fails the comparison too.
+// Beyond this, sums of squares would overflow.
 constexpr float kLargestSample = 1e15;
-
-void silence_unusable(std::span<Sample> samples) {
-    for (Sample& sample : samples) {
-        if (!(std::abs(sample.real()) < kLargestSample && std::abs(sample.imag()) < kLargestSample))
-            sample = 0;
-    }
-}
 
 // A burst whose sync word has been found.
 struct PendingBurst {
@@ -67,7 +61,7 @@ public:
 private:
     void step() {
         const auto newest = std::span(buffer_).last(kStepSamples);
-        silence_unusable(newest);
+        silence_from(kLargestSample, newest);
         dc_remover_.remove(newest);
         const long end = std::ssize(buffer_) - kSyncSamples - kGuardSamples;
         for (const Sync& sync : find_syncs(buffer_, end - kStepSamples, end)) {
@@ -114,12 +108,12 @@ private:
 
     bool decode(const PendingBurst& burst) {
         const Demodulated signal = demodulate(buffer_, burst.sync, burst.symbols());
-        DecodedBurst decoded = decode_burst(signal.decisions, burst.lengths.front());
+        DecodedBurst decoded = decode_burst(signal, burst.lengths.front());
         const double sync_s = (buffer_start_ + burst.sync.position) / kSampleRateHz;
         for (Octets& data : decoded.frames) {
             frames_.push_back({.data = std::move(data),
                                .time_s = sync_s - (kRampSymbols + 0.5) / kSymbolRateHz,
-                               .snr_db = signal.snr_db,
+                               .snr_db = signal.snr_db(),
                                .carrier_offset_hz = signal.carrier_offset_hz,
                                .corrections = decoded.corrected_octets,
                                .bit_rate = kBitRate,

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dsp/oscillator.h"
+#include "dsp/trigonometry.h"
 #include "dsp/vectors.h"
 
 namespace aeromodem::vdl2 {
@@ -58,13 +59,14 @@ Word strip_word(const Samples& baseband, double position) {
     return word;
 }
 
-float share_of_tone(const Word& word, double rad_per_symbol) {
-    Oscillator undo(-rad_per_symbol);
+float share_of_tone(const Word& word, float rad_per_symbol) {
+    const Sample turn = phasor_near_one(rad_per_symbol), two = turn * turn, four = two * two;
     Sample sum;
     float energy = 0;
-    for (const Sample symbol : word) {
-        sum += symbol * undo.next();
-        energy += std::norm(symbol);
+    for (int i = 0; i < kSyncSymbols; i += 4) {
+        const Sample* next = &word[i];
+        sum = sum * four + ((next[0] * turn + next[1]) * two + (next[2] * turn + next[3]));
+        energy += (norm(next[0]) + norm(next[1])) + (norm(next[2]) + norm(next[3]));
     }
     return energy > 0 ? std::norm(sum) / (kSyncSymbols * energy) : 0;
 }

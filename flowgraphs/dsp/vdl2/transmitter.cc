@@ -64,11 +64,9 @@ Samples burst_symbols(const std::vector<Octets>& frames) {
     bits.resize(kBitsPerSymbol * symbols_for(bits.size()));
 
     int phase = 0;
-    Samples symbols(kRampSymbols, kConstellation[phase]);
-    const auto send = [&](int step) {
-        phase = wrap_phase(phase + step);
-        symbols.push_back(kConstellation[phase]);
-    };
+    Samples symbols(kRampSymbols + kSyncSymbols + symbols_for(bits.size()), kConstellation[phase]);
+    Sample* next = &symbols[kRampSymbols];
+    const auto send = [&](int step) { *next++ = kConstellation[phase = wrap_phase(phase + step)]; };
     for (const int step : kSyncSteps) send(step);
     for (std::size_t i = 0; i < bits.size(); i += kBitsPerSymbol) {
         const int triplet = bits[i] << 2 | bits[i + 1] << 1 | bits[i + 2];
