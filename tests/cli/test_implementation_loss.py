@@ -24,7 +24,7 @@ A Weaker Receiver
 """
 
 
-@pytest.mark.parametrize(("link", "snr_db"), [("vhf", 13.5), ("hf", 3.5)])
+@pytest.mark.parametrize(("link", "snr_db"), [("vhf", 13.5), ("hf", 3)])
 def test_it_costs_exactly_as_much_as_a_lower_snr(handshake, link, snr_db):
     lossy = handshake(link, {"snr_db": snr_db + 4, "implementation_loss_db": 4}, seed=3)
     lower = handshake(link, {"snr_db": snr_db}, seed=3)
