@@ -63,7 +63,7 @@ Controller And Pilot Exchange Messages On VHF
 Link Recovers From Noise On VHF
     [Documentation]    Near the receiver's threshold frames are lost, and the link layer resends them.
     [Tags]    id:REG-06    req:REC-001    vhf    recovery
-    Use Link    vhf    snr_db=14    carrier_offset_hz=600    clock_offset_ppm=50
+    Use Link    vhf    snr_db=14    frame_octets=251    carrier_offset_hz=600    clock_offset_ppm=50
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87    mutual=true
     Complete Handshake
     Link Should Have Recovered Lost Frames
