@@ -1,4 +1,4 @@
-//! The agent: one static program.
+//! The agent, and the crypto partition with its companions: all static programs.
 
 use std::fs;
 use std::path::PathBuf;
@@ -12,32 +12,69 @@ use crate::process::{output, run};
 use crate::target::Target;
 use crate::{cargo, cross, workspace};
 
-const PROGRAM: &str = "aerorig-agent";
+/// Programs that are built and cached together.
+pub struct Group {
+    name: &'static str,
+    packages: &'static [&'static str],
+    pub programs: &'static [&'static str],
+    /// Folders of the workspace that they don't depend on, so that work there rebuilds nothing.
+    unused: &'static [&'static str],
+}
 
-/// Returns the path of the finished program.
+pub const AGENT: Group = Group {
+    name: "agent",
+    packages: &["aerorig-agent"],
+    programs: &["aerorig-agent"],
+    unused: &["partition"],
+};
+
+pub const PARTITION: Group = Group {
+    name: "partition",
+    packages: &[
+        "aerorig-applications",
+        "aerorig-partition",
+        "aerorig-supervisor",
+    ],
+    programs: &[
+        "aerorig-partition",
+        "aerorig-receiver",
+        "aerorig-sender",
+        "aerorig-supervisor",
+    ],
+    unused: &["agent", "provider"],
+};
+
+/// Returns the path of the finished agent.
 pub fn build(target: &Target) -> Result<PathBuf> {
-    let name = format!("agent-{}", target.triple);
-    let folder = cached(&name, inputs(target)?, |_, result| {
+    Ok(build_group(&AGENT, target)?.join(AGENT.programs[0]))
+}
+
+/// Returns the folder that holds the finished programs.
+pub fn build_group(group: &Group, target: &Target) -> Result<PathBuf> {
+    let name = format!("{}-{}", group.name, target.triple);
+    cached(&name, inputs(group, target)?, |_, result| {
         let mut cargo = cargo::command(target)?;
-        eprintln!("==> Building the agent for {}", target.triple);
+        eprintln!("==> Building the {} for {}", group.name, target.triple);
         let build_dir = workspace().join(match target.board {
             // Another rustc would undo what the PC's has built.
             Some(_) => "target/boards",
             None => "target",
         });
         run(cargo
-            .args(["build", "--release", "--locked", "--package", PROGRAM])
+            .args(["build", "--release", "--locked"])
+            .args(group.packages.iter().flat_map(|name| ["--package", name]))
             .arg("--target-dir")
             .arg(&build_dir))?;
-        let program = build_dir.join(target.triple).join("release").join(PROGRAM);
-        fs::copy(program, result.join(PROGRAM))?;
+        let built = build_dir.join(target.triple).join("release");
+        for program in group.programs {
+            fs::copy(built.join(program), result.join(program))?;
+        }
         Ok(())
-    })?;
-    Ok(folder.join(PROGRAM))
+    })
 }
 
 /// The compiler and the workspace, whose files also fix the C libraries' versions and options.
-fn inputs(target: &Target) -> Result<Inputs> {
+fn inputs(group: &Group, target: &Target) -> Result<Inputs> {
     let mut inputs = Inputs::default();
     let mut rustc = PathBuf::from("rustc");
     if let Some(board) = &target.board {
@@ -48,7 +85,11 @@ fn inputs(target: &Target) -> Result<Inputs> {
     let entries = WalkDir::new(workspace())
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| entry.file_name() != "target" && entry.file_name() != "tests");
+        .filter_entry(|entry| {
+            let name = entry.file_name();
+            let unused = entry.depth() == 1 && group.unused.iter().any(|each| name == *each);
+            !unused && name != "target" && name != "tests"
+        });
     for entry in entries {
         let path = entry?.into_path();
         if path.is_file() {

@@ -25,6 +25,8 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   agent FILE     build the agent and copy it to FILE
   board NAME FILE
                  the same for a board: p2020, pi2 or pi4
+  partition FOLDER [BOARD]
+                 build the crypto partition's programs and copy them to FOLDER
   openssl        build OpenSSL and print where it is
   liboqs         build liboqs and print where it is
   bench          compare the agent's speed with liboqs's own
@@ -42,6 +44,20 @@ fn copy_agent(target: &Target, file: &str) -> Result<()> {
     Ok(())
 }
 
+/// A board's programs get its name after their own.
+fn copy_partition(target: &Target, folder: &str) -> Result<()> {
+    let built = agent::build_group(&agent::PARTITION, target)?;
+    for program in agent::PARTITION.programs {
+        let file = Path::new(folder).join(match &target.board {
+            Some(board) => format!("{program}-{}", board.name),
+            None => program.to_string(),
+        });
+        fs::copy(built.join(program), &file)
+            .with_context(|| format!("writing {}", file.display()))?;
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
@@ -49,6 +65,8 @@ fn main() -> Result<()> {
     match arguments[..] {
         ["agent", file] => copy_agent(target, file)?,
         ["board", name, file] => copy_agent(Target::board(name)?, file)?,
+        ["partition", folder] => copy_partition(target, folder)?,
+        ["partition", folder, name] => copy_partition(Target::board(name)?, folder)?,
         ["openssl"] => println!("{}", openssl::build(target)?.display()),
         ["liboqs"] => println!("{}", liboqs::build(target)?.display()),
         ["bench"] => bench::run(target)?,
