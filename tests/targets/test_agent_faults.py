@@ -1,7 +1,7 @@
 import pytest
 
 from aerorig.errors import BenchError
-from aerorig.targets import agent as agent_module
+from aerorig.targets import caller
 from aerorig.targets.agent import Agent
 from aerorig.targets.local import LocalTransport
 
@@ -17,7 +17,7 @@ from aerorig.targets.local import LocalTransport
     ],
 )
 def test_a_broken_agent_is_a_bench_fault_with_its_cause(tmp_path, monkeypatch, script, cause):
-    monkeypatch.setattr(agent_module, "REPLY_TIMEOUT_S", 1)
+    monkeypatch.setattr(caller, "REPLY_TIMEOUT_S", 1)
     program = tmp_path / "agent"
     program.write_text(f"#!/bin/sh\n{script}\n")
     program.chmod(0o755)

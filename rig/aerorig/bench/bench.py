@@ -17,7 +17,7 @@ from aerorig.bench.radio_link import RadioDataLink
 from aerorig.bench.radio_settings import DEFAULT_LEAD_S
 from aerorig.bench.radios import Radios
 from aerorig.bench.targets import Targets
-from aerorig.errors import UsageError
+from aerorig.errors import LackingError, UsageError
 from aerorig.evidence.events import SIDES, Side
 from aerorig.evidence.log import RunRecord
 from aerorig.schedule.clock import Clock, SimulatedClock, WallClock
@@ -29,6 +29,7 @@ from aerorig.targets.board.host import BoardHost
 from aerorig.targets.host import Host
 from aerorig.targets.local import LocalTransport
 from aerorig.targets.local_host import LocalHost
+from aerorig.targets.supervisor import Supervisor
 from aerorig.targets.transport import Transport
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Bench:
         self.targets = Targets(file)
         self._parts = ExitStack()
         self._agents: dict[str, Agent] = {}
+        self._supervisors: dict[Side | None, Supervisor] = {}
         self._hosts: dict[Side, BoardHost] = {}
         self._modems: dict[str, Loopback] = {}
 
@@ -59,6 +61,7 @@ class Bench:
         """Stop every part. They start afresh if the bench is used again, as after a fault."""
         self.radios.close()
         self._agents.clear()
+        self._supervisors.clear()
         self._hosts.clear()
         self._modems.clear()
         with self._parts:
@@ -75,7 +78,22 @@ class Bench:
     def target(self, side: Side) -> Agent:
         if side in self.file.foreign:
             raise UsageError(f"the {side} of the bench {self.file.name} doesn't run the agent")
+        if self.targets.shares_console(side) and side in self._supervisors:
+            self._supervisors.pop(side).close()
         return self._agent(f"the {side}", partial(self.targets.transport, side))
+
+    def supervisor(self, side: Side | None) -> Supervisor:
+        """Give what runs a side's crypto partition, or with no side the rig's own, on the PC."""
+        name = f"the {side}" if side else "the rig's own supervisor"
+        if side and side in self.file.foreign:
+            raise LackingError(f"{name} is your own DTLS stack, and has no crypto partition")
+        if side and self.targets.shares_console(side) and name in self._agents:
+            self.run_parts.close()
+            self._agents.pop(name).close()
+        if side not in self._supervisors:
+            self._supervisors[side] = self.targets.supervisor(name, side)
+            self._parts.callback(self._supervisors[side].close)
+        return self._supervisors[side]
 
     @property
     def workshop(self) -> Agent:

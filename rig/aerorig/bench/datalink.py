@@ -57,6 +57,11 @@ class DataLink(ABC):
     def failure(self) -> str | None:
         """Why a station gave the link up, if one has."""
 
+    @property
+    def idle(self) -> bool:
+        """Whether all that was sent has arrived, and has been acknowledged."""
+        return self.datagrams_in_transit == 0
+
     @abstractmethod
     def connect(self) -> str | None:
         """Set the link up, and give the reason if that fails."""

@@ -37,6 +37,10 @@ class RadioDataLink(DataLink):
         return all(station.up for station in self._ends)
 
     @property
+    def idle(self) -> bool:
+        return super().idle and all(station.idle for station in self._ends)
+
+    @property
     def failure(self) -> str | None:
         for station in self._ends:
             if station.down_reason:

@@ -1,5 +1,6 @@
 """Reaches each side's target in the way that the bench file says."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from aerorig.bench.file import BenchFile
@@ -12,6 +13,7 @@ from aerorig.targets.local import LocalTransport
 from aerorig.targets.qemu import QemuTransport
 from aerorig.targets.serial.shell import SerialShell
 from aerorig.targets.ssh import SshShell
+from aerorig.targets.supervisor import COMPANIONS, Supervisor
 from aerorig.targets.transport import Transport
 
 _SHELLS: dict[str, Connect] = {"serial": SerialShell, "ssh": SshShell}
@@ -42,3 +44,24 @@ class Targets:
         if self._access[side].kind == "qemu":
             return QemuTransport(self._access[side], self._logs[side])
         return LocalTransport()
+
+    def shares_console(self, side: Side) -> bool:
+        """Whether only one of the agent and the supervisor can run there at a time."""
+        return self._access[side].kind == "serial"
+
+    def supervisor(self, name: str, side: Side | None) -> Supervisor:
+        """Start a side's supervisor, or with no side one on the PC."""
+        access = self._access[side] if side else Access()
+        files = {role: access.agent_file(role) for role in COMPANIONS}
+        transport: Transport
+        launcher: Sequence[str] = ()
+        if side and side in self.boards:
+            transport = BoardTransport(self.boards[side], "supervisor", COMPANIONS)
+            if access.launcher:
+                launcher = ("/bin/sh", "-c", f'exec {access.launcher} "$@"', "sh")
+        elif side and access.kind == "qemu":
+            transport = QemuTransport(access, self._logs[side], "supervisor")
+            launcher = access.model.emulator
+        else:
+            transport = LocalTransport(access.agent_file("supervisor"))
+        return Supervisor(name, transport, files, launcher)

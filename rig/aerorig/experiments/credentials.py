@@ -8,7 +8,8 @@ from pathlib import Path
 from aerorig.errors import UsageError
 from aerorig.evidence.events import Side
 from aerorig.experiments.profile import Profile
-from aerorig.targets.agent import Agent, RefusedError
+from aerorig.targets.agent import Agent
+from aerorig.targets.caller import RefusedError
 from aerorig.targets.messages import Imported, Issued
 from aerorig.user_files import read_bytes
 

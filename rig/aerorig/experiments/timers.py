@@ -15,7 +15,8 @@ from aerorig.experiments.plan import Plan
 from aerorig.experiments.profile import LONGEST_TIMER_S
 from aerorig.links.headers import HEADER_BYTES
 from aerorig.links.station import Flight
-from aerorig.targets.agent import Agent, RefusedError
+from aerorig.targets.agent import Agent
+from aerorig.targets.caller import RefusedError
 
 Flights = list[tuple[Side, list[int]]]
 """Who sends each flight, and the sizes of its datagrams."""

@@ -13,7 +13,7 @@ from aerorig.evidence.events import (
 )
 from aerorig.experiments.session import Session
 from aerorig.experiments.shortcuts.findings import Findings
-from aerorig.targets.agent import RefusedError
+from aerorig.targets.caller import RefusedError
 from aerorig.wire.session import Session as Wire
 
 

@@ -1,41 +1,18 @@
 """Speaks the agent's protocol over any transport."""
 
-import base64
-import itertools
-import json
-import threading
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel
-
-from aerorig.errors import BenchError
 from aerorig.targets import messages
+from aerorig.targets.caller import Caller
 from aerorig.targets.catalogue import Catalogue
 from aerorig.targets.transport import Placement, Transport
 from aerorig.targets.udp import Address
 
-Reply = TypeVar("Reply", bound=BaseModel)
 
-REPLY_TIMEOUT_S = 300.0
-"""Long enough for the slowest key generation."""
-_ENCODER = json.JSONEncoder(default=lambda data: base64.b64encode(data).decode())
-
-
-class RefusedError(BenchError):
-    """The agent turned a request down. Where users' input caused that, callers say so instead."""
-
-    def __init__(self, target: str, command: str, reason: str) -> None:
-        super().__init__(f"{target} refused `{command}`: {reason}")
-        self.reason = reason
-
-
-class Agent:
+class Agent(Caller):
     def __init__(self, name: str, transport: Transport) -> None:
-        self.name = name
-        self.transport = transport
-        self._ids = itertools.count(1)
-        self._turn = threading.Lock()  # A live endpoint is polled from a thread of its own.
+        super().__init__(name, transport)
         self._algorithms: dict[str, list[str]] = {}
         """Those that each open endpoint uses, to be named if the agent dies."""
         self._known_answers: dict[str, bool] = {}
@@ -115,30 +92,6 @@ class Agent:
             answers = self.known_answers(algorithm)
             self._known_answers[algorithm] = answers.passed and bool(answers.checks)
         return self._known_answers[algorithm]
-
-    def close(self) -> None:
-        self.transport.close()
-
-    def _call(self, kind: type[Reply], command: str, busy_s: float = 0, /, **fields: Any) -> Reply:
-        request = {"v": messages.PROTOCOL_VERSION, "id": next(self._ids), "cmd": command, **fields}
-        line = _ENCODER.encode(request)
-        try:
-            with self._turn:
-                answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)
-        except BenchError as error:
-            raise type(error)(f"{self.name}, during {self._task(request)}: {error}") from None
-        try:
-            reply = json.loads(answer)
-            if (reply["v"], reply["id"]) != (request["v"], request["id"]):
-                raise ValueError("another version or request")
-            if "error" in reply:
-                raise RefusedError(self.name, command, reply["error"]["message"])
-            return kind.model_validate(reply["result"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise BenchError(
-                f"{self.name} did not answer `{command}` in version {request['v']} of the agent's "
-                f"protocol: {answer[:200]!r}"
-            ) from error
 
     def _task(self, request: dict[str, Any]) -> str:
         names = self._algorithms.get(request.get("endpoint", ""), [])

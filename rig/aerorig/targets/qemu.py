@@ -12,10 +12,10 @@ from aerorig.targets.transport import Placement
 
 
 class QemuTransport:
-    def __init__(self, access: Access, log: ConsoleLog) -> None:
+    def __init__(self, access: Access, log: ConsoleLog, role: str = "agent") -> None:
         self._access = access
         self._log = log
-        file, emulator = access.agent_file(), access.model.emulator
+        file, emulator = access.agent_file(role), access.model.emulator
         self.program = file.name
         self.program_sha256 = hashlib.sha256(file.read_bytes()).hexdigest()
         log.forget_tail()

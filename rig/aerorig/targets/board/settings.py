@@ -57,12 +57,14 @@ class Access(Settings):
     def model(self) -> Model:
         return MODELS[self.board or "pc"]
 
-    def agent_file(self) -> Path:
-        """Give the agent's file on the PC."""
+    def agent_file(self, role: str = "agent") -> Path:
+        """Give the agent's file on the PC, or that of another of the target's programs."""
         path = self.agent or self.model.agent
+        if role != "agent":
+            path = path.with_name(self.model.agent.name.replace("agent", role))
         if not path.is_file():
             raise BenchError(
-                f"there is no agent for the {self.board} at {path}; "
+                f"there is no {role} for the {self.board or 'PC'} at {path}; "
                 f"`{self.model.build_command}` builds it"
             )
         return path

@@ -1,6 +1,7 @@
 """The agent on a board: installed, started and spoken to through the board's shell."""
 
 import hashlib
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 from aerorig.errors import BenchError, UsageError
@@ -12,17 +13,22 @@ from aerorig.targets.transport import Placement
 
 
 class BoardTransport:
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, role: str = "agent", companions: Sequence[str] = ()) -> None:
+        """`companions` are the roles of the programs that it starts, which go beside it."""
         self._board = board
-        file = board.access.agent_file()
+        file = board.access.agent_file(role)
         content = file.read_bytes()
         self.program = file.name
         self.program_sha256 = hashlib.sha256(content).hexdigest()
-        path = board.path("aerorig-agent")
+        path = board.path(f"aerorig-{role}")
+        others = {each: board.access.agent_file(each) for each in companions}
         with ExitStack() as parts:
             shell, identity = parts.enter_context(board.reached())
             _check_machine(board.name, board.access, identity)
             with board.faults_recorded():
+                for each, other in others.items():
+                    title = f"Uploading {other.name} to {board.name}"
+                    install(shell, other.read_bytes(), board.path(f"aerorig-{each}"), title)
                 title = f"Uploading {self.program} to {board.name}"
                 self._read_back = install(shell, content, path, title)
                 board.log.forget_tail()

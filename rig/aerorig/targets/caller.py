@@ -1,0 +1,63 @@
+"""Requests and replies as JSON lines, which the agent and the supervisor both speak."""
+
+import base64
+import itertools
+import json
+import threading
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from aerorig.errors import BenchError
+from aerorig.targets import messages
+from aerorig.targets.transport import Transport
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+REPLY_TIMEOUT_S = 300.0
+"""Long enough for the slowest key generation."""
+_ENCODER = json.JSONEncoder(default=lambda data: base64.b64encode(data).decode())
+
+
+class RefusedError(BenchError):
+    """The program turned a request down. Where users' input caused that, callers say so instead."""
+
+    def __init__(self, target: str, command: str, reason: str) -> None:
+        super().__init__(f"{target} refused `{command}`: {reason}")
+        self.reason = reason
+
+
+class Caller:
+    def __init__(self, name: str, transport: Transport) -> None:
+        self.name = name
+        self.transport = transport
+        self._ids = itertools.count(1)
+        self._turn = threading.Lock()  # A live endpoint is polled from a thread of its own.
+
+    def close(self) -> None:
+        self.transport.close()
+
+    def _call(self, kind: type[Reply], command: str, busy_s: float = 0, /, **fields: Any) -> Reply:
+        request = {"v": messages.PROTOCOL_VERSION, "id": next(self._ids), "cmd": command, **fields}
+        line = _ENCODER.encode(request)
+        try:
+            with self._turn:
+                answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)
+        except BenchError as error:
+            raise type(error)(f"{self.name}, during {self._task(request)}: {error}") from None
+        try:
+            reply = json.loads(answer)
+            if (reply["v"], reply["id"]) != (request["v"], request["id"]):
+                raise ValueError("another version or request")
+            if "error" in reply:
+                raise RefusedError(self.name, command, reply["error"]["message"])
+            return kind.model_validate(reply["result"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise BenchError(
+                f"{self.name} did not answer `{command}` in version {request['v']} of the agent's "
+                f"protocol: {answer[:200]!r}"
+            ) from error
+
+    def _task(self, request: dict[str, Any]) -> str:
+        """Say what was being done, for a fault's message."""
+        return f"`{request['cmd']}`"
