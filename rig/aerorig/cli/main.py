@@ -21,6 +21,7 @@ from aerorig.cli import (
     keygen,
     known_answers,
     modem,
+    partition,
     replay,
     report,
     run,
@@ -43,6 +44,7 @@ app.command()(bridge.bridge)
 app.command()(certs.certs)
 app.command()(campaign.campaign)
 app.add_typer(modem.app, name="modem")
+app.add_typer(partition.app, name="partition")
 app.command()(algorithms.algorithms)
 app.command()(speed.speed)
 app.command()(known_answers.known_answers)

@@ -142,7 +142,7 @@ def _times(test: "CaseResult") -> dict[str, float]:
 
 def _ran_on(test: "CaseResult") -> dict[str, list[str]]:
     runs = [run for attempt in test.attempts for run in attempt.handshakes]
-    notices = (run.result.get("notice") for run in runs if run.result)
+    notices = (each.get("notice") for run in runs for each in (run.result, *run.sealed) if each)
     return {
         "modes": sorted({run.mode for run in runs}),
         "notices": sorted(set(filter(None, notices))),

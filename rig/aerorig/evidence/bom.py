@@ -64,6 +64,8 @@ def _bench_parts(bench: Mapping[str, Any]) -> Iterator[Component]:
             hashes=_hashes(target.get("sha256")),
             properties=_properties({"side": side, **target}),
         )
+        for name, sha256 in target.get("companions", {}).items():
+            yield Component(name=name, type=ComponentType.APPLICATION, hashes=_hashes(sha256))
     for part in (bench, *targets.values(), *bench.get("radios", {}).values()):
         for name in filter(part.get, _NATIVE_LIBRARIES):
             yield Component(name=name, version=part[name], type=ComponentType.LIBRARY)

@@ -122,6 +122,8 @@ class _Reader:
                 handshake.air_sha256 = hashlib.sha256(chained.encode()).hexdigest()
             case logged.Measured():
                 handshake.result = event.result
+            case logged.SealedMeasured():
+                handshake.sealed.append(event.result)
             case logged.BurstRecorded():
                 handshake.recordings.append(event)
 

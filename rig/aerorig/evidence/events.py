@@ -58,6 +58,15 @@ class AlgorithmUsed(Event):
     algorithm: AlgorithmUse
 
 
+class PartitionChanged(Event):
+    """A crypto partition was loaded, signalled or ended."""
+
+    event: Literal["partition"] = "partition"
+    side: Side
+    settings: dict[str, Any]
+    state: dict[str, Any]
+
+
 class TestPlanned(Event):
     event: Literal["test-planned"] = "test-planned"
     case: Case
@@ -192,6 +201,28 @@ class HandshakeStarted(RunEvent):
     certificate_time: int
 
 
+class SealingStarted(RunEvent):
+    """This run carries sealed messages, and has no handshake."""
+
+    event: Literal["sealing-started"] = "sealing-started"
+
+
+class SealedMeasured(RunEvent):
+    event: Literal["sealed-result"] = "sealed-result"
+    result: dict[str, Any]
+
+
+class OpenedAgain(RunEvent):
+    """The rig gave a receiver a message that had arrived, with something about it changed."""
+
+    event: Literal["opened-again"] = "opened-again"
+    change: str
+    recipient: str
+    sender_key_sha256: str
+    sealed: bytes
+    plaintext: bytes | None
+
+
 class DatagramSent(RunEvent):
     event: Literal["datagram-sent"] = "datagram-sent"
     datagram: int
@@ -281,6 +312,7 @@ AnyEvent = Annotated[
     | InputKept
     | BenchDescribed
     | AlgorithmUsed
+    | PartitionChanged
     | TestPlanned
     | TestStarted
     | Checked
@@ -293,6 +325,9 @@ AnyEvent = Annotated[
     | BurstHeard
     | BurstRecorded
     | HandshakeStarted
+    | SealingStarted
+    | SealedMeasured
+    | OpenedAgain
     | DatagramSent
     | DatagramDelivered
     | DatagramLost

@@ -20,7 +20,7 @@ Coverage = Literal["passed", "failed", "incomplete", "no test"]
 
 
 class Handshake(BaseModel):
-    """One run of a link: its set-up, a handshake, and the messages that followed."""
+    """One run of a link: its set-up, a handshake and the messages that followed, or sealed ones."""
 
     run: int = Field(description="Its number in the event log and in the capture's comments.")
     origin_s: float = Field(description="Where its clock starts, in seconds after `started`.")
@@ -30,6 +30,10 @@ class Handshake(BaseModel):
     clock: str
     result: dict[str, Any] | None = Field(
         default=None, description="The fields of `aerorig handshake --json`; null if cut short."
+    )
+    sealed: list[dict[str, Any]] = Field(
+        default=[],
+        description="In a run with no handshake, the fields of `aerorig partition send --json`.",
     )
     air_s: float = 0.0
     duration_s: float = 0.0

@@ -39,6 +39,13 @@ def thesis_handshake(catalogue: Catalogue, kex: str, cert: str) -> dict[str, str
     return None
 
 
+def partition_figure(quantity: str, suite: str) -> float | None:
+    """Give a figure of Varner et al. 2025."""
+    rows = _rows("varner2025_partition.csv")
+    found = (row for row in rows if (row["quantity"], row["suite"]) == (quantity, suite))
+    return next((float(row["value"]) for row in found), None)
+
+
 def _rows(file: str) -> list[dict[str, str]]:
     with (shipped.FIXTURES / "published" / file).open(encoding="utf-8", newline="") as text:
         return list(csv.DictReader(text))

@@ -39,6 +39,8 @@ class Session:
         self.first_contact: FirstContact | None = None
         self.before_reconnecting: Callable[[], None] = lambda: None
         """Called while the first contact's record and link are still this session's."""
+        self.before_probing: Callable[[], None] = lambda: None
+        """Called when both sides are done, before any message is sent."""
         self._log = log
         self._age_s = 0
         """Since the first contact began."""
@@ -127,6 +129,7 @@ class Session:
             return None
         if not self._established:
             return reason or self._describe_stall()
+        self.before_probing()
         if (reason := self._probe()) or not self.reconnection:
             return reason
         # A ticket that was lost must still arrive.

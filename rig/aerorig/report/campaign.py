@@ -36,6 +36,7 @@ def write_campaign_report(
         plots=plots(rows),
         part_names=_PARTS,
         seconds=_seconds,
+        infinity=math.inf,
         values=lambda column: sorted({str(row[column]) for row in rows if row[column]}),
     )
     path.write_text(page, encoding="utf-8")

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from aerorig.evidence.events import BurstHeard, BurstSent, HandshakeStarted, RunEvent, RunStarted
-from aerorig.report.timeline import Entry, timeline
+from aerorig.evidence.events import BurstHeard, BurstSent, RunEvent, RunStarted
+from aerorig.report.timeline import Entry, start_s, timeline
 
 _TOP, _LINE, _LEAST_HEIGHT = 34, 12, 170
 _LABEL_COLUMNS = 46
@@ -37,7 +37,7 @@ class Ladder:
 
 def ladder(events: Sequence[RunEvent]) -> Ladder:
     """Time counts from the first ClientHello or, if there never was one, from the start."""
-    zero_s = next((e.time_s for e in events if isinstance(e, HandshakeStarted)), 0.0)
+    zero_s = start_s(events)
     entries = [e for e in timeline(events) if e.time_s >= 0 and e.what != "link up"]
     span_s = max(events[-1].time_s - zero_s, 1e-3)
     labels = [_label(entry) for entry in entries]

@@ -57,6 +57,9 @@ def _parts(results: Results) -> Iterator[Part]:
             program = f"{target.get('program') or 'a program'} {target.get('agent') or ''}".strip()
             machine = f" ({found})" if (found := machine_words(target)) else ""
             words = f"{_PLACES.get(place, place)}{machine} runs {program}, {hash_words(target)}"
+            if companions := target.get("companions"):
+                named = (f"{name} ({sha256[:12]}…)" for name, sha256 in companions.items())
+                words += f", with {', '.join(named)}"
             yield Part(side, _PLACE_STANDINGS.get(place, "unknown"), words)
     if results.configuration.for_credit:
         yield Part("keys", "real", "Drawn from the operating system")

@@ -11,8 +11,11 @@ from aerorig.evidence.events import (
     HandshakeStarted,
     KeyLogged,
     LinkChanged,
+    MessageSent,
     RunEvent,
     RunStarted,
+    SealedMeasured,
+    SealingStarted,
     TimerExpired,
 )
 from aerorig.wire.session import Datagram, DatagramReading, read_session
@@ -33,8 +36,15 @@ class Entry:
     arrived_s: float | None = None
 
 
+def start_s(events: Sequence[RunEvent]) -> float:
+    """Give the time of the first ClientHello or sealed message, or 0 if there was none."""
+    return next((e.time_s for e in events if isinstance(e, HandshakeStarted | SealingStarted)), 0.0)
+
+
 def timeline(events: Sequence[RunEvent]) -> list[Entry]:
-    zero_s = next((e.time_s for e in events if isinstance(e, HandshakeStarted)), 0.0)
+    zero_s = start_s(events)
+    if any(isinstance(e, SealingStarted) for e in events):
+        return list(_sealed_messages(events, zero_s))
     sent = [e for e in events if isinstance(e, DatagramSent)]
     wire = read_session(
         [Datagram(each.sender, each.payload) for each in sent],
@@ -67,6 +77,18 @@ def timeline(events: Sequence[RunEvent]) -> list[Entry]:
                 time_s = event.happened_s if isinstance(event, EndpointChanged) else event.time_s
                 entries += (Entry(time_s - zero_s, *words) for words in _moment(event))
     return entries
+
+
+def _sealed_messages(events: Sequence[RunEvent], zero_s: float) -> Iterator[Entry]:
+    sent_s = zero_s
+    for event in events:
+        if isinstance(event, MessageSent):
+            sent_s = event.time_s
+        elif isinstance(event, SealedMeasured) and event.result["datagrams"]:
+            result, time_s = event.result, sent_s - zero_s
+            arrived_s = result["link_s"] and time_s + result["link_s"]
+            sizes = result["total_bytes"], result["datagrams"]
+            yield Entry(time_s, result["sender"], "sealed message", *sizes, arrived_s)
 
 
 def _flight(

@@ -12,8 +12,9 @@ from aerorig.experiments.campaign import workers
 
 real, rows = workers._run, []
 
-def repeat(bench, setup):
-    rows.extend([] if rows else [real(bench, setup)])
+def repeat(bench, job):
+    rows.extend([] if rows else [real(bench, job)])
+    setup = job.setup
     return rows[0] | {"seed": setup.seed, "link_s": setup.seed / 7, "total_s": setup.seed / 7}
 
 workers._run = repeat

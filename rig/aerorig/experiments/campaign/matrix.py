@@ -10,6 +10,7 @@ from typing import Any
 from aerorig.bench.link_settings import Link, Links
 from aerorig.errors import UsageError
 from aerorig.experiments.campaign.file import Axes, CampaignFile
+from aerorig.experiments.partition.break_even import Contest, choose_contest
 from aerorig.experiments.profile import Profile, load_profile
 from aerorig.settings import Keys, SettingError, Settings, unknown
 from aerorig.targets.catalogue import fold
@@ -18,6 +19,7 @@ from aerorig.user_files import TomlFile
 MOST_CONFIGURATIONS = 20_000
 
 _DTLS_KEYS = {*Profile.model_fields, "mtu"} - {"version", "name"}
+_CONTEST_KEYS = set(Contest.model_fields)
 
 
 class Notes(Settings):
@@ -39,6 +41,8 @@ class Configuration:
     link: Link
     profile: Profile
     grid: "Grid"
+    contest: Contest | None
+    """The sealed messages that its sessions are compared with."""
 
 
 @dataclass(frozen=True)
@@ -87,10 +91,11 @@ def spread(
                 link = _link(axes, links)
                 name = str(axes["profile"]) if "profile" in axes else None
                 profile = profile_named(name).amended(_pick(axes, _DTLS_KEYS))
+                contest = choose_contest(_pick(axes, _CONTEST_KEYS), profile)
             except UsageError as error:
                 raise grid.blame(error, axes) from None
             configurations.append(
-                Configuration(len(configurations) + 1, axes, notes, link, profile, grid)
+                Configuration(len(configurations) + 1, axes, notes, link, profile, grid, contest)
             )
     if not configurations:
         wanted = ", ".join(f"{key}={value}" for key, value in only.items())
@@ -145,12 +150,13 @@ def _table(axes: Axes, link: str) -> Axes:
 def _link(axes: Mapping[str, Any], links: Links) -> Link:
     name = str(axes["link"])
     own_keys = type(links.choose(name, {})).model_fields
-    settings = {k: v for k, v in axes.items() if k not in _DTLS_KEYS | {"link", "profile"}}
+    not_its_own = ["link", "profile", *sorted(_DTLS_KEYS | _CONTEST_KEYS)]
+    settings = {k: v for k, v in axes.items() if k not in not_its_own}
     for key in settings.keys() - own_keys:
         if others := [other for other, link in links if key in type(link).model_fields]:
             cause = f"the {name} link has no {key}; put it under [matrix.{others[0]}]"
         else:
-            cause = unknown("setting", key, ["link", "profile", *sorted(_DTLS_KEYS), *own_keys])
+            cause = unknown("setting", key, [*not_its_own, *own_keys])
         raise SettingError("", cause, [key])
     return links.choose(name, settings)
 

@@ -21,6 +21,7 @@ from aerorig.experiments.campaign.journal import Journal, Row
 from aerorig.experiments.campaign.matrix import Configuration, spread
 from aerorig.experiments.campaign.summary import summarise
 from aerorig.experiments.foreign_profile import with_bench_defaults
+from aerorig.experiments.partition import break_even
 from aerorig.experiments.plan import make_plan
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.setup import MOST_RUNS, Setup
@@ -59,12 +60,13 @@ class Campaign:
             raise source.error(error, ("budgets",)) from None
         profiles = {each.profile: each for each in self.configurations}
         self._security = {profile: self._rate(each) for profile, each in profiles.items()}
+        self._sealing = any(each.contest for each in self.configurations)
         self.manifest = Manifest(
             name=file.name,
             description=file.description,
             runs=file.runs,
             seed=seed,
-            build=workers.describe_build(bench),
+            build=workers.describe_build(bench, sealing=self._sealing),
             bench=bench.describe(),
             host=f"{platform.machine()}, {os.cpu_count()} cores",
             configurations=[_in_full(each) for each in self.configurations],
@@ -113,7 +115,7 @@ class Campaign:
             for each in self.configurations:
                 if not journal.has(each.number, run):
                     setup = Setup(each.link, each.profile, self.manifest.seed + run - 1)
-                    yield workers.Job(each.number, run, setup)
+                    yield workers.Job(each.number, run, setup, each.contest)
 
     def _start(self, jobs: Iterator[workers.Job], placement: Placement) -> workers.Finished:
         if placement.scheduler:
@@ -136,6 +138,7 @@ class Campaign:
             for run, row in journal.rows(each.number)
         )
         columns = [*head(self.configurations[0]), "run", *HandshakeResult.model_fields]
+        columns += break_even.COLUMNS if self._sealing else ()
         write_csv(folder / "runs.csv", columns, ([*map(row.get, columns)] for row in rows))
         summary = [head(each) | self._summarise(each, journal) for each in self.configurations]
         write_csv(folder / "summary.csv", list(summary[0]), ([*row.values()] for row in summary))
@@ -146,6 +149,9 @@ class Campaign:
     def _summarise(self, each: Configuration, journal: Journal) -> Row:
         rows = (row for _, row in journal.rows(each.number))
         figures = summarise(rows, self._budgets[each.link.name])
+        if self._sealing:
+            rows = (row for _, row in journal.rows(each.number))
+            figures |= break_even.summarise_contest(rows, each.contest)
         catalogue = self.bench.workshop.catalogue
         with_thesis = self.file.compare_with == "hamel2023"
         return {
@@ -162,4 +168,5 @@ def _in_full(configuration: Configuration) -> Row:
     return {
         "link": {"name": configuration.link.name, **configuration.link.model_dump(mode="json")},
         "profile": configuration.profile.model_dump(mode="json"),
+        **({"sealed": configuration.contest.model_dump()} if configuration.contest else {}),
     }

@@ -10,14 +10,17 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExe
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import BenchFile
 from aerorig.errors import BenchError, ImpossibleError, LackingError, UsageError
+from aerorig.evidence.events import SIDES
 from aerorig.evidence.log import EventLog
 from aerorig.experiments.campaign.journal import BENCH_FAULT, REFUSED, SKIPPED, Row
 from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.partition.break_even import Contest, measure_contest
 from aerorig.experiments.recovery import Recovery
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
@@ -32,6 +35,7 @@ class Job:
     configuration: int
     run: int
     setup: Setup
+    contest: Contest | None = None
 
 
 Finished = Generator[tuple[Job, Row], None, None]
@@ -43,7 +47,7 @@ def run_here(bench: Bench, jobs: Iterable[Job]) -> Finished:
     recovery = Recovery(bench, faults.append)
     for job in jobs:
         with recovery.attempt():
-            row = _run(bench, job.setup)
+            row = _run(bench, job)
         yield job, _without_result(BENCH_FAULT, faults.pop(), job.setup) if faults else row
 
 
@@ -66,13 +70,14 @@ def run_on_cluster(bench: Bench, jobs: Iterable[Job], scheduler: str) -> Finishe
 
 def _share_out(executor: Executor, workers: int, bench: Bench, jobs: Iterable[Job]) -> Finished:
     """Keep only a few jobs queued, so that memory doesn't grow with the campaign."""
-    build = describe_build(bench)
+    builds = cache(lambda sealing: describe_build(bench, sealing=sealing))
     pending: dict[Future[Row], Job] = {}
     waiting = iter(jobs)
     try:
         while True:
             while len(pending) < workers * _QUEUED_PER_WORKER and (job := next(waiting, None)):
-                pending[executor.submit(_work, bench.file, build, job.setup)] = job
+                build = builds(job.contest is not None)
+                pending[executor.submit(_work, bench.file, build, job)] = job
             if not pending:
                 return
             for future in wait(pending, return_when=FIRST_COMPLETED).done:
@@ -82,14 +87,18 @@ def _share_out(executor: Executor, workers: int, bench: Bench, jobs: Iterable[Jo
             future.cancel()
 
 
-def describe_build(bench: Bench) -> dict[str, Any]:
+def describe_build(bench: Bench, *, sealing: bool = False) -> dict[str, Any]:
     """Name the programs that a campaign's runs must all have been made with."""
     described = bench.describe()
-    programs = {side: described[side].get("sha256") for side in ("client", "server")}
+    programs: dict[str, Any] = {
+        side: described[side].get("sha256") for side in ("client", "server")
+    }
+    for side in SIDES if sealing else ():
+        programs |= {f"{side}_{role}": sha for role, sha in bench.supervisor(side).sha256.items()}
     return programs | {key: described[key] for key in ("aerorig", "gnuradio", "modems_sha256")}
 
 
-def _work(file: BenchFile, build: dict[str, Any], setup: Setup) -> Row:
+def _work(file: BenchFile, build: dict[str, Any], job: Job) -> Row:
     """Do one run in a worker, on a bench that its thread keeps for the next."""
     bench: Bench | None = getattr(_kept, "bench", None)
     if bench is None or bench.file != file:
@@ -97,22 +106,25 @@ def _work(file: BenchFile, build: dict[str, Any], setup: Setup) -> Row:
             bench.close()
         bench = _kept.bench = Bench(file)
         atexit.register(bench.close)
-    if describe_build(bench) != build:
+    if describe_build(bench, sealing=job.contest is not None) != build:
         raise BenchError(f"the worker on {os.uname().nodename} has another build of Aerorig")
     try:
-        return _run(bench, setup)
+        return _run(bench, job)
     except BenchError:
         bench.close()
         raise
 
 
-def _run(bench: Bench, setup: Setup) -> Row:
+def _run(bench: Bench, job: Job) -> Row:
+    setup = job.setup
     try:
         session = Session(bench, EventLog(), setup)
     except LackingError as reason:
         return _without_result(SKIPPED, reason, setup)
     except ImpossibleError as refusal:
         return _without_result(REFUSED, refusal, setup)
+    if job.contest:
+        return measure_contest(session, job.contest)
     return measure_handshake(session).model_dump(mode="json")
 
 

@@ -9,6 +9,7 @@ from aerorig.air.medium import Excerpt
 from aerorig.bench.link_settings import RadioConditions
 from aerorig.bench.radio_link import RadioDataLink
 from aerorig.evidence.events import BurstHeard, BurstPicture, BurstRecorded, BurstSent
+from aerorig.experiments.partition.exchange import Exchange
 from aerorig.experiments.session import Session
 from aerorig.links.station import AIRCRAFT, GROUND
 
@@ -28,7 +29,7 @@ class BurstKeeper:
         self._every = every
         self._room_bytes = limit_bytes
 
-    def catch_up(self, session: Session, *, after_failure: bool = False) -> None:
+    def catch_up(self, session: Session | Exchange, *, after_failure: bool = False) -> None:
         """Keep the bursts that lost frames. A failed check has at least its last burst kept."""
         if not isinstance(session.link, RadioDataLink):
             return
@@ -36,7 +37,7 @@ class BurstKeeper:
         heard: Counter[int | None] = Counter()
         for reception in record.of(BurstHeard):
             heard[reception.burst] += reception.intact_frames
-        arrived_by_s = session.scheduler.now_s - session.setup.link.delay_s
+        arrived_by_s = session.scheduler.now_s - session.link.settings.delay_s
         sent = [b for b in record.of(BurstSent) if b.station in _PEER and b.end_s <= arrived_by_s]
         wanted = [b for b in sent if self._every or heard[b.burst] < len(b.frames)]
         done = {each.burst for each in record.of(BurstRecorded)}
@@ -47,7 +48,12 @@ class BurstKeeper:
                 record.add(self._keep(session, burst, excerpt, lost, bool(lost) or after_failure))
 
     def _keep(
-        self, session: Session, sent: BurstSent, excerpt: Excerpt | None, lost: int, draw: bool
+        self,
+        session: Session | Exchange,
+        sent: BurstSent,
+        excerpt: Excerpt | None,
+        lost: int,
+        draw: bool,
     ) -> BurstRecorded:
         from aeromodem import scope
         from aeromodem.waveforms import waveform
@@ -77,7 +83,12 @@ class BurstKeeper:
         return kept
 
     def _write(
-        self, session: Session, sent: BurstSent, excerpt: Excerpt, rate_hz: float, lost: int
+        self,
+        session: Session | Exchange,
+        sent: BurstSent,
+        excerpt: Excerpt,
+        rate_hz: float,
+        lost: int,
     ) -> str:
         import sigmf
 
@@ -101,7 +112,7 @@ class BurstKeeper:
         recording.add_capture(0, {"core:datetime": began.strftime("%Y-%m-%dT%H:%M:%S.%fZ")})
         first, last = (
             min(max(0, round((time_s - excerpt.start_s) * rate_hz)), len(excerpt.samples))
-            for time_s in (t + session.setup.link.delay_s for t in (sent.start_s, sent.end_s))
+            for time_s in (t + session.link.settings.delay_s for t in (sent.start_s, sent.end_s))
         )
         comment = f"{lost} of {len(sent.frames)} frames lost: {', '.join(sent.labels)}"
         recording.add_annotation(
@@ -113,6 +124,6 @@ class BurstKeeper:
         return f"{name}.sigmf-meta"
 
 
-def _waveform_name(session: Session) -> str:
-    assert isinstance(session.setup.link, RadioConditions)
-    return session.setup.link.waveform
+def _waveform_name(session: Session | Exchange) -> str:
+    assert isinstance(session.link.settings, RadioConditions)
+    return session.link.settings.waveform

@@ -96,8 +96,12 @@ def _build_differences(results: Results, bench: Bench) -> Iterator[str]:
         ("the rig's source", configuration.rig_sha256, provenance.rig_sha256()),
         ("Python", configuration.host["python"], provenance.host()["python"]),
     ]
-    for then in map(flat, results.benches):
-        pairs += [(name, then[name], here[name]) for name in _BUILD if name in then]
+    for described in results.benches:
+        then, now = flat(described), here
+        if "companions" in described["client"]:
+            now = here | flat({side: bench.supervisor(side).describe() for side in SIDES})
+        names = [*_BUILD, *(name for name in then if ".companions." in name)]
+        pairs += [(name, then[name], now.get(name, "absent")) for name in names if name in then]
     yield from (f"{name} was {a[:16]} and is {b[:16]}" for name, a, b in pairs if a != b)
 
 

@@ -1,0 +1,158 @@
+"""`aerorig partition`"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.table import Table
+from typer import Option
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.cli import common, link_options
+from aerorig.evidence.folder import Recording
+from aerorig.experiments import published
+from aerorig.experiments.partition.costs import Costs
+from aerorig.experiments.partition.datagrams import DEFAULT_MTU
+from aerorig.experiments.partition.exchange import Exchange, SealedResult, check_sizes
+from aerorig.experiments.partition.module import start_modules
+from aerorig.experiments.partition.suites import SUITES, PartitionSettings
+from aerorig.seeds import draw_seed
+from aerorig.settings import validate
+
+app = typer.Typer(
+    no_args_is_help=True, help="Seal messages in the crypto partition, and measure its suites."
+)
+
+
+@app.command()
+def measure(
+    suites: Annotated[
+        list[str] | None, typer.Argument(help="By default all four. X25519 is always measured.")
+    ] = None,
+    mode: Annotated[str | None, Option(metavar="base|auth", help="By default both.")] = None,
+    size: Annotated[int, Option(metavar="BYTES", help="Of the plaintext that is timed.")] = 70,
+    rounds: Annotated[int, Option(min=1, max=100_000, help="Messages for each suite.")] = 500,
+    target: common.TargetOption = common.Target.client,
+    bench: common.BenchOption = None,
+    seed: common.SeedOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Measure each suite's time, least memory, least stack and size, beside published figures."""
+    modes = ("auth", "base") if mode is None else (mode,)
+    chosen = [_settings(suite, each) for each in modes for suite in suites or SUITES]
+    check_sizes(size, DEFAULT_MTU)
+    with Bench(load_bench(bench)) as rig:
+        supervisor = rig.supervisor(target.value)
+        costs = Costs(supervisor, chosen, size, rounds, draw_seed() if seed is None else seed)
+        reference = None if rig.targets.is_pc(target.value) else rig.supervisor(None)
+        for step in common.with_progress(costs.steps(reference), "Measuring"):
+            step()
+        rows = list(costs.rows())
+    if not as_json:
+        _show_costs(supervisor.name, rows)
+    for row in rows if as_json else ():
+        common.print_json(row)
+
+
+@app.command()
+def send(
+    messages: Annotated[list[str], typer.Argument(metavar="TEXT...", help="A message each.")],
+    suite: Annotated[str, Option(metavar="NAME")] = "X25519MLKEM768MLDSA",
+    mode: Annotated[str, Option(metavar="base|auth")] = "auth",
+    link: link_options.Name = "vhf",
+    snr: link_options.Snr = None,
+    channel: link_options.Channel = None,
+    rate: link_options.Rate = None,
+    link_option: link_options.Assignments = None,
+    sender: Annotated[common.Target, Option(help="The side that seals.")] = common.Target.client,
+    mtu: Annotated[int, Option(metavar="BYTES")] = DEFAULT_MTU,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the event log and the capture here.")
+    ] = None,
+    bench: common.BenchOption = None,
+    require_hardware: common.RequireHardwareOption = False,
+    seed: common.SeedOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Seal messages on one side, carry them over a link, and open them on the other."""
+    settings, seed = _settings(suite, mode), draw_seed() if seed is None else seed
+    plaintexts = list(map(os.fsencode, messages))
+    check_sizes(max(map(len, plaintexts)), mtu)
+    all_opened = True
+    with Bench(load_bench(bench), require_hardware=require_hardware) as rig:
+        chosen = link_options.choose(
+            rig.file, link, link_option, snr_db=snr, channel=channel, rate=rate
+        )
+        common.print_notices(rig.radios.announce(chosen.name))
+        with Recording(out and common.output_folder(out)) as recording:
+            if recording.folder:
+                rig.targets.keep_logs_in(recording.folder)
+            log = recording.log
+            exchange = Exchange(rig, log, start_modules(rig, log, settings, seed), chosen, seed)
+            for plaintext in plaintexts:
+                _, result = exchange.send(sender.value, plaintext, mtu=mtu)
+                all_opened &= result.ok
+                if as_json:
+                    common.print_json(result.model_dump(mode="json"))
+                else:
+                    print(_words(result), flush=True)
+    raise typer.Exit(0 if all_opened else 1)
+
+
+def _settings(suite: str, mode: str) -> PartitionSettings:
+    return validate(PartitionSettings, {"suite": suite, "mode": mode}, "the partition")
+
+
+def _words(result: SealedResult) -> str:
+    ran_on = f"{result.link} ({result.mode}), {result.suite} {result.hpke_mode}, seed {result.seed}"
+    if not result.ok:
+        return f"Not opened: {result.error}. {ran_on}"
+    costs = (
+        f"{name} {1000 * (cpu_s or 0):.2f} ms ({runs_on})"
+        for name, cpu_s, runs_on in (
+            ("seal", result.seal_cpu_s, result.sender_runs_on),
+            ("open", result.open_cpu_s, result.recipient_runs_on),
+        )
+    )
+    return (
+        f"Opened after {result.link_s:.3f} s: {result.plaintext_bytes:,} bytes sealed as "
+        f"{result.sealed_bytes:,}, {result.air_s:.3f} s on the air; {', '.join(costs)}. {ran_on}"
+    )
+
+
+def _show_costs(name: str, rows: Sequence[dict[str, Any]]) -> None:
+    first = rows[0]
+    emulated = "\n(emulated)" if first["runs_on"] == "emulated" else ""
+    print(
+        f"On {name}: {first['runs_on']}, {first['arch']}. Mean CPU time of {first['rounds']:,} "
+        f"messages of {first['plaintext_bytes']:,} bytes, seed {first['seed']}."
+    )
+    if emulated:
+        print("Emulated times, and their ratios, say nothing of a real board.")
+    table = Table("Suite", "Mode", box=None, pad_edge=False)
+    table.columns[0].no_wrap = True
+    for operation in ("Seal", "Open"):
+        for title in (f"{operation},\nµs{emulated}", "× X25519", "Pub-\nlished"):
+            table.add_column(title, justify="right", overflow="fold")
+    for title in ("Least\nstack, kB", "Least\nheap, kB", "Least\nmemory, kB", "Adds,\nbytes"):
+        table.add_column(title, justify="right", overflow="fold")
+    for row in rows:
+        cells = [row["suite"], row["hpke_mode"]]
+        for operation in ("seal", "open"):
+            figure = row[f"published_{operation}_ratio"]
+            cells += [f"{row[f'{operation}_mean_us']:,.0f}", f"{row[f'{operation}_ratio']:.2f}"]
+            cells.append(f"{figure:.2f}" if figure else "")
+        cells += (f"{row[f'least_{n}_bytes'] / 1000:,.0f}" for n in ("stack", "heap", "memory"))
+        table.add_row(*cells, f"{row['overhead_bytes']:,}")
+    common.console().print(table)
+    figure = published.partition_figure
+    print(
+        f"Least memory is heap, stack and the program's {first['image_bytes'] / 1000:,.0f} kB, "
+        "which hold all four suites.\nPublished: Varner et al. 2025, on a Core i9-13900K. There "
+        f"`seal`'s least stack rose from {figure('least_stack_kb', 'X25519'):g} kB to "
+        f"{figure('least_stack_kb', 'hybrid'):g} kB, and the least memory to about "
+        f"{figure('least_memory_kb', 'hybrid'):,g} kB."
+    )

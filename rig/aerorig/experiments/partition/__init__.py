@@ -1,0 +1,1 @@
+"""Sealed messages from a crypto partition. See docs/partition.md."""

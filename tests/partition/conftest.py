@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def supervisor(bench):
+    return bench.supervisor("client")
