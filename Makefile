@@ -65,11 +65,12 @@ test-python: setup test-tools
 
 test-suites: setup keywords
 	rm -rf build/suites
-	$(BIN)/aerorig run smoke self-test regression hamel2023 --seed 1 --out build/suites
+	$(BIN)/aerorig run smoke self-test regression partition hamel2023 --seed 1 --out build/suites
 
 $(BOARDS:%=agent-%): agent-%: cross-tools
 	@mkdir -p "$(BOARD_AGENTS)"
 	export $(CROSS) && $(CARGO) xtask board $* "$(BOARD_AGENTS)/aerorig-agent-$*"
+	export $(CROSS) && $(CARGO) xtask partition "$(BOARD_AGENTS)" $*
 
 # The keyword library's reference page.
 keywords: setup

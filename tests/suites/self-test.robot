@@ -148,3 +148,48 @@ A Shortcut's Cost Is Noticed
     Check Should Fail    Handshake Should Have Been    full
     Check Should Fail    Forward Secrecy Should Be    true
     Check Should Fail    Authentication Should Be    server    ECDSA-P384 certificate
+
+A Sealed Message's Fate Is Noticed
+    [Documentation]    It opens, and is then damaged.
+    [Tags]    id:SELF-P1    vhf
+    Start Applications
+    Load Partition    X25519
+    Send Sealed Message    client    WILCO
+    Sealed Message Should Have Opened
+    Check Should Fail    Open Should Have Returned Nothing
+    Check Should Fail    Sealed Message Should Have Failed    nothing
+    Open With A Flipped Bit    tag
+    Check Should Fail    Sealed Message Should Have Opened
+
+A Crash Is No Rejection
+    [Documentation]    The message meets a partition that has gone, so `open` returns not even nothing.
+    [Tags]    id:SELF-P4    vhf
+    Start Applications
+    Load Partition    X25519
+    Get Public Key    server    receiver
+    Signal Partition    server    KILL
+    Send Sealed Message    client    WILCO
+    Check Should Fail    Open Should Have Returned Nothing
+    Check Should Fail    Sealed Message Should Have Failed    returned nothing
+
+A Partition's Fate Is Noticed
+    [Documentation]    A sound request is taken for a malformed one, and a kill leaves no time to wipe.
+    [Tags]    id:SELF-P2
+    Start Applications
+    Load Partition    X25519
+    Request Should Be Refused    client    01 7F    no such call
+    Check Should Fail    Request Should Be Refused    client    01 01    no such call
+    Check Should Fail    Partition Should Have Ended    client    closed
+    Signal Partition    client    KILL
+    Check Should Fail    Partition Should Have Ended    client    closed
+    Check Should Fail    Partition Should Have Wiped Its Memory    client
+
+A Wrong Application Is Noticed
+    [Documentation]    The partition is searched in an application's place, and then an application is killed.
+    [Tags]    id:SELF-P3
+    Start Applications
+    Program Should Link No Cryptography    sender
+    Check Should Fail    Program Should Link No Cryptography    partition
+    Applications Should Be Unchanged
+    Kill Application    server    receiver
+    Check Should Fail    Applications Should Be Unchanged

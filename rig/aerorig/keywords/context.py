@@ -2,7 +2,8 @@
 
 import functools
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -13,7 +14,9 @@ from robot.errors import RobotError
 from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import Link
 from aerorig.errors import BenchError, LackingError, UsageError
-from aerorig.evidence.events import Checked
+from aerorig.evidence.events import Checked, Side
+from aerorig.experiments.partition.exchange import Exchange, Message, SealedResult
+from aerorig.experiments.partition.module import ApplicationError, Module, Opening
 from aerorig.experiments.profile import Profile
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
@@ -38,6 +41,9 @@ class Scope:
     handshakes: int = 0
     latest: tuple[Session, HandshakeResult] | None = None
     spoil_answers: bool = False
+    modules: dict[Side, Module] | None = None
+    sealed: tuple[Exchange, Message, SealedResult] | None = None
+    opening: Opening | None = None
 
 
 class Context:
@@ -79,6 +85,25 @@ class Context:
             raise UsageError("there has been no handshake yet; use `Attempt Handshake` first")
         return self.scope.latest
 
+    @property
+    def link_run(self) -> Session | Exchange | None:
+        """The latest handshake or sealed message, whichever was later."""
+        runs = [each[0] for each in (self.scope.latest, self.scope.sealed) if each]
+        return max(runs, key=lambda each: each.record.number, default=None)
+
+    def module(self, side: Side) -> Module:
+        if self.scope.modules is None:
+            raise UsageError("there are no applications yet; use `Start Applications` first")
+        return self.scope.modules[side]
+
+    @contextmanager
+    def answered(self, call: str) -> Iterator[None]:
+        """Make it a failed check if an application gets no answer to a call of its partition."""
+        try:
+            yield
+        except ApplicationError as error:
+            self.check(f"The outcome of {call}", str(error), "equal to", "an answer", False)
+
     def check(
         self,
         name: str,
@@ -93,7 +118,7 @@ class Context:
         if relation in _MARGIN_SIGNS and value is not None:
             margin = round(_MARGIN_SIGNS[relation] * (limit - value), 9) + 0
         found = {"name": name, "value": value, "unit": unit, "margin": margin}
-        found["run"] = self.session.record.number if self.scope.latest else None
+        found["run"] = self.link_run.record.number if self.link_run else None
         self.run.recorder.checked(Checked(**found, relation=relation, limit=limit, passed=passed))
         suffix = f" {unit}" if unit else ""
         wanted = f"{relation} {limit}{suffix}"
@@ -103,8 +128,8 @@ class Context:
         logger.info(f"{name} is {value}{suffix}, which is {wanted}")
 
     def keep_bursts(self, *, after_failure: bool = False) -> None:
-        if self.run.bursts and self.scope.latest:
-            self.run.bursts.catch_up(self.session, after_failure=after_failure)
+        if self.run.bursts and self.link_run:
+            self.run.bursts.catch_up(self.link_run, after_failure=after_failure)
 
 
 class Keywords:

@@ -13,7 +13,9 @@ from aerorig.keywords.handshakes import HandshakeKeywords
 from aerorig.keywords.listener import Listener
 from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
+from aerorig.keywords.partition import PartitionKeywords
 from aerorig.keywords.plain_robot import PlainRobot
+from aerorig.keywords.sealed import SealedKeywords
 from aerorig.keywords.self_test import SelfTestKeywords
 from aerorig.keywords.shortcuts import ShortcutKeywords
 
@@ -25,6 +27,8 @@ class Aerorig(
     MeasurementKeywords,
     MessageKeywords,
     ShortcutKeywords,
+    PartitionKeywords,
+    SealedKeywords,
     AlgorithmKeywords,
     SelfTestKeywords,
 ):

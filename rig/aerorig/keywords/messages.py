@@ -54,7 +54,7 @@ class MessageKeywords(Keywords):
     @rig_keyword
     def text_should_not_have_been_on_the_air(self, text: str) -> None:
         """A message holding ``text`` was delivered, and no frame or datagram shows that text."""
-        record, clear = self.context.session.record, text.encode()
+        record, clear = (self.context.link_run or self.context.session).record, text.encode()
         if len(clear) < _SHORTEST_TELLING_BYTES:
             raise UsageError(f"give a text of {_SHORTEST_TELLING_BYTES} bytes or more")
         messages = sum(clear in message.data for message in record.of(MessageReceived))
