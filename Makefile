@@ -42,6 +42,8 @@ test-boards: agent-p2020 test-tools
 test-long: setup test-tools $(BOARDS:%=agent-%)
 	$(CARGO) xtask cargo test --workspace -- --ignored
 	$(PYTEST) -m long
+	rm -rf build/suites-long
+	$(BIN)/aerorig run security faults --include long --allow-known-failures --out build/suites-long
 
 bench: setup test-tools
 	$(BIN)/python ci/bench_radio.py
@@ -66,6 +68,9 @@ test-python: setup test-tools
 test-suites: setup keywords
 	rm -rf build/suites
 	$(BIN)/aerorig run smoke self-test regression partition hamel2023 --seed 1 --out build/suites
+	rm -rf build/suites-adverse
+	$(BIN)/aerorig run security faults --exclude long --allow-known-failures --seed 1 \
+		--out build/suites-adverse
 
 $(BOARDS:%=agent-%): agent-%: cross-tools
 	@mkdir -p "$(BOARD_AGENTS)"

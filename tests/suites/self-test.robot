@@ -193,3 +193,165 @@ A Wrong Application Is Noticed
     Applications Should Be Unchanged
     Kill Application    server    receiver
     Check Should Fail    Applications Should Be Unchanged
+
+A Planned Fault That Took No Effect Is Noticed
+    [Documentation]    One of two datagrams is never sent, and DTLS 1.3 has no ServerKeyExchange.
+    [Tags]    id:SELF-F1    packet
+    Use Link    packet
+    Lose Datagram    number=1
+    Complete Handshake
+    Faults Should Have Happened
+    Clear Faults
+    Lose Datagram    number=1,99
+    Faults Should Not Be Shown
+    Alter Message    ServerKeyExchange    signature
+    Faults Should Not Be Shown
+
+A Reordering Or Replay With Nothing To Work On Is Noticed
+    [Documentation]    The flight has one datagram, the message has no successor, and there is no ticket.
+    [Tags]    id:SELF-F2    packet
+    Use Link    packet
+    Reverse Flight    Finished    sender=client
+    Faults Should Not Be Shown
+    Reorder Datagram    application data    sender=client
+    Attempt Handshake
+    Check Should Fail    Faults Should Have Happened
+    Clear Faults
+    Complete Handshake
+    Replay Datagram    NewSessionTicket
+    Check Should Fail    Faults Should Have Happened
+
+A Fault That Never Reached The Peer Is Noticed
+    [Documentation]    The datagram that is corrupted or delayed is also lost.
+    [Tags]    id:SELF-F3    packet
+    Use Link    packet
+    FOR    ${fault}    IN    Corrupt Datagram    Delay Datagram    Duplicate Datagram
+        Clear Faults
+        Lose Datagram    Finished    sender=client
+        Run Keyword    ${fault}    Finished    sender=client
+        Complete Handshake
+        Check Should Fail    Faults Should Have Happened
+    END
+
+An Outage That No Burst Met Is Noticed
+    [Documentation]    It is over before the station has the channel.
+    [Tags]    id:SELF-F4    vhf
+    Use Link    vhf    tx_lead_s=0.1
+    Interrupt Channel    for_s=1
+    Complete Handshake
+    Faults Should Have Happened
+    Clear Faults
+    Interrupt Channel    for_s=0.001
+    Faults Should Not Be Shown
+
+An Alert Is No Silence
+    [Documentation]    The aircraft refuses a wrong signature.
+    [Tags]    id:SELF-F5    packet
+    Use Link    packet
+    Alter Message    CertificateVerify    signature
+    Attempt Handshake
+    Alert Should Have Been Sent By    client    bad_certificate or decrypt_error
+    State Should Be    client    failed    bad signature
+    Check Should Fail    No Alert Should Have Been Sent    client
+    No Alert Should Have Been Sent    server
+
+A Broken Tag Is No Refused Signature
+    [Documentation]    The signature's record is damaged, so the signature is never checked.
+    [Tags]    id:SELF-F6    packet
+    Use Link    packet
+    Corrupt Datagram    CertificateVerify    number=all
+    Attempt Handshake
+    No Alert Should Have Been Sent
+    Check Should Fail    Alert Should Have Been Sent By    client    bad_certificate or decrypt_error
+    Check Should Fail    State Should Be    client    failed    bad signature
+    Check Should Fail    State Should Be    client    established
+
+A Side That Completed Is Noticed
+    [Documentation]    In DTLS 1.2 the ground is done before the aircraft sees its wrong Finished.
+    [Tags]    id:SELF-F7    packet
+    Use Link    packet
+    Configure DTLS    dtls=1.2
+    Alter Message    Finished    sender=server
+    Attempt Handshake
+    Handshake Should Never Have Completed For    client
+    Check Should Fail    Handshake Should Never Have Completed For    server
+
+A Replay That Is Answered Or Accepted Is Noticed
+    [Documentation]    The originals are lost, so the replayed message is new to its receiver.
+    ...    A ground station that has restarted answers an old hello.
+    [Tags]    id:SELF-F8    packet
+    Use Link    packet
+    Lose Datagram    application data    sender=client
+    Attempt Handshake
+    Replay Datagram    application data    sender=client
+    Fault Should Have Met Silence From    server
+    Check Should Fail    No Message Should Have Been Accepted Since The Fault
+    Restart    server
+    Replay Datagram    ClientHello    number=all
+    No Message Should Have Been Accepted Since The Fault
+    Check Should Fail    Fault Should Have Met Silence From    server
+
+Silence Without A Fault Proves Nothing
+    [Documentation]    Nothing was injected, and then the message never even reaches the peer.
+    [Tags]    id:SELF-F9    packet
+    Use Link    packet
+    Lose Datagram    application data    after=handshake    number=2
+    Complete Handshake
+    Check Should Fail    Fault Should Have Met Silence From    server
+    Check Should Fail    No Message Should Have Been Accepted Since The Fault
+    Check Should Fail    Message Should Not Get Through    client    ARRIVES
+    Check Should Fail    Message Should Not Get Through    client    IS LOST
+
+Datagrams That Were Sent Or Lost Are Noticed
+    [Documentation]    The ticket is sent, and lost every time.
+    [Tags]    id:SELF-F10    packet
+    Use Link    packet
+    Configure DTLS    ticket=true
+    Lose Datagram    NewSessionTicket    number=all
+    Complete Handshake
+    Datagram Should Have Arrived    Certificate
+    Check Should Fail    Datagram Should Have Arrived    NewSessionTicket
+    Datagram Should Not Have Been Sent    KeyUpdate
+    Check Should Fail    Datagram Should Not Have Been Sent    NewSessionTicket
+
+Keys That Were Not Updated Are Noticed
+    [Documentation]    Only the aircraft updates its keys. A side without a session can't.
+    [Tags]    id:SELF-F11    packet
+    Use Link    packet
+    Complete Handshake
+    Update Keys    client
+    Check Should Fail    Keys Should Have Been Updated    client
+    Send Message    client    WILCO
+    Send Message    server    ROGER
+    Keys Should Have Been Updated    client
+    Check Should Fail    Keys Should Have Been Updated    server
+    Restart    server
+    Check Should Fail    Update Keys    server
+
+A Failure That Comes Too Late Is Noticed
+    [Documentation]    The link gives up only after its retries, and a link that is down is not at rest.
+    [Tags]    id:SELF-F12    vhf
+    Interrupt Channel    for_s=600
+    Attempt Handshake
+    Handshake Should Have Ended Within    120
+    Check Should Fail    Handshake Should Have Ended Within    1
+    Check Should Fail    Let Every Timer Run Out
+
+A Known Failure That Is Gone Or Has Another Cause Is Noticed
+    [Documentation]    The ticket first arrives, and is then lost by the rig and not by the defect.
+    [Tags]    id:SELF-F13    packet
+    Use Link    packet
+    Configure DTLS    ticket=true
+    Complete Handshake
+    Check Should Fail    Known Defect Should Break    OpenSSL-32878    Datagram Should Have Arrived    NewSessionTicket
+    Lose Datagram    NewSessionTicket    number=all
+    Complete Handshake
+    Check Should Fail    Known Defect Should Break    OpenSSL-32878    Datagram Should Have Arrived    NewSessionTicket
+
+
+*** Keywords ***
+Faults Should Not Be Shown
+    [Documentation]    The handshake completes, and the proof of its faults fails. Then clears them.
+    Complete Handshake
+    Check Should Fail    Faults Should Have Happened
+    Clear Faults

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.fading import Fading
-from aerorig.air.medium import Excerpt, Listener
+from aerorig.air.medium import Excerpt, Fades, Listener
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
 
@@ -46,6 +46,7 @@ class LoopbackAir:
     def __init__(
         self, modem: "Loopback", propagation: Propagation, scheduler: Scheduler, seed: int
     ) -> None:
+        self.fades = Fades()
         self._modem = modem
         self._propagation = propagation
         self._scheduler = scheduler
@@ -106,12 +107,16 @@ class LoopbackAir:
             "seed": derive_seed(self._seed, "noise", next(self._receptions)),
             "snr_db": self._propagation.snr_db,
             "fading": self._propagation.fading,
-            "blanked": [(s.start_s, s.end_s) for s in signals if s.station == station],
+            "blanked": [(s.start_s, s.end_s) for s in signals if s.station == station]
+            + [cut for s in signals for cut in self.fades.outages(*self._on_arrival(s))],
         }
         self._scenes |= {(station, s.start_s, s.end_s): scene for s in signals}
         frames = self._modem.carry(**scene)
         for _, of_one_burst in itertools.groupby(frames, lambda frame: frame.time_s):
             self._listeners[station].heard(list(of_one_burst))
+
+    def _on_arrival(self, signal: _Signal) -> tuple[float, float]:
+        return signal.start_s + self._propagation.delay_s, signal.end_s + self._propagation.delay_s
 
     def _arrival(self, signal: _Signal, receiver: str) -> Arrival:
         # Two stations see each other's oscillators off in opposite senses, through one ionosphere.
@@ -119,6 +124,7 @@ class LoopbackAir:
         return Arrival(
             signal.burst,
             signal.start_s + self._propagation.delay_s,
+            gain_db=self.fades.gain_db(*self._on_arrival(signal)),
             carrier_offset_hz=sense * self._propagation.carrier_offset_hz,
             clock_offset_ppm=sense * self._propagation.clock_offset_ppm,
             fading_seed=derive_seed(self._seed, "fading", *sorted((signal.station, receiver))),

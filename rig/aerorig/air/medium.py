@@ -18,6 +18,30 @@ class Excerpt:
     samples: "Samples"
 
 
+@dataclass(frozen=True)
+class Fade:
+    """A time in which signals are weaker, on top of the channel's own fading."""
+
+    from_s: float
+    until_s: float
+    depth_db: float | None
+    """None is an outage."""
+
+
+class Fades(list[Fade]):
+    def gain_db(self, start_s: float, end_s: float) -> float:
+        """A burst that a fade touches is weakened as a whole."""
+        return 0.0 - max((f.depth_db or 0.0 for f in self._during(start_s, end_s)), default=0.0)
+
+    def outages(self, start_s: float, end_s: float) -> list[tuple[float, float]]:
+        """Give the parts of a burst in which receivers hear nothing."""
+        cut = (each for each in self._during(start_s, end_s) if each.depth_db is None)
+        return [(max(each.from_s, start_s), min(each.until_s, end_s)) for each in cut]
+
+    def _during(self, start_s: float, end_s: float) -> list[Fade]:
+        return [each for each in self if each.from_s < end_s and start_s < each.until_s]
+
+
 class Listener(Protocol):
     """A station's side of its radio."""
 
@@ -34,6 +58,8 @@ class Listener(Protocol):
 
 
 class Air(Protocol):
+    fades: Fades
+
     def attach(self, station: str, listener: Listener) -> None: ...
 
     def transmit(self, station: str, burst: Burst, start_s: float) -> float:

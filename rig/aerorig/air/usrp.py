@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.errors import RadioError
 from aerorig.air.loopback import SENSE_S, Propagation
-from aerorig.air.medium import Excerpt, Listener
+from aerorig.air.medium import Excerpt, Fades, Listener
 from aerorig.errors import BenchError, UsageError
 from aerorig.schedule.scheduler import Alarm, Scheduler
 from aerorig.seeds import derive_seed
@@ -65,6 +65,7 @@ class RadioAir:
         if not isinstance(scheduler.clock, RadioClock):
             raise UsageError(f"radios can't run on the {scheduler.clock.name} clock")
         self._clock: RadioClock = scheduler.clock
+        self.fades = Fades()
         self._pair = pair
         self._propagation = propagation
         self._scheduler = scheduler
@@ -90,7 +91,10 @@ class RadioAir:
         at(end_s, self._listeners[station].transmission_ended)
         arrives_s = self._clock.origin_s + start_s + delay_s
         if station in self._descriptors:
-            self._send(station, burst, arrives_s)
+            on_arrival = start_s + delay_s, end_s + delay_s
+            self._send(station, burst, arrives_s, self.fades.gain_db(*on_arrival))
+            for from_s, until_s in self.fades.outages(*on_arrival):
+                self._pair.blank(self._clock.origin_s + from_s, self._clock.origin_s + until_s)
         else:
             self._pair.blank(arrives_s, arrives_s + end_s - start_s)
         for other in self._listeners:
@@ -125,7 +129,7 @@ class RadioAir:
         if self._retired:
             raise UsageError("this session is over: its radios have gone to a later handshake")
 
-    def _send(self, station: str, burst: Burst, arrives_s: float) -> None:
+    def _send(self, station: str, burst: Burst, arrives_s: float, gain_db: float) -> None:
         from aeromodem.usrp.transmit import Transmission
 
         path = self._propagation
@@ -134,6 +138,7 @@ class RadioAir:
         arrival = Arrival(
             burst,
             arrives_s,
+            gain_db=gain_db,
             carrier_offset_hz=sense * path.carrier_offset_hz,
             clock_offset_ppm=sense * path.clock_offset_ppm,
             fading_seed=derive_seed(self._seed, "fading"),

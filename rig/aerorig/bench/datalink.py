@@ -3,6 +3,7 @@
 import ipaddress
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from random import Random
 
 from aerorig.bench.link_settings import Link
@@ -10,6 +11,7 @@ from aerorig.evidence.events import (
     SIDES,
     DatagramDelivered,
     DatagramLost,
+    DatagramReleased,
     DatagramSent,
     Side,
     other,
@@ -35,6 +37,19 @@ def addresses(seed: int) -> dict[Side, tuple[str, int]]:
     }
 
 
+@dataclass(frozen=True)
+class Handling:
+    """What the rig does to a datagram on purpose, above the link layer."""
+
+    drop: bool = False
+    hold: bool = False
+    altered: bytes | None = None
+    copy_of: int | None = None
+
+
+UNTOUCHED = Handling()
+
+
 class DataLink(ABC):
     """Numbers and logs datagrams, gives them their headers, and loses those that it should."""
 
@@ -47,6 +62,7 @@ class DataLink(ABC):
         self.datagrams_in_transit = 0
         self._record = record
         self._datagrams = 0
+        self._held: dict[int, DatagramSent] = {}
         self._loss = {
             side: Loss(link.loss, link.loss_run, Random(derive_seed(seed, "loss", side)))
             for side in SIDES
@@ -69,26 +85,44 @@ class DataLink(ABC):
     def confirm(self) -> None:  # noqa: B027
         """Raise any fault of the bench that is still on its way. Only radios have such."""
 
-    def send(self, sender: Side, payload: bytes, *, drop: bool = False, flow: int = 0) -> int:
+    def fade(self, fault: int, for_s: float, depth_db: float | None) -> None:
+        """Weaken every signal from now on, or without a depth cut it off."""
+        raise NotImplementedError("only a radio link has a channel")
+
+    def send(
+        self, sender: Side, payload: bytes, handling: Handling = UNTOUCHED, *, flow: int = 0
+    ) -> int:
         """Take a datagram, and give its number."""
         self._datagrams += 1
-        form = self.settings.headers
-        self._record.add(
-            DatagramSent(
-                datagram=self._datagrams,
-                sender=sender,
-                payload=payload,
-                header_bytes=0 if drop else HEADER_BYTES[form],
-                dropped=drop,
-                flow=flow,
-            )
+        sent = DatagramSent(
+            datagram=self._datagrams,
+            sender=sender,
+            payload=payload,
+            header_bytes=0 if handling.drop else HEADER_BYTES[self.settings.headers],
+            dropped=handling.drop,
+            flow=flow,
+            altered=handling.altered,
+            held=handling.hold,
+            copy_of=handling.copy_of,
         )
-        if not drop:
-            ends = (self._record.start.address(side, flow) for side in (sender, other(sender)))
-            packet = Route(*ends).packet(payload, form, self._datagrams)
-            self.datagrams_in_transit += 1
-            self._carry(sender, self._datagrams, packet)
-        return self._datagrams
+        self._record.add(sent)
+        if handling.hold:
+            self._held[sent.datagram] = sent
+        elif not handling.drop:
+            self._launch(sent)
+        return sent.datagram
+
+    def release(self, number: int) -> None:
+        """Put a datagram that was held on the link."""
+        self._record.add(DatagramReleased(datagram=number))
+        self._launch(self._held.pop(number))
+
+    def _launch(self, sent: DatagramSent) -> None:
+        sender = sent.sender
+        ends = (self._record.start.address(side, sent.flow) for side in (sender, other(sender)))
+        packet = Route(*ends).packet(sent.on_link, self.settings.headers, sent.datagram)
+        self.datagrams_in_transit += 1
+        self._carry(sender, sent.datagram, packet)
 
     @abstractmethod
     def _carry(self, sender: Side, number: int, packet: bytes) -> None:

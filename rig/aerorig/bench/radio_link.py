@@ -2,12 +2,12 @@
 
 from collections import deque
 
-from aerorig.air.medium import Air
+from aerorig.air.medium import Air, Fade
 from aerorig.bench.datalink import STATION_OF, DataLink
 from aerorig.bench.link_settings import RadioLink
 from aerorig.bench.radio_station import RadioStation
 from aerorig.errors import BenchError
-from aerorig.evidence.events import SIDES, BurstSent, Side
+from aerorig.evidence.events import SIDES, BurstSent, ChannelFaded, Side
 from aerorig.evidence.log import RunRecord
 from aerorig.links.station import AIRCRAFT, GROUND
 from aerorig.schedule.scheduler import Scheduler
@@ -58,6 +58,11 @@ class RadioDataLink(DataLink):
 
     def confirm(self) -> None:
         self.air.confirm()
+
+    def fade(self, fault: int, for_s: float, depth_db: float | None) -> None:
+        now_s = self._scheduler.now_s
+        self._record.add(ChannelFaded(fault=fault, until_s=now_s + for_s, depth_db=depth_db))
+        self.air.fades.append(Fade(now_s, now_s + for_s, depth_db))
 
     def _carry(self, sender: Side, number: int, packet: bytes) -> None:
         self._in_transit[sender].append((number, packet))

@@ -31,7 +31,7 @@ def show_run(result: HandshakeResult, events: Sequence[RunEvent]) -> None:
             f"{entry.size_bytes:,}" if flight else "",
             str(entry.datagrams or ""),
             entry.what,
-            style=None if flight else "dim",
+            style="red" if entry.is_fault else None if flight else "dim",
         )
     out.print(table)
     facts = Table.grid(padding=(0, 2))

@@ -45,6 +45,12 @@ def run(
     retries: Annotated[
         int, typer.Option(min=0, max=100, help="Rerun what fails. A failure still counts.")
     ] = 0,
+    allow_known_failures: Annotated[
+        bool,
+        typer.Option(
+            "--allow-known-failures", help="Exit with 0 if nothing fails but from known defects."
+        ),
+    ] = False,
     record_all: Annotated[
         bool, typer.Option("--record-all", help="Record every burst, not only failed ones.")
     ] = False,
@@ -92,7 +98,7 @@ def run(
         folder = common.output_folder(out)
         results = runner.record(folder)
     _show_results(results, folder, as_json)
-    raise typer.Exit(exit_code(results))
+    raise typer.Exit(exit_code(results, allow_known_failures=allow_known_failures))
 
 
 def _show_results(results: "Results", folder: Path, as_json: bool) -> None:
@@ -117,7 +123,7 @@ def _show_estimates(tests: list["CaseResult"], as_json: bool) -> None:
     for column in table.columns[1:3]:
         column.justify = "right"
     for test in tests:
-        stop = None if test.verdict == "passed" else test.message
+        stop = None if test.verdict in ("passed", "known failure") else test.message
         times = {name: round(time_s, 1) for name, time_s in _times(test).items()}
         if as_json:
             common.print_json(_name(test) | times | {"stopped_early": stop})

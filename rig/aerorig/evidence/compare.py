@@ -9,7 +9,7 @@ from aerorig.evidence.flat import flat
 from aerorig.evidence.measurement_changes import Change, measurement_changes
 from aerorig.evidence.results import CaseResult, Results
 
-_WORSE_THAN_NOTHING = ("failed", "bench error", "input error")
+_WORSE_THAN_NOTHING = ("failed", "known failure", "bench error", "input error")
 
 
 def compare(old: Results, new: Results, tolerance: float) -> list[Change]:

@@ -93,6 +93,8 @@ class _Reader:
                 self._activity = attempts[-1]
             case logged.Checked():
                 self._activity.checks.append(event)
+            case logged.KnownFailure():
+                self._activity.known_failures.append(event)
             case logged.TestEnded():
                 test = self._tests[event.id]
                 test.attempts[-1].verdict, test.attempts[-1].message = event.verdict, event.message
@@ -160,13 +162,20 @@ class _Reader:
             return "unfinished"
         verdicts = {test.verdict for test in tests}
         verdicts |= {fault.verdict for fault in self._faults if fault.test is None}
-        in_order: tuple[RunVerdict, ...] = ("bench error", "input error", "failed", "passed")
+        in_order: tuple[RunVerdict, ...] = (
+            "bench error",
+            "input error",
+            "failed",
+            "known failure",
+            "passed",
+        )
         return next((verdict for verdict in in_order if verdict in verdicts), "nothing passed")
 
 
 def _conclude(test: CaseResult) -> None:
     """A retry can make up for the bench, but never for a failure."""
     failed = [each for each in test.attempts if each.verdict == "failed"]
+    failed += [each for each in test.attempts if each.verdict == "known failure"]
     ended = [each for each in test.attempts if each.verdict != "not run"]
     if deciding := failed[:1] or ended[-1:] or test.attempts[-1:]:
         test.verdict, test.message = deciding[0].verdict, deciding[0].message
@@ -182,6 +191,9 @@ def _cautions(results: Results) -> Iterator[str]:
         failed = sum(len(attempt.failed_checks) for attempt in test.attempts)
         if test.verdict == "passed" and failed:
             yield f"{test.id} passed although {failed} of its checks failed."
+        if test.verdict == "known failure":
+            defects = {each.reference for a in test.attempts for each in a.known_failures}
+            yield f"{test.id} did not pass, because of {', '.join(sorted(defects))}."
         if test.verdict == "passed" and not test.attempts[-1].checks:
             yield f"{test.id} passed without making a check."
     if failed := len(results.outside_tests.failed_checks):

@@ -9,7 +9,21 @@ from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Requ
 
 Side = Literal["client", "server"]
 SIDES: tuple[Side, Side] = ("client", "server")
-Verdict = Literal["passed", "failed", "bench error", "input error", "skipped", "not run"]
+Verdict = Literal[
+    "passed", "failed", "known failure", "bench error", "input error", "skipped", "not run"
+]
+FaultKind = Literal[
+    "lose",
+    "duplicate",
+    "reorder",
+    "reverse",
+    "delay",
+    "corrupt",
+    "alter",
+    "replay",
+    "restart",
+    "fade",
+]
 
 
 def other(side: Side) -> Side:
@@ -90,6 +104,18 @@ class Checked(Event):
     margin: float | None = Field(default=None, description="To the limit; negative if past it.")
     passed: bool
     expected: bool = Field(default=False, description="It was to fail, on a seeded fault.")
+
+
+class KnownFailure(Event):
+    """A check of the running test failed, and the cause is a defect that is known."""
+
+    event: Literal["known-failure"] = "known-failure"
+    reference: str
+    summary: str
+    url: str | None
+
+    def __str__(self) -> str:
+        return f"{self.reference} ({self.summary}){f' {self.url}' if self.url else ''}"
 
 
 class TestEnded(Event):
@@ -234,6 +260,62 @@ class DatagramSent(RunEvent):
     """Whether the rig lost it on purpose, above the link layer."""
     flow: int = 0
     """Which of a bridge's clients it is from, or for."""
+    altered: bytes | None = None
+    """What the rig put on the link in place of the payload."""
+    held: bool = False
+    """Whether the rig kept it from the link, until a `datagram-released`."""
+    copy_of: int | None = None
+    """If the rig sent it and DTLS did not, the datagram that it repeats."""
+
+    @property
+    def on_link(self) -> bytes:
+        return self.payload if self.altered is None else self.altered
+
+
+class DatagramReleased(RunEvent):
+    event: Literal["datagram-released"] = "datagram-released"
+    datagram: int
+
+
+class FaultPlanned(RunEvent):
+    event: Literal["fault-planned"] = "fault-planned"
+    fault: int
+    kind: FaultKind
+    what: str
+    picks: list[int]
+    """The numbers of the datagrams or messages that it names. Empty for all that fit."""
+
+
+class FaultInjected(RunEvent):
+    event: Literal["fault-injected"] = "fault-injected"
+    fault: int
+    kind: FaultKind
+    pick: int
+    """Which of the fault's picks this is for; 0 for a change that only goes with one."""
+    side: Side
+    datagram: int | None
+    what: str
+
+
+class ChannelFaded(RunEvent):
+    event: Literal["channel-faded"] = "channel-faded"
+    fault: int
+    until_s: float
+    depth_db: float | None
+    """None is an outage."""
+
+
+class EndpointRestarted(RunEvent):
+    """It has lost its session, and is handshaking again. Its link stays up."""
+
+    event: Literal["endpoint-restarted"] = "endpoint-restarted"
+    side: Side
+
+
+class KeyUpdateOrdered(RunEvent):
+    event: Literal["key-update-ordered"] = "key-update-ordered"
+    side: Side
+    both: bool
 
 
 class DatagramDelivered(RunEvent):
@@ -260,6 +342,8 @@ class TimerExpired(RunEvent):
 class KeyLogged(RunEvent):
     event: Literal["key"] = "key"
     line: str
+    side: Side | None = None
+    """Who logged it."""
 
 
 class EndpointChanged(RunEvent):
@@ -316,6 +400,7 @@ AnyEvent = Annotated[
     | TestPlanned
     | TestStarted
     | Checked
+    | KnownFailure
     | TestEnded
     | Faulted
     | RunStarted
@@ -329,6 +414,12 @@ AnyEvent = Annotated[
     | SealedMeasured
     | OpenedAgain
     | DatagramSent
+    | DatagramReleased
+    | FaultPlanned
+    | FaultInjected
+    | ChannelFaded
+    | EndpointRestarted
+    | KeyUpdateOrdered
     | DatagramDelivered
     | DatagramLost
     | TimerExpired

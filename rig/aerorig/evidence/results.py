@@ -7,16 +7,22 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from aerorig.evidence.events import BurstRecorded, Checked, Faulted, Verdict
+from aerorig.evidence.events import BurstRecorded, Checked, Faulted, KnownFailure, Verdict
 from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Requirement
 
 RESULTS_NAME = "results.json"
 SCHEMA_NAME = "results.schema.json"
 
 RunVerdict = Literal[
-    "passed", "failed", "bench error", "input error", "nothing passed", "unfinished"
+    "passed",
+    "failed",
+    "known failure",
+    "bench error",
+    "input error",
+    "nothing passed",
+    "unfinished",
 ]
-Coverage = Literal["passed", "failed", "incomplete", "no test"]
+Coverage = Literal["passed", "failed", "known failure", "incomplete", "no test"]
 
 
 class Handshake(BaseModel):
@@ -43,6 +49,7 @@ class Handshake(BaseModel):
 
 class Activity(BaseModel):
     checks: list[Checked] = []
+    known_failures: list[KnownFailure] = []
     handshakes: list[Handshake] = []
 
     @property

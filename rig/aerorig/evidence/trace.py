@@ -29,6 +29,8 @@ def _coverage(tests: Sequence[CaseResult]) -> Coverage:
         return "no test"
     if "failed" in verdicts:
         return "failed"
+    if "known failure" in verdicts:
+        return "known failure"
     return "passed" if verdicts == {"passed"} else "incomplete"
 
 

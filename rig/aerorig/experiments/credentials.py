@@ -1,5 +1,7 @@
 """Each side's certificates: issued for the run, or read from the user's own files."""
 
+import itertools
+import ssl
 import time
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -17,7 +19,10 @@ SIMULATED_DATE = int(datetime(2030, 1, 1, tzinfo=UTC).timestamp())
 """Dates go into certificates and tickets, so a seeded run can't use today's."""
 HOST_NAMES: dict[Side, str] = {"client": "aircraft.test", "server": "ground.test"}
 
-_VALIDITY_S = 365 * 86_400
+_DAY_S = 86_400
+_VALIDITY_S = 365 * _DAY_S
+_WRONG_NAME = "impostor.test"
+_INTO_SIGNATURE_BYTES = 20
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Credentials:
     """The algorithms of every key that the peer meets in checking it."""
     stand_in_trusts: list[str] = field(default_factory=list)
     """Where the chain only stands in for another stack's, what a rehearsal needs to accept it."""
+    revocation_lists: list[bytes] = field(default_factory=list)
+    """What the peer holds, as files."""
 
 
 def certificate_time(profile: Profile, *, shared: bool = False) -> int:
@@ -50,7 +57,9 @@ def obtain(workshop: Agent, profile: Profile, side: Side, unix_time: int) -> Cre
     if certificate and key:
         assert profile.trust
         host_name = profile.server_name if side == "server" else None
-        return replace(read(workshop, certificate, key, profile.trust), host_name=host_name)
+        lists = [read_bytes(profile.revocation_list)] if profile.revocation_list else []
+        own = read(workshop, certificate, key, profile.trust)
+        return replace(own, host_name=host_name, revocation_lists=lists)
     name = profile.client_cert or profile.cert if side == "client" else profile.cert
     algorithm = workshop.catalogue.find(name, "signature").name
     trusted = profile.issuer(side) == "trusted"
@@ -60,14 +69,21 @@ def obtain(workshop: Agent, profile: Profile, side: Side, unix_time: int) -> Cre
 def issue(
     workshop: Agent, profile: Profile, side: Side, unix_time: int, algorithm: str, *, trusted: bool
 ) -> Credentials:
+    flaw = profile.flaw(side)
+
     def sign(subject: str, issuer: Issued | None, *, ca: bool) -> Issued:
+        not_before, not_after = unix_time - _VALIDITY_S, unix_time + _VALIDITY_S
+        if flaw == ("expired-authority" if ca else "expired") and issuer:
+            not_after = unix_time - _DAY_S
+        if flaw == "not-yet-valid" and not ca:
+            not_before = unix_time + _DAY_S
         return workshop.issue(
             algorithm=algorithm,
             subject=subject,
-            issuer=issuer and {"certificate": issuer.certificate, "key": issuer.key},
+            issuer=issuer and _as_issuer(issuer),
             ca=ca,
-            not_before=unix_time - _VALIDITY_S,
-            not_after=unix_time + _VALIDITY_S,
+            not_before=not_before,
+            not_after=not_after,
             minimal=profile.minimal_certificates and not ca,
         )
 
@@ -76,9 +92,12 @@ def issue(
     for depth in range(1, profile.chain_length - 1):
         path.insert(0, sign(f"Test Authority {depth}", path[0], ca=True))
     host_name = profile.server_name or HOST_NAMES[side] if side == "server" else HOST_NAMES[side]
-    path.insert(0, sign(host_name, path[0], ca=False))
+    path.insert(0, sign(_WRONG_NAME if flaw == "wrong-name" else host_name, path[0], ca=False))
 
     certificates = [each.certificate for each in path]
+    if flaw == "forged":
+        certificates[0] = _with_wrong_signature(certificates[0])
+    revoking = profile.check_revocation or flaw.startswith("revoked")
     sent = {"leaf": 1, "without-root": len(path) - 1, "all": len(path)}[profile.send]
     return Credentials(
         algorithm,
@@ -87,7 +106,33 @@ def issue(
         peer_trusts=[root.certificate, *certificates[sent:-1]],
         host_name=host_name,
         signed_with=[algorithm],
+        revocation_lists=_revocation_lists(workshop, path, flaw, unix_time) if revoking else [],
     )
+
+
+def _as_issuer(authority: Issued) -> dict[str, str]:
+    return {"certificate": authority.certificate, "key": authority.key}
+
+
+def _with_wrong_signature(certificate: str) -> str:
+    """The signature ends the certificate. Its very last bytes may be framing."""
+    der = bytearray(ssl.PEM_cert_to_DER_cert(certificate))
+    der[-_INTO_SIGNATURE_BYTES] ^= 1
+    return ssl.DER_cert_to_PEM_cert(bytes(der))
+
+
+def _revocation_lists(workshop: Agent, path: list[Issued], flaw: str, now: int) -> list[bytes]:
+    """Give a list from each authority. `path` runs from the leaf to the root."""
+    revoked = {"revoked": path[0], "revoked-authority": path[1]}.get(flaw)
+    return [
+        workshop.revoke(
+            issuer=_as_issuer(authority),
+            certificates=[subject.certificate] if subject is revoked else [],
+            this_update=now - _DAY_S,
+            next_update=now + _VALIDITY_S,
+        )
+        for subject, authority in itertools.pairwise(path)
+    ]
 
 
 def read(workshop: Agent, file: Path, key: Path, trust: Path) -> Credentials:

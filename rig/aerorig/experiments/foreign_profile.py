@@ -14,8 +14,8 @@ _KEX_OF_DTLS_12 = "P-384"
 """A KEM in DTLS 1.2 is the agent's private format, so the usual default would never do."""
 
 _SETTINGS_OF: dict[Side, set[str]] = {
-    "client": {"client_mtu", "offer", "timer"},
-    "server": {"server_mtu", "cookie", "ticket", "timer"},
+    "client": {"client_mtu", "client_dtls", "client_kex", "offer", "timer"},
+    "server": {"server_mtu", "server_dtls", "server_kex", "cookie", "ticket", "timer"},
 }
 _CHAIN_SETTINGS = {"chain_length", "send", "minimal_certificates"}
 
@@ -79,6 +79,24 @@ def unapplied(profile: Profile, file: BenchFile) -> Iterator[str]:
                 yield f"the rig can't set {key}: it doesn't issue the {side}'s certificate"
         if profile.issuer(side) == "untrusted" and not can_distrust(file, side):
             yield f"the rig can't give the {side} a certificate that the {other(side)} distrusts"
+    for side in profile.authenticated:
+        if hindrance := _hinders_flaw(profile, file, side):
+            yield f"the rig can't test the {side}'s certificate so: {hindrance}"
+
+
+def _hinders_flaw(profile: Profile, file: BenchFile, side: Side) -> str | None:
+    flaw, checker = profile.flaw(side), other(side)
+    revoking = profile.check_revocation or flaw.startswith("revoked")
+    if (revoking or profile.revocation_list) and checker in file.foreign:
+        return f"the {checker}'s own stack can't be given a revocation list"
+    if flaw == "missing":
+        return "its own stack can't be made to send none" if side in file.foreign else None
+    if flaw == "wrong-name" and checker == "server" and checker in file.foreign:
+        return "the server's own stack isn't told which name to expect"
+    issued_here = file.target(side).can_be_given("cert") and not file.certificates
+    if (flaw != "none" or (revoking and not profile.revocation_list)) and not issued_here:
+        return "it doesn't issue that certificate"
+    return None
 
 
 def can_distrust(file: BenchFile, side: Side) -> bool:

@@ -12,10 +12,12 @@ from aerorig.evidence.events import (
     Measured,
     TimerExpired,
 )
+from aerorig.experiments.faults.defects import recognise
+from aerorig.experiments.faults.proof import outcomes
 from aerorig.experiments.foreign_profile import unapplied
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
-from aerorig.experiments.shortcuts.findings import Findings, FirstContact, read_carried_on
+from aerorig.experiments.shortcuts.findings import Findings, FirstContact
 from aerorig.experiments.time_split import split_time
 from aerorig.experiments.traffic import DatagramCounts, count_bursts, count_datagrams, read_wire
 from aerorig.experiments.unmeasured import NO_KEYS, unmeasured
@@ -39,20 +41,23 @@ def _measure(session: Session) -> HandshakeResult:
     for stack in session.foreign.values():
         stack.last_look()
     record, setup = session.record, session.setup
-    first = session.first_contact
-    wire = read_carried_on(first, record) if first and session.carries_on else read_wire(record)
-    findings = Findings(session.plan, wire, first)
+    wire = session.wire()
+    findings = Findings(session.plan, wire, session.first_contact)
     agreed = read_agreement(session, wire)
     error = next(find_faults(session, wire, agreed, findings, stop), None)
     if error and session.reconnection:
         error = f"first contact: {error}"
+    defect = next(recognise(session, wire), None) if error else None
+    if defect:
+        error = f"{error}; this is {defect}"
+    faults = outcomes(record)
 
     expiries = record.of(TimerExpired)
     early = sum(expiry.datagrams_in_transit > 0 for expiry in expiries)
     datagrams = count_datagrams(record, wire)
     timer_warning = _blame_timer(session, early, datagrams.retransmitted_bytes)
-    not_reached = sorted(n for n in setup.drop if n > session.handshake_datagrams)
-    warnings = [*session.plan.substitutions, *session.warnings, *timer_warning]
+    not_reached = sorted(n for n in setup.drop if n > session.injector.handshake_datagrams)
+    warnings = [*session.plan.substitutions, *session.sides.warnings, *timer_warning]
     warnings += _target_notes(session)
     warnings += unapplied(setup.profile, session.bench.file)
     warnings += _unapplied_loss(setup.link)
@@ -61,13 +66,14 @@ def _measure(session: Session) -> HandshakeResult:
     if not_reached:
         warnings.append(
             f"datagram {', '.join(map(str, not_reached))} was never dropped: the handshake had "
-            f"only {session.handshake_datagrams}"
+            f"only {session.injector.handshake_datagrams}"
         )
 
     unknown = unmeasured(session, wire)
     fields = dict(
         ok=error is None,
-        error=error and "; ".join([error, *timer_warning]),
+        # After an injected fault, an early timer is more likely an effect than the cause.
+        error=error and "; ".join([error, *([] if faults else timer_warning)]),
         warnings=warnings,
         not_measured=unknown,
         alerts=[f"{alert.sender}: {alert.name}" for alert in wire.alerts],
@@ -75,6 +81,9 @@ def _measure(session: Session) -> HandshakeResult:
         early_timer_expiries=early,
         dropped=sorted(setup.drop.difference(not_reached)),
         drops_not_reached=not_reached,
+        faults=[each.what for each in faults if not each.shortfall],
+        faults_not_shown=[each.what for each in faults if each.shortfall],
+        known_defect=defect and defect.reference,
         **asdict(agreed),
         **findings.fields({"server": agreed.cert, "client": agreed.client_cert}, ok=error is None),
         **asdict(datagrams),

@@ -5,7 +5,7 @@ from typing import Any
 
 from aerorig.bench.file import BenchFile
 from aerorig.errors import ImpossibleError
-from aerorig.evidence.events import Side, other
+from aerorig.evidence.events import SIDES, Side, other
 from aerorig.experiments import credentials, foreign_credentials
 from aerorig.experiments.credentials import Credentials
 from aerorig.experiments.profile import Profile
@@ -24,6 +24,8 @@ class Plan:
     unix_time: int
     substitutions: list[str]
     """Labels of names in the profile that stand for another algorithm than they once did."""
+    offers: dict[Side, list[str]]
+    """Each side's key exchanges, which a test may set apart from `kex`, the policy."""
     psk: bytes = field(default=b"", repr=False)
     saved: dict[Side, dict[str, Any]] = field(default_factory=dict, repr=False)
     """What each agent kept from the first contact."""
@@ -43,18 +45,20 @@ class Plan:
     def computed(self) -> list[str]:
         """Name every algorithm that a target may have to compute."""
         signatures = (name for each in self.credentials.values() for name in each.signed_with)
-        return [self.kex.name, *signatures]
+        return [self.kex.name, *self.offers["client"], *self.offers["server"], *signatures]
 
     def endpoint(self, side: Side, timer_s: float | None) -> dict[str, Any]:
         """Give the fields of the agent's `open` command."""
         profile = self.profile
         own, peers = self.credentials.get(side), self.credentials.get(other(side))
+        if profile.flaw(side) == "missing":
+            own = None
         in_use = (name for each in self.credentials.values() for name in each.signed_with)
         stock_offer = profile.offer == "stock" and side == "client"
         fields: dict[str, Any] = {
             "role": side,
-            "dtls": profile.dtls,
-            "kex": [self.kex.name],
+            "dtls": profile.dtls_of(side),
+            "kex": self.offers[side],
             "signatures": None if stock_offer else list(dict.fromkeys(in_use)),
             "cipher_suite": profile.cipher_suite,
             "offer_all_suites": stock_offer,
@@ -70,6 +74,8 @@ class Plan:
             "unix_time": self.unix_time,
             "measure_memory": True,
         }
+        if peers and peers.revocation_lists:
+            fields["revocation_lists"] = peers.revocation_lists
         if profile.shortcuts_asked_for:
             fields |= trust_orders(profile, peers, profile.issuer(other(side)) == "trusted")
             fields["shortcuts"] = shortcut_orders(
@@ -82,6 +88,13 @@ def make_plan(workshop: Agent, profile: Profile, seed: int | None, file: BenchFi
     catalogue = workshop.catalogue
     kex = _carried(catalogue.find(profile.kex, "kex"), profile.dtls)
     check_shortcuts(profile, kex, file)
+    offers = {
+        side: [
+            _carried(catalogue.find(name, "kex"), profile.dtls_of(side)).name
+            for name in profile.kex_of(side)
+        ]
+        for side in SIDES
+    }
     cert_names = [name for name in (profile.cert, profile.client_cert) if name]
     for name in cert_names:
         _carried(catalogue.find(name, "signature"), profile.dtls)
@@ -100,7 +113,7 @@ def make_plan(workshop: Agent, profile: Profile, seed: int | None, file: BenchFi
     }
     labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
     substitutions = [label for label in labels if label]
-    return Plan(profile, kex, certs, obtained, unix_time, substitutions, make_psk(seed))
+    return Plan(profile, kex, certs, obtained, unix_time, substitutions, offers, make_psk(seed))
 
 
 def _carried(algorithm: Algorithm, dtls: str) -> Algorithm:

@@ -17,7 +17,7 @@ from pydantic import (
 
 from aerorig import shipped
 from aerorig.errors import UsageError
-from aerorig.evidence.events import Side
+from aerorig.evidence.events import SIDES, Side
 from aerorig.experiments.shortcuts.options import ShortcutOptions
 from aerorig.settings import amend
 from aerorig.user_files import TomlFile, typed_path
@@ -30,15 +30,33 @@ LONGEST_TIMER_S = 4294
 
 Mtu = Annotated[int, Field(ge=LEAST_MTU, le=LARGEST_MTU)]
 Issuer = Literal["trusted", "untrusted"]
+Version = Annotated[Literal["1.2", "1.3"], BeforeValidator(str)]
+Flaw = Literal[
+    "none", "expired", "not-yet-valid", "revoked", "wrong-name", "forged", "missing",
+    "expired-authority", "revoked-authority",
+]  # fmt: skip
+Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(
+        lambda given: given.replace(",", " ").split() if isinstance(given, str) else given
+    ),
+]
 
-_FILE_KEYS = ("server_certificate", "server_key", "client_certificate", "client_key", "trust")
+_FILE_KEYS = (
+    "server_certificate",
+    "server_key",
+    "client_certificate",
+    "client_key",
+    "trust",
+    "revocation_list",
+)
 
 
 class Profile(ShortcutOptions):
     version: Literal[1] = 1
     name: str = "default"
 
-    dtls: Annotated[Literal["1.2", "1.3"], BeforeValidator(str)] = "1.3"
+    dtls: Version = "1.3"
     kex: str = "X25519MLKEM768"
     cipher_suite: str | None = None
     offer: Literal["chosen", "stock"] = "chosen"
@@ -56,12 +74,21 @@ class Profile(ShortcutOptions):
     minimal_certificates: bool = False
     server_issuer: Issuer = "trusted"
     client_issuer: Issuer = "trusted"
+    server_flaw: Flaw = "none"
+    client_flaw: Flaw = "none"
+    check_revocation: bool = False
+
+    server_dtls: Version | None = None
+    client_dtls: Version | None = None
+    server_kex: Names = ()
+    client_kex: Names = ()
 
     server_certificate: Path | None = None
     server_key: Path | None = None
     client_certificate: Path | None = None
     client_key: Path | None = None
     trust: Path | None = None
+    revocation_list: Path | None = None
     server_name: str | None = None
     certificate_time: AwareDatetime | None = None
 
@@ -94,6 +121,38 @@ class Profile(ShortcutOptions):
         if not self.mutual and (self.client_cert or self.client_certificate):
             raise ValueError("a client certificate is only used with mutual authentication")
         return self
+
+    @model_validator(mode="after")
+    def _flaws_can_be_made(self) -> Self:
+        if self.revocation_list and not self.trust:
+            raise ValueError("revocation_list goes with your own certificates, and trust")
+        if self.check_revocation and self.trust and not self.revocation_list:
+            raise ValueError("with your own certificates, check_revocation needs revocation_list")
+        for side in SIDES:
+            if (flaw := self.flaw(side)) == "none":
+                continue
+            if side not in self.authenticated or self.raw_keys:
+                raise ValueError(f"{side}_flaw needs a certificate, and the {side} has none")
+            if self.own_files(side)[0]:
+                raise ValueError(f"{side}_flaw is for the rig's certificates, and not for yours")
+            if (side, flaw) == ("server", "missing"):
+                raise ValueError(
+                    "a server can't start without a certificate; to send an empty list, alter "
+                    "the certificates of its Certificate message"
+                )
+            if flaw.endswith("authority") and self.chain_length < 3:
+                raise ValueError(f"{side}_flaw = {flaw} needs a chain_length of 3 or more")
+        return self
+
+    def flaw(self, side: Side) -> Flaw:
+        return self.client_flaw if side == "client" else self.server_flaw
+
+    def dtls_of(self, side: Side) -> str:
+        """Give the version that a side speaks, which may depart from the policy in `dtls`."""
+        return (self.client_dtls if side == "client" else self.server_dtls) or self.dtls
+
+    def kex_of(self, side: Side) -> tuple[str, ...]:
+        return (self.client_kex if side == "client" else self.server_kex) or (self.kex,)
 
     def mtu(self, side: Side) -> int:
         return self.client_mtu if side == "client" else self.server_mtu

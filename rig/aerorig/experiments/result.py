@@ -80,6 +80,10 @@ class HandshakeResult(BaseModel):
     datagrams_lost: int | None
     dropped: list[int]
     drops_not_reached: list[int]
+    faults: list[str] = []
+    faults_not_shown: list[str] = []
+    injected_bytes: int = 0
+    known_defect: str | None = None
     transcript_sha256: str | None
 
     header_bytes: int | None

@@ -1,33 +1,45 @@
 """One run: a link is set up, a handshake crosses it, and then messages can."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import replace
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.datalink import addresses
-from aerorig.errors import BenchError, UsageError
-from aerorig.evidence.events import SIDES, DatagramSent, HandshakeStarted, RunStarted, Side, other
+from aerorig.errors import UsageError
+from aerorig.evidence.events import (
+    SIDES,
+    ChannelFaded,
+    DatagramSent,
+    HandshakeStarted,
+    RunEvent,
+    RunStarted,
+    Side,
+    other,
+)
 from aerorig.evidence.log import EventLog
-from aerorig.experiments.endpoints.base import Endpoint, Wiring
-from aerorig.experiments.endpoints.foreign import ForeignEndpoint
-from aerorig.experiments.endpoints.live import LiveEndpoint
-from aerorig.experiments.endpoints.stepped import SteppedEndpoint
+from aerorig.experiments.endpoints.base import Wiring
+from aerorig.experiments.endpoints.sides import Sides
+from aerorig.experiments.faults.injector import Injector, Surroundings
+from aerorig.experiments.faults.refusals import check_faults
 from aerorig.experiments.foreign_profile import with_bench_defaults
 from aerorig.experiments.messages import Messages
 from aerorig.experiments.plan import make_plan
+from aerorig.experiments.progress import Progress
 from aerorig.experiments.qualify import qualify
 from aerorig.experiments.setup import Setup
-from aerorig.experiments.shortcuts.findings import FirstContact
+from aerorig.experiments.shortcuts.findings import FirstContact, read_carried_on
 from aerorig.experiments.shortcuts.stages import Stage, plan_stages
+from aerorig.experiments.traffic import read_wire
 from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
-from aerorig.targets.udp import Address, UdpPort
+from aerorig.wire.session import Session as Wire
 
 PROBE_BYTES = 32
 _PROBE_TRIES = 100
+_STOCK_TIMER_S = 1.0
 RECORD_OVERHEAD_BYTES = 37
 """The most that a record adds to a message: DTLS 1.2's header, nonce and tag."""
 
@@ -44,6 +56,8 @@ class Session:
         self._log = log
         self._age_s = 0
         """Since the first contact began."""
+        self._starts: Counter[Side] = Counter()
+        check_faults(setup, bench.file)
         profile = with_bench_defaults(setup.profile, bench.file)
         setup = replace(setup, link=bench.fit(setup.link), profile=profile)
         plan = make_plan(bench.workshop, setup.profile, setup.key_seed("certificates"), bench.file)
@@ -68,6 +82,19 @@ class Session:
             stage = replace(stage, plan=plan)
         self._begin(stage)
 
+    def start_over(self, seed: int) -> None:
+        """Prepare a new run with the same certificates. Of the faults, only a fade outlasts one."""
+        self.check_current()
+        if self.first_contact or self.reconnection:
+            raise UsageError("this profile has a reconnection of its own; attempt a new handshake")
+        now_s, fades = self.scheduler.now_s, self.record.of(ChannelFaded)
+        setup = replace(self.setup, seed=seed, drop=frozenset(), faults=())
+        plan = replace(self.plan, unix_time=self.plan.unix_time + math.ceil(now_s))
+        self._begin(Stage(setup, plan, self.timers_s))
+        for fade in fades:
+            if fade.until_s > now_s:
+                self.injector.go_on_fading(fade.until_s - now_s, fade.depth_db)
+
     @property
     def carries_on(self) -> bool:
         """Whether this run's session is the first contact's."""
@@ -76,9 +103,6 @@ class Session:
     def _begin(self, stage: Stage) -> None:
         bench, setup = self.bench, stage.setup
         self.setup, self.plan, self.timers_s = setup, stage.plan, stage.timers_s
-        self.foreign: dict[Side, ForeignEndpoint] = {}
-        self.warnings: list[str] = []
-        self.handshake_datagrams = 0
         self.scheduler = scheduler = Scheduler(bench.clock(setup.link))
         self.live = isinstance(scheduler.clock, WallClock)
         if self.live and setup.cpu_on_clock:
@@ -93,13 +117,46 @@ class Session:
         )
         self.record = self._log.start_run(start, lambda: scheduler.now_s)
         self.link = bench.datalink(setup.link, scheduler, self.record, setup.seed)
-        wiring = Wiring(self.link, scheduler, self.record, self._loses_next)
-        self.endpoints = {side: self._open(side, wiring) for side in SIDES}
-        self._over = False
-        bench.run_parts.callback(self._end)
+        self._open_endpoints(stage)
         self.began_s = 0.0
         """When link set-up began. On the wall clock, the targets have taken time before that."""
         self.messages = Messages(self.endpoints, derive_seed(setup.seed, "messages"))
+
+    def _open_endpoints(self, stage: Stage) -> None:
+        around = Surroundings(
+            self.link,
+            self.scheduler,
+            self.record,
+            self._events,
+            under_way=lambda: self.progress.under_way,
+            restart=lambda side: self.sides.restart(side),
+            timer_s=max(timer_s or _STOCK_TIMER_S for timer_s in self.timers_s.values()),
+        )
+        self.injector = Injector(around, stage.setup.faults, stage.setup.drop)
+        wiring = Wiring(self.link, self.scheduler, self.record, self.injector)
+        self.progress: Progress = Progress(wiring, stage.setup.timeout_s)
+        later = self.reconnection
+        will_carry_on = later is not None and later.plan.profile.reconnect == "carry-on"
+        self.sides: Sides = Sides(
+            self.bench, stage, wiring, self._key_seed, will_carry_on=will_carry_on
+        )
+        self.endpoints, self.foreign = wiring.endpoints, self.sides.foreign
+        for side in SIDES:
+            if self.carries_on:
+                self.sides.carry_on(side, self._age_s)
+            else:
+                self.sides.open(side)
+        self.bench.run_parts.callback(self.sides.end)
+
+    @property
+    def over(self) -> bool:
+        return self.sides.over
+
+    def wire(self) -> Wire:
+        """Read this run's datagrams so far."""
+        if self.first_contact and self.carries_on:
+            return read_carried_on(self.first_contact, self.record)
+        return read_wire(self.record)
 
     def handshake(self) -> str | None:
         """Set the link up, shake hands and send a message each way. Give the reason for a stop.
@@ -121,19 +178,26 @@ class Session:
         self.endpoints["client"].start()
         if self.carries_on:
             self.endpoints["server"].start()
-        reason = self._wait(lambda: self._failed or self._established or self._stalled)
-        if self._failed:
+        reason = self.progress.wait(
+            lambda: self.progress.failed or self.progress.established or self.progress.stalled
+        )
+        if self.progress.failed:
             # The alert is part of the outcome, so it gets the time that a flight would.
             patience_s = max(timer_s or 60.0 for timer_s in self.timers_s.values())
-            self._wait(lambda: self._drained, patience_s)
+            self.progress.wait(lambda: self.progress.drained, patience_s)
             return None
-        if not self._established:
-            return reason or self._describe_stall()
+        if not self.progress.established:
+            return reason or self.progress.describe_stall()
+        # A datagram that was delayed must do its harm before the session is put to the proof.
+        if self.injector.busy and (reason := self.progress.wait(lambda: self.progress.drained)):
+            return reason
         self.before_probing()
-        if (reason := self._probe()) or not self.reconnection:
+        reason = self._probe()
+        self.injector.handshake_over()
+        if reason or not self.reconnection:
             return reason
         # A ticket that was lost must still arrive.
-        return self._wait(lambda: self._failed or self._stalled)
+        return self.progress.wait(lambda: self.progress.failed or self.progress.stalled)
 
     def _probe(self) -> str | None:
         """Send a message each way. DTLS doesn't resend data, so on a lossy link the rig does."""
@@ -141,9 +205,9 @@ class Session:
         arrived: dict[Side, Callable[[], bool]] = dict.fromkeys(probes, lambda: False)
         for _ in range(_PROBE_TRIES if self.setup.link.loss else 1):
             for side, probe in probes.items():
-                if not arrived[side]() and not self._failed:
+                if not arrived[side]() and not self.progress.failed:
                     arrived[side] = self.messages.send(side, probe)
-            if reason := self._wait(lambda: self._settled(*arrived.values())):
+            if reason := self.progress.wait(lambda: self._settled(*arrived.values())):
                 return reason
         return None
 
@@ -152,8 +216,7 @@ class Session:
 
     def send(self, side: Side, message: bytes) -> float | None:
         """Send one message, and give its time in transit if it arrives as it was sent."""
-        if self._over:
-            raise UsageError("this session is over: its targets have gone to a later handshake")
+        self.check_current()
         message = self.messages.framed(message)
         room = self.setup.profile.mtu(side) - RECORD_OVERHEAD_BYTES
         if not 1 <= len(message) <= min(room, 2**14):
@@ -165,7 +228,7 @@ class Session:
             return None
         sent_s, datagrams_before = self.scheduler.now_s, len(self.record.of(DatagramSent))
         arrived = self.messages.send(side, message)
-        self._wait(lambda: arrived() or self._settled(arrived))
+        self.progress.wait(lambda: arrived() or self._settled(arrived))
         arrived_s = self.scheduler.now_s
         self.link.confirm()
         if not arrived():
@@ -175,76 +238,24 @@ class Session:
             arrived_s = max(each.time_s for each in later if each.sender != side)
         return arrived_s - sent_s
 
-    def _open(self, side: Side, wiring: Wiring) -> Endpoint:
-        clock, keep = self.scheduler.clock, self.bench.run_parts.enter_context
-        if stack := self.bench.file.foreign.get(side):
-            assert isinstance(clock, WallClock)
-            endpoint = ForeignEndpoint(side, wiring, clock, stack, self.bench.host(side), self.plan)
-            self.foreign[side] = keep(closing(endpoint))
-            return endpoint
-        agent = self.bench.target(side)
-        if self.carries_on:
-            return SteppedEndpoint(side, wiring, agent, self.setup.cpu_on_clock, self._age_s)
-        agent.reset(self.setup.key_seed(f"{side} again" if self.first_contact else side))
-        agent.open(side, **self.plan.endpoint(side, self.timers_s[side]))
-        # A live endpoint's socket ends with its run, so one that is to carry on is stepped.
-        will_carry_on = self.reconnection and self.reconnection.plan.profile.reconnect == "carry-on"
-        if will_carry_on or not isinstance(clock, WallClock):
-            return SteppedEndpoint(side, wiring, agent, self.setup.cpu_on_clock)
-        address = self.bench.host(side).address
-        try:
-            port = keep(closing(UdpPort.facing(address)))
-        except OSError as error:
-            cause = f"can't reach the {side} at {address}: {error.strerror}"
-            if not Address(address, 0).is_loopback:
-                raise BenchError(cause) from None
-            # An empty network namespace, which keeps UHD from broadcasting, has no loopback.
-            self.warnings.append(f"{cause}; its agent is stepped in real time, and is not live")
-            return SteppedEndpoint(side, wiring, agent, cpu_on_clock=False)
-        return keep(closing(LiveEndpoint(side, wiring, clock, agent, port)))
+    def check_current(self) -> None:
+        if self.over:
+            raise UsageError("this session is over: its targets have gone to a later handshake")
 
-    def _end(self) -> None:
-        """Free a stack that outlives the run for the next one. This doesn't cross the link."""
-        self._over = True
-        for side, stack in self.foreign.items():
-            agent = self.endpoints[other(side)]
-            if isinstance(agent, LiveEndpoint) and not stack.stack.command:
-                for datagram in agent.take_leave():
-                    stack.hand_over(datagram)
+    def _key_seed(self, side: Side) -> int | None:
+        """Each start of an agent has keys of its own."""
+        self._starts[side] += 1
+        again = {1: "", 2: " again"}.get(self._starts[side], f" {self._starts[side]}")
+        return self.setup.key_seed(side + again)
+
+    def _events(self) -> list[RunEvent]:
+        if self.first_contact and self.carries_on:
+            return self.first_contact.record.events + self.record.events
+        return self.record.events
 
     def _settled(self, *arrivals: Callable[[], bool]) -> bool:
         """Say whether the messages have arrived or never will, with nothing else under way."""
-        return self._drained and (self.messages.overdue or all(each() for each in arrivals))
-
-    def _loses_next(self) -> bool:
-        self.handshake_datagrams += 1
-        return self.handshake_datagrams in self.setup.drop
-
-    def _wait(self, done: Callable[[], bool], within_s: float | None = None) -> str | None:
-        """Run until `done` holds, and otherwise give the reason that it never will."""
-        limit_s = self.scheduler.now_s + (within_s or self.setup.timeout_s)
-        self.scheduler.run_until(lambda: done() or self.link.failure is not None, limit_s)
-        if self.link.failure:
-            return f"the link went down ({self.link.failure})"
-        return None if done() else f"not done within the limit of {self.setup.timeout_s:g} s"
-
-    @property
-    def _established(self) -> bool:
-        return all(each.state == "established" for each in self.endpoints.values())
-
-    @property
-    def _failed(self) -> bool:
-        return any(each.state in ("failed", "closed") for each in self.endpoints.values())
-
-    @property
-    def _drained(self) -> bool:
-        busy = any(each.busy for each in self.endpoints.values())
-        return not busy and self.link.datagrams_in_transit == 0
-
-    @property
-    def _stalled(self) -> bool:
-        return self._drained and all(each.waiting for each in self.endpoints.values())
-
-    def _describe_stall(self) -> str:
-        states = ", ".join(f"the {side} is {each.state}" for side, each in self.endpoints.items())
-        return f"the handshake stalled with no timer running: {states}"
+        if not self.progress.drained:
+            return False
+        overdue = self.messages.overdue and not self.progress.holding_back
+        return overdue or all(each() for each in arrivals)

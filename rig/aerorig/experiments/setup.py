@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from aerorig.bench.link_settings import Link
 from aerorig.errors import UsageError
+from aerorig.experiments.faults.kinds import Fault
 from aerorig.experiments.profile import Profile
 from aerorig.seeds import derive_seed
 
@@ -26,6 +27,7 @@ class Setup:
     cpu_on_clock: bool = False
     seeded_keys: bool = True
     """If not, the agents draw their keys from the OS."""
+    faults: tuple[Fault, ...] = ()
 
     def key_seed(self, purpose: str) -> int | None:
         return derive_seed(self.seed, purpose) if self.seeded_keys else None

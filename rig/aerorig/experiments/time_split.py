@@ -3,7 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from aerorig.evidence.events import BurstSent, DatagramDelivered, DatagramLost, DatagramSent
+from aerorig.evidence.events import (
+    BurstSent,
+    DatagramDelivered,
+    DatagramLost,
+    DatagramReleased,
+    DatagramSent,
+    FaultInjected,
+)
 from aerorig.evidence.log import RunRecord
 from aerorig.links.station import AIRCRAFT, GROUND
 
@@ -38,13 +45,15 @@ def split_time(record: RunRecord, from_s: float, until_s: float, resent_share: f
 
     ends_s = {arrived.datagram: arrived.time_s for arrived in record.of(DatagramDelivered)}
     ends_s |= {lost.datagram: lost.time_s for lost in record.of(DatagramLost)}
+    released_s = {each.datagram: each.time_s for each in record.of(DatagramReleased)}
     spans = [(b.start_s, b.end_s) for b in bursts] + [
-        (sent.time_s, ends_s.get(sent.datagram, until_s))
+        (released_s.get(sent.datagram, sent.time_s), ends_s.get(sent.datagram, until_s))
         for sent in record.of(DatagramSent)
-        if not sent.dropped
+        if not sent.dropped and (not sent.held or sent.datagram in released_s)
     ]
     waiting_s = _covered_s(spans, from_s, until_s) - on_air_s
-    if len(ends_s) == len(record.of(DatagramSent)) and not record.of(DatagramLost):
+    disturbed = bool(record.of(DatagramLost)) or bool(record.of(FaultInjected))
+    if len(ends_s) == len(record.of(DatagramSent)) and not disturbed:
         # With nothing lost, the link was idle only while a target worked on the clock.
         waiting_s = until_s - from_s - on_air_s
     return TimeSplit(sending_s, max(0.0, until_s - from_s - sending_s - waiting_s), waiting_s)

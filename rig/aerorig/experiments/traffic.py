@@ -9,24 +9,25 @@ from aerorig.evidence.events import (
     BurstSent,
     DatagramLost,
     DatagramSent,
-    KeyLogged,
     Side,
 )
 from aerorig.evidence.log import RunRecord
 from aerorig.links.station import AIRCRAFT, GROUND
-from aerorig.wire.session import Datagram, Session, read_session
+from aerorig.wire.session import Session
+from aerorig.wiretap import read_events
 
 
 def read_wire(*records: RunRecord) -> Session:
     """Read one DTLS session, which may have carried on through several runs."""
-    sent = [each for record in records for each in record.of(DatagramSent)]
-    keys = [each.line for record in records for each in record.of(KeyLogged)]
-    return read_session([Datagram(each.sender, each.payload) for each in sent], keys)
+    return read_events([each for record in records for each in record.events])
 
 
 @dataclass(frozen=True)
 class DatagramCounts:
-    """Of the handshake's datagrams: those that hold anything but application data."""
+    """Of the handshake's datagrams: those that hold anything but application data.
+
+    They are as DTLS sent them. The rig's copies count as `injected_bytes` alone.
+    """
 
     client_bytes: int
     server_bytes: int
@@ -34,6 +35,7 @@ class DatagramCounts:
     datagrams: int
     largest_datagram: int
     retransmitted_bytes: int | None
+    injected_bytes: int
     header_bytes: int
     datagrams_lost: int
     transcript_sha256: str
@@ -43,7 +45,7 @@ def count_datagrams(record: RunRecord, wire: Session) -> DatagramCounts:
     handshake = [
         (sent, reading)
         for sent, reading in zip(record.of(DatagramSent), wire.datagrams, strict=True)
-        if reading.application_bytes < len(sent.payload)
+        if reading.application_bytes < len(sent.payload) and sent.copy_of is None
     ]
     sizes: Counter[Side] = Counter()
     transcript = hashlib.sha256()
@@ -59,6 +61,7 @@ def count_datagrams(record: RunRecord, wire: Session) -> DatagramCounts:
         datagrams=len(handshake),
         largest_datagram=max((len(sent.payload) for sent, _ in handshake), default=0),
         retransmitted_bytes=None if None in resent else sum(filter(None, resent)),
+        injected_bytes=sum(len(e.payload) for e in record.of(DatagramSent) if e.copy_of),
         header_bytes=sum(sent.header_bytes for sent, _ in handshake),
         datagrams_lost=sum(sent.datagram in lost for sent, _ in handshake),
         transcript_sha256=transcript.hexdigest(),

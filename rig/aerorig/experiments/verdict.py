@@ -1,11 +1,13 @@
 """Judges a handshake from the wire, and holds the agents' own reports against that."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from aerorig.evidence.events import (
     SIDES,
     EndpointChanged,
+    EndpointRestarted,
     MessageReceived,
     MessageSent,
     Side,
@@ -69,7 +71,12 @@ def find_faults(
 
 def endings(session: Session) -> list[EndpointChanged]:
     """Give the sides' failures and closures, in the order in which they happened."""
-    ends = (each for each in session.record.of(EndpointChanged) if each.state != "established")
+    restarted_s = {each.side: each.time_s for each in session.record.of(EndpointRestarted)}
+    ends = (
+        each
+        for each in session.record.of(EndpointChanged)
+        if each.state != "established" and each.time_s >= restarted_s.get(each.side, 0)
+    )
     return sorted(ends, key=lambda each: each.happened_s)
 
 
@@ -120,6 +127,8 @@ def _undelivered(session: Session, wire: Wire, sender: Side) -> Iterator[str]:
     received = [each.data for each in session.record.of(MessageReceived) if each.side != sender]
     if not sent or set(received) != set(sent):
         yield f"application data from the {sender} did not reach the {other(sender)}"
+    elif Counter(received) - Counter(sent):
+        yield f"the {other(sender)} accepted the {sender}'s application data twice"
     elif wire.application_data[sender] != sent:
         yield f"the {sender}'s application data can't be decrypted from the wire"
 

@@ -42,26 +42,58 @@ class ConfigurationKeywords(Keywords):
 
     @rig_keyword
     def start_server(
-        self, certificate: str | None = None, issuer: str | None = None, mtu: int | None = None
+        self,
+        certificate: str | None = None,
+        issuer: str | None = None,
+        mtu: int | None = None,
+        *,
+        flaw: str | None = None,
+        dtls: str | None = None,
+        kex: str | None = None,
     ) -> None:
         """Sets up the server for the next handshake. What isn't given stays as it is.
 
         ``certificate`` is a signature algorithm. ``issuer`` is ``trusted``, or ``untrusted`` for
         a certificate from an authority that the client doesn't know.
+
+        ``flaw`` spoils the certificate: ``expired``, ``not-yet-valid``, ``revoked``,
+        ``wrong-name``, ``forged``, ``expired-authority``, ``revoked-authority``, or ``none``.
+        ``dtls`` and ``kex`` are what this side offers, in place of the policy that
+        `Configure DTLS` sets for both. ``kex`` may list several, with commas.
         """
-        self.configure_DTLS(cert=certificate, server_issuer=issuer, server_mtu=mtu)
+        self.configure_DTLS(
+            cert=certificate,
+            server_issuer=issuer,
+            server_mtu=mtu,
+            server_flaw=flaw,
+            server_dtls=dtls,
+            server_kex=kex,
+        )
 
     @rig_keyword
     def start_client(
-        self, certificate: str | None = None, issuer: str | None = None, mtu: int | None = None
+        self,
+        certificate: str | None = None,
+        issuer: str | None = None,
+        mtu: int | None = None,
+        *,
+        flaw: str | None = None,
+        dtls: str | None = None,
+        kex: str | None = None,
     ) -> None:
         """Sets up the client as `Start Server` does the server.
 
-        A ``certificate`` or an ``issuer`` turns mutual authentication on.
+        A ``certificate``, an ``issuer`` or a ``flaw`` turns mutual authentication on. The flaw
+        ``missing`` leaves the client without a certificate.
         """
-        mutual = True if certificate or issuer else None
         self.configure_DTLS(
-            mutual=mutual, client_cert=certificate, client_issuer=issuer, client_mtu=mtu
+            mutual=True if certificate or issuer or flaw else None,
+            client_cert=certificate,
+            client_issuer=issuer,
+            client_mtu=mtu,
+            client_flaw=flaw,
+            client_dtls=dtls,
+            client_kex=kex,
         )
 
     @rig_keyword

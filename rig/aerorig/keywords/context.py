@@ -15,6 +15,7 @@ from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import Link
 from aerorig.errors import BenchError, LackingError, UsageError
 from aerorig.evidence.events import Checked, Side
+from aerorig.experiments.faults.kinds import Fault
 from aerorig.experiments.partition.exchange import Exchange, Message, SealedResult
 from aerorig.experiments.partition.module import ApplicationError, Module, Opening
 from aerorig.experiments.profile import Profile
@@ -38,6 +39,7 @@ class Scope:
     link: Link | None = None
     profile: Profile = field(default_factory=Profile)
     drop: frozenset[int] = frozenset()
+    faults: tuple[Fault, ...] = ()
     handshakes: int = 0
     latest: tuple[Session, HandshakeResult] | None = None
     spoil_answers: bool = False

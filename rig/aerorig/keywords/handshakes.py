@@ -6,7 +6,7 @@ from typing import Any
 from robot.api import logger
 from robot.utils import DotDict
 
-from aerorig.evidence.events import Side
+from aerorig.evidence.events import HandshakeStarted, Measured, Side
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
@@ -31,14 +31,31 @@ class HandshakeKeywords(Keywords):
         if first_link := scope.profile.first_contact_link:
             context.run.use_link(context.bench.file.link.choose(first_link, {}))
         seeded = not context.run.for_credit
-        setup = Setup(link, scope.profile, context.next_seed(), scope.drop, seeded_keys=seeded)
+        seed = context.next_seed()
+        setup = Setup(
+            link, scope.profile, seed, scope.drop, seeded_keys=seeded, faults=scope.faults
+        )
         session = Session(context.bench, context.run.log, setup)
         context.run.use_algorithms(*session.plan.algorithms)
         if bursts := context.run.bursts:
             session.before_reconnecting = partial(bursts.catch_up, session)
+        return self._measure(session)
+
+    @rig_keyword
+    def attempt_reconnection(self) -> dict[str, Any]:
+        """Does `Attempt Handshake` with the latest one's settings, certificates and channel.
+
+        Both sides start afresh, and so does the link. No fault is injected again, but a fade or an
+        outage that isn't over goes on.
+        """
+        session, self.context.scope.latest = self.context.session, None
+        session.start_over(self.context.next_seed())
+        return self._measure(session)
+
+    def _measure(self, session: Session) -> dict[str, Any]:
         result = measure_handshake(session)
-        scope.latest = session, result
-        context.keep_bursts()
+        self.context.scope.latest = session, result
+        self.context.keep_bursts()
         logger.info(
             "\n".join(
                 f"{entry.time_s:9.3f} s  {entry.who}: {entry.what}"
@@ -74,6 +91,16 @@ class HandshakeKeywords(Keywords):
         self.context.check("The handshake's error", error, "a text containing", reason, holds)
 
     @rig_keyword
+    def handshake_should_have_ended_within(self, seconds: float) -> None:
+        """Its verdict, good or bad, came within this time on the link after its first hello."""
+        record = self.context.session.record
+        start_s = next((each.time_s for each in record.of(HandshakeStarted)), 0.0)
+        taken_s = round(record.of(Measured)[0].time_s - start_s, 6)
+        self.context.check(
+            "The time to its end", taken_s, "at most", seconds, taken_s <= seconds, "s"
+        )
+
+    @rig_keyword
     def negotiated_algorithms_should_be(
         self, *, dtls: str | None = None, kex: str | None = None, cert: str | None = None
     ) -> None:
@@ -101,14 +128,20 @@ class HandshakeKeywords(Keywords):
     @rig_keyword
     def client_should_have_sent_alert(self, alert: str) -> None:
         """The datagrams hold this alert from the client, such as ``unknown_ca``."""
-        self._check_alert("client", alert)
+        self.alert_should_have_been_sent_by("client", alert)
 
     @rig_keyword
     def server_should_have_sent_alert(self, alert: str) -> None:
         """The datagrams hold this alert from the server, such as ``unknown_ca``."""
-        self._check_alert("server", alert)
+        self.alert_should_have_been_sent_by("server", alert)
 
-    def _check_alert(self, side: Side, alert: str) -> None:
+    @rig_keyword
+    def alert_should_have_been_sent_by(self, side: Side, alert: str) -> None:
+        """The datagrams hold this alert from this side. ``alert`` may be several, with "or".
+
+        | `Alert Should Have Been Sent By` | client | bad_certificate or certificate_expired |
+        """
         skips.unless_measured(self.context, "alerts")
-        alerts, wanted = self.context.result.alerts or [], f"{side}: {alert}"
-        self.context.check("The list of alerts", alerts, "one with", wanted, wanted in alerts)
+        alerts = [f"{each.sender}: {each.name}" for each in self.context.session.wire().alerts]
+        holds = any(f"{side}: {each}" in alerts for each in alert.split(" or "))
+        self.context.check("The list of alerts", alerts, "one with", f"{side}: {alert}", holds)

@@ -9,7 +9,9 @@ from aerorig.experiments.testrun.run import SuiteRun
 from aerorig.keywords.algorithms import AlgorithmKeywords
 from aerorig.keywords.configuration import ConfigurationKeywords
 from aerorig.keywords.context import Context
+from aerorig.keywords.faults import FaultKeywords
 from aerorig.keywords.handshakes import HandshakeKeywords
+from aerorig.keywords.known_failures import KnownFailureKeywords
 from aerorig.keywords.listener import Listener
 from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
@@ -17,6 +19,7 @@ from aerorig.keywords.partition import PartitionKeywords
 from aerorig.keywords.plain_robot import PlainRobot
 from aerorig.keywords.sealed import SealedKeywords
 from aerorig.keywords.self_test import SelfTestKeywords
+from aerorig.keywords.sessions import SessionKeywords
 from aerorig.keywords.shortcuts import ShortcutKeywords
 
 
@@ -26,6 +29,9 @@ class Aerorig(
     HandshakeKeywords,
     MeasurementKeywords,
     MessageKeywords,
+    FaultKeywords,
+    SessionKeywords,
+    KnownFailureKeywords,
     ShortcutKeywords,
     PartitionKeywords,
     SealedKeywords,
@@ -46,6 +52,19 @@ class Aerorig(
     Settings made in a test end with it. Those made in a suite's set-up hold for its tests.
     Each handshake starts afresh, with a new link, new keys and a seed of its own. The checks
     apply to the test's latest handshake.
+
+    = Picking datagrams =
+
+    A fault is planned before a handshake, and holds for it, its session and the test's later
+    handshakes, until `Clear Faults`. Follow it with `Faults Should Have Happened`.
+
+    - ``message`` is a handshake message such as ``Certificate``, or ``ChangeCipherSpec``, ``ACK``,
+      ``Alert`` or ``application data``. Without it, any datagram fits but application data.
+    - ``sender`` is ``client`` or ``server``. Without it, either fits.
+    - ``number`` counts the datagrams that fit from 1, resends included: ``2``, ``1,3``, ``2-5`` or
+      ``all``.
+    - ``after`` starts the count after the first datagram with that message, or after the
+      ``handshake`` and the messages that prove it.
 
     = Variables =
 

@@ -2,6 +2,7 @@
 
 from robot import result, running
 
+from aerorig.experiments.testrun.variants import expand
 from aerorig.keywords.context import Context
 
 
@@ -11,7 +12,8 @@ class Listener:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def start_suite(self, _: running.TestSuite, suite: result.TestSuite) -> None:
+    def start_suite(self, data: running.TestSuite, suite: result.TestSuite) -> None:
+        expand(data)  # For plain `robot`. `aerorig run` has done it before choosing by tags.
         self._context.enter(suite.name)
 
     def end_suite(self, *_: object) -> None:

@@ -3,8 +3,13 @@
 from typing import Literal
 
 from aerorig.errors import UsageError
-from aerorig.evidence.events import BurstSent, DatagramSent, MessageReceived
-from aerorig.experiments.traffic import read_wire
+from aerorig.evidence.events import (
+    BurstSent,
+    DatagramDelivered,
+    DatagramSent,
+    MessageReceived,
+    Side,
+)
 from aerorig.experiments.unmeasured import NO_KEYS
 from aerorig.experiments.verdict import lacks_keys
 from aerorig.keywords import skips
@@ -31,15 +36,7 @@ class MessageKeywords(Keywords):
         | `Send Message` | client | REQUEST CLIMB TO FL350 |
         | `Send Message` | server | size=70 | within_s=8 |
         """
-        if (text is None) == (size is None):
-            raise UsageError("give a message's text or its size")
-        session = self.context.session
-        if session.messages.echoes(sender):
-            skips.skip(self.context, f"the {sender} only echoes, and can't be told to send")
-        message = session.random_message(max(size or 0, 0)) if text is None else text.encode()
-        transit_s = session.send(sender, message)
-        self.context.keep_bursts()
-        name = f"The {sender}'s message of {len(message)} bytes"
+        name, transit_s = self._send(sender, text, size)
         outcome = "not delivered" if transit_s is None else "delivered"
         self.context.check(name, outcome, "equal to", "delivered", transit_s is not None)
         assert transit_s is not None
@@ -50,6 +47,41 @@ class MessageKeywords(Keywords):
                 "Its time in transit", round(transit_s, 6), "at most", within_s, holds, unit
             )
         return transit_s
+
+    @rig_keyword
+    def message_should_not_get_through(
+        self,
+        sender: Literal["client", "server"],
+        text: str | None = None,
+        *,
+        size: int | None = None,
+    ) -> None:
+        """Sends as `Send Message` does. The datagram arrives, but the peer accepts nothing."""
+        record = self.context.session.record
+        before = [len(record.of(kind)) for kind in (DatagramSent, MessageReceived)]
+        name, _ = self._send(sender, text, size)
+        sent = {
+            each.datagram for each in record.of(DatagramSent)[before[0] :] if each.sender == sender
+        }
+        arrived = sum(each.datagram in sent for each in record.of(DatagramDelivered))
+        self.context.check(
+            "The number of datagrams that arrived", arrived, "at least", 1, arrived > 0
+        )
+        accepted = len(record.of(MessageReceived)) > before[1]
+        outcome = "accepted" if accepted else "not accepted"
+        self.context.check(name, outcome, "equal to", "not accepted", not accepted)
+
+    def _send(self, sender: Side, text: str | None, size: int | None) -> tuple[str, float | None]:
+        """Give the message a name for its check, and its time in transit if it arrived."""
+        if (text is None) == (size is None):
+            raise UsageError("give a message's text or its size")
+        session = self.context.session
+        if session.messages.echoes(sender):
+            skips.skip(self.context, f"the {sender} only echoes, and can't be told to send")
+        message = session.random_message(max(size or 0, 0)) if text is None else text.encode()
+        transit_s = session.send(sender, message)
+        self.context.keep_bursts()
+        return f"The {sender}'s message of {len(message)} bytes", transit_s
 
     @rig_keyword
     def text_should_not_have_been_on_the_air(self, text: str) -> None:
@@ -68,10 +100,14 @@ class MessageKeywords(Keywords):
     def no_application_data_should_have_crossed_the_link(self) -> None:
         """Every record could be read, none is application data, and no message was received."""
         record = self.context.session.record
-        wire = read_wire(record)
+        wire = self.context.session.wire()
         shown = record.of(MessageReceived) or any(each.application_bytes for each in wire.datagrams)
         if lacks_keys(self.context.session, wire) and not shown:
             skips.skip(self.context, NO_KEYS)
+        if not shown:
+            sent = zip(record.of(DatagramSent), wire.datagrams, strict=True)
+            unread = [each.sender for each, read in sent if read.retransmitted_bytes is None]
+            skips.if_only_own_stacks_are_unread(self.context, unread)
         self.context.check(
             "Every record being readable", wire.readable, "equal to", True, wire.readable
         )

@@ -5,6 +5,7 @@ from typing import NoReturn
 from robot.api import SkipExecution
 
 from aerorig.errors import UsageError
+from aerorig.evidence.events import Side
 from aerorig.experiments import foreign_profile
 from aerorig.experiments.verdict import endings
 from aerorig.keywords.context import Context
@@ -40,3 +41,12 @@ def unless_agent_failed_first(context: Context) -> None:
     failed = [change.side for change in endings(session) if change.error]
     if failed and failed[0] in session.foreign:
         skip(context, f"the {failed[0]} gave up first, and only the agent tells its reason")
+
+
+def if_only_own_stacks_are_unread(context: Context, senders: list[Side]) -> None:
+    """Once a fault has given the sides different keys, the agent's log no longer opens both."""
+    session = context.session
+    if senders and all(side in session.foreign for side in senders) and session.setup.faults:
+        skip(context, f"the {senders[0]}'s records can't be read without its own key log")
+    if senders:
+        unless_measured(context, "alerts")

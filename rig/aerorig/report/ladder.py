@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from aerorig.evidence.events import BurstHeard, BurstSent, RunEvent, RunStarted
+from aerorig.evidence.events import BurstHeard, BurstSent, ChannelFaded, RunEvent, RunStarted
 from aerorig.report.timeline import Entry, start_s, timeline
 
 _TOP, _LINE, _LEAST_HEIGHT = 34, 12, 170
@@ -24,6 +24,7 @@ class Rung:
     is_flight: bool
     label_y: float
     lines: list[str]
+    is_fault: bool
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Ladder:
     rungs: list[Rung]
     bursts: dict[tuple[str, str], list[tuple[float, float]]]
     """The top and the length of each, by side (or `other`) and by `heard`, `resent` or `lost`."""
+    fades: list[tuple[float, float]]
+    """The top and the length of each fade or outage that the rig made."""
 
 
 def ladder(events: Sequence[RunEvent]) -> Ladder:
@@ -57,7 +60,9 @@ def ladder(events: Sequence[RunEvent]) -> Ladder:
         rows[side] -= len(lines) * _LINE + 4
         arrival_y = None if entry.arrived_s is None else y(entry.arrived_s)
         flight = entry.datagrams is not None
-        rungs.append(Rung(side, y(entry.time_s), arrival_y, flight, round(label_y, 1), lines))
+        rungs.append(
+            Rung(side, y(entry.time_s), arrival_y, flight, round(label_y, 1), lines, entry.is_fault)
+        )
 
     bursts: dict[tuple[str, str], list[tuple[float, float]]] = {}
     for burst, fate in _fates(events):
@@ -66,7 +71,11 @@ def ladder(events: Sequence[RunEvent]) -> Ladder:
             lane = _SIDE_OF.get(burst.station, "other"), fate
             bursts.setdefault(lane, []).append((top, round(max(bottom - top, 0.6), 1)))
     ticks = [(y(time_s), f"{time_s:g} s") for time_s in _ticks(span_s)]
-    return Ladder(_TOP + height + 2 * _LINE, ticks, rungs, bursts)
+    spans = [
+        (y(e.time_s - zero_s), y(e.until_s - zero_s)) for e in events if isinstance(e, ChannelFaded)
+    ]
+    fades = [(top, round(bottom - top, 1)) for top, bottom in spans]
+    return Ladder(_TOP + height + 2 * _LINE, ticks, rungs, bursts, fades)
 
 
 def _label(entry: Entry) -> list[str]:

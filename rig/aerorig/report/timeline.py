@@ -1,15 +1,18 @@
 """A handshake's flights in time order, derived from its events."""
 
+import heapq
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from aerorig.evidence.events import (
     DatagramDelivered,
+    DatagramReleased,
     DatagramSent,
     EndpointChanged,
+    FaultInjected,
     HandshakeStarted,
-    KeyLogged,
+    KeyUpdateOrdered,
     LinkChanged,
     MessageSent,
     RunEvent,
@@ -18,10 +21,12 @@ from aerorig.evidence.events import (
     SealingStarted,
     TimerExpired,
 )
-from aerorig.wire.session import Datagram, DatagramReading, read_session
+from aerorig.wire.session import DatagramReading
+from aerorig.wiretap import read_events
 
 _WALL_CLOCK_FLIGHT_GAP_S = 0.05
 """A live endpoint's datagrams reach the rig one by one."""
+_MOST_DEEDS_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class Entry:
     size_bytes: int | None = None
     datagrams: int | None = None
     arrived_s: float | None = None
+    is_fault: bool = False
+    """Whether it is the rig's doing."""
 
 
 def start_s(events: Sequence[RunEvent]) -> float:
@@ -46,10 +53,7 @@ def timeline(events: Sequence[RunEvent]) -> list[Entry]:
     if any(isinstance(e, SealingStarted) for e in events):
         return list(_sealed_messages(events, zero_s))
     sent = [e for e in events if isinstance(e, DatagramSent)]
-    wire = read_session(
-        [Datagram(each.sender, each.payload) for each in sent],
-        [e.line for e in events if isinstance(e, KeyLogged)],
-    )
+    wire = read_events(events)
     readings = {each.datagram: r for each, r in zip(sent, wire.datagrams, strict=True)}
     arrivals_s = {e.datagram: e.time_s - zero_s for e in events if isinstance(e, DatagramDelivered)}
 
@@ -64,10 +68,10 @@ def timeline(events: Sequence[RunEvent]) -> list[Entry]:
         if not isinstance(event, DatagramSent):
             return None
         is_data = readings[event.datagram].application_bytes > 0
-        return event.sender, flight_s[event.datagram], is_data
+        return event.sender, flight_s[event.datagram], is_data, event.copy_of is None
 
     entries: list[Entry] = []
-    shown = (DatagramSent, TimerExpired, EndpointChanged, LinkChanged)
+    shown = (DatagramSent, TimerExpired, EndpointChanged, LinkChanged, KeyUpdateOrdered)
     for _, group in itertools.groupby((e for e in events if isinstance(e, shown)), flight_of):
         together = list(group)
         if flight := [e for e in together if isinstance(e, DatagramSent)]:
@@ -76,7 +80,27 @@ def timeline(events: Sequence[RunEvent]) -> list[Entry]:
             for event in together:
                 time_s = event.happened_s if isinstance(event, EndpointChanged) else event.time_s
                 entries += (Entry(time_s - zero_s, *words) for words in _moment(event))
-    return entries
+    faults = _faults(events, zero_s)
+    return list(heapq.merge(entries, faults, key=lambda each: round(each.time_s, 6)))
+
+
+def _faults(events: Sequence[RunEvent], zero_s: float) -> Iterator[Entry]:
+    """What the rig did to one side at one time makes one entry."""
+    senders = {e.datagram: e.sender for e in events if isinstance(e, DatagramSent)}
+    deeds = []
+    for event in events:
+        if isinstance(event, FaultInjected):
+            deeds.append((event.time_s, event.side, event.what))
+        elif isinstance(event, DatagramReleased):
+            deeds.append(
+                (event.time_s, senders[event.datagram], f"datagram {event.datagram} let go")
+            )
+    for (_, side), group in itertools.groupby(deeds, lambda each: (round(each[0], 2), each[1])):
+        together = list(group)
+        words = [what for *_, what in together]
+        if len(words) > _MOST_DEEDS_NAMED:
+            words[_MOST_DEEDS_NAMED - 1 :] = [f"and {len(words) - _MOST_DEEDS_NAMED + 1} more"]
+        yield Entry(together[-1][0] - zero_s, side, f"FAULT: {'; '.join(words)}", is_fault=True)
 
 
 def _sealed_messages(events: Sequence[RunEvent], zero_s: float) -> Iterator[Entry]:
@@ -99,7 +123,9 @@ def _flight(
 ) -> Entry:
     read = [readings[each.datagram] for each in flight]
     what = ", ".join(dict.fromkeys(name for each in read for name in each.message_names))
-    if any(each.retransmitted_bytes for each in read):
+    if flight[0].copy_of:
+        what += " (the rig's copy)"
+    elif any(each.retransmitted_bytes for each in read):
         what += " (resent)"
     if dropped := [str(each.datagram) for each in flight if each.dropped]:
         what += f" (datagram {', '.join(dropped)} dropped)"
@@ -110,7 +136,8 @@ def _flight(
         what,
         size_bytes=sum(len(each.payload) for each in flight),
         datagrams=len(flight),
-        arrived_s=arrivals_s[flight[-1].datagram] if whole else None,
+        arrived_s=max(arrivals_s[each.datagram] for each in flight) if whole else None,
+        is_fault=flight[0].copy_of is not None,
     )
 
 
@@ -120,5 +147,7 @@ def _moment(event: RunEvent) -> Iterator[tuple[str, str]]:
         yield event.side, f"timer expired{early}"
     elif isinstance(event, EndpointChanged):
         yield event.side, event.state + (f": {event.error}" if event.error else "")
+    elif isinstance(event, KeyUpdateOrdered):
+        yield event.side, "told to update " + ("both sides' keys" if event.both else "its keys")
     elif isinstance(event, LinkChanged):
         yield event.station, "link up" if event.up else f"link down: {event.reason}"

@@ -46,6 +46,9 @@ class Agent(Caller):
     def issue(self, **request: Any) -> messages.Issued:
         return self._call(messages.Issued, "issue", **request)
 
+    def revoke(self, **request: Any) -> bytes:
+        return self._call(messages.RevocationList, "revoke", **request).list.encode()
+
     def read_credentials(self, certificates: bytes, key: bytes | None = None) -> messages.Imported:
         """Read a file of certificates, and the first one's key, each in PEM or DER."""
         return self._call(messages.Imported, "import", certificates=certificates, key=key)
@@ -60,7 +63,7 @@ class Agent(Caller):
         ]
         self._call(messages.Done, "open", endpoint=endpoint, **configuration)
 
-    def step(self, endpoint: str, now_us: int, **inputs: bytes) -> messages.Step:
+    def step(self, endpoint: str, now_us: int, **inputs: bytes | str) -> messages.Step:
         return self._call(messages.Step, "step", endpoint=endpoint, now_us=now_us, **inputs)
 
     def save(self, endpoint: str) -> dict[str, Any]:

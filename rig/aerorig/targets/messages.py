@@ -54,6 +54,10 @@ class Issued(BaseModel):
     der_bytes: int
 
 
+class RevocationList(BaseModel):
+    list: str
+
+
 class ImportedCertificate(BaseModel):
     certificate: str
     algorithm: str | None

@@ -32,6 +32,7 @@ class _Entry:
     size: int
     parts: list[str] | list[_Piece]
     resent: int | None
+    epoch: int | None = None
 
 
 class Contents:
@@ -58,7 +59,7 @@ class Contents:
             parts, resent = self._read(datagram, sender, plain, size)
         except MalformedError:
             parts, resent = ["malformed record"], None
-        self._entries.append(_Entry(datagram, plain.content, size, parts, resent))
+        self._entries.append(_Entry(datagram, plain.content, size, parts, resent, plain.epoch))
 
     def add_junk(self, datagram: int, size: int) -> None:
         self._entries.append(_Entry(datagram, None, size, ["not DTLS"], None))
@@ -70,6 +71,8 @@ class Contents:
         for entry in self._entries:
             reading, resent = readings[entry.datagram], entry.resent
             _count(reading, entry.content, entry.size)
+            if entry.content == Content.APPLICATION_DATA and entry.epoch is not None:
+                reading.data_epochs.append(entry.epoch)
             for part in entry.parts:
                 if isinstance(part, str):
                     name, detail = part, _RESENT if entry.resent else ""

@@ -36,6 +36,12 @@ class Decryption:
             return Plaintext(record.content, 0, record.sequence, record.body)
         return self._protection[sender].open(record) if self._protection else None
 
+    def seal(self, sender: Sender, like: Record, plain: Plaintext) -> bytes:
+        """Give the bytes of a record that takes the place of one that `open` has read."""
+        if isinstance(like, FullRecord) and like.epoch == 0:
+            return like.header[:-2] + len(plain.data).to_bytes(2) + plain.data
+        return self._protection[sender].seal(like, plain)
+
     def _find_keys(self, hello: ServerHello, client_random: bytes, keylog: Iterable[str]) -> None:
         if (suite := aead_suite(hello.cipher_suite)) is None:
             return

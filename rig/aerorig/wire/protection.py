@@ -1,4 +1,4 @@
-"""Decrypts one side's records. Whatever doesn't authenticate gives None."""
+"""Opens and seals one side's records. Whatever doesn't authenticate opens to None."""
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -32,13 +32,23 @@ class Protection12:
         size = len(sealed) - self._suite.tag_size
         if not isinstance(record, FullRecord) or size < 0:
             return None
-        type_and_version, number = record.header[:3], record.header[3:11]
-        nonce = self._iv + explicit if explicit else _xor(self._iv, int.from_bytes(number, "big"))
-        associated = number + type_and_version + size.to_bytes(2, "big")
+        nonce, associated = self._inputs(record.header, explicit, size)
         data = _decrypt(self._aead, nonce, sealed, associated)
         if data is None:
             return None
         return Plaintext(record.content, record.epoch, record.sequence, data)
+
+    def seal(self, like: Record, plain: Plaintext) -> bytes:
+        explicit = like.body[: self._explicit_size]
+        nonce, associated = self._inputs(like.header, explicit, len(plain.data))
+        body = explicit + self._aead.encrypt(nonce, plain.data, associated)
+        return like.header[:-2] + len(body).to_bytes(2) + body
+
+    def _inputs(self, header: bytes, explicit: bytes, size: int) -> tuple[bytes, bytes]:
+        """Give a record's nonce and its associated data."""
+        type_and_version, number = header[:3], header[3:11]
+        nonce = self._iv + explicit if explicit else _xor(self._iv, int.from_bytes(number, "big"))
+        return nonce, number + type_and_version + size.to_bytes(2, "big")
 
 
 class Protection13:
@@ -63,6 +73,10 @@ class Protection13:
                     self._derive_next()
                 return plaintext
         return None
+
+    def seal(self, like: Record, plain: Plaintext) -> bytes:
+        assert isinstance(like, UnifiedRecord)
+        return self._epochs[plain.epoch].seal(like, plain)
 
     def _derive_next(self) -> None:
         if self._latest in self._epochs:
@@ -93,6 +107,17 @@ class _Epoch:
             return None
         self._expected = max(self._expected, sequence + 1)
         return Plaintext(inner[-1], self._number, sequence, inner[:-1])
+
+    def seal(self, like: UnifiedRecord, plain: Plaintext) -> bytes:
+        # The padding gives the mask its sample, whatever the tag's size.
+        inner = (plain.data + bytes([plain.content])).ljust(_MASK_SAMPLE_SIZE, b"\0")
+        size, flags = like.sequence_size, like.header[:1]
+        has_length = len(like.header) > 1 + size
+        length = (len(inner) + self._suite.tag_size).to_bytes(2) if has_length else b""
+        low_bytes = plain.sequence.to_bytes(8)[-size:]
+        body = self._aead.encrypt(_xor(self._iv, plain.sequence), inner, flags + low_bytes + length)
+        mask = self._mask(body[:_MASK_SAMPLE_SIZE])[:size]
+        return flags + _xor(low_bytes, int.from_bytes(mask)) + length + body
 
     def _mask(self, sample: bytes) -> bytes:
         """What hides the sequence number (RFC 9147, section 4.2.3)."""

@@ -44,6 +44,8 @@ class DatagramReading:
     handshake_bytes: int = 0
     """Handshake, ChangeCipherSpec and ACK records."""
     application_bytes: int = 0
+    data_epochs: list[int] = field(default_factory=list)
+    """That of each record of application data. A KeyUpdate raises its sender's by one."""
     alert_bytes: int = 0
     unknown_bytes: int = 0
     """What is no record, or a DTLS 1.3 record whose type stays hidden. It may be of any kind."""

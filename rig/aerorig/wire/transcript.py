@@ -18,6 +18,17 @@ def verify_finished(
 ) -> dict[Sender, bool | None]:
     """A verdict is None if that Finished, a message before it, or its secret is missing."""
     verdicts: dict[Sender, bool | None] = dict.fromkeys(SENDERS)
+    for message, expected in expected_finished(messages, secrets, is_13):
+        verdicts[message.heading.sender] = None if expected is None else expected == message.body
+        if None not in verdicts.values():
+            break
+    return verdicts
+
+
+def expected_finished(
+    messages: list[WholeMessage], secrets: Secrets, is_13: bool
+) -> Iterator[tuple[WholeMessage, bytes | None]]:
+    """Give each Finished with the body that it should have, if its secret is known."""
     transcript = hashlib.new(secrets.suite.hash.name)
     for message in _in_transcript_order(messages, is_13):
         heading = message.heading
@@ -27,15 +38,11 @@ def verify_finished(
             transcript = hashlib.new(transcript.name, stand_in + transcript.digest())
         if heading.type == Handshake.FINISHED:
             verify_data = _verify_data_13 if is_13 else _verify_data_12
-            expected = verify_data(secrets, heading.sender, transcript.digest())
-            verdicts[heading.sender] = None if expected is None else expected == message.body
-            if None not in verdicts.values():
-                break
+            yield message, verify_data(secrets, heading.sender, transcript.digest())
         length = heading.length.to_bytes(3, "big")
         # DTLS 1.2 hashes each message as one fragment; 1.3 leaves the fragment's fields out.
         as_fragment = b"" if is_13 else heading.sequence.to_bytes(2, "big") + bytes(3) + length
         transcript.update(bytes([heading.type]) + length + as_fragment + message.body)
-    return verdicts
 
 
 def _in_transcript_order(messages: list[WholeMessage], is_13: bool) -> Iterator[WholeMessage]:

@@ -1,12 +1,13 @@
 """What a session asks of either side, and what it gives each to work with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from aerorig.bench.datalink import DataLink
 from aerorig.evidence.events import EndpointChanged, MessageReceived, Side, other
 from aerorig.evidence.log import RunRecord
+from aerorig.experiments.faults.injector import Injector
 from aerorig.schedule.scheduler import Scheduler
 from aerorig.targets.messages import EndpointState, Negotiated, Step
 
@@ -16,8 +17,8 @@ class Wiring:
     link: DataLink
     scheduler: Scheduler
     record: RunRecord
-    loses_next: Callable[[], bool]
-    """Asked once for each handshake datagram."""
+    injector: Injector
+    """Takes every datagram that an endpoint sends."""
     endpoints: "dict[Side, Endpoint]" = field(default_factory=dict)
 
 
@@ -72,8 +73,7 @@ class Endpoint(ABC):
         return self._wiring.endpoints[other(self.side)]
 
     def _carry(self, datagram: bytes, *, is_message: bool) -> None:
-        drop = not is_message and self._wiring.loses_next()
-        self._wiring.link.send(self.side, datagram, drop=drop)
+        self._wiring.injector.offer(self.side, datagram, is_message=is_message)
 
     def _become(
         self, state: EndpointState, error: str | None = None, at_s: float | None = None
@@ -92,3 +92,14 @@ class Endpoint(ABC):
         self._become(step.state, step.error, at_s)
         for message in step.received:
             self._receive(message)
+
+
+class AgentEndpoint(Endpoint):
+    """The rig's own agent, which takes more orders than a user's stack can."""
+
+    @abstractmethod
+    def update_keys(self, whose: Literal["own", "both"]) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop driving it, so that another can take its place."""

@@ -19,6 +19,7 @@ from aerorig.targets.rate_limit import MOST_DATAGRAMS_PER_S, RateLimit
 from aerorig.targets.udp import Address, UdpPort
 
 _LOOK_EVERY_S = 0.02
+_OUTPUT_KEPT_BYTES = 2**20
 _LONGEST_SILENCE_S = 130.0
 """Twice the 60 s at which RFC 9147, 5.8.2, lets a retransmission timer stop growing."""
 _CLIENT_HELLO = re.compile(rb"\x16\xfe.\x00\x00.{8}\x01", re.DOTALL)
@@ -50,6 +51,7 @@ class ForeignEndpoint(Endpoint):
         self._expected: bytes | None = None
         self._printed: bytes | None = None
         """What it has printed since the expected message could first have reached it."""
+        self._output = b""
         self._keys: set[str] = set()
         self._events_judged = 0
         self._any_alert = False
@@ -68,6 +70,15 @@ class ForeignEndpoint(Endpoint):
     def out_of_patience(self) -> bool:
         """Whether it has had its time to act on the last thing that it was given."""
         return self.state != "established" or self._idle_s > self.stack.patience_s
+
+    @property
+    def repeats(self) -> int:
+        """How many bytes of messages it has printed more often than they were seen to arrive."""
+        sent = {e.data for e in self._wiring.record.of(MessageSent) if e.side != self.side}
+        return sum(
+            len(each) * max(0, self._output.count(each.rstrip(b"\n")) - self.received.count(each))
+            for each in sent
+        )
 
     def listen(self) -> None:
         """Make it ready for the run: start a server, or open the port that a client sends to."""
@@ -195,6 +206,7 @@ class ForeignEndpoint(Endpoint):
 
     def _read_output(self) -> None:
         output = self._program.read() if self._program else b""
+        self._output = (self._output + output)[-_OUTPUT_KEPT_BYTES:]
         if self._expected and self._printed is not None and not self.stack.echoes:
             self._printed = self._printed[-len(self._expected) :] + output
             if self._expected.rstrip(b"\n") in self._printed:
@@ -255,4 +267,4 @@ class ForeignEndpoint(Endpoint):
         for line in _KEY_LINE.finditer(self._host.read(path).decode("utf-8-sig", "replace")):
             if line[0] not in self._keys and bytes.fromhex(line[1]) in hellos:
                 self._keys.add(line[0])
-                self._wiring.record.add(KeyLogged(line=line[0]))
+                self._wiring.record.add(KeyLogged(line=line[0], side=self.side))

@@ -4,11 +4,11 @@ import queue
 import threading
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from aerorig.errors import BenchError
 from aerorig.evidence.events import KeyLogged, MessageSent, Side, TimerExpired
-from aerorig.experiments.endpoints.base import Costs, Endpoint, Wiring
+from aerorig.experiments.endpoints.base import AgentEndpoint, Costs, Wiring
 from aerorig.schedule.clock import WallClock
 from aerorig.schedule.scheduler import Alarm
 from aerorig.targets.agent import Agent
@@ -23,7 +23,7 @@ _RECOUNTS = 100
 _LEAVE_S = 2.0
 
 
-class LiveEndpoint(Endpoint):
+class LiveEndpoint(AgentEndpoint):
     """A thread asks for the agent's reports, so that a slow board never holds the link up."""
 
     costs: Costs
@@ -68,6 +68,9 @@ class LiveEndpoint(Endpoint):
         self._has_sent_message = True
         self._order(send=message)
 
+    def update_keys(self, whose: Literal["own", "both"]) -> None:
+        self._order(update_keys=whose)
+
     def take_leave(self) -> list[bytes]:
         """Once the run is over, give the datagrams with which the agent closes its session."""
         self.close()
@@ -80,6 +83,7 @@ class LiveEndpoint(Endpoint):
 
     def close(self) -> None:
         self._closing.set()
+        self._recount.set(None)
         self._ask()
         self._asker.join(_LEAVE_S)
 
@@ -123,6 +127,8 @@ class LiveEndpoint(Endpoint):
             self._clock.post(partial(_raise, error))
 
     def _take(self, report: Report, answered_s: float, ordered: bool) -> None:
+        if self._closing.is_set():
+            return
         self._read_port()
         self._unanswered_orders -= ordered
         self._reported_in = report.datagrams_in
@@ -150,7 +156,7 @@ class LiveEndpoint(Endpoint):
         if not step.sent_message and not step.received:
             self.costs.add(step)
         for line in step.keylog:
-            add(KeyLogged(line=line))
+            add(KeyLogged(line=line, side=self.side))
         self._take_outcome(step, done_s)
 
 

@@ -1,9 +1,10 @@
 """The agent in stepped mode: the scheduler brings it each datagram and the time."""
 
 from functools import partial
+from typing import Literal
 
 from aerorig.evidence.events import KeyLogged, MessageSent, Side, TimerExpired
-from aerorig.experiments.endpoints.base import Costs, Endpoint, Wiring
+from aerorig.experiments.endpoints.base import AgentEndpoint, Costs, Wiring
 from aerorig.schedule.scheduler import Alarm
 from aerorig.targets.agent import Agent
 from aerorig.targets.messages import Step
@@ -11,7 +12,7 @@ from aerorig.targets.messages import Step
 _US = 1_000_000
 
 
-class SteppedEndpoint(Endpoint):
+class SteppedEndpoint(AgentEndpoint):
     costs: Costs
 
     def __init__(
@@ -43,10 +44,16 @@ class SteppedEndpoint(Endpoint):
         self._wiring.record.add(MessageSent(side=self.side, data=message))
         self._step(send=message)
 
+    def update_keys(self, whose: Literal["own", "both"]) -> None:
+        self._step(update_keys=whose)
+
+    def close(self) -> None:
+        self._alarm.set(None)
+
     def _deliver(self, datagram: bytes) -> None:
         self._step(datagram=datagram)
 
-    def _step(self, **inputs: bytes) -> None:
+    def _step(self, **inputs: bytes | str) -> None:
         scheduler = self._wiring.scheduler
         now_s = scheduler.now_s
         step = self._agent.step(self.side, self._age_us + round(now_s * _US), **inputs)
@@ -68,7 +75,8 @@ class SteppedEndpoint(Endpoint):
         if step.timer_expired:
             add(TimerExpired(side=self.side, datagrams_in_transit=link.datagrams_in_transit))
         for line in step.keylog:
-            add(KeyLogged(line=line))
+            add(KeyLogged(line=line, side=self.side))
         for count, datagram in enumerate(step.datagrams, 1):
             self._carry(datagram, is_message=sent_message and count == len(step.datagrams))
+        self._wiring.injector.end_flight(self.side)
         self._take_outcome(step)

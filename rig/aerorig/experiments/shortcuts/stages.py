@@ -27,7 +27,9 @@ def plan_stages(bench: Bench, plan: Plan, setup: Setup) -> list[Stage]:
     name = (profile.first_contact_link or setup.link.name).lower()
     link = setup.link if name == setup.link.name else bench.fit(bench.file.link.choose(name, {}))
     bench.mode(setup.link)  # A link that the bench lacks is refused before the first contact.
-    opening = replace(setup, link=link, profile=profile.of_first_contact(), drop=frozenset())
+    opening = replace(
+        setup, link=link, profile=profile.of_first_contact(), drop=frozenset(), faults=()
+    )
     first = _rehearsed(bench, replace(plan, profile=opening.profile), opening)
     if profile.reconnect == "carry-on":
         return [first, Stage(setup, plan, first.timers_s)]

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ class _Level:
     fault: tuple[Verdict, str] | None = None
     failed_check: str | None = None
     skipped: str | None = None
+    known: list[str] = field(default_factory=list)
     passed: list[str] = field(default_factory=list)
 
 
@@ -45,6 +46,7 @@ class Recorder:
         self.interrupted = False
         self.expecting_failure = False
         self.expected_failures = 0
+        self._excused: list[str] | None = None
         self._log = log
         self._imported = imported
         self._planned: set[str] = set()
@@ -57,9 +59,25 @@ class Recorder:
     def checked(self, check: events.Checked) -> None:
         check.expected = self.expecting_failure and not check.passed
         self.expected_failures += check.expected
-        if not (check.passed or check.expected or self.interrupted):
+        if self._excused is not None and not check.passed:
+            self._excused.append(f"{check.name} is {check.value}")
+        elif not (check.passed or check.expected or self.interrupted):
             self._levels[-1].failed_check = f"{check.name} is {check.value}"
         self._write(check)
+
+    @contextlib.contextmanager
+    def excusing(self) -> Iterator[list[str]]:
+        """Collect the checks that fail meanwhile. The caller must account for them."""
+        outer = self._excused
+        self._excused = failed = list[str]()
+        try:
+            yield failed
+        finally:
+            self._excused = outer
+
+    def known_failure(self, known: events.KnownFailure) -> None:
+        self._levels[-1].known.append(str(known))
+        self._write(known)
 
     def skipped(self, reason: str) -> None:
         self._levels[-1].skipped = self._levels[-1].skipped or reason
@@ -138,10 +156,15 @@ class Recorder:
         elif verdict in ("passed", "skipped") and level.skipped:
             # Robot passes a template if one row passes, however many others were skipped.
             verdict, test.status, test.message = "skipped", "SKIP", level.skipped
+        if level.known and verdict in ("passed", "skipped"):
+            verdict, test.status = "known failure", "FAIL"
+            test.message = f"Known failure: {'; '.join(dict.fromkeys(level.known))}"
         if level.failed_check and verdict not in ("passed", "failed"):
             # Or a skip, or a fault and then a retry, would wipe the failure out.
             verdict, test.status = "failed", "FAIL"
             test.message = f"A check failed: {level.failed_check}. Also: {test.message}"
+        if verdict == "known failure":
+            test.tags.add("known-failure")
         return verdict
 
     def end_library_keyword(

@@ -50,7 +50,9 @@ class Options:
     """Leave standard output alone."""
 
 
-def exit_code(results: Results) -> int:
+def exit_code(results: Results, *, allow_known_failures: bool = False) -> int:
+    if allow_known_failures and results.verdict == "known failure":
+        return 0 if any(test.verdict == "passed" for test in results.tests) else 1
     return _EXIT_CODES.get(results.verdict, 1)
 
 

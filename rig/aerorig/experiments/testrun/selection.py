@@ -13,6 +13,7 @@ from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.evidence.plan import Case
 from aerorig.experiments.testrun.cases import case_id, describe, tagged
+from aerorig.experiments.testrun.variants import expand
 from aerorig.user_files import read_text
 
 
@@ -45,6 +46,7 @@ def select(names: Sequence[str], include: Sequence[str], exclude: Sequence[str])
         suite = running.TestSuiteBuilder().build(*paths)
     except DataError as error:
         raise UsageError(str(error)) from None
+    expand(suite)
     tests = list(suite.all_tests)
     _check_ids(tests)
     filtered = suite.deepcopy()

@@ -1,0 +1,53 @@
+"""Says how far a run has come, and lets its clock run until it has come further."""
+
+from collections.abc import Callable
+
+from aerorig.experiments.endpoints.base import AgentEndpoint, Wiring
+
+
+class Progress:
+    def __init__(self, wiring: Wiring, timeout_s: float) -> None:
+        self._wiring = wiring
+        self._endpoints = wiring.endpoints
+        self._timeout_s = timeout_s
+
+    def wait(self, done: Callable[[], bool], within_s: float | None = None) -> str | None:
+        """Run until `done` holds, and otherwise give the reason that it never will."""
+        link, scheduler = self._wiring.link, self._wiring.scheduler
+        limit_s = scheduler.now_s + (within_s or self._timeout_s)
+        scheduler.run_until(lambda: done() or link.failure is not None, limit_s)
+        if link.failure:
+            return f"the link went down ({link.failure})"
+        return None if done() else f"not done within the limit of {self._timeout_s:g} s"
+
+    @property
+    def established(self) -> bool:
+        return all(each.state == "established" for each in self._endpoints.values())
+
+    @property
+    def failed(self) -> bool:
+        return any(each.state in ("failed", "closed") for each in self._endpoints.values())
+
+    @property
+    def under_way(self) -> bool:
+        """Whether an endpoint is at work, or a datagram is on the link."""
+        busy = any(each.busy for each in self._endpoints.values())
+        return busy or self._wiring.link.datagrams_in_transit > 0
+
+    @property
+    def drained(self) -> bool:
+        return not (self.under_way or self._wiring.injector.busy)
+
+    @property
+    def stalled(self) -> bool:
+        return self.drained and all(each.waiting for each in self._endpoints.values())
+
+    @property
+    def holding_back(self) -> bool:
+        """Whether an agent awaits an ACK, until which OpenSSL holds messages back both ways."""
+        agents = (each for each in self._endpoints.values() if isinstance(each, AgentEndpoint))
+        return any(each.state == "established" and not each.waiting for each in agents)
+
+    def describe_stall(self) -> str:
+        states = ", ".join(f"the {side} is {each.state}" for side, each in self._endpoints.items())
+        return f"the handshake stalled with no timer running: {states}"

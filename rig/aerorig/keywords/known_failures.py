@@ -1,0 +1,60 @@
+"""The keyword with which a test owns up to a defect that has been reported."""
+
+from robot.libraries.BuiltIn import BuiltIn
+
+from aerorig.errors import UsageError
+from aerorig.evidence.events import KnownFailure
+from aerorig.experiments.faults.defects import DEFECTS, recognise
+from aerorig.experiments.testrun.cases import tagged
+from aerorig.keywords import skips
+from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.settings import unknown
+
+
+class KnownFailureKeywords(Keywords):
+    @rig_keyword
+    def known_defect_should_break(self, defect: str, name: str, /, *arguments: str) -> None:
+        """Runs a check that ought to hold, but that a known defect makes fail.
+
+        The test goes on, and its verdict is *known failure*, never *passed*. It fails outright if
+        the check holds, since the defect is then gone, or if the cause is another.
+
+        ``defect`` is ``OpenSSL-32878`` or ``OpenSSL-crossed-KeyUpdate``, whose marks the event log
+        must then show in an agent. Or it is a problem report of your own, from a ``pr:`` tag of
+        the test, which the rig takes on trust.
+
+        | `Known Defect Should Break` | OpenSSL-32878 | `Send Message` | client | WILCO |
+        """
+        context, known = self.context, self._look_up(defect)
+        ours = any(each.reference == known.reference for each in DEFECTS)
+        if ours and context.session.foreign:
+            skips.skip(context, f"{known.reference} is shown between two agents")
+        with context.run.recorder.excusing() as failed_checks:
+            passed = BuiltIn().run_keyword_and_return_status(name, *arguments)
+        wanted = f"a failed check, from {known.reference}"
+        outcome = wanted if failed_checks else "an error"
+        if passed:
+            outcome = "a pass, so the defect seems to be gone"
+        elif ours and failed_checks:
+            shown = recognise(context.session, context.session.wire())
+            if known.reference not in (each.reference for each in shown):
+                outcome = f"a failed check from another cause ({failed_checks[0]})"
+        context.check(f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted)
+        context.run.recorder.known_failure(known)
+
+    def _look_up(self, given: str) -> KnownFailure:
+        tags = BuiltIn().get_variable_value("@TEST_TAGS")
+        if tags is None:
+            raise UsageError("a known failure belongs in a test, not in a set-up or a teardown")
+        choices = [
+            KnownFailure(reference=d.reference, summary=d.summary, url=d.url) for d in DEFECTS
+        ]
+        choices += (
+            KnownFailure(reference=report, summary="a problem report of this test", url=None)
+            for report in tagged("pr", tags)
+        )
+        for each in choices:
+            if each.reference.casefold() == given.casefold():
+                return each
+        refusal = unknown("defect", given, (each.reference for each in choices))
+        raise UsageError(f"{refusal}; or tag the test pr:{given}")
