@@ -19,7 +19,7 @@ def compare(
         "published_memory": notes.published_memory,
     }
     if mean_bytes and fixed_rate:
-        columns["serialisation_s"] = round(8 * mean_bytes / int(link.rate), 3)
+        columns["serialisation_s"] = round(8 * mean_bytes / int(link.rate), 6)
     if with_thesis and not notes.published_by:
         row = published.thesis_handshake(catalogue, profile.kex, profile.cert)
         if row and (column := f"{link.name}_total_s") in row:
