@@ -87,6 +87,19 @@ def test_a_busy_agent_is_not_taken_for_a_hung_board(console):
             assert len(agent.speed("ML-KEM-512", 0.4).operations) == 3
 
 
+def test_classic_mceliece_is_given_longer_than_other_algorithms(bench, monkeypatch):
+    agent, allowed_s = bench.target("client"), []
+    exchange = agent.transport.exchange
+    monkeypatch.setattr(
+        agent.transport, "exchange", lambda line, s: allowed_s.append(s) or exchange(line, s)
+    )
+
+    agent.known_answers("ML-KEM-512")
+    agent.known_answers("Classic-McEliece-348864f")
+
+    assert allowed_s[0] < 600 < 3600 < allowed_s[1]
+
+
 def test_a_board_that_is_down_at_the_start_is_power_cycled(sshd):
     sshd.machine.preinstall()
     sshd.hang()

@@ -62,8 +62,20 @@ def one_of_each_family():
 
 
 def is_slow(algorithm):
-    """These take up to minutes under QEMU. A family's handshake checks its first set's answers."""
-    return any(part in algorithm.name for part in ("McEliece", "SPHINCS", "SLH-DSA", "RSA"))
+    """These take seconds under QEMU. A family's handshake checks its first set's answers."""
+    return any(part in algorithm.name for part in ("McEliece", "SPHINCS"))
+
+
+def is_left_to_the_command(algorithm):
+    """These take from ten seconds to many minutes each, and `aerorig known-answers` checks them.
+
+    Each has a twin that is tested, and that differs only in its parameters or its key generation.
+    """
+    name = algorithm.name
+    if "McEliece" in name:
+        return "348864" not in name and (algorithm.hybrid or not name.endswith("f"))
+    is_small_signature = re.search(r"-(128|192|256)s", name) is not None
+    return is_small_signature and (algorithm.hybrid or "SHA2-128s" not in name)
 
 
 def is_blinded(algorithm):
@@ -90,6 +102,7 @@ def lacks(board, algorithm):
     [
         pytest.param(each, id=each.name, marks=[pytest.mark.long] * is_slow(each))
         for each in pc_algorithms()
+        if not is_left_to_the_command(each)
     ],
 )
 def test_known_answers(board, algorithm):

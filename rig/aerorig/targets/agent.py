@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from aerorig.targets import messages
+from aerorig.targets.board.log import telling_if_slow
 from aerorig.targets.caller import Caller
 from aerorig.targets.catalogue import Catalogue
 from aerorig.targets.transport import Placement, Transport
@@ -87,7 +88,8 @@ class Agent(Caller):
         )
 
     def known_answers(self, algorithm: str) -> messages.KnownAnswers:
-        return self._call(messages.KnownAnswers, "known_answers", algorithm=algorithm)
+        with telling_if_slow(f"Checking the known answers of {self.name}'s {algorithm}"):
+            return self._call(messages.KnownAnswers, "known_answers", algorithm=algorithm)
 
     def gives_known_answers(self, algorithm: str) -> bool:
         """Ask once for each start of the agent."""

@@ -15,7 +15,9 @@ from aerorig.targets.transport import Transport
 Reply = TypeVar("Reply", bound=BaseModel)
 
 REPLY_TIMEOUT_S = 300.0
-"""Long enough for the slowest key generation."""
+"""Long enough for any key generation but Classic McEliece's."""
+_MCELIECE_S = 7200.0
+"""It starts again until a matrix is invertible, which on a board can take many minutes."""
 _ENCODER = json.JSONEncoder(default=lambda data: base64.b64encode(data).decode())
 
 
@@ -40,6 +42,8 @@ class Caller:
     def _call(self, kind: type[Reply], command: str, busy_s: float = 0, /, **fields: Any) -> Reply:
         request = {"v": messages.PROTOCOL_VERSION, "id": next(self._ids), "cmd": command, **fields}
         line = _ENCODER.encode(request)
+        if "McEliece" in self._task(request):
+            busy_s += _MCELIECE_S
         try:
             with self._turn:
                 answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)

@@ -2,7 +2,10 @@
 
 import re
 import sys
+import threading
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -25,6 +28,16 @@ _TAIL_COLUMNS = 200
 def tell(line: str) -> None:
     """Show progress. Robot Framework would hold sys.stderr back until the keyword ends."""
     print(line, file=sys.__stderr__, flush=True)
+
+
+@contextmanager
+def telling_if_slow(work: str, after_s: float = 10.0) -> Iterator[None]:
+    notice = threading.Timer(after_s, tell, [f"{work}, which takes a while"])
+    notice.start()
+    try:
+        yield
+    finally:
+        notice.cancel()
 
 
 class ConsoleLog:
