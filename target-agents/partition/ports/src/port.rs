@@ -41,14 +41,15 @@ impl Port {
     }
 
     pub fn receive<'a>(&self, buffer: &'a mut [u8]) -> io::Result<Received<'a>> {
-        match (&self.0).read(buffer) {
+        let outcome = match (&self.0).read(buffer) {
+            // The peer left something unread. That is told once, and ahead of its last words.
+            Err(error) if error.kind() == io::ErrorKind::ConnectionReset => (&self.0).read(buffer),
+            outcome => outcome,
+        };
+        match outcome? {
             // An empty message reads like the end, so the socket is asked which it was.
-            Ok(0) if poll(&[self], libc::POLLRDHUP, Duration::ZERO)?.is_some() => {
-                Ok(Received::Closed)
-            }
-            Ok(length) => Ok(Received::Message(&buffer[..length])),
-            Err(error) if error.kind() == io::ErrorKind::ConnectionReset => Ok(Received::Closed),
-            Err(error) => Err(error),
+            0 if poll(&[self], libc::POLLRDHUP, Duration::ZERO)?.is_some() => Ok(Received::Closed),
+            length => Ok(Received::Message(&buffer[..length])),
         }
     }
 
@@ -108,5 +109,17 @@ mod tests {
         }
         near.finish().unwrap();
         assert_eq!(far.receive(buffer).unwrap(), Received::Closed);
+    }
+
+    #[test]
+    fn the_last_words_of_a_peer_that_left_a_message_unread_are_heard() {
+        let (near, far) = socket_pair().unwrap();
+        let (near, far) = (Port(near.into()), Port(far.into()));
+        let buffer = &mut [0; 4];
+        near.send(b"call", b"").unwrap();
+        far.send(b"bye", b"").unwrap();
+        drop(far);
+        assert_eq!(near.receive(buffer).unwrap(), Received::Message(b"bye"));
+        assert_eq!(near.receive(buffer).unwrap(), Received::Closed);
     }
 }
