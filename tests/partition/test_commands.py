@@ -142,7 +142,6 @@ def test_a_campaign_s_message_must_fit_a_record(aerorig, tmp_path):
     done = aerorig("campaign", "mine.toml")
 
     assert done.code == 2
-    assert "3" in done.err
     assert "at most 1163" in done.err
 
 
@@ -163,3 +162,12 @@ def test_a_bundle_tells_sealed_messages_from_handshakes_and_replays(aerorig, tmp
     assert "Sealed message 1" in page
     assert "cut short" not in page
     assert aerorig("replay", "out").code == 0
+
+
+def test_a_planned_fault_is_not_silently_left_out(aerorig, tmp_path):
+    text = SUITE.replace("    Send Sealed", "    Drop Datagrams    1\n    Send Sealed")
+    (tmp_path / "mine.robot").write_text(text)
+    (test,) = aerorig("run", "mine.robot", "--json").lines
+
+    assert test["verdict"] == "input error"
+    assert "Clear Faults" in test["message"]

@@ -46,6 +46,7 @@ class Scope:
     modules: dict[Side, Module] | None = None
     sealed: tuple[Exchange, Message, SealedResult] | None = None
     opening: Opening | None = None
+    opening_change: str | None = None
 
 
 class Context:

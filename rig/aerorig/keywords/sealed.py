@@ -40,6 +40,8 @@ class SealedKeywords(Keywords):
             raise UsageError("give a message's text or its size")
         context, scope = self.context, self.context.scope
         scope.sealed = scope.opening = None
+        if scope.faults or scope.drop:
+            raise UsageError("planned faults are for handshakes alone; use `Clear Faults` first")
         check_sizes(size or 0, mtu)
         seed, link = context.next_seed(), scope.link or context.bench.file.link.vhf
         plaintext = Random(seed).randbytes(size or 0) if text is None else text.encode()
@@ -48,6 +50,7 @@ class SealedKeywords(Keywords):
         exchange = Exchange(context.bench, context.run.log, modules, link, seed)
         message, result = exchange.send(sender, plaintext, pair=pair, mtu=mtu)
         scope.sealed, scope.opening = (exchange, message, result), message.opening
+        scope.opening_change = None
         context.keep_bursts()
         logger.info(result.model_dump_json(indent=2))
         fields: dict[str, Any] = DotDict(result.model_dump(mode="json"))
@@ -60,7 +63,9 @@ class SealedKeywords(Keywords):
         opening = self.context.scope.opening
         outcome = result.error or _words(opening, message)
         holds = result.ok and opening is not None and opening.plaintext == message.plaintext
-        self.context.check("The sealed message", outcome, "equal to", "its plaintext", holds)
+        self.context.check(
+            self._name("The sealed message"), outcome, "equal to", "its plaintext", holds
+        )
 
     @rig_keyword
     def sealed_message_should_have_failed(self, reason: str) -> None:
@@ -78,7 +83,9 @@ class SealedKeywords(Keywords):
         opening = self.context.scope.opening
         holds = opening is not None and opening.plaintext is None
         outcome = _words(opening, self._sealed[1])
-        self.context.check("What `open` returned", outcome, "equal to", "nothing", holds)
+        self.context.check(
+            self._name("What `open` returned"), outcome, "equal to", "nothing", holds
+        )
 
     @rig_keyword
     def open_again(self) -> None:
@@ -86,7 +93,7 @@ class SealedKeywords(Keywords):
 
         This and the other ``Open …`` keywords change one thing each, and don't use the link.
         """
-        self._open("nothing")
+        self._open("it is given a second time")
 
     @rig_keyword
     def open_with_a_flipped_bit(self, field: str, bit: int = 0) -> None:
@@ -157,6 +164,10 @@ class SealedKeywords(Keywords):
         assert message.arrived is not None
         return message.arrived
 
+    def _name(self, subject: str) -> str:
+        change = self.context.scope.opening_change
+        return f"{subject} ({change})" if change else subject
+
     def _key(self, application: Application) -> bytes:
         with self.context.answered("setup"):
             return application.key
@@ -175,7 +186,7 @@ class SealedKeywords(Keywords):
         self.context.scope.opening = None
         with self.context.answered("open"):
             opening = recipient.open(sender_key, [as_datagram(sealed)])
-        self.context.scope.opening = opening
+        self.context.scope.opening, self.context.scope.opening_change = opening, change
         exchange.record.add(
             OpenedAgain(
                 change=change,
@@ -185,7 +196,7 @@ class SealedKeywords(Keywords):
                 plaintext=opening.plaintext,
             )
         )
-        logger.info(f"Changed: {change}. `open` returned {_words(opening, message)}.")
+        logger.info(f"`open` returned {_words(opening, message)} ({change})")
 
 
 def _another(application: Application, pair: int) -> Application:
