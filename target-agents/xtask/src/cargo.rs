@@ -1,10 +1,12 @@
 //! Cargo, told where the C libraries are.
 
 use std::env;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
+use crate::process::output;
 use crate::target::Target;
 use crate::{cross, liboqs, openssl, workspace};
 
@@ -16,10 +18,7 @@ pub fn command(target: &Target) -> Result<Command> {
             cross::cargo(board, &prefix)?,
             format!("{} {}", target.rustflags, cross::RUSTFLAGS),
         ),
-        None => (
-            Command::new(env::var_os("CARGO").unwrap_or("cargo".into())),
-            target.rustflags.into(),
-        ),
+        None => (host_cargo()?, target.rustflags.into()),
     };
     cargo
         .current_dir(workspace())
@@ -33,5 +32,15 @@ pub fn command(target: &Target) -> Result<Command> {
         .env("LIBOQS_DIR", liboqs::build(target)?)
         .env(format!("{prefix}_OPENSSL_LIBS"), "ssl:crypto:z")
         .env(format!("{prefix}_OPENSSL_STATIC"), "1");
+    Ok(cargo)
+}
+
+/// Names the compiler itself. Under Debian's Cargo, rustup's `rustc` would otherwise obey the
+/// `rust-toolchain` file that a dependency ships, and compile that one crate with another Rust.
+fn host_cargo() -> Result<Command> {
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    let sysroot = output(rustc.args(["--print", "sysroot"]))?;
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.env("RUSTC", Path::new(&sysroot).join("bin/rustc"));
     Ok(cargo)
 }
