@@ -1,0 +1,122 @@
+"""Handshakes without end hold no more than the first few did, in the rig or in its agents."""
+
+import gc
+import itertools
+import sys
+from dataclasses import dataclass
+
+import psutil
+import pytest
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.evidence.log import EventLog
+from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.profile import Profile
+from aerorig.experiments.session import Session
+from aerorig.experiments.setup import Setup
+
+HANDSHAKES = 10_000
+SETTLED_AFTER = 2_000
+"""By then every kind has run, and the caches and the allocators' pools are full."""
+LEEWAY_BYTES = 128
+"""A handshake, in each process. Less than any key, certificate, burst or event."""
+
+SMALL = {"kex": "X25519", "cert": "ECDSA-P256"}
+VHF_KINDS = [
+    {},
+    {"dtls": "1.2"},
+    {"kex": "ML-KEM-512"},
+    {"dtls": "1.2", "kex": "Kyber512"},
+    {"server_issuer": "untrusted"},
+    {"psk": True},
+    {"drop": {2}},
+]
+RARE_KINDS = [
+    {"link": "hf"},
+    {"link": "hf", "dtls": "1.2", "kex": "ML-KEM-512"},
+    {"kex": "X25519MLKEM768", "cert": "ML-DSA-44", "mutual": True, "cookie": True},
+    {"cert": "Falcon-512", "reconnect": "resume"},
+    {"on_link": {"snr_db": 19}},
+]
+ROUND = VHF_KINDS * 14 + RARE_KINDS
+
+
+@dataclass
+class Held:
+    memory_bytes: int
+    threads: int
+    descriptors: int
+
+
+def held():
+    gc.collect()
+    rig = psutil.Process()
+    return {
+        each.pid: Held(
+            each.memory_info().rss - each.memory_info().shared, each.num_threads(), each.num_fds()
+        )
+        for each in (rig, *rig.children(recursive=True))
+    }
+
+
+def leaks(before, after, handshakes):
+    found = [f"process {pid}" for pid in before.keys() ^ after.keys()]
+    for pid in before.keys() & after.keys():
+        old, new = before[pid], after[pid]
+        if new.memory_bytes - old.memory_bytes > LEEWAY_BYTES * handshakes:
+            found.append(f"memory of {pid}: {old.memory_bytes} to {new.memory_bytes} bytes")
+        found += [
+            f"{what} of {pid}"
+            for what in ("threads", "descriptors")
+            if getattr(new, what) > getattr(old, what)
+        ]
+    return found
+
+
+def shake(bench, log, seed, link="vhf", on_link=None, drop=(), **dtls):
+    profile = Profile().amended(SMALL | dtls)
+    setup = Setup(bench.file.link.choose(link, on_link or {}), profile, seed, frozenset(drop))
+    result = measure_handshake(Session(bench, log, setup))
+    assert result.mode == "loopback"
+    assert result.ok == ("server_issuer" not in dtls), (seed, result.error)
+
+
+@pytest.mark.long
+def test_ten_thousand_handshakes_leak_nothing(tmp_path):
+    outside, log = held(), EventLog(tmp_path / "events.jsonl")
+    with Bench(load_bench(None)) as bench:
+        for seed, kind in zip(range(HANDSHAKES), itertools.cycle(ROUND)):
+            if seed == SETTLED_AFTER:
+                before, blocks = held(), sys.getallocatedblocks()
+            shake(bench, log, seed, **kind)
+        after, blocks = held(), sys.getallocatedblocks() - blocks
+    log.close()
+    (tmp_path / "events.jsonl").unlink()
+    print(before, after, f"{blocks} more Python objects", sep="\n")
+
+    assert len(after) == len(outside) + 3  # the client, the server and the rig's own agent
+    assert leaks(before, after, HANDSHAKES - SETTLED_AFTER) == []
+    assert blocks < (HANDSHAKES - SETTLED_AFTER) / 2
+    assert held().keys() == outside.keys()
+
+
+def test_a_bench_gives_back_its_processes_threads_and_descriptors():
+    def use_a_bench():
+        with Bench(load_bench(None)) as bench:
+            shake(bench, EventLog(), 1)
+            return held()
+
+    use_a_bench()  # Libraries start their own threads once.
+    before, while_open = held(), use_a_bench()
+
+    unbounded = sys.maxsize
+    kinds = {leak.split()[0] for leak in leaks(before, while_open, unbounded)}
+    assert kinds == {"process", "threads", "descriptors"}
+    assert leaks(before, held(), unbounded) == []
+
+
+def test_the_soak_would_see_a_leak_of_memory():
+    before, kept = held(), [bytes([1]) * 20_000 for _ in range(HANDSHAKES)]
+
+    assert [leak.split()[0] for leak in leaks(before, held(), len(kept))] == ["memory"]
