@@ -9,7 +9,7 @@ export PATH := $(RUST_LINKS):$(PATH)
 
 NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs target-agents \
 	\( -name target -o -name aeromodem \) -prune -o -type f -print)
-CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES))
+CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc)
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
 
@@ -19,7 +19,7 @@ BOARD_AGENTS := $(CURDIR)/.venv/share/aerorig
 CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
-.PHONY: run setup wheel bench test test-boards test-long lint test-rust test-python test-suites keywords \
+.PHONY: run setup wheel fuzz bench test test-boards test-long lint test-rust test-python test-suites keywords \
 	system test-tools cross-tools $(BOARDS:%=agent-%)
 .NOTPARALLEL:
 
@@ -39,11 +39,17 @@ test: lint test-rust test-python test-suites
 test-boards: agent-p2020 test-tools
 	$(PYTEST) -m "emulated and not long" tests/boards
 
-test-long: setup test-tools $(BOARDS:%=agent-%)
+test-long: setup wheel test-tools $(BOARDS:%=agent-%)
 	$(CARGO) xtask cargo test --workspace -- --ignored
 	$(PYTEST) -m long
 	rm -rf build/suites-long
 	$(BIN)/aerorig run security faults --include long --allow-known-failures --out build/suites-long
+	$(MAKE) fuzz FUZZ="--seconds 5"
+
+fuzz: setup
+	@ci/install-packages < ci/fuzz-packages.txt
+	@$(BIN)/pip install --quiet --constraint ci/constraints.txt atheris
+	$(BIN)/python -m tests.fuzz.run $(FUZZ)
 
 bench: setup test-tools
 	$(BIN)/python ci/bench_radio.py

@@ -56,7 +56,7 @@ class Caller:
             if "error" in reply:
                 raise RefusedError(self.name, command, reply["error"]["message"])
             return kind.model_validate(reply["result"])
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise BenchError(
                 f"{self.name} did not answer `{command}` in version {request['v']} of the agent's "
                 f"protocol: {answer[:200]!r}"

@@ -69,8 +69,12 @@ impl Framing {
         };
         let mut fields = fields.splitn(3, ' ');
         let index: usize = fields.next()?.parse().ok()?;
-        *count = fields.next()?.parse().ok().filter(|&count| index < count)?;
-        pieces.insert(index, fields.next()?.into());
+        let stated = fields.next()?.parse().ok().filter(|&count| index < count)?;
+        let piece = fields.next()?;
+        if mem::replace(count, stated) != stated {
+            pieces.clear(); // They are of another request.
+        }
+        pieces.insert(index, piece.into());
         if pieces.len() < *count {
             return None;
         }
@@ -155,6 +159,15 @@ mod tests {
         assert_eq!(poll(&mut framing, 1, ""), [frame('N', 1, b"1")]);
         let request = framing.hear(&frame('Q', 1, b"1 3 two "));
         assert_eq!(request.unwrap(), b"one two three");
+    }
+
+    #[test]
+    fn pieces_that_disagree_on_their_count_are_not_joined() {
+        let mut framing = Framing::default();
+        assert_eq!(framing.hear(&frame('Q', 1, b"6 7 stray")), None);
+        assert_eq!(framing.hear(&frame('Q', 1, b"1 2 two")), None);
+        let request = framing.hear(&frame('Q', 1, b"0 2 one "));
+        assert_eq!(request.unwrap(), b"one two");
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Carries requests and replies over a serial console, which loses characters and which the kernel
 //! writes to as well. `docs/boards.md` describes the frames.
 
-mod framing;
+pub mod framing;
 
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::sync::{Arc, Mutex};

@@ -25,7 +25,7 @@ pub const AGENT: Group = Group {
     name: "agent",
     packages: &["aerorig-agent"],
     programs: &["aerorig-agent"],
-    unused: &["partition"],
+    unused: &["fuzz", "partition"],
 };
 
 pub const PARTITION: Group = Group {
@@ -41,7 +41,7 @@ pub const PARTITION: Group = Group {
         "aerorig-sender",
         "aerorig-supervisor",
     ],
-    unused: &["agent", "provider"],
+    unused: &["agent", "fuzz", "provider"],
 };
 
 /// Returns the path of the finished agent.

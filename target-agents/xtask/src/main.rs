@@ -7,6 +7,7 @@ mod bench;
 mod cache;
 mod cargo;
 mod cross;
+mod fuzz;
 mod liboqs;
 mod openssl;
 mod process;
@@ -30,6 +31,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   openssl        build OpenSSL and print where it is
   liboqs         build liboqs and print where it is
   bench          compare the agent's speed with liboqs's own
+  fuzz           build the fuzz harnesses and print where they are
   cargo ARGS...  run Cargo against the built libraries, as in `cargo xtask cargo test`";
 
 /// The root of the Cargo workspace.
@@ -70,6 +72,7 @@ fn main() -> Result<()> {
         ["openssl"] => println!("{}", openssl::build(target)?.display()),
         ["liboqs"] => println!("{}", liboqs::build(target)?.display()),
         ["bench"] => bench::run(target)?,
+        ["fuzz"] => println!("{}", fuzz::build(target)?.display()),
         ["cargo", ref rest @ ..] => process::run(cargo::command(target)?.args(rest))?,
         _ => bail!(USAGE),
     }

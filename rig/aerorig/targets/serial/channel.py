@@ -13,8 +13,10 @@ from aerorig.targets.transport import describe_exit
 
 PIECE_BYTES = 512
 
-_FRAME = re.compile(rb"(@([RNBE]) (\d+) (.*)) ([0-9a-f]{8})$", re.DOTALL)
-_DEATH = re.compile(rb"@D (\d+) \1$")
+_FRAME = re.compile(rb"(@([RNBE]) (\d{1,20}) (.*)) ([0-9a-f]{8})$", re.DOTALL)
+_DEATH = re.compile(rb"@D (\d{1,3}) \1$")
+_MOST_PIECES = 1 << 16
+"""Of a reply. Over twice what the largest key takes."""
 _MOST_ASKED = 32
 _QUIET_S = 0.5
 """After this long with no frame, the agent is asked what it is doing."""
@@ -24,6 +26,13 @@ _QUIET_S = 0.5
 class _Reply:
     count: int | None = None
     pieces: dict[int, bytes] = field(default_factory=dict)
+
+    def expect(self, stated: bytes) -> int:
+        count = _below(_MOST_PIECES, stated)
+        if self.count not in (None, count):
+            raise ValueError
+        self.count = count
+        return count
 
     @property
     def missing(self) -> list[int]:
@@ -46,24 +55,30 @@ class ConsoleChannel:
             if time.monotonic() > give_up_s:
                 raise BenchError(f"the agent gave no answer in {timeout_s:g} s")
             kind, fields = self._next_frame()
-            if kind == b"R":
-                index, count, piece = fields.split(b" ", 2)
-                if int(index) not in reply.pieces:
-                    give_up_s += self._port.duration_s(2 * PIECE_BYTES)
-                reply.count, reply.pieces[int(index)] = int(count), piece
-            elif kind == b"E":
-                reply.count = int(fields)
-                self._port.log.note(f"asking again for {len(reply.missing)} pieces of a reply")
-                self._poll(reply.missing)
-            elif kind == b"N":
-                needed = [int(index) for index in fields.split()] or [0]
-                self._port.log.note(f"sending {len(needed)} pieces of a request again")
-                self._send(pieces, needed)
-                self._poll([])
+            held = len(reply.pieces)
+            try:
+                self._take(kind, fields, pieces, reply)
+            except ValueError:  # Its checksum holds, so this is no damage on the line.
+                raise BenchError(f"the agent sent a malformed frame: {fields[:80]!r}") from None
+            give_up_s += self._port.duration_s(2 * PIECE_BYTES * (len(reply.pieces) - held))
         return b"".join(reply.pieces[index] for index in range(len(reply.pieces)))
 
     def close(self) -> None:
         """The shell's interrupt ends the agent."""
+
+    def _take(self, kind: bytes, fields: bytes, request: list[bytes], reply: _Reply) -> None:
+        if kind == b"R":
+            index, count, piece = fields.split(b" ", 2)
+            reply.pieces[_below(reply.expect(count), index)] = piece
+        elif kind == b"E":
+            reply.expect(fields)
+            self._port.log.note(f"asking again for {len(reply.missing)} pieces of a reply")
+            self._poll(reply.missing)
+        elif kind == b"N":
+            needed = [_below(len(request), index) for index in fields.split()] or [0]
+            self._port.log.note(f"sending {len(needed)} pieces of a request again")
+            self._send(request, needed)
+            self._poll([])
 
     def _next_frame(self) -> tuple[bytes, bytes]:
         port = self._port
@@ -96,6 +111,12 @@ class ConsoleChannel:
         data = b"\n" + b"".join(b"%s %08x\n" % (body, zlib.crc32(body)) for body in bodies)
         self._unanswered_bytes += len(data)
         self._port.write(data)
+
+
+def _below(limit: int, text: bytes) -> int:
+    if not 0 <= (number := int(text)) < limit:
+        raise ValueError
+    return number
 
 
 def _checked(line: bytes) -> re.Match[bytes] | None:
