@@ -6,6 +6,7 @@ from unittest import mock
 import pytest
 
 from aerorig.air.loopback import Propagation
+from aerorig.air.medium import Fade
 from aerorig.air.stepped_clock import SteppedClock
 from aerorig.air.usrp import RadioAir
 from aerorig.bench.radio_station import RadioStation
@@ -45,6 +46,19 @@ def test_the_link_s_channel_is_applied_to_what_is_sent():
         assert frame.snr_db == pytest.approx(20, abs=0.7)
         assert frame.carrier_offset_hz == pytest.approx(offset_hz, abs=5)
         assert carrier(listeners[receiver]) == [True, False]
+
+
+@isolated
+def test_a_fade_weakens_a_burst_and_an_outage_destroys_one():
+    with radio_air(Propagation(0.0005, snr_db=30)) as (air, run_until, listeners):
+        air.fades += [Fade(0.05, 0.4, 10), Fade(0.45, 0.8, None)]
+        for start_s in (0.1, 0.5, 0.9):
+            air.transmit("a", burst(octets=500), start_s)
+        run_until(1.3)
+        air.confirm()
+    frames = [call.args[0][0] for call in listeners["b"].heard.call_args_list]
+    assert [each.time_s for each in frames] == pytest.approx([0.1, 0.9], abs=0.001)
+    assert frames[1].snr_db - frames[0].snr_db == pytest.approx(10, abs=2)
 
 
 @isolated

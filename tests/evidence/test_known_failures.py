@@ -82,10 +82,10 @@ def test_it_is_named_everywhere_and_fails_the_run_unless_allowed(folder):
     assert junit.find(".//failure").get("message").startswith("Known failure: OpenSSL-32878")
     assert "Known defect OpenSSL-32878" in (bundle / "report.html").read_text()
     assert [(t["id"], t["verdict"]) for t in results["tests"][1:5]] == [
-        ("S-packet-1.2", "passed"),
-        ("S-packet-1.3", "passed"),
-        ("S-ldacs-1.2", "not run"),
-        ("S-ldacs-1.3", "not run"),
+        ("S-PACKET-1.2", "passed"),
+        ("S-PACKET-1.3", "passed"),
+        ("S-LDACS-1.2", "not run"),
+        ("S-LDACS-1.3", "not run"),
     ]
 
     done, results = run(folder, "lax", "--include", "usual", "--allow-known-failures")

@@ -13,7 +13,7 @@ def completion_s(record: RunRecord, wire: Session) -> float | None:
     That is the server's Finished in DTLS 1.2, and in 1.3 an ACK that the server sent when it had
     the client's Finished. Without keys, DTLS 1.3 hides both.
     """
-    if wire.dtls == "1.3" and not wire.finished["client"]:
+    if False in wire.finished.values() or (wire.dtls == "1.3" and not wire.finished["client"]):
         return None
     for sent, delivery in _delivered_to_client(record):
         names = wire.datagrams[sent.datagram - 1].message_names
@@ -51,7 +51,7 @@ def _delivered_to_client(record: RunRecord) -> Iterator[tuple[DatagramSent, Data
 
 def _arrived(record: RunRecord, by_s: float) -> list[Datagram]:
     arrived = {e.datagram for e in record.of(DatagramDelivered) if e.intact and e.time_s <= by_s}
-    return [Datagram(e.sender, e.payload) for e in record.of(DatagramSent) if e.datagram in arrived]
+    return [Datagram(e.sender, e.on_link) for e in record.of(DatagramSent) if e.datagram in arrived]
 
 
 def _read(record: RunRecord, datagrams: list[Datagram]) -> Session:

@@ -9,7 +9,10 @@ from robot import running
 from aerorig.evidence.plan import Case
 from aerorig.evidence.redaction import without_keys
 
-_CHECKING = re.compile(r"\bshould\b|\b(complete handshake|send message)$", re.IGNORECASE)
+_CHECKING = re.compile(
+    r"\bshould\b|\b(complete handshake|send message|update keys|let every timer run out)$",
+    re.IGNORECASE,
+)
 _INDENT = "    "
 
 

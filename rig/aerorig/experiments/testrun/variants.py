@@ -45,7 +45,7 @@ def _variant(test: running.TestCase, link: str, dtls: str) -> running.TestCase:
     label = link.upper() if link.endswith("hf") else link
     variant.name = ", ".join(filter(None, (test.name, label, dtls and f"DTLS {dtls}")))
     variant.tags.remove(["on:*", "id:*", "long:*"])
-    suffix = "".join(f"-{each}" for each in (label, dtls) if each)
+    suffix = "".join(f"-{each.upper()}" for each in (link, dtls) if each)
     variant.tags.add([f"id:{each}{suffix}" for each in tagged("id", test.tags)])
     variant.tags.add([link, dtls and f"dtls{dtls}"])
     if {link, dtls} & {each.lower() for each in tagged("long", test.tags)}:
