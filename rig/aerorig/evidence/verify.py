@@ -35,9 +35,12 @@ class Verification:
 
 def verify(folder: Path, keys: Sequence[PublicKey] = ()) -> Verification:
     """Find all that is wrong with a sealed folder. Each of `keys` must have signed it."""
-    if not folder.is_dir():
-        raise EvidenceError(f"{folder} is not a folder")
-    found = dict(seal.entries(folder))
+    try:
+        if not folder.is_dir():
+            raise EvidenceError(f"{folder} is not a folder")
+        found = dict(seal.entries(folder))
+    except OSError as error:
+        raise EvidenceError(f"can't read {error.filename}: {error.strerror}") from None
     if not seal.is_regular(folder / SEAL_NAME):
         return Verification([f"missing: {SEAL_NAME}; the run is unfinished, or it was removed"])
     try:
