@@ -129,7 +129,7 @@ Controller And Pilot Exchange Messages On HF
 Link Recovers From Fading On HF
     [Documentation]    On two fading paths bursts are lost, and the link layer resends their segments.
     [Tags]    id:REG-14    req:REC-002    hf    recovery
-    Use Link    hf    rate=1800    channel=ccir-moderate    snr_db=9    carrier_offset_hz=40
+    Use Link    hf    rate=1800    channel=ccir-moderate    snr_db=5.5    carrier_offset_hz=40
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87
     Complete Handshake
     Link Should Have Recovered Lost Frames
