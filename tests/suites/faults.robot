@@ -20,6 +20,7 @@ Test Tags           faults    on:vhf    on:hf    on:1.2    on:1.3
 # Where the DTLS versions differ.
 &{CLIENT_SHARES_IN}     1.2=ClientKeyExchange    1.3=ClientHello
 &{LAST_ANSWER}          1.2=Finished    1.3=ACK
+&{TWELVE_HELLOS}        1.2=1-12    1.3=1-24
 &{AFTER_AIRCRAFT}       1.2=bad signature    1.3=read timeout expired
 &{AFTER_GROUND}         1.2=bad change cipher spec    1.3=read timeout expired
 
@@ -226,10 +227,12 @@ Loss That Outlasts The Twelve Retries Ends By Name, And A Reconnection Follows
     Reconnection Should Succeed
 
 Twelfth Retry Still Completes
-    [Documentation]    The aircraft's Finished is lost twelve times.
+    [Documentation]    The aircraft's hello is lost twelve times. In DTLS 1.3 it takes two datagrams.
     [Tags]    id:FAULT-20    req:FLT-001    timer    long:hf
-    Lose Datagram    Finished    sender=client    number=1-12
+    Configure DTLS    kex=X25519MLKEM768
+    Lose Datagram    ClientHello    number=${TWELVE_HELLOS}[${DTLS}]
     Handshake Should Complete Despite The Faults
+    Measurement Should Be At Least    timer_expiries    12
 
 Ground Restarts During A Session
     [Documentation]    It drops the old session's data in silence, and a new handshake succeeds.

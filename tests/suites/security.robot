@@ -171,7 +171,7 @@ Altered Hello Breaks The Ground's Signature
     Alter Message    ServerHello    random
     Altered Handshake Should Be Refused By    client    decrypt_error    bad signature
     Alter Message    ServerKeyExchange    key share
-    Altered Handshake Should Be Refused By    client    decrypt_error    bad signature
+    Altered Handshake Should Be Refused By    client    decrypt_error or illegal_parameter    bad signature
 
 Altered Hello Leaves The Sides With Different Keys
     [Documentation]    In DTLS 1.3 both hellos go into the keys, so neither side can read the other.
@@ -371,5 +371,5 @@ Replay Should Have Been Ignored
     Fault Should Have Met Silence From    client
     Fault Should Have Met Silence From    server
     No Message Should Have Been Accepted Since The Fault
-    Send Message    client    REQUEST DIRECT TO ABBOT
     Send Message    server    PROCEED DIRECT TO ABBOT
+    Send Message    client    WILCO

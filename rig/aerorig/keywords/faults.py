@@ -205,6 +205,7 @@ class FaultKeywords(Keywords):
         actions.settle(session)
         if not (found := proof.outcomes(session.record)):
             raise UsageError("no fault was planned for the latest handshake")
+        skips.unless_faults_found_their_datagrams(self.context)
         for each in found:
             if each.shortfall and session.foreign and session.injector.passed_unread:
                 skips.skip(self.context, f"no key log opened the datagrams in time to {each.what}")

@@ -64,6 +64,7 @@ class HandshakeKeywords(Keywords):
             )
         )
         logger.info(result.model_dump_json(indent=2))
+        skips.unless_faults_found_their_datagrams(self.context)
         fields: dict[str, Any] = DotDict(result.model_dump(mode="json"))
         return fields
 

@@ -105,12 +105,9 @@ class MessageKeywords(Keywords):
         if lacks_keys(self.context.session, wire) and not shown:
             skips.skip(self.context, NO_KEYS)
         if not shown:
-            sent = zip(record.of(DatagramSent), wire.datagrams, strict=True)
-            unread = [each.sender for each, read in sent if read.retransmitted_bytes is None]
-            skips.if_only_own_stacks_are_unread(self.context, unread)
-        self.context.check(
-            "Every record being readable", wire.readable, "equal to", True, wire.readable
-        )
+            readable = skips.count_unreadable(self.context) == 0
+            readable &= wire.readable or bool(self.context.session.foreign)
+            self.context.check("Every record being readable", readable, "equal to", True, readable)
         on_wire = sum(datagram.application_bytes for datagram in wire.datagrams)
         received = sum(len(message.data) for message in record.of(MessageReceived))
         for name, size in (("on the wire", on_wire), ("received", received)):

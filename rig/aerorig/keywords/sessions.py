@@ -172,16 +172,7 @@ class SessionKeywords(Keywords):
         self.context.check(name, updates, "equal to", times, updates == times)
 
     def _check_readable(self, side: Side | None) -> None:
-        """What can't be decrypted could be anything."""
-        session = self.context.session
-        sent = zip(session.record.of(DatagramSent), session.wire().datagrams, strict=True)
-        unread = [
-            each.sender
-            for each, reading in sent
-            if side in (None, each.sender) and reading.retransmitted_bytes is None
-        ]
-        skips.if_only_own_stacks_are_unread(self.context, unread)
-        count = len(unread)
+        count = skips.count_unreadable(self.context, side)
         self.context.check("The number of unreadable datagrams", count, "equal to", 0, count == 0)
 
     def _since_latest_fault(self) -> list[RunEvent]:

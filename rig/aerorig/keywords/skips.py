@@ -5,8 +5,9 @@ from typing import NoReturn
 from robot.api import SkipExecution
 
 from aerorig.errors import UsageError
-from aerorig.evidence.events import Side
+from aerorig.evidence.events import DatagramSent, FaultInjected, Side
 from aerorig.experiments import foreign_profile
+from aerorig.experiments.faults.picks import ALWAYS_IN_CLEAR
 from aerorig.experiments.verdict import endings
 from aerorig.keywords.context import Context
 
@@ -43,10 +44,40 @@ def unless_agent_failed_first(context: Context) -> None:
         skip(context, f"the {failed[0]} gave up first, and only the agent tells its reason")
 
 
-def if_only_own_stacks_are_unread(context: Context, senders: list[Side]) -> None:
-    """Once a fault has given the sides different keys, the agent's log no longer opens both."""
+def unless_faults_found_their_datagrams(context: Context) -> None:
+    """The agent may learn another stack's keys only from the very datagram that is to be picked."""
     session = context.session
-    if senders and all(side in session.foreign for side in senders) and session.setup.faults:
+    if not (session.foreign and session.injector.passed_unread):
+        return
+    sent, readings = session.record.of(DatagramSent), session.wire().datagrams
+    hit = {each.fault for each in session.record.of(FaultInjected)}
+    for number, fault in enumerate(session.setup.faults, 1):
+        pick = fault.pick
+        for index in (each - 1 for each in session.injector.passed_unread):
+            sender, reading = sent[index].sender, readings[index]
+            hidden = reading.retransmitted_bytes is None and number not in hit
+            missed = pick.fits(sender, reading) or (hidden and pick.sender in (None, sender))
+            if missed and pick.message not in ALWAYS_IN_CLEAR and pick.after is None:
+                skip(context, f"no key log opened the datagrams in time to {fault}")
+
+
+def count_unreadable(context: Context, side: Side | None = None) -> int:
+    """Count the datagrams of a side, or of both, that could hold anything.
+
+    A stack that logs no keys may use some that the agent never had. DTLS 1.2 still shows each
+    record's type, so there only an alert stays unknown.
+    """
+    session, senders = context.session, []
+    for sent, reading in zip(
+        session.record.of(DatagramSent), session.wire().datagrams, strict=True
+    ):
+        telling = sent.sender in session.foreign and not (
+            reading.unknown_bytes or reading.alert_bytes
+        )
+        if side in (None, sent.sender) and reading.retransmitted_bytes is None and not telling:
+            senders.append(sent.sender)
+    if senders and session.setup.faults and all(each in session.foreign for each in senders):
         skip(context, f"the {senders[0]}'s records can't be read without its own key log")
     if senders:
         unless_measured(context, "alerts")
+    return len(senders)

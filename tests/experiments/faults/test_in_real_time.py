@@ -98,6 +98,21 @@ def test_another_server_is_judged_where_the_wire_allows(aerorig, tmp_path):
     assert list(found.values()) == [("passed", "")] * 4
 
 
+def test_a_message_that_got_by_before_its_keys_came_is_a_skip(aerorig, tmp_path):
+    """The agent has the key to the client's Finished only once that flight has reached it."""
+    test = """
+Finished
+    Alter Message    Finished    sender=client
+    Attempt Handshake
+    Faults Should Have Happened
+"""
+    bench = write_bench(tmp_path, client={"command": S_CLIENT, "dtls": "1.2"})
+    verdict, message = verdicts(aerorig, tmp_path, test, "--bench", bench)["Finished"]
+
+    assert verdict == "skipped"
+    assert "no key log opened the datagrams in time" in message
+
+
 @pytest.mark.long
 def test_the_security_suite_runs_against_another_client(aerorig, tmp_path):
     command = f"{S_CLIENT} -verify_hostname ground.test"

@@ -161,7 +161,8 @@ class ForeignEndpoint(Endpoint):
     @property
     def _keys_may_come(self) -> bool:
         """OpenSSL logs the key that opens a client's alert only once that alert has reached it."""
-        return self._peer.busy or self._wiring.link.datagrams_in_transit > 0
+        wiring = self._wiring
+        return self._peer.busy or wiring.injector.busy or wiring.link.datagrams_in_transit > 0
 
     def _open_port(self, facing: str, own: Address | None) -> UdpPort:
         try:
@@ -251,11 +252,23 @@ class ForeignEndpoint(Endpoint):
         """A program may end once an alert has ended its session. Any other end is a fault."""
         assert self._program
         if self._keys_may_come and status >= 0:
-            return
+            return None
+        if status > 0 and not self._any_alert and self._was_misled:
+            return self._become("failed", f"ended with exit code {status}, and sent no alert")
         if status < 0 or not (self._any_alert or (status == 0 and self.state != "handshaking")):
             raise self._program.death()
         if self.state in ("handshaking", "established"):
             self._become("closed")
+        return None
+
+    @property
+    def _was_misled(self) -> bool:
+        """Whether the rig gave it an altered datagram. Its end is then a result of the test."""
+        record = self._wiring.record
+        altered = {
+            e.datagram for e in record.of(DatagramSent) if e.altered and e.sender != self.side
+        }
+        return any(each.datagram in altered for each in record.of(DatagramDelivered))
 
     def _read_keys(self) -> None:
         """Log this session's keys. The file may hold those of others, which are no evidence."""

@@ -55,6 +55,7 @@ class _Outgoing:
     payload: bytes
     on_link: bytes
     dropped: bool
+    unread: bool = False
     hits: list[_Hit] = field(default_factory=list)
 
     def hit_by(self, *kind: FaultKind) -> list[_Hit]:
@@ -68,8 +69,8 @@ class Injector:
         """`drop` counts handshake datagrams as the endpoints tell them, and so reads none."""
         self.handshake_datagrams = 0
         self.datagrams_until_over: int | None = None
-        self.passed_unread = False
-        """Whether a fault may have missed its datagram, since no key log opened that in time."""
+        self.passed_unread: list[int] = []
+        """The datagrams that a fault may have missed, since no key log opened them in time."""
         self._around = around
         self._drop = drop
         self._faults = [(self.plan(f.kind, str(f), f.pick.numbers), f) for f in faults]
@@ -140,8 +141,7 @@ class Injector:
 
     def _prepare(self, flight: Flight) -> list[_Outgoing]:
         side, alterations = flight.view.side, Alterations(flight)
-        unread = any(each.retransmitted_bytes is None for each in flight.readings)
-        self.passed_unread |= unread and self.needs_keys
+        needed_keys = self.needs_keys
         hits: list[list[_Hit]] = [[] for _ in flight.payloads]
         for number, fault in self._faults:
             if isinstance(fault, kinds.Alter):
@@ -156,6 +156,7 @@ class Injector:
             each = _Outgoing(
                 payload, alterations.payload(place), self._drops_next(flight.are_messages[place])
             )
+            each.unread = needed_keys and flight.readings[place].retransmitted_bytes is None
             for hit in hits[place]:
                 words = hit.words
                 if isinstance(hit.fault, kinds.Corrupt):
@@ -172,6 +173,8 @@ class Injector:
             altered=None if each.on_link == each.payload else each.on_link,
         )
         number = self._around.link.send(side, each.payload, handling)
+        if each.unread:
+            self.passed_unread.append(number)
         delays = [hit.fault for hit in each.hits if isinstance(hit.fault, kinds.Delay)]
         if delays and handling.hold:
             by_s = max(each.by_s or _PAST_THE_TIMER * self._around.timer_s for each in delays)
