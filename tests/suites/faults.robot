@@ -157,8 +157,7 @@ Ticket That Is Never Acknowledged Ends The Session By Name
     Message Should Not Get Through    client    REQUEST CLIMB TO FL350
 
 Handshake Whose Data Doesn't Decrypt Is No Success
-    [Documentation]    After a loss both sides take the handshake for complete, but one side's data
-    ...    fails its tag. After wolfSSL 8855.
+    [Documentation]    Both sides complete after a loss, but one side's data fails its tag. After wolfSSL 8855.
     [Tags]    id:FAULT-14    req:FLT-008    datagrams
     FOR    ${side}    IN    client    server
         Lose Datagram    ServerHello
@@ -172,8 +171,7 @@ Handshake Whose Data Doesn't Decrypt Is No Success
     END
 
 Only The Stock Timer Resends A Flight That Is Still On Its Way
-    [Documentation]    The link's timer resends nothing, and the stock timer's waste is reported.
-    ...    After Erlang/OTP 4387.
+    [Documentation]    The link's timer resends nothing. The stock one's waste is reported. After Erlang/OTP 4387.
     [Tags]    id:FAULT-15    req:HSK-007    req:RIG-001    timer
     Configure DTLS    cert=${OUTLASTS_1_S}[${LINK}]
     Complete Handshake
