@@ -27,7 +27,7 @@ add_library(dsp STATIC
     dsp/modulator.cc
     dsp/noise.cc
     dsp/oscillator.cc
-    dsp/silence.cc
+    dsp/usable.cc
     dsp/watterson.cc
     dsp/waveforms.cc
     dsp/hfdl/baseband.cc

@@ -6,7 +6,7 @@ namespace aeromodem::blocks {
 namespace {
 
 void put(pmt::pmt_t& metadata, const char* key, const pmt::pmt_t& value) {
-    metadata = pmt::dict_add(metadata, pmt::mp(key), value);
+    metadata = pmt::acons(pmt::mp(key), value, metadata);  // dict_add would search it first
 }
 
 void put(pmt::pmt_t& metadata, const char* key, std::optional<int> value) {

@@ -3,15 +3,14 @@
 #include <algorithm>
 
 #include "dsp/oscillator.h"
-#include "dsp/silence.h"
+#include "dsp/usable.h"
 
 namespace aeromodem {
 
 Samples Downconverter::push(std::span<const Sample> samples) {
     const double turns = centre_ * (discarded_ + std::ssize(held_));
-    held_.insert(held_.end(), samples.begin(), samples.end());
+    append_usable(held_, samples, INFINITY);
     const auto newest = std::span(held_).last(samples.size());
-    silence_from(INFINITY, newest);
     if (centre_ != 0) rotate(newest, -2 * kPi * centre_, -2 * kPi * std::fmod(turns, 1));
 
     const long reach = filter_.half_span() + 1;

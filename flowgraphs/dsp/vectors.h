@@ -6,7 +6,7 @@
 
 // Compiles a function, and all that it calls in its own file, once for each set of instructions.
 // No set fuses a multiplication with an addition, so all of them round alike.
-#if defined(__x86_64__) && !defined(AEROMODEM_BASELINE)
+#if defined(__x86_64__)
 #define AEROMODEM_VECTORISED [[gnu::target_clones("avx2", "default"), gnu::flatten]]
 #else
 #define AEROMODEM_VECTORISED [[gnu::flatten]]
@@ -16,7 +16,7 @@ namespace aeromodem {
 
 // The set that those functions use on this CPU.
 inline const char* vector_instructions() {
-#if defined(__x86_64__) && !defined(AEROMODEM_BASELINE)
+#if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2")) return "avx2";
 #endif
     return "baseline";
@@ -37,6 +37,14 @@ inline Floats load(const void* from) {
 inline void store(void* to, Floats values) { std::memcpy(to, &values, sizeof values); }
 
 inline Floats larger(Floats one, Floats other) { return one > other ? one : other; }
+
+// Four samples, each times the conjugate of its fellow.
+inline Floats times_conjugate(Floats one, Floats other) {
+    const Floats swapped = __builtin_shufflevector(one, one, 1, 0, 3, 2, 5, 4, 7, 6);
+    return one * __builtin_shufflevector(other, other, 0, 0, 2, 2, 4, 4, 6, 6) +
+           swapped * __builtin_shufflevector(other, other, 1, 1, 3, 3, 5, 5, 7, 7) *
+               Floats{1, -1, 1, -1, 1, -1, 1, -1};
+}
 
 // The order of the additions is fixed, so a sum depends on neither alignment nor CPU.
 inline std::complex<float> sum_of_samples(Floats four) {

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.channel import propagate
@@ -46,6 +47,17 @@ def test_noise_is_white_circular_and_gaussian_into_its_tails():
     for level in (1, 4, 9):
         expected = len(noise) * math.exp(-level)
         assert abs(np.sum(np.abs(noise) ** 2 > level) - expected) < 4 * math.sqrt(expected)
+
+
+def test_noise_fits_the_normal_distribution_and_its_streams_are_independent():
+    far_apart = [Arrival(SHORT, start_s, gain_db=-200) for start_s in (0, 100)]
+    noise = propagate(VDL2, far_apart, seed=5, snr_db=10 * math.log10(2))[1].astype(complex)
+    for part in (noise.real, noise.imag, (noise * np.exp(0.25j * np.pi)).real):
+        counts, edges = np.histogram(part, np.r_[-np.inf, -4.5:4.51:0.25, np.inf])
+        assert stats.chisquare(counts, len(part) * np.diff(stats.norm.cdf(edges))).pvalue > 1e-3
+    power = np.abs(noise) ** 2 / 2 - 1
+    for lag in (1, 7, 8, 64):
+        assert abs(np.mean(power[lag:] * power[:-lag])) < 4 / math.sqrt(len(power))
 
 
 def test_delay_gain_and_both_offsets_are_as_asked():

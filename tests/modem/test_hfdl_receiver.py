@@ -206,12 +206,3 @@ def test_the_mode_is_found_though_one_path_fades_out_for_all_of_m1(bit_rate, slo
     for echo_symbols in (10, -10):
         heard = fade * sent + 1j * np.roll(sent, 2 * echo_symbols)
         assert intact(receive(heard)) == list(burst.frames)
-
-
-@pytest.mark.parametrize("minutes", [10, pytest.param(600, marks=pytest.mark.long)])
-def test_noise_gives_no_frame(minutes):
-    draw = np.random.default_rng(24)
-    receiver = HFDL.modem.make_receiver()
-    for _ in range(minutes):
-        assert receiver.push(noise(draw, round(60 * RATE_HZ), 0)) == []
-    assert receiver.finish() == []

@@ -23,6 +23,7 @@ def points(white_db, fading_db):
 # The SNRs in 3 kHz at which 95 % must decode: for the link to work, and to be close to theory.
 WORKING = points((-5, -1.5, 2, 5.5), (5, 8, 11.5, 16))
 NEAR_THEORY = points((-5.5, -2.5, 1, 5), (0, 3, 6, 10))
+BEST = points((-6, -2.8, 0.5, 4.5), (-2, 1, 4, 8))
 
 
 def measure(channel, bit_rate, snr_db, bursts):
@@ -38,10 +39,16 @@ def test_the_whole_confidence_interval_is_under_5_percent(channel, bit_rate, snr
     assert measure(channel, bit_rate, snr_db, bursts).error_rate_high < 0.05
 
 
-@pytest.mark.parametrize("bursts", [120, pytest.param(1000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("bursts", [200, pytest.param(2000, marks=pytest.mark.long)])
 @pytest.mark.parametrize(("channel", "bit_rate", "snr_db"), NEAR_THEORY)
 def test_95_percent_decode_close_to_theory(channel, bit_rate, snr_db, bursts):
     assert measure(channel, bit_rate, snr_db, bursts).error_rate <= 0.05
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("channel", "bit_rate", "snr_db"), BEST)
+def test_95_percent_decode_at_the_receiver_s_best(channel, bit_rate, snr_db):
+    assert measure(channel, bit_rate, snr_db, 2000).error_rate <= 0.05
 
 
 @pytest.mark.parametrize(

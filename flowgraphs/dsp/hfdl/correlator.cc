@@ -61,7 +61,7 @@ std::vector<float> inverse_energies(const Sample* filtered) {
 
 }  // namespace
 
-AEROMODEM_VECTORISED std::vector<Match> scan_for_a(const Sample* filtered) {
+AEROMODEM_VECTORISED Matches scan_for_a(const Sample* filtered) {
     static const std::vector<Block> templates = make_templates();
     const std::vector<float> inverses = inverse_energies(filtered);
     Block in, spectrum, out;
@@ -69,17 +69,21 @@ AEROMODEM_VECTORISED std::vector<Match> scan_for_a(const Sample* filtered) {
     transform<FFTW_FORWARD>(in, spectrum);
 
     std::array<float, kLags> single;
-    std::vector<Match> best(kScanPositions);
+    Matches best{std::vector<float>(kScanPositions), std::vector<float>(kScanPositions)};
     for (int index = 0; index < kOffsets; ++index) {
-        for (int i = 0; i < kScanSamples; ++i) in[i] = spectrum[i] * std::conj(templates[index][i]);
+        for (int i = 0; i < kScanSamples; i += kLanes / 2) {
+            const Floats heard = load(&spectrum[i]), known = load(&templates[index][i]);
+            store(&in[i], times_conjugate(heard, known));
+        }
         transform<FFTW_BACKWARD>(in, out);
         for (int i = 0; i < kLags; ++i) single[i] = std::norm(out[i]) * inverses[i];
         const float offset = offset_hz(index);
+        float *scores = best.scores.data(), *offsets_hz = best.offsets_hz.data();
         for (int i = 0; i < kScanPositions; ++i) {
             const float score = single[i] + single[i + kSequenceSamples];
-            const float old_score = best[i].score, old_offset = best[i].offset_hz;
-            best[i].score = std::max(old_score, score);
-            best[i].offset_hz = score > old_score ? offset : old_offset;
+            const float old_score = scores[i], old_offset = offsets_hz[i];
+            scores[i] = std::max(old_score, score);
+            offsets_hz[i] = score > old_score ? offset : old_offset;
         }
     }
     return best;

@@ -12,12 +12,12 @@ constexpr int kScanPositions = kScanSamples - 2 * kSequenceSamples;
 
 // A score is the squared correlation over the energy of the symbols that it covers, summed over
 // both sequences. Noise at any level averages 2, and a perfect match gives 254.
-struct Match {
-    float score;
-    float offset_hz;
+struct Matches {
+    std::vector<float> scores;
+    std::vector<float> offsets_hz;
 };
 
 // The best match at each position of kScanSamples of matched-filter output.
-std::vector<Match> scan_for_a(const Sample* filtered);
+Matches scan_for_a(const Sample* filtered);
 
 }  // namespace aeromodem::hfdl

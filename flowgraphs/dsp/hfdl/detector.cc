@@ -134,15 +134,13 @@ Samples filter(const Samples& signal) {
 
 std::optional<Detection> search(const Sample* start) {
     const Samples window = filter(normalised({start - kSearchBefore, start + kSearchAfter}));
-    const std::vector<Match> matches = scan_for_a(&window[kSearchBefore]);
+    const auto [scores, offsets_hz] = scan_for_a(&window[kSearchBefore]);
     const Planes filtered(window, kSearchBefore);
     for (int position = 0; position < kSearchStride; ++position) {
-        if (matches[position].score < kTrigger) continue;
-        const auto peak = std::max_element(
-            matches.begin() + position, matches.begin() + position + kPeakReach,
-            [](const auto& one, const auto& other) { return one.score < other.score; });
-        position = static_cast<int>(peak - matches.begin());
-        if (auto detection = confirm(filtered, position, peak->offset_hz)) return detection;
+        if (scores[position] < kTrigger) continue;
+        const auto from = scores.begin() + position;
+        position += std::max_element(from, from + kPeakReach) - from;
+        if (auto detection = confirm(filtered, position, offsets_hz[position])) return detection;
     }
     return std::nullopt;
 }

@@ -39,10 +39,18 @@ std::vector<Phase> encode_burst(const Octets& pdu, const Mode& mode) {
     const std::vector<int>& order = coded_bit_order(mode);
     std::vector<Phase> burst = for_mode<empty_burst>(mode);
     const int bits = mode.bits_per_symbol;
-    for (int i = 0; i < mode.data_symbols(); ++i) {
-        int label = 0;
-        for (int bit = 0; bit < bits; ++bit) label = label << 1 | coded[order[i * bits + bit]];
-        burst[data_position(i)] = (label_phase(label, bits) + kHalfTurn * is_scrambled(i)) % 8;
+    static_assert(kScrambler.size() % kBlockLength == 0);
+    // Plain pointers, since the compiler takes a store to an octet to change any vector.
+    const std::uint8_t* coded_bits = coded.data();
+    const int* next = order.data();
+    for (int first = 0, end = mode.data_symbols(); first < end; first += kBlockLength) {
+        Phase* block = &burst[data_position(first)];
+        const char* scrambler = &kScrambler[first % kScrambler.size()];
+        for (int i = 0; i < kBlockLength; ++i) {
+            int label = 0;
+            for (int bit = 0; bit < bits; ++bit) label = label << 1 | coded_bits[*next++];
+            block[i] = (label_phase(label, bits) + kHalfTurn * (scrambler[i] == '1')) % 8;
+        }
     }
     return burst;
 }

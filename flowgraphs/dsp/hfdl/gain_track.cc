@@ -128,15 +128,12 @@ double likeliest_power(const Fit& fit, double assumed) {
 
 // The sum of each of `one` times the conjugate of its fellow in `other`.
 AEROMODEM_VECTORISED Sample inner_product(const Sample* one, const Sample* other, size_t count) {
-    Floats straight{}, crossed{};
+    Floats four{};
     size_t n = 0;
     for (; n + kLanes / 2 <= count; n += kLanes / 2) {
-        const Floats a = load(one + n), b = load(other + n);
-        straight += a * b;
-        crossed += a * __builtin_shufflevector(b, b, 1, 0, 3, 2, 5, 4, 7, 6);
+        four += times_conjugate(load(one + n), load(other + n));
     }
-    const Sample across = sum_of_samples(crossed);
-    Sample sum(sum_of_lanes(straight), across.imag() - across.real());
+    Sample sum = sum_of_samples(four);
     for (; n < count; ++n) sum += one[n] * std::conj(other[n]);
     return sum;
 }

@@ -4,7 +4,7 @@
 
 #include "dsp/hfdl/burst_decoder.h"
 #include "dsp/hfdl/detector.h"
-#include "dsp/silence.h"
+#include "dsp/usable.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -16,8 +16,7 @@ constexpr long kShortestBurst = 2 * (kModes.front().burst_symbols() - kFirstA);
 class StreamReceiver final : public Receiver {
 public:
     std::vector<Frame> push(std::span<const Sample> samples) override {
-        held_.insert(held_.end(), samples.begin(), samples.end());
-        silence_from(INFINITY, std::span(held_).last(samples.size()));
+        append_usable(held_, samples, INFINITY);
         std::vector<Frame> frames;
         while (has_enough()) step(frames);
         held_.erase(held_.begin(), held_.begin() + (cursor_ - kHistory - first_));

@@ -79,7 +79,7 @@ DecodedBurst decode_burst(const Demodulated& signal, std::size_t stream_bits) {
         collect_frames(received, mended, stream_bits, frames);
     }
 
-    DecodedBurst burst{{}, count_corrections(received, mended)};
+    DecodedBurst burst{{}, count_corrections(received, mended), fills_stream(frames, stream_bits)};
     for (auto& [begin_bit, frame] : frames) burst.frames.push_back(std::move(frame.data));
     return burst;
 }

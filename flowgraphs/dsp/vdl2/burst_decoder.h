@@ -8,6 +8,7 @@ namespace aeromodem::vdl2 {
 struct DecodedBurst {
     std::vector<Octets> frames;
     int corrected_octets;
+    bool complete;  // its frames leave no bit unexplained
 };
 
 // Gives the frames whose FCS holds and whose blocks all pass the RS check. The FCS alone would

@@ -30,6 +30,10 @@ double receive_response(double time) {
     return 2 * sum * kStep;
 }
 
+double receive_kernel(double samples) {
+    return receive_response(samples / kSamplesPerSymbol) / kSamplesPerSymbol;
+}
+
 }  // namespace
 
 const Interpolator& transmit_pulse() {
@@ -40,9 +44,12 @@ const Interpolator& transmit_pulse() {
 }
 
 const Interpolator& receive_filter() {
-    static const Interpolator filter(
-        [](double time) { return receive_response(time / kSamplesPerSymbol) / kSamplesPerSymbol; },
-        kReceiveFilterReach, 64);
+    static const Interpolator filter(receive_kernel, kReceiveFilterReach, 64);
+    return filter;
+}
+
+const Interpolator& search_filter() {
+    static const Interpolator filter(receive_kernel, 2 * kSamplesPerSymbol, 1);
     return filter;
 }
 

@@ -17,4 +17,7 @@ const Interpolator& receive_filter();
 inline constexpr int kReceiveFilterReach = 5 * kSamplesPerSymbol;
 inline constexpr double kReceiveFilterLossDb = 0.26;  // against the matched-filter bound
 
+// The same, cut short. That is good enough to propose where a sync word may be.
+const Interpolator& search_filter();
+
 }  // namespace aeromodem::vdl2

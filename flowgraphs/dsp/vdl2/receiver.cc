@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "dsp/silence.h"
+#include "dsp/usable.h"
 #include "dsp/vdl2/burst_decoder.h"
 #include "dsp/vdl2/dc_remover.h"
 #include "dsp/vdl2/demodulator.h"
@@ -16,7 +16,7 @@ namespace aeromodem::vdl2 {
 namespace {
 
 // Work is done at fixed places in the stream, so that how it arrives makes no difference.
-constexpr long kStepSamples = 256;
+constexpr long kStepSamples = kSearchSamples;
 constexpr long kDiscardSamples = 64 * kStepSamples;
 // Beyond this, sums of squares would overflow.
 constexpr float kLargestSample = 1e15;
@@ -40,7 +40,7 @@ public:
         while (!samples.empty()) {
             const std::size_t room = kStepSamples - buffer_.size() % kStepSamples;
             const auto piece = samples.first(std::min(room, samples.size()));
-            buffer_.insert(buffer_.end(), piece.begin(), piece.end());
+            append_usable(buffer_, piece, kLargestSample);
             samples = samples.subspan(piece.size());
             if (piece.size() == room) step();
         }
@@ -60,11 +60,9 @@ public:
 
 private:
     void step() {
-        const auto newest = std::span(buffer_).last(kStepSamples);
-        silence_from(kLargestSample, newest);
-        dc_remover_.remove(newest);
+        dc_remover_.remove(std::span(buffer_).last(kStepSamples));
         const long end = std::ssize(buffer_) - kSyncSamples - kGuardSamples;
-        for (const Sync& sync : find_syncs(buffer_, end - kStepSamples, end)) {
+        for (const Sync& sync : find_syncs(buffer_, end - kStepSamples)) {
             pending_.push_back({.sync = sync, .opening = {}, .lengths = {}});
         }
         for (PendingBurst& burst : pending_) advance(burst);
@@ -119,7 +117,17 @@ private:
                                .bit_rate = kBitRate,
                                .slots = std::nullopt});
         }
+        if (decoded.complete) drop_syncs_within(burst);
         return !decoded.frames.empty();
+    }
+
+    // A burst that had a stronger one on top of it would not be complete, so these are only data.
+    void drop_syncs_within(const PendingBurst& burst) {
+        const double length = burst.symbols() * kSamplesPerSymbol;
+        for (PendingBurst& other : pending_) {
+            const double later = other.sync.position - burst.sync.position;
+            if (later > 0 && later < length) other.done = true;
+        }
     }
 
     void discard_used_samples() {

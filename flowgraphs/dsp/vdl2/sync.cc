@@ -21,32 +21,44 @@ constexpr float kSilence = 1e-28;
 
 using Word = std::array<Sample, kSyncSymbols>;
 
-// For each stride from `first`, the differential correlation as a share of the energy there. Its
-// angle is the carrier's advance in one symbol.
-AEROMODEM_VECTORISED Samples correlate_steps(std::span<const Sample> samples, long first,
-                                             long count) {
-    Samples filtered(count + (kSyncSymbols - 1) * kStridesPerSymbol);
-    receive_filter().read(samples, first, kSearchStride, filtered);
-    const std::size_t steps = filtered.size() - kStridesPerSymbol;
-    std::vector<float> turn_i(steps), turn_q(steps), power(steps);  // apart, to suit vectors
-    for (std::size_t i = 0; i < steps; ++i) {
-        const Sample from = filtered[i], to = filtered[i + kStridesPerSymbol];
-        turn_i[i] = real(to * conj(from));
-        turn_q[i] = imag(to * conj(from));
-        power[i] = (std::norm(from) + std::norm(to)) / 2;
+// For each stride, the differential correlation as a share of the energy there. Its angle is the
+// carrier's advance in one symbol. I and Q are apart, to suit vectors.
+struct Scores {
+    // A stride on either side shows whether a score is a peak.
+    static constexpr int kCount = kSearchSamples / kSearchStride + 2;
+    static constexpr int kPadded = (kCount + kLanes - 1) / kLanes * kLanes;
+    float i[kPadded], q[kPadded], squared[kPadded];
+};
+
+AEROMODEM_VECTORISED Scores correlate_steps(std::span<const Sample> samples, long first) {
+    constexpr int kSteps = Scores::kPadded + (kSyncSymbols - 2) * kStridesPerSymbol;
+    Sample filtered[kSteps + kStridesPerSymbol];
+    search_filter().read(samples, first, kSearchStride, filtered);
+    float turn_i[kSteps], turn_q[kSteps], power[kSteps];
+    for (int n = 0; n < kSteps; ++n) {
+        const Sample from = filtered[n], to = filtered[n + kStridesPerSymbol];
+        turn_i[n] = real(to * conj(from));
+        turn_q[n] = imag(to * conj(from));
+        power[n] = (std::norm(from) + std::norm(to)) / 2;
     }
-    Samples scores(count);
-    for (long i = 0; i < count; ++i) {
-        float sum_i = 0, sum_q = 0, energy = kSilence;
+    Scores scores;
+    for (int n = 0; n < Scores::kPadded; n += kLanes) {
+        // Quarter turns need no multiplying, so even and odd steps are summed apart.
+        Floats sum_i[2]{}, sum_q[2]{}, energy = Floats{} + kSilence;
 #pragma GCC unroll 16
         for (int symbol = 1; symbol < kSyncSymbols; ++symbol) {
-            const Sample step = kConstellation[kSyncSteps[symbol]];
-            const long at = i + (symbol - 1) * kStridesPerSymbol;
-            sum_i += turn_i[at] * step.real() + turn_q[at] * step.imag();
-            sum_q += turn_q[at] * step.real() - turn_i[at] * step.imag();
-            energy += power[at];
+            const int at = n + (symbol - 1) * kStridesPerSymbol, step = kSyncSteps[symbol];
+            const Floats i = load(&turn_i[at]), q = load(&turn_q[at]);
+            const Floats turned_back[]{i, q, -i, -q, i};
+            sum_i[step % 2] += turned_back[step / 2];
+            sum_q[step % 2] += turned_back[step / 2 + 1];
+            energy += load(&power[at]);
         }
-        scores[i] = {sum_i / energy, sum_q / energy};
+        const Floats i = (sum_i[0] + kDiagonal * (sum_i[1] + sum_q[1])) / energy;
+        const Floats q = (sum_q[0] + kDiagonal * (sum_q[1] - sum_i[1])) / energy;
+        store(&scores.i[n], i);
+        store(&scores.q[n], q);
+        store(&scores.squared[n], i * i + q * q);
     }
     return scores;
 }
@@ -108,15 +120,14 @@ Sync refine(std::span<const Sample> samples, long proposed, double carrier_rad) 
 
 }  // namespace
 
-std::vector<Sync> find_syncs(std::span<const Sample> samples, long begin, long end) {
-    const long count = (end - begin) / kSearchStride;
-    const Samples scores = correlate_steps(samples, begin - kSearchStride, count + 2);
+std::vector<Sync> find_syncs(std::span<const Sample> samples, long begin) {
+    const Scores scores = correlate_steps(samples, begin - kSearchStride);
     std::vector<Sync> syncs;
-    for (long i = 1; i <= count; ++i) {
-        const float score = std::norm(scores[i]);
+    for (long i = 1; i < Scores::kCount - 1; ++i) {
+        const float score = scores.squared[i];
         if (score < kProposeAbove * kProposeAbove) continue;
-        if (score <= std::norm(scores[i - 1]) || score < std::norm(scores[i + 1])) continue;
-        const double carrier_rad = std::arg(scores[i]) / kSamplesPerSymbol;
+        if (score <= scores.squared[i - 1] || score < scores.squared[i + 1]) continue;
+        const double carrier_rad = std::atan2(scores.q[i], scores.i[i]) / kSamplesPerSymbol;
         if (std::abs(carrier_rad) > 2 * kPi * kLargestCarrierOffsetHz / kSampleRateHz) continue;
         const Sync sync = refine(samples, begin + (i - 1) * kSearchStride, carrier_rad);
         if (sync.share_of_energy > kConfirmAbove) syncs.push_back(sync);

@@ -26,7 +26,8 @@ inline constexpr std::array<int, kSyncSymbols> kSyncPhases = [] {
     return phases;
 }();
 
-// The sync words that begin from position `begin` up to, but not at, `end`. Both are even.
-std::vector<Sync> find_syncs(std::span<const Sample> samples, long begin, long end);
+// The sync words that begin in the kSearchSamples from position `begin`, which is even.
+inline constexpr long kSearchSamples = 256;
+std::vector<Sync> find_syncs(std::span<const Sample> samples, long begin);
 
 }  // namespace aeromodem::vdl2
