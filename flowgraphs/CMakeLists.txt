@@ -47,6 +47,7 @@ add_library(dsp STATIC
     dsp/hfdl/pdu_decoder.cc
     dsp/hfdl/readings.cc
     dsp/hfdl/receiver.cc
+    dsp/hfdl/rivals.cc
     dsp/hfdl/symbols.cc
     dsp/hfdl/trellis.cc
     dsp/hfdl/tuned.cc

@@ -160,6 +160,27 @@ def test_a_bad_lpdu_spoils_no_other_and_a_bad_header_gives_nothing(loopback):
     assert with_error(2)[1] == []
 
 
+def test_a_second_chance_is_refused_when_two_readings_fit_alike():
+    """Three bits are erased, and then also the FCS bits that tell their two values apart."""
+
+    def heard(seed, with_rival):
+        (pdu,) = full_burst(seed, 600).frames
+        lpdu = bytearray(pdu[9:-2])
+        for index in (20, 50, 80):
+            lpdu[index] ^= 1
+        other = pdu[:9] + lpdu + (fcs(lpdu) if with_rival else pdu[-2:])
+        between = sum(HFDL.symbols(Burst((each,), 600, 1)) for each in (pdu, other)) / 2
+        signal = shape(between)
+        # Noise on the erased symbols would make one reading far likelier than the others.
+        on_probes = np.zeros(len(between), complex)
+        on_probes[448:979] = noise(np.random.default_rng(seed), 531, 3)
+        return intact(receive(signal + shape(on_probes)))
+
+    assert sum(heard(seed, False) == list(full_burst(seed, 600).frames) for seed in range(30)) >= 27
+    # The likeliest reading is taken as any receiver would take it, and is one of the two by chance.
+    assert sum(bool(heard(seed, True)) for seed in range(30)) <= 8
+
+
 def test_a_squitter_is_66_octets_and_the_fill_after_the_flush_is_ignored(loopback):
     body = b"\x10" + random.Random(16).randbytes(63)
     squitter = body + fcs(body)

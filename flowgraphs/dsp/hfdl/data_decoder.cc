@@ -51,7 +51,8 @@ std::optional<DecodedData> decode_data(ChannelModel& model, const Mode& mode) {
     for (int round = 0;; ++round) {
         const bool is_last = round == kTurboRounds;
         const Trellis trellis(deinterleave(heard, order, mode));
-        keep_better(pdu, is_last ? mended_pdu(trellis) : likeliest_pdu(trellis));
+        const Attempt later = is_last ? Attempt::kLast : Attempt::kAgain;
+        keep_better(pdu, read_pdu(trellis, round == 0 ? Attempt::kFirst : later));
         if (is_last || (pdu && pdu->bad_lpdus == 0)) break;
         const SoftBits prior = feedback(trellis, heard, order);
         believe(model, expected_symbols(mode, prior));

@@ -6,12 +6,13 @@
 #include <cmath>
 #include <map>
 
+#include "dsp/hfdl/rivals.h"
+
 namespace aeromodem::hfdl {
 namespace {
 
 constexpr size_t kMostOffers = 16;
-constexpr double kLeastProbability = 1e-4;
-constexpr int kRejoinSteps = 24;  // a detour that touches a part has nearly always ended by then
+constexpr double kLeastProbability = 1e-3;
 
 struct Detour {
     Octets octets;  // of the path that it leaves
@@ -21,14 +22,6 @@ struct Detour {
 
 void set_bit(Octets& octets, int index, int value) {
     octets[index / 8] = (octets[index / 8] & ~(1 << index % 8)) | value << index % 8;
-}
-
-int state_at(const Octets& octets, int step) {
-    int state = 0;
-    for (int n = step - Trellis::kMemory; n < step; ++n) {
-        state = state << 1 | (octets[n / 8] >> n % 8 & 1);
-    }
-    return state;
 }
 
 class Search {
@@ -60,11 +53,12 @@ public:
 
     void limit_cost(double reduction) { largest_cost_ -= reduction; }
 
-    std::optional<Octets> next() {
+    // A reading and its cost.
+    std::optional<std::pair<Octets, float>> next() {
         if (queue_.empty() || queue_.begin()->first > largest_cost_) return std::nullopt;
         auto node = queue_.extract(queue_.begin());
         follow(node.mapped(), node.key());
-        return std::move(node.mapped().octets);
+        return std::pair(std::move(node.mapped().octets), node.key());
     }
 
 private:
@@ -78,13 +72,17 @@ private:
 
 std::optional<Octets> next_likeliest(const Trellis& trellis, const Octets& best, Part part,
                                      const std::function<bool(const Octets&)>& accept) {
-    const int last_step = std::min(8 * part.end + kRejoinSteps, 8 * static_cast<int>(best.size()));
+    const int last_step = last_step_near(trellis, best, part);
     Search search(trellis, 8 * part.begin);
     Detour start{best, last_step, state_at(best, last_step)};
     search.limit_cost(search.follow(start, 0));
     for (size_t offers = 0; offers < kMostOffers; ++offers) {
-        std::optional<Octets> reading = search.next();
-        if (!reading || accept(*reading)) return reading;
+        const auto offer = search.next();
+        if (!offer) break;
+        const auto& [reading, cost] = *offer;
+        if (!accept(reading)) continue;
+        if (has_rival(trellis, best, part, reading, cost)) break;
+        return reading;
     }
     return std::nullopt;
 }

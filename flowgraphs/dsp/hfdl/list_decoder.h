@@ -10,7 +10,7 @@
 namespace aeromodem::hfdl {
 
 // Offers `accept` the likeliest readings that differ from `best` within `part`, and gives the first
-// that it takes. `best` is a trace-back, with its flush octet.
+// that it takes, unless that has a rival. `best` is a trace-back, with its flush octet.
 //
 // Each offer is one more chance for a 16-bit FCS to hold by luck. So there are few, and none for a
 // reading that is itself improbable, as all are when a part is beyond repair.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dsp/hfdl/list_decoder.h"
+#include "dsp/hfdl/rivals.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -48,7 +49,10 @@ void copy_part(const Octets& from, Part part, Octets& to) {
     std::copy(from.begin() + part.begin, from.begin() + part.end, to.begin() + part.begin);
 }
 
-std::optional<Pdu> read_pdu(const Trellis& trellis, bool mend) {
+}  // namespace
+
+std::optional<Pdu> read_pdu(const Trellis& trellis, Attempt attempt) {
+    const bool mend = attempt == Attempt::kLast;
     const std::optional<Octets> header = read_header(trellis, mend);
     if (!header) return std::nullopt;
     const std::vector<Part> parts = claimed_parts(*header);
@@ -58,7 +62,13 @@ std::optional<Pdu> read_pdu(const Trellis& trellis, bool mend) {
 
     for (auto lpdu = parts.begin() + 1; lpdu != parts.end(); ++lpdu) {
         const auto holds = [&](const Octets& octets) { return fcs_holds(octets, *lpdu); };
-        if (holds(best)) continue;
+        if (holds(best)) {
+            if (attempt != Attempt::kFirst && has_rival(trellis, best, *lpdu, best, 0)) {
+                ++pdu.bad_lpdus;
+                pdu.octets[lpdu->end - 1] ^= 0xFF;  // so that the link layer rejects it too
+            }
+            continue;
+        }
         const auto mended = mend ? next_likeliest(trellis, best, *lpdu, holds) : std::nullopt;
         if (mended) {
             copy_part(*mended, *lpdu, pdu.octets);
@@ -68,11 +78,5 @@ std::optional<Pdu> read_pdu(const Trellis& trellis, bool mend) {
     }
     return pdu;
 }
-
-}  // namespace
-
-std::optional<Pdu> likeliest_pdu(const Trellis& trellis) { return read_pdu(trellis, false); }
-
-std::optional<Pdu> mended_pdu(const Trellis& trellis) { return read_pdu(trellis, true); }
 
 }  // namespace aeromodem::hfdl

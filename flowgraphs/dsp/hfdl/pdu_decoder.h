@@ -14,9 +14,12 @@ struct Pdu {
     int bad_lpdus;
 };
 
-std::optional<Pdu> likeliest_pdu(const Trellis& trellis);
+enum class Attempt {
+    kFirst,  // takes the likeliest reading of each part, if its FCS holds
+    kAgain,  // and only if an LPDU's has no rival
+    kLast,   // also tries the next likeliest readings
+};
 
-// The same, with the next likeliest readings tried for each part whose FCS fails.
-std::optional<Pdu> mended_pdu(const Trellis& trellis);
+std::optional<Pdu> read_pdu(const Trellis& trellis, Attempt attempt);
 
 }  // namespace aeromodem::hfdl

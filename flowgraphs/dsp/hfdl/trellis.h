@@ -59,4 +59,13 @@ private:
     mutable std::vector<Metrics> metrics_;
 };
 
+// The state at `step`, 6 or later, of the path with this input.
+inline int state_at(const Octets& octets, int step) {
+    int state = 0;
+    for (unsigned n = step - Trellis::kMemory, end = step; n < end; ++n) {
+        state = state << 1 | (octets[n / 8] >> n % 8 & 1);
+    }
+    return state;
+}
+
 }  // namespace aeromodem::hfdl
