@@ -12,7 +12,7 @@ namespace aeromodem::hfdl {
 namespace {
 
 constexpr size_t kMostOffers = 16;
-constexpr double kLeastProbability = 1e-3;
+constexpr double kLeastProbability = 3e-3;
 
 struct Detour {
     Octets octets;  // of the path that it leaves
