@@ -20,7 +20,7 @@ CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
 .PHONY: run setup wheel fuzz bench test test-boards test-long lint test-rust test-python test-suites keywords \
-	system test-tools cross-tools $(BOARDS:%=agent-%)
+	bench-modems system test-tools cross-tools $(BOARDS:%=agent-%)
 .NOTPARALLEL:
 
 run: setup keywords
@@ -51,8 +51,13 @@ fuzz: setup
 	@$(BIN)/pip install --quiet --constraint ci/constraints.txt atheris
 	$(BIN)/python -m tests.fuzz.run $(FUZZ)
 
-bench: setup test-tools
+bench: setup test-tools bench-modems
 	$(BIN)/python ci/bench_radio.py
+
+bench-modems: setup
+	$(BIN)/python -m ci.modems.speed
+	$(BIN)/python -m ci.modems.sensitivity
+	$(BIN)/python -m ci.modems.robustness
 
 lint: setup
 	$(BIN)/ruff check
