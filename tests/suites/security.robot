@@ -270,6 +270,7 @@ Replayed First Flight Leaves The Session Alone
 Replayed Session Gets Nothing From A Fresh Ground Station
     [Documentation]    All that the aircraft sent is played to a ground station that has restarted.
     [Tags]    id:SECU-34    req:SEC-015    replay    long:hf
+    Configure DTLS    mutual=false
     Complete Handshake
     Restart    server
     Replay Datagram    sender=client    number=all

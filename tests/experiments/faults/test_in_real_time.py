@@ -117,7 +117,7 @@ Finished
 def test_the_security_suite_runs_against_another_client(aerorig, tmp_path):
     command = f"{S_CLIENT} -verify_hostname ground.test"
     bench = write_bench(tmp_path, client={"command": command, "dtls": "1.2"})
-    tags = ("--include", "vhfANDdtls1.2", "--exclude", "long")
+    tags = ("--include", "vhfANDdtls1.2", "--exclude", "id:SECU-34-*")  # It waits ten minutes.
     found = {
         line["id"]: line
         for line in aerorig("run", "security", "--json", "--bench", bench, *tags).lines
