@@ -1,5 +1,6 @@
 """Handshakes without end hold no more than the first few did, in the rig or in its agents."""
 
+import ctypes
 import gc
 import itertools
 import sys
@@ -51,6 +52,7 @@ class Held:
 
 def held():
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # Or pages that were freed would count as held.
     rig = psutil.Process()
     return {
         each.pid: Held(
