@@ -73,7 +73,7 @@ def is_left_to_the_command(algorithm):
     """
     name = algorithm.name
     if "McEliece" in name:
-        return "348864" not in name and (algorithm.hybrid or not name.endswith("f"))
+        return "348864" not in name and name != "Classic-McEliece-460896f"
     is_small_signature = re.search(r"-(128|192|256)s", name) is not None
     return is_small_signature and (algorithm.hybrid or "SHA2-128s" not in name)
 
@@ -214,7 +214,7 @@ def test_the_check_up_names_the_emulator_and_what_the_board_lacks():
 
     assert found.status == "note"
     assert re.search(
-        r"(?s)e500v2.*known answers.*it lacks.*32-bit.*times are emulated", found.detail
+        r"(?s)e500v2.*known answers.*it lacks BIKE-L1.*times are emulated", found.detail
     )
 
 
