@@ -53,6 +53,8 @@ fuzz: setup
 
 bench: setup test-tools bench-modems
 	$(BIN)/python ci/bench_radio.py
+	$(BIN)/python ci/bench_campaign.py
+	$(CARGO) xtask bench
 
 bench-modems: setup
 	$(BIN)/python -m ci.modems.speed

@@ -63,7 +63,8 @@ Controller And Pilot Exchange Messages On VHF
 Link Recovers From Noise On VHF
     [Documentation]    Near the receiver's threshold frames are lost, and the link layer resends them.
     [Tags]    id:REG-06    req:REC-001    vhf    recovery
-    Use Link    vhf    snr_db=14    frame_octets=251    carrier_offset_hz=600    clock_offset_ppm=50
+    Use Link    vhf    snr_db=14    carrier_offset_hz=600    clock_offset_ppm=50
+    ...    frame_octets=251    transmissions=15
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87    mutual=true
     Complete Handshake
     Link Should Have Recovered Lost Frames
@@ -130,7 +131,7 @@ Link Recovers From Fading On HF
     [Documentation]    On two fading paths bursts are lost, and the link layer resends their segments.
     [Tags]    id:REG-14    req:REC-002    hf    recovery
     Use Link    hf    rate=1800    channel=ccir-moderate    snr_db=5.5    carrier_offset_hz=40
-    Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87
+    Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87    mutual=true
     Complete Handshake
     Link Should Have Recovered Lost Frames
 
