@@ -35,6 +35,7 @@ fn run_table(wanted: impl Fn(&Value) -> bool) {
                 let expected = json!({
                     "dtls": dtls, "kex": kex, "cipher_suite": negotiated["cipher_suite"],
                     "signature": signature, "peer_signature": signature, "peer_verified": true,
+                    "resumed": false,
                 });
                 assert_eq!(negotiated, &expected);
                 assert!(pair.sizes(side).iter().all(|&size| size <= 1200), "{case}");
@@ -78,7 +79,7 @@ fn server_authentication_leaves_the_client_anonymous() {
         let expected = |own: Value, peer: Value| {
             json!({
                 "dtls": dtls, "kex": "P-384", "cipher_suite": suite, "signature": own,
-                "peer_verified": !peer.is_null(), "peer_signature": peer,
+                "peer_verified": !peer.is_null(), "peer_signature": peer, "resumed": false,
             })
         };
         let (none, p384) = (|| Value::Null, || json!("ECDSA-P384"));
