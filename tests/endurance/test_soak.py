@@ -3,7 +3,9 @@
 import ctypes
 import gc
 import itertools
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 import psutil
@@ -84,9 +86,8 @@ def shake(bench, log, seed, link="vhf", on_link=None, drop=(), **dtls):
     assert result.ok == ("server_issuer" not in dtls), (seed, result.error)
 
 
-@pytest.mark.long
-def test_ten_thousand_handshakes_leak_nothing(tmp_path):
-    outside, log = held(), EventLog(tmp_path / "events.jsonl")
+def soak(log_path):
+    outside, log = held(), EventLog(log_path)
     with Bench(load_bench(None)) as bench:
         for seed, kind in zip(range(HANDSHAKES), itertools.cycle(ROUND)):
             if seed == SETTLED_AFTER:
@@ -94,13 +95,23 @@ def test_ten_thousand_handshakes_leak_nothing(tmp_path):
             shake(bench, log, seed, **kind)
         after, blocks = held(), sys.getallocatedblocks() - blocks
     log.close()
-    (tmp_path / "events.jsonl").unlink()
+    log_path.unlink()
+    return outside, before, after, held(), blocks
+
+
+@pytest.mark.long
+def test_ten_thousand_handshakes_leak_nothing(tmp_path, monkeypatch):
+    # glibc keeps up to 240 kB of freed blocks for each thread. They fill so slowly, and pin so many
+    # pages, that they pass for a leak. The setting is read at start-up, so it needs a new process.
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        outside, before, after, closed, blocks = fresh.submit(soak, tmp_path / "log").result()
     print(before, after, f"{blocks} more Python objects", sep="\n")
 
     assert len(after) == len(outside) + 3  # the client, the server and the rig's own agent
     assert leaks(before, after, HANDSHAKES - SETTLED_AFTER) == []
     assert blocks < (HANDSHAKES - SETTLED_AFTER) / 2
-    assert held().keys() == outside.keys()
+    assert closed.keys() == outside.keys()
 
 
 def test_a_bench_gives_back_its_processes_threads_and_descriptors():

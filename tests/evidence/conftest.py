@@ -46,10 +46,10 @@ def smoke(tmp_path_factory):
 def mixed(tmp_path_factory):
     """A user's own suite, profile, resource and catalogue, with tests that end in every way."""
     home = tmp_path_factory.mktemp("mixed")
-    for name in ("suites", "shared"):
+    for name in ("suites", "common"):
         (home / name).mkdir()
-    (home / "suites/mine.robot").write_text(f"{HEAD}Resource    ../shared/steps.resource\n{MIXED}")
-    (home / "shared/steps.resource").write_text("*** Keywords ***\nBe Quiet\n    No Operation\n")
+    (home / "suites/mine.robot").write_text(f"{HEAD}Resource    ../common/steps.resource\n{MIXED}")
+    (home / "common/steps.resource").write_text("*** Keywords ***\nBe Quiet\n    No Operation\n")
     (home / "old.toml").write_text('dtls = "1.2"\nkex = "P-256"\n')
     (home / "needs.csv").write_text(CATALOGUE)
     options = ("--requirements", "needs.csv", "--exclude", "later", "--retries", "1", "--seed", "3")
