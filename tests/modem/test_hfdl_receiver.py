@@ -101,6 +101,17 @@ def test_bursts_back_to_back_at_any_level_all_decode(loopback, snr_db):
     assert [frame.time_s for frame in frames] == pytest.approx(starts_s, abs=SYMBOL_S / 10)
 
 
+def test_a_faint_preamble_does_not_hold_back_the_burst_behind_it():
+    """A radio's stream has no end, so a frame must come without `finish`."""
+    false_start = HFDL.samples(full_burst(1, 300, 2))[: round(0.5 * RATE_HZ)] * 10 ** (-31 / 20)
+    burst = full_burst(2, 1800)
+    signal = np.concatenate([false_start, np.zeros(500), HFDL.samples(burst), np.zeros(400)])
+    for seed in range(10):
+        heard = signal + noise(np.random.default_rng(seed), len(signal), 20)
+        frames = HFDL.modem.make_receiver().push(heard.astype(np.complex64))
+        assert intact(frames) == list(burst.frames)
+
+
 def test_no_burst_is_missed_after_any_length_of_digital_silence():
     burst = full_burst(9, 1800)
     samples = HFDL.samples(burst)

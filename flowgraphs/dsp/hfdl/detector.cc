@@ -119,9 +119,11 @@ std::optional<Detection> confirm(const Planes& filtered, int peak, double offset
         if (candidate.score > best.score) best = candidate;
     }
     if (best.score < kConfirmed) return std::nullopt;
-    return Detection{best.position, refined_offset_hz(signal, best.position, offset_hz),
-                     best.score > kClear ? plausible_modes(filtered, best.position, offset_hz)
-                                         : std::vector{best.mode}};
+    const bool clear = best.score > kClear;
+    return Detection{
+        best.position, refined_offset_hz(signal, best.position, offset_hz),
+        clear ? plausible_modes(filtered, best.position, offset_hz) : std::vector{best.mode},
+        clear};
 }
 
 Samples filter(const Samples& signal) {

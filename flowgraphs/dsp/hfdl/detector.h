@@ -13,6 +13,7 @@ struct Detection {
     double offset_hz;
     // The likeliest first. There are more if an echo, about 10 symbols late, leaves a doubt.
     std::vector<const Mode*> modes;
+    bool clear;  // noise now and then passes for a preamble, but never for a clear one
 };
 
 // In samples. A search reads from kSearchBefore before its start to kSearchAfter after it. If it

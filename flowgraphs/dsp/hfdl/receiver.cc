@@ -38,9 +38,25 @@ public:
 private:
     long end() const { return first_ + std::ssize(held_); }
     bool has_enough() const { return needed() <= end(); }
+    long burst_end() const {
+        return cursor_ + burst_samples(*found_->modes.front()) - kSamplesBeforeA;
+    }
     long needed() const {
-        return cursor_ +
-               (found_ ? burst_samples(*found_->modes.front()) - kSamplesBeforeA : kSearchAfter);
+        if (!found_) return cursor_ + kSearchAfter;
+        return scouting() ? scout_ + kSearchAfter : burst_end();
+    }
+
+    // A faint preamble may be noise. Waiting out two slots for it would hold back a real burst that
+    // ends sooner, so the search goes on meanwhile.
+    bool scouting() const { return !found_->clear && scout_ + kShortestBurst < burst_end(); }
+
+    void scout() {
+        const std::optional<Detection> rival = search(&held_[scout_ - first_]);
+        if (rival && rival->clear) {
+            cursor_ = scout_ + rival->position;
+            found_ = rival;
+        }
+        scout_ += rival ? rival->position + kPastEchoes : kSearchStride;
     }
 
     void step(std::vector<Frame>& frames) {
@@ -48,8 +64,10 @@ private:
         if (!found_) {
             found_ = search(here);
             cursor_ += found_ ? found_->position : kSearchStride;
+            scout_ = cursor_ + kPastEchoes;
             return;
         }
+        if (scouting()) return scout();
         const Mode& mode = *found_->modes.front();
         std::optional<Frame> frame = decode_burst(here - kSamplesBeforeA, mode, found_->offset_hz);
         if (!frame && found_->modes.size() > 1) {
@@ -68,6 +86,7 @@ private:
     Samples held_ = Samples(kHistory);
     long first_ = -kHistory;
     long cursor_ = 0;  // where the search goes on, or the first A of the burst that it found
+    long scout_ = 0;
     std::optional<Detection> found_;
 };
 
