@@ -25,7 +25,9 @@ def test_misspelt(aerorig_bench):
 
 
 @pytest.fixture
-def users_pytest(tmp_path):
+def users_pytest(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # That is ours, not the user's.
+
     def users_pytest(text, *options):
         (tmp_path / "test_mine.py").write_text(text)
         command = [sys.executable, "-m", "pytest", "-rs", "-p", "no:hypothesispytest", *options]

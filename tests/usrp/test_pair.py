@@ -89,7 +89,7 @@ def test_settings_that_the_virtual_device_ignores_are_given_to_gr_uhd():
         ({"frequency_hz": 8.942e6}, "a radio can't tune to 8.942 MHz"),
         ({"rx_gain_db": 90}, "can't give rx_gain_db = 90: the nearest that it has is 76"),
         ({"rx_antenna": "RX3"}, "no rx_antenna 'RX3'; choose from: 'TX/RX', 'RX2'"),
-        ({"lo_offset_hz": 0}, "b radio did not hear"),  # for the DC spike
+        ({"lo_offset_hz": 0}, "b radio could not sense"),  # for the DC spike
         ({"b": "attenuation_db=15"}, "a radio would overload the b radio"),
         ({"tx_gain_db": 42}, "raise tx_gain_db by"),
         ({"b": "unplug=1"}, "a radio did not hear the b radio's test burst"),

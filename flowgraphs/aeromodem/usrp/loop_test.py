@@ -18,6 +18,7 @@ LEAST_SNR_DB = 35.0
 LEAST_HEADROOM_DB = 6.0
 """For the peaks of noise and fading."""
 _CARRIER_THRESHOLD_DB = 10.0  # above the noise floor
+_CARRIER_MARGIN_DB = 6.0  # of the working level, above that threshold
 _LISTEN_S = 0.1
 _LEAD_S = 0.5
 _OCTETS = 32
@@ -62,7 +63,19 @@ def loop_test(
         _, end_s = sender.send(Transmission(Arrival(burst, start_s, gain_db=-BACK_OFF_DB)))
         wait_until(end_s + 2 * _LISTEN_S)
         found[receiver.name] = _judge(burst, start_s, noise_power, sender.name, receiver)
+        _check_carrier_sense(receiver, start_s, end_s, noise_power)
     return found
+
+
+def _check_carrier_sense(radio: Transceiver, from_s: float, to_s: float, floor: float) -> None:
+    """The receiver removes a spike at DC. Carrier sense can't, and takes it for its floor."""
+    excerpt = radio.excerpt(from_s, to_s)
+    least_db = _CARRIER_THRESHOLD_DB + _CARRIER_MARGIN_DB - BACK_OFF_DB
+    if excerpt and excerpt[1].var() < floor * 10 ** (least_db / 10):
+        raise RadioError(
+            f"the {radio.name} radio could not sense a carrier over the spike at its LO: move the "
+            "LO off the channel, or raise tx_gain_db"
+        )
 
 
 def _judge(
