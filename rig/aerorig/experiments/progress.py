@@ -22,17 +22,18 @@ class Progress:
 
     @property
     def established(self) -> bool:
-        return all(each.state == "established" for each in self._endpoints.values())
+        return self._endpoints["client"].state == self._endpoints["server"].state == "established"
 
     @property
     def failed(self) -> bool:
-        return any(each.state in ("failed", "closed") for each in self._endpoints.values())
+        states = self._endpoints["client"].state, self._endpoints["server"].state
+        return "failed" in states or "closed" in states
 
     @property
     def under_way(self) -> bool:
         """Whether an endpoint is at work, or a datagram is on the link."""
-        busy = any(each.busy for each in self._endpoints.values())
-        return busy or self._wiring.link.datagrams_in_transit > 0
+        in_transit = self._wiring.link.datagrams_in_transit > 0
+        return in_transit or any(each.busy for each in self._endpoints.values())
 
     @property
     def drained(self) -> bool:

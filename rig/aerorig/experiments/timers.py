@@ -39,15 +39,7 @@ def rehearse(workshop: Agent, plan: Plan) -> Flights:
             workshop.open(side, **fields | {"measure_memory": False})
     except RefusedError as refusal:
         raise UsageError(f"DTLS settings: {refusal.reason}") from None
-    flights: Flights = []
-    sender: Side = "client"
-    datagrams = workshop.step(sender, 0).datagrams
-    while datagrams:
-        flights.append((sender, [len(datagram) for datagram in datagrams]))
-        sender = other(sender)
-        steps = [workshop.step(sender, 0, datagram=datagram) for datagram in datagrams]
-        datagrams = [datagram for step in steps for datagram in step.datagrams]
-    return flights
+    return list(zip(itertools.cycle(SIDES), workshop.rehearse(*SIDES)))
 
 
 def choose_timers(

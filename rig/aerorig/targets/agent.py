@@ -67,6 +67,10 @@ class Agent(Caller):
     def step(self, endpoint: str, now_us: int, **inputs: bytes | str) -> messages.Step:
         return self._call(messages.Step, "step", endpoint=endpoint, now_us=now_us, **inputs)
 
+    def rehearse(self, client: str, server: str) -> list[list[int]]:
+        """Have two open endpoints shake hands, and give the datagrams' sizes in each flight."""
+        return self._call(messages.Rehearsal, "rehearse", endpoint=client, peer=server).flights
+
     def save(self, endpoint: str) -> dict[str, Any]:
         """Give what an endpoint keeps for its next connection. It is secret, so never log it."""
         return self._call(messages.Saved, "save", endpoint=endpoint).root

@@ -40,10 +40,11 @@ class Child:
     def write(self, data: bytes, timeout_s: float) -> None:
         unsent = memoryview(data)
         while unsent:
-            if not select.select([], [self._input], [], timeout_s)[1]:
-                raise self._silence(timeout_s)
             try:
                 unsent = unsent[os.write(self._input.fileno(), unsent) :]
+            except BlockingIOError:
+                if not select.select([], [self._input], [], timeout_s)[1]:
+                    raise self._silence(timeout_s) from None
             except BrokenPipeError:
                 raise self._death() from None
 

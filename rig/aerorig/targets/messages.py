@@ -99,6 +99,10 @@ class Step(BaseModel):
     negotiated: Negotiated | None
 
 
+class Rehearsal(BaseModel):
+    flights: list[list[int]]
+
+
 class Bound(BaseModel):
     host: str
     port: int

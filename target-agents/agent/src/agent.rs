@@ -14,7 +14,7 @@ use crate::error::{Error, Result, require};
 use crate::live::{self, LiveEndpoint, LiveEndpoints};
 use crate::protocol::{self, Command};
 use crate::warm_up::WarmUp;
-use crate::{pki, random};
+use crate::{pki, random, rehearsal};
 
 const LONGEST_SPEED_S: f64 = 600.0;
 
@@ -115,6 +115,13 @@ impl Agent {
                 Ok(json!(
                     found.ok_or_else(|| not_open(&endpoint))?.step(input)?
                 ))
+            }
+            Command::Rehearse { endpoint, peer } => {
+                require!(endpoint != peer, "a rehearsal needs two endpoints");
+                let [first, second] = self.endpoints.get_disjoint_mut([&endpoint, &peer]);
+                let first = first.ok_or_else(|| not_open(&endpoint))?;
+                let second = second.ok_or_else(|| not_open(&peer))?;
+                Ok(json!(rehearsal::rehearse([first, second])?))
             }
             Command::Close { endpoint } => match self.endpoints.remove(&endpoint) {
                 Some(_) => Ok(json!({})),

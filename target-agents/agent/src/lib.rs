@@ -10,6 +10,7 @@ mod meter;
 mod pki;
 mod protocol;
 mod random;
+mod rehearsal;
 mod warm_up;
 
 pub use aerorig_console as console;

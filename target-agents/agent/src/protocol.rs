@@ -57,6 +57,10 @@ pub enum Command {
         send: Option<Bytes>,
         timer_s: Option<f64>,
     },
+    Rehearse {
+        endpoint: String,
+        peer: String,
+    },
     Save {
         endpoint: String,
     },

@@ -6,10 +6,10 @@
 use std::collections::HashSet;
 
 use crate::algorithms::{self, Kind};
-use crate::endpoint::{Config, Endpoint, Input, Role, State, Version};
+use crate::endpoint::{Config, Endpoint, Role, Version};
 use crate::error::{Error, Result};
 use crate::pki::{self, Order};
-use crate::random;
+use crate::{random, rehearsal};
 
 const CHEAP_KEX: &str = "P-256";
 const CHEAP_SIGNATURE: &str = "ECDSA-P256";
@@ -77,26 +77,10 @@ fn rehearse(dtls: Version, kex: &str) -> Result<()> {
         measure_memory: false,
         shortcuts: Default::default(),
     };
-    let mut sides = [
-        Endpoint::open(&config(Role::Client))?,
-        Endpoint::open(&config(Role::Server))?,
-    ];
-    let mut inputs = vec![Input::default()];
-    while !inputs.is_empty() {
-        let mut answers = Vec::new();
-        for input in inputs {
-            let output = sides[0].step(input)?;
-            if output.state == State::Failed {
-                let reason = output.error.unwrap_or_default();
-                return Err(Error::Internal(format!("rehearsing {kex}: {reason}")));
-            }
-            answers.extend(output.datagrams.into_iter().map(|datagram| Input {
-                datagram: Some(datagram.0),
-                ..Input::default()
-            }));
-        }
-        inputs = answers;
-        sides.swap(0, 1);
+    let mut client = Endpoint::open(&config(Role::Client))?;
+    let mut server = Endpoint::open(&config(Role::Server))?;
+    match rehearsal::rehearse([&mut client, &mut server])?.error {
+        Some(reason) => Err(Error::Internal(format!("rehearsing {kex}: {reason}"))),
+        None => Ok(()),
     }
-    Ok(())
 }

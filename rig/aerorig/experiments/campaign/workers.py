@@ -1,6 +1,7 @@
 """Where a campaign's runs are done: here, on this machine's cores, or on a Dask cluster."""
 
 import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -43,6 +44,7 @@ Finished = Generator[tuple[Job, Row], None, None]
 
 def run_here(bench: Bench, jobs: Iterable[Job]) -> Finished:
     """A run in which a board is lost is kept as one that failed, and is never tried again."""
+    gc.freeze()  # Or each full collection would search all that has been imported.
     faults: list[BenchError] = []
     recovery = Recovery(bench, faults.append)
     for job in jobs:
@@ -106,6 +108,7 @@ def _work(file: BenchFile, build: dict[str, Any], job: Job) -> Row:
             bench.close()
         bench = _kept.bench = Bench(file)
         atexit.register(bench.close)
+        gc.freeze()
     if describe_build(bench, sealing=job.contest is not None) != build:
         raise BenchError(f"the worker on {os.uname().nodename} has another build of Aerorig")
     try:

@@ -42,10 +42,12 @@ class SendStream:
 
     def take(self, room: int) -> tuple[Segment, bool] | None:
         """Cut the earliest octets that need sending, and say whether any were sent before."""
-        run = _SENDABLE_RUN.search(self._states, 0, WINDOW)
+        firsts = (self._states.find(state, 0, WINDOW) for state in (_NEW, _LOST))
+        start = min((first for first in firsts if first >= 0), default=WINDOW)
+        run = _SENDABLE_RUN.match(self._states, start, min(start + room, WINDOW))
         if run is None:
             return None
-        start, end = run.start(), min(run.end(), run.start() + room)
+        end = run.end()
         resent = _LOST in self._states[start:end]
         self._states[start:end] = _IN_FLIGHT * (end - start)
         return Segment(self._base + start, bytes(self._data[start:end])), resent

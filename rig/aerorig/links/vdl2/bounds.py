@@ -6,6 +6,7 @@ generating function (log MGF). For few rounds that is simply the worst case.
 """
 
 from collections import Counter
+from functools import lru_cache
 from math import ceil, log
 
 import numpy as np
@@ -36,7 +37,7 @@ def delivery_bound_s(
     if not bursts_s:
         return 0.0
     collision = _collision_chance(parameters, lead_s)
-    model = _Model(parameters, lead_s)
+    model = _model(parameters, lead_s)
     answer = model.burst(longest_burst_s([_ACK_OCTETS])) + model.wait(parameters.ack_delay_s)
     # The flight may find a control burst of its sender's just committed.
     total = model.backlog + model.work(longest_burst_s([_CONTROL_OCTETS]) + model.dead_s)
@@ -48,7 +49,7 @@ def delivery_bound_s(
 
 def setup_bound_s(parameters: Vdl2Parameters, lead_s: float) -> float:
     """Allow for every request's access and T3. The aircraft gives up at this time regardless."""
-    model = _Model(parameters, lead_s)
+    model = _model(parameters, lead_s)
     request = model.burst(longest_burst_s([OVERHEAD_OCTETS, _CONTROL_OCTETS]))
     total = model.backlog + parameters.transmissions * request
     for resends in range(parameters.transmissions):
@@ -143,3 +144,6 @@ class _Model:
         largest = terms.max(axis=1)
         tries: Curve = largest + np.log(np.exp(terms - largest[:, None]).sum(axis=1))
         return tries
+
+
+_model = lru_cache(_Model)
