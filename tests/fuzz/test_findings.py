@@ -38,3 +38,12 @@ def test_a_malformed_frame_with_a_good_checksum_is_a_bench_fault(frames):
 def test_a_reply_nested_past_the_parsers_limit_is_a_bench_fault():
     with pytest.raises(BenchError, match="did not answer"):
         Agent("the target", Answers(b"[" * 100_000)).reset(None)
+
+
+def test_hf_comes_to_rest_after_a_segment_that_the_ground_never_sent():
+    """The aircraft owed a status for it, and the ground had no reason to give it a slot."""
+    found = bytes.fromhex(
+        "a001870a191deb440dffff1000000014cd072cd8be6f9f62ac4c09c28206e7e35594aa6b2bd0"
+        "feedface530a01040dffff1026000014cdff072cd8be6f9f62ac4c09c28206e7e35594aa6b"
+    )
+    HARNESSES["hfdl-pdus"](found)  # It asserts that the link ends idle or down.

@@ -63,6 +63,7 @@ class Aircraft(Endpoint):
         self._logon_round: int | None = None
         self._answered_round = -1
         self._status_owed = False
+        self._segment_heard_s = 0.0
         self._squitter_give_up_s = self._logon_give_up_s = math.inf
         self._access.resume(0)
 
@@ -139,6 +140,9 @@ class Aircraft(Endpoint):
             now_s,
         )
         self._review_random_access(frame, heard)
+        # A ground that awaited a status would have given up by now: the segment was not its own.
+        patience_s = self._parameters.patience_s(self._parameters.acknowledgement_timeout_frames)
+        self._status_owed &= now_s < self._segment_heard_s + patience_s
 
     def _review_random_access(self, frame: int, heard: dict[int, Acknowledgement]) -> None:
         unreported = self._access.unreported
@@ -157,6 +161,7 @@ class Aircraft(Endpoint):
             self._drop_link("the ground station logged the aircraft off")
         elif isinstance(message := decode_message(lpdu), Segment):
             self._status_owed |= self._take_segment(message)
+            self._segment_heard_s = now_s
 
     def _take_confirm(self, fields: bytes, now_s: float) -> None:
         if self._logon_round is not None and fields and UPLINK < fields[0] < RANDOM_ACCESS:
