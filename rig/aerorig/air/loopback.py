@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from aeromodem.bursts import Arrival, Burst
@@ -51,6 +51,7 @@ class LoopbackAir:
         self._propagation = propagation
         self._scheduler = scheduler
         self._seed = seed
+        self._fading_seed = cache(partial(derive_seed, seed, "fading"))
         self._listeners: dict[str, Listener] = {}
         self._signals_sensed: dict[str, int] = {}
         self._unreceived: list[_Signal] = []
@@ -127,5 +128,5 @@ class LoopbackAir:
             gain_db=self.fades.gain_db(*self._on_arrival(signal)),
             carrier_offset_hz=sense * self._propagation.carrier_offset_hz,
             clock_offset_ppm=sense * self._propagation.clock_offset_ppm,
-            fading_seed=derive_seed(self._seed, "fading", *sorted((signal.station, receiver))),
+            fading_seed=self._fading_seed(*sorted((signal.station, receiver))),
         )

@@ -79,8 +79,8 @@ class RadioStation:
 
     def _input(self) -> float:
         """Give the time of an input, and have the station polled after this instant's others."""
-        self._alarm.set(self._scheduler.now_s)
-        return self._scheduler.now_s
+        self._alarm.set(now_s := self._scheduler.now_s)
+        return now_s
 
     def _poll(self) -> None:
         outputs = self._station.poll(self._scheduler.now_s)

@@ -77,7 +77,7 @@ class RunRecord:
         self.add(start)
 
     def add(self, event: RunEvent) -> None:
-        event.run, event.time_s = self.number, self._now_s()
+        vars(event).update(run=self.number, time_s=self._now_s())  # Faster than the model's way.
         self.events.append(event)
         self._by_kind[type(event)].append(event)
         self._log.write(event)
