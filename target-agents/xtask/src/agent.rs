@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
 use crate::cache::{Inputs, cached};
@@ -52,7 +52,8 @@ pub fn build(target: &Target) -> Result<PathBuf> {
 /// Returns the folder that holds the finished programs.
 pub fn build_group(group: &Group, target: &Target) -> Result<PathBuf> {
     let name = format!("{}-{}", group.name, target.triple);
-    cached(&name, inputs(group, target)?, |_, result| {
+    let before = inputs(group, target)?;
+    cached(&name, before.clone(), |_, result| {
         let mut cargo = cargo::command(target)?;
         eprintln!("==> Building the {} for {}", group.name, target.triple);
         let build_dir = workspace().join(match target.board {
@@ -65,6 +66,10 @@ pub fn build_group(group: &Group, target: &Target) -> Result<PathBuf> {
             .args(group.packages.iter().flat_map(|name| ["--package", name]))
             .arg("--target-dir")
             .arg(&build_dir))?;
+        ensure!(
+            inputs(group, target)?.digest() == before.digest(),
+            "the source changed during the build: run it again"
+        );
         let built = build_dir.join(target.triple).join("release");
         for program in group.programs {
             fs::copy(built.join(program), result.join(program))?;

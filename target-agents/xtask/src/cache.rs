@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
 /// Everything that decides what a build produces.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Inputs(Sha256);
 
 impl Inputs {
@@ -24,7 +24,7 @@ impl Inputs {
         Ok(self.add(content))
     }
 
-    fn digest(self) -> String {
+    pub fn digest(self) -> String {
         format!("{:x}", self.0.finalize())[..16].to_owned()
     }
 }

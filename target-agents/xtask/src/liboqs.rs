@@ -1,4 +1,4 @@
-//! liboqs: taken from the `oqs-sys` crate, and built as a static library.
+//! liboqs: taken from the `oqs-sys` crate, patched, and built as a static library.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::cache::{Inputs, cached};
+use crate::patches::Patches;
 use crate::process::{output, run_logged};
 use crate::sources::crate_dir;
 use crate::target::Target;
@@ -40,12 +41,16 @@ pub fn build(target: &Target) -> Result<PathBuf> {
         .chain(left_out)
         .collect();
     let name = format!("liboqs-{}", target.triple);
+    let patches = Patches::of("liboqs")?;
     let mut inputs = inputs(&options);
+    patches.add_to(&mut inputs)?;
     if let Some(board) = &target.board {
         cross::add_zig(inputs.add(board.processor), board)?;
     }
     cached(&name, inputs, |scratch, result| {
-        let source = compile(target, &options, &["oqs"], scratch)?;
+        let source = scratch.join("liboqs");
+        patches.apply_to_copy(&published_source()?, &source)?;
+        compile(target, &source, &options, &["oqs"], scratch)?;
         fs::copy(scratch.join("lib/liboqs.a"), result.join("liboqs.a"))?;
         for kind in ["kem", "sig"] {
             let answers = source.join("tests/KATs").join(kind).join("kats.json");
@@ -55,7 +60,8 @@ pub fn build(target: &Target) -> Result<PathBuf> {
     })
 }
 
-/// Returns the folder that holds liboqs's own `speed_kem` and `speed_sig`, built for this CPU.
+/// Returns the folder that holds liboqs's own `speed_kem` and `speed_sig`, built for this CPU
+/// from the source as it was published.
 pub fn build_speed_programs(host: &Target) -> Result<PathBuf> {
     const PROGRAMS: [&str; 2] = ["speed_kem", "speed_sig"];
     let options: Vec<String> = REFERENCE_OPTIONS.split(' ').map(str::to_owned).collect();
@@ -69,7 +75,7 @@ pub fn build_speed_programs(host: &Target) -> Result<PathBuf> {
         "/dev/null",
     ]))?);
     cached("liboqs-speed", inputs, |scratch, result| {
-        compile(host, &options, &PROGRAMS, scratch)?;
+        compile(host, &published_source()?, &options, &PROGRAMS, scratch)?;
         for program in PROGRAMS {
             fs::copy(scratch.join("tests").join(program), result.join(program))?;
         }
@@ -87,11 +93,20 @@ fn inputs(options: &[String]) -> Inputs {
     inputs
 }
 
-/// Builds `goals` in `folder`, and returns where the source is.
-fn compile(target: &Target, options: &[String], goals: &[&str], folder: &Path) -> Result<PathBuf> {
+fn published_source() -> Result<PathBuf> {
+    Ok(crate_dir("oqs-sys", CRATE_VERSION)?.join("liboqs"))
+}
+
+/// Builds `goals` in `folder`.
+fn compile(
+    target: &Target,
+    source: &Path,
+    options: &[String],
+    goals: &[&str],
+    folder: &Path,
+) -> Result<()> {
     let openssl = openssl::build(target)?;
     eprintln!("==> Building liboqs for {}, once", target.triple);
-    let source = crate_dir("oqs-sys", CRATE_VERSION)?.join("liboqs");
     let log = folder.join("build.log");
     let progress = || {
         // Ninja starts each line with "[done/total]".
@@ -115,7 +130,7 @@ fn compile(target: &Target, options: &[String], goals: &[&str], folder: &Path) -
         .arg(format!("-DOPENSSL_ROOT_DIR={}", openssl.display()))
         .args(options.iter().map(|option| format!("-D{option}")))
         .arg("-S")
-        .arg(&source)
+        .arg(source)
         .arg("-B")
         .arg(folder)
         // No path of the build machine is compiled in.
@@ -133,6 +148,5 @@ fn compile(target: &Target, options: &[String], goals: &[&str], folder: &Path) -
         cross::use_zig(&mut ninja, board)?;
     }
     run_logged(&mut configure, &log, progress)?;
-    run_logged(ninja.args(goals).current_dir(folder), &log, progress)?;
-    Ok(source)
+    run_logged(ninja.args(goals).current_dir(folder), &log, progress)
 }

@@ -10,6 +10,7 @@ mod cross;
 mod fuzz;
 mod liboqs;
 mod openssl;
+mod patches;
 mod process;
 mod sources;
 mod target;

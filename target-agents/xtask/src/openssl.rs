@@ -8,9 +8,10 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::cache::{Inputs, cached};
-use crate::process::{run, run_logged};
+use crate::patches::Patches;
+use crate::process::run_logged;
 use crate::target::Target;
-use crate::{cross, workspace, zlib};
+use crate::{cross, zlib};
 
 /// The prefix is fixed, so that no path of the build machine is compiled in.
 const OPTIONS: &str = "--prefix=/usr/local --libdir=lib -O2 enable-tls-deprecated-ec zlib \
@@ -24,13 +25,11 @@ const LEFT_OUT: &str = "argon2 aria async bf blake2 camellia cast cmac cmp cms c
 
 /// Returns the folder that holds `include` and `lib`, with zlib beside OpenSSL's libraries.
 pub fn build(target: &Target) -> Result<PathBuf> {
-    let patches = patches()?;
+    let patches = Patches::of("openssl")?;
     let options = options(target);
     let mut inputs = Inputs::default();
     inputs.add(openssl_src::version()).add(options.join(" "));
-    for patch in &patches {
-        inputs.add_file(patch)?;
-    }
+    patches.add_to(&mut inputs)?;
     if let Some(board) = &target.board {
         cross::add_zig(inputs.add(zlib::CRATE_VERSION), board)?;
     }
@@ -38,16 +37,7 @@ pub fn build(target: &Target) -> Result<PathBuf> {
     cached(&name, inputs, |scratch, result| {
         eprintln!("==> Building OpenSSL for {}, once", target.triple);
         let tree = scratch.join("openssl");
-        run(Command::new("cp")
-            .arg("-R")
-            .arg(openssl_src::source_dir())
-            .arg(&tree))?;
-        for patch in &patches {
-            run(Command::new("patch")
-                .args(["--strip=1", "--fuzz=0", "--batch", "--silent", "--input"])
-                .arg(patch)
-                .current_dir(&tree))?;
-        }
+        patches.apply_to_copy(&openssl_src::source_dir(), &tree)?;
         let zlib = match &target.board {
             Some(board) => zlib::build(board, &scratch.join("zlib"))?,
             None => zlib::system()?,
@@ -62,17 +52,6 @@ pub fn build(target: &Target) -> Result<PathBuf> {
         fs::copy(zlib, result.join("lib/libz.a"))?;
         Ok(())
     })
-}
-
-fn patches() -> Result<Vec<PathBuf>> {
-    let mut patches = Vec::new();
-    for entry in WalkDir::new(workspace().join("patches")).sort_by_file_name() {
-        let path = entry?.into_path();
-        if path.extension().is_some_and(|end| end == "patch") {
-            patches.push(path);
-        }
-    }
-    Ok(patches)
 }
 
 fn options(target: &Target) -> Vec<String> {
