@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use serde_json::{Value, json};
@@ -15,7 +15,12 @@ use crate::target::Target;
 use crate::{agent, liboqs};
 
 /// The two take turns, and each keeps its best mean: other work on the machine only adds time.
-const ROUNDS: usize = 7;
+const LEAST_ROUNDS: usize = 7;
+const MOST_ROUNDS: usize = 40;
+/// A best mean counts once this many rounds are close to it. A virtual machine's neighbours slow
+/// it for seconds on end, and a side that never ran undisturbed would flatter the other.
+const CLOSE_ROUNDS: usize = 3;
+const CLOSE_RATIO: f64 = 1.03;
 /// The least that liboqs's programs accept.
 const SECONDS: u32 = 1;
 const LEAST_CPU_SHARE: f64 = 0.98;
@@ -47,13 +52,7 @@ pub fn run(host: &Target) -> Result<()> {
     let programs = liboqs::build_speed_programs(host)?;
     let mut rows = Vec::new();
     for case in &CASES {
-        let (mut ours, mut theirs) = (Best::new(), Best::new());
-        for round in 1..=ROUNDS {
-            eprintln!("    {}: round {round} of {ROUNDS}", case.algorithm);
-            ours.try_round(|| agent_means_us(&agent, case))?;
-            theirs.try_round(|| liboqs_means_us(&programs, case))?;
-        }
-        let best_us = ours.means_us()?.into_iter().zip(theirs.means_us()?);
+        let best_us = best_means_us(&agent, &programs, case)?;
         rows.extend(
             case.operations
                 .iter()
@@ -73,33 +72,53 @@ pub fn run(host: &Target) -> Result<()> {
     Ok(())
 }
 
-/// Each operation's lowest mean, over the rounds that had a core to themselves.
-struct Best([f64; 3]);
-
-impl Best {
-    fn new() -> Self {
-        Self([f64::INFINITY; 3])
+/// The agent's and liboqs's, for each operation.
+fn best_means_us(agent: &Path, programs: &Path, case: &Case) -> Result<Vec<(f64, f64)>> {
+    let (mut ours, mut theirs) = (Rounds::default(), Rounds::default());
+    for round in 1..=MOST_ROUNDS {
+        eprintln!("    {}: round {round}", case.algorithm);
+        ours.try_round(|| agent_means_us(agent, case))?;
+        theirs.try_round(|| liboqs_means_us(programs, case))?;
+        if round >= LEAST_ROUNDS
+            && let Some((ours, theirs)) = ours.best_us().zip(theirs.best_us())
+        {
+            return Ok(ours.into_iter().zip(theirs).collect());
+        }
     }
+    bail!(
+        "the machine is too busy: {}'s times did not settle in {MOST_ROUNDS} rounds",
+        case.algorithm
+    )
+}
 
+/// Each operation's means, lowest first, from the rounds that had a core to themselves.
+#[derive(Default)]
+struct Rounds([Vec<f64>; 3]);
+
+impl Rounds {
     /// Both programs time by the wall clock, so a round that shared its core could favour either.
     fn try_round(&mut self, round: impl FnOnce() -> Result<Vec<f64>>) -> Result<()> {
         let (start, cpu_start_s) = (Instant::now(), childrens_cpu_s()?);
         let means_us = round()?;
         if childrens_cpu_s()? - cpu_start_s >= LEAST_CPU_SHARE * start.elapsed().as_secs_f64() {
-            for (best, mean) in self.0.iter_mut().zip(means_us) {
-                *best = best.min(mean);
-            }
+            self.add(&means_us);
         }
         Ok(())
     }
 
-    fn means_us(self) -> Result<[f64; 3]> {
-        let measured = self.0.iter().all(|mean| mean.is_finite());
-        ensure!(
-            measured,
-            "the machine is too busy: no round had a core to itself"
-        );
-        Ok(self.0)
+    fn add(&mut self, means_us: &[f64]) {
+        for (means, mean) in self.0.iter_mut().zip(means_us) {
+            means.push(*mean);
+            means.sort_by(f64::total_cmp);
+        }
+    }
+
+    /// None until every operation's lowest mean has settled.
+    fn best_us(&self) -> Option<Vec<f64>> {
+        let settled = |means: &Vec<f64>| {
+            (*means.get(CLOSE_ROUNDS - 1)? <= CLOSE_RATIO * means[0]).then(|| means[0])
+        };
+        self.0.iter().map(settled).collect()
     }
 }
 
@@ -145,4 +164,20 @@ fn liboqs_means_us(programs: &Path, case: &Case) -> Result<Vec<f64>> {
         .map(mean_us)
         .collect::<Option<_>>()
         .with_context(|| format!("{} printed:\n{table}", case.program))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Rounds;
+
+    #[test]
+    fn a_best_mean_counts_only_when_other_rounds_come_close_to_it() {
+        let mut rounds = Rounds::default();
+        for last in [30.0, 36.0, 35.0, 30.5] {
+            rounds.add(&[10.0, 20.0, last]);
+            assert_eq!(rounds.best_us(), None);
+        }
+        rounds.add(&[9.9, 26.0, 30.2]);
+        assert_eq!(rounds.best_us(), Some(vec![9.9, 20.0, 30.0]));
+    }
 }
