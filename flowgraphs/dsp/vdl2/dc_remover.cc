@@ -6,8 +6,11 @@
 namespace aeromodem::vdl2 {
 namespace {
 
-// A squared distance, in variances, that chance reaches about once in a million stretches.
+// Squared distances, in variances. A burst's own symbols reach the first by chance about once in a
+// million stretches, and taking that mean out would lose the burst. So starting again needs it in
+// two stretches running, or else the second distance, which is beyond chance.
 constexpr double kSignificant = 16;
+constexpr double kCertain = 48;
 constexpr double kForgetting = 1.01;
 
 }  // namespace
@@ -29,10 +32,13 @@ AEROMODEM_VECTORISED void DcRemover::remove(std::span<Sample> stretch) {
 
     variance_ *= kForgetting;
     const double both = variance_ + mean_variance;
-    if (std::isfinite(both) && std::norm(mean - offset_) < kSignificant * both) {
+    const double distance = std::norm(mean - offset_);
+    if (std::isfinite(both) && distance < (in_doubt_ ? kSignificant : kCertain) * both) {
+        in_doubt_ = distance >= kSignificant * both;
         offset_ += (mean - offset_) * (variance_ / both);
         variance_ *= mean_variance / both;
     } else {
+        in_doubt_ = false;
         offset_ = mean;
         variance_ = mean_variance;
     }

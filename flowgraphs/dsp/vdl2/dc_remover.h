@@ -9,7 +9,7 @@
 namespace aeromodem::vdl2 {
 
 // A high-pass filter would ring after a strong burst, and drown a weak one that follows. So this
-// averages the stretches' means, trusting the quiet ones most, and starts again when one disagrees.
+// averages the stretches' means, trusting the quiet ones most, and starts again when they leap.
 class DcRemover {
 public:
     // Takes the next stretch of the stream, of some tens of whole symbols.
@@ -18,6 +18,7 @@ public:
 private:
     std::complex<double> offset_;
     double variance_ = INFINITY;  // of `offset_`
+    bool in_doubt_ = false;       // the last stretch disagreed
 };
 
 }  // namespace aeromodem::vdl2
