@@ -28,6 +28,8 @@ class View:
     datagrams: list[Datagram] = field(default_factory=list)
     own: dict[int, int] = field(default_factory=dict)
     """For each that it sent, by its index here, its index among all that were sent."""
+    altered: set[int] = field(default_factory=set)
+    """The indices here of those that the rig changed on their way to it."""
     keys: list[str] = field(default_factory=list)
     """Its own lines come last, and so count. The peer's serve a stack that logs none."""
 
@@ -39,9 +41,7 @@ def read_events(events: Sequence[RunEvent]) -> Session:
     if not (disturbed or any(isinstance(each, EndpointRestarted) for each in events)):
         keys = [each.line for each in events if isinstance(each, KeyLogged)]
         return read_session([Datagram(each.sender, each.payload) for each in sent], keys)
-    return _joined(
-        sent, [(view, read_session(view.datagrams, view.keys)) for view in views(events)]
-    )
+    return _joined(sent, [(view, _read(view)) for view in views(events)])
 
 
 def latest_view(events: Iterable[RunEvent], side: Side) -> View:
@@ -63,9 +63,10 @@ def views(events: Iterable[RunEvent]) -> list[View]:
                 sent[event.run, event.datagram] = event
             case DatagramDelivered():
                 arrived = sent[event.run, event.datagram]
-                current[other(arrived.sender)].datagrams.append(
-                    Datagram(arrived.sender, arrived.on_link)
-                )
+                view = current[other(arrived.sender)]
+                if arrived.altered is not None:
+                    view.altered.add(len(view.datagrams))
+                view.datagrams.append(Datagram(arrived.sender, arrived.on_link))
             case KeyLogged():
                 for view in current.values():
                     view.keys.insert(len(view.keys) if view.side == event.side else 0, event.line)
@@ -73,6 +74,24 @@ def views(events: Iterable[RunEvent]) -> list[View]:
                 current[event.side] = View(event.side)
                 found.append(current[event.side])
     return found
+
+
+def _read(view: View) -> Session:
+    """A side may have set an altered datagram aside, and used its resend.
+
+    It did if the peer's Finished verifies only without that datagram. Had it used the altered one,
+    its own Finished would fail in the peer's view.
+    """
+    peer = other(view.side)
+    session = read_session(view.datagrams, view.keys)
+    if session.finished[peer] or not view.altered:
+        return session
+    intact = [
+        Datagram(peer, b"") if index in view.altered else each
+        for index, each in enumerate(view.datagrams)
+    ]
+    without = read_session(intact, view.keys)
+    return without if without.finished[peer] else session
 
 
 def _joined(sent: list[DatagramSent], read: list[tuple[View, Session]]) -> Session:

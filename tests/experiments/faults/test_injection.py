@@ -118,6 +118,32 @@ def test_one_bit_changes_in_the_half_that_is_named(run, part, within):
     assert place - start in within
 
 
+@pytest.mark.parametrize(
+    ("dtls", "cookie", "message", "byte"),
+    [
+        ("1.2", False, "ClientHello", 17),
+        ("1.2", True, "ServerHello", 18),
+        ("1.2", True, "ClientKeyExchange", 18),
+        ("1.3", False, "ClientHello", 18),
+        ("1.3", False, "ServerHello", 18),
+    ],
+)
+def test_a_message_with_a_damaged_number_gives_way_to_its_resend(run, dtls, cookie, message, byte):
+    _, result = run(kinds.Corrupt(pick(message), byte), dtls=dtls, cookie=cookie, kex="X25519")
+
+    assert (result.error, result.faults_not_shown) == (None, [])
+    assert result.retransmitted_bytes > 0
+
+
+@VERSIONS
+@pytest.mark.parametrize("sender", ["client", "server"])
+def test_an_altered_finished_never_verifies_on_the_wire(run, dtls, sender):
+    session, result = run(kinds.Alter(pick("Finished", sender)), dtls=dtls)
+
+    assert not result.ok
+    assert session.wire().finished[sender] is False
+
+
 def test_a_seed_repeats_a_run_with_faults(run):
     faults = (
         kinds.Fade(pick("ServerHello"), 1.0, 30),
