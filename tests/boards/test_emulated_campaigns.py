@@ -25,7 +25,9 @@ def test_a_slice_of_the_embedded_campaign(board, aerorig, tmp_path):
     (row,) = done.lines
     assert (done.code, row["completed"], row["client_runs_on"]) == (0, 5, "emulated")
     with (tmp_path / "out/runs.csv").open(encoding="utf-8-sig") as file:
-        assert {run["emulated_times"] for run in csv.DictReader(file)} == {"client_cpu_s; total_s"}
+        runs = list(csv.DictReader(file))
+    assert {run["emulated_times"] for run in runs} == {"client_cpu_s; total_s"}
+    assert all("P-256" in run["client_known_answers"].split("; ") for run in runs)
     assert row["emulated_times"] == ["client_cpu_s", "total_s"]
     memory_kb = (row["mean_client_peak_heap_bytes"] + row["mean_client_peak_stack_bytes"]) / 1000
     text = page_text(tmp_path / "out/report.html")

@@ -112,6 +112,8 @@ def test_a_run_keeps_the_console_log_and_checks_known_answers_first(console, aer
         ("The client's X25519MLKEM768 giving its known answers", True),
         ("The client's ECDSA-P384 giving its known answers", True),
     ]
+    assert done.lines[0]["client_known_answers"] == ["X25519MLKEM768", "ECDSA-P384"]
+    assert done.lines[0]["server_known_answers"] == []
     assert not any(PASSWORD.encode() in path.read_bytes() for path in (tmp_path / "run").iterdir())
 
 

@@ -147,6 +147,7 @@ def _conditions(session: Session) -> dict[str, Any]:
             f"{side}_runs_on": target["runs_on"],
             f"{side}_program": " ".join(filter(None, name)),
             f"{side}_sha256": target["sha256"],
+            f"{side}_known_answers": session.known_answers.get(side, []),
             f"{side}_timer_s": session.timers_s[side],
         }
     if agents := [side for side in SIDES if side not in session.foreign]:

@@ -14,8 +14,8 @@ def require(agent: Agent, names: Iterable[str]) -> None:
             raise LackingError(f"{agent.name} lacks {name}: {reason}")
 
 
-def qualify(agent: Agent, names: Iterable[str], log: EventLog | None = None) -> None:
-    """A wrong answer is a bench fault: a time or a size from such a build would mean nothing."""
+def qualify(agent: Agent, names: Iterable[str], log: EventLog | None = None) -> list[str]:
+    """Give the names checked. A wrong answer is a bench fault: a time from it means nothing."""
     names = list(dict.fromkeys(names))
     require(agent, names)
     for name in names:
@@ -37,3 +37,4 @@ def qualify(agent: Agent, names: Iterable[str], log: EventLog | None = None) -> 
                 f"{agent.name}'s {name} does not give its known answers, so nothing is measured "
                 f"with it; `aerorig known-answers {name}` shows which"
             )
+    return names

@@ -1,4 +1,4 @@
-"""The result of a handshake. docs/results.md explains each field."""
+"""The result of a handshake. docs/handshakes.md explains each field."""
 
 from typing import Literal
 
@@ -32,6 +32,8 @@ class HandshakeResult(BaseModel):
     server_program: str
     client_sha256: str | None = None
     server_sha256: str | None = None
+    client_known_answers: list[str] = []
+    server_known_answers: list[str] = []
 
     link: str
     rate: int | str

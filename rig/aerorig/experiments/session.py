@@ -64,10 +64,13 @@ class Session:
         first, *later = plan_stages(bench, plan, setup)
         self.reconnection = later[0] if later else None
         """What is still to follow."""
-        for side in SIDES:
-            if not (bench.targets.is_pc(side) or side in bench.file.foreign):
-                used = (name for stage in (first, *later) for name in stage.plan.computed)
-                qualify(bench.target(side), used, log)
+        used = [name for stage in (first, *later) for name in stage.plan.computed]
+        self.known_answers = {
+            side: qualify(bench.target(side), used, log)
+            for side in SIDES
+            if not (bench.targets.is_pc(side) or side in bench.file.foreign)
+        }
+        """The algorithms whose known answers each board gave."""
         self._begin(first)
 
     def reconnect(self, first_contact: FirstContact) -> None:
