@@ -1,29 +1,25 @@
 //! The agent's speed as a ratio to liboqs's own, both measured in one run.
+//!
+//! The two run at the same time on one core, so whatever slows the machine slows both alike. Taking
+//! turns would not do: a virtual machine's speed shifts by more than 10 % from second to second.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::{Child, Command, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
+use anyhow::{Context, Result, ensure};
+use nix::sched::{CpuSet, sched_getcpu, sched_setaffinity};
+use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 use crate::process::output;
 use crate::target::Target;
 use crate::{agent, liboqs};
 
-/// The two take turns, and each keeps its best mean: other work on the machine only adds time.
-const LEAST_ROUNDS: usize = 7;
-const MOST_ROUNDS: usize = 40;
-/// A best mean counts once this many rounds are close to it. A virtual machine's neighbours slow
-/// it for seconds on end, and a side that never ran undisturbed would flatter the other.
-const CLOSE_ROUNDS: usize = 3;
-const CLOSE_RATIO: f64 = 1.03;
+/// Odd, for the median, and enough for Falcon's key generation, whose time varies by a third.
+const ROUNDS: usize = 21;
 /// The least that liboqs's programs accept.
 const SECONDS: u32 = 1;
-const LEAST_CPU_SHARE: f64 = 0.98;
 const HIGHEST_RATIO: f64 = 1.10;
 
 struct Case {
@@ -50,95 +46,67 @@ const CASES: [Case; 2] = [
 pub fn run(host: &Target) -> Result<()> {
     let agent = agent::build(host)?;
     let programs = liboqs::build_speed_programs(host)?;
-    let mut rows = Vec::new();
-    for case in &CASES {
-        let best_us = best_means_us(&agent, &programs, case)?;
-        rows.extend(
-            case.operations
-                .iter()
-                .zip(best_us)
-                .map(|(operation, best)| (case.algorithm, operation, best)),
-        );
-    }
-
-    println!("algorithm   operation   agent µs  liboqs µs  ratio");
+    keep_to_one_core()?;
+    let mut table = String::from("algorithm   operation  ratio  lowest highest");
     let mut within = true;
-    for (algorithm, operation, (ours, theirs)) in rows {
-        let ratio = ours / theirs;
-        println!("{algorithm:11} {operation:9} {ours:10.2} {theirs:10.2} {ratio:6.3}");
-        within &= ratio <= HIGHEST_RATIO;
+    for case in &CASES {
+        let mut rounds = Vec::new();
+        for round in 1..=ROUNDS {
+            eprintln!("    {}: round {round} of {ROUNDS}", case.algorithm);
+            rounds.push(ratios(&agent, &programs, case)?);
+        }
+        for (index, operation) in case.operations.iter().enumerate() {
+            let mut sorted: Vec<f64> = rounds.iter().map(|round| round[index]).collect();
+            sorted.sort_by(f64::total_cmp);
+            let [lowest, median, highest] = [0, ROUNDS / 2, ROUNDS - 1].map(|rank| sorted[rank]);
+            table += &format!(
+                "\n{:11} {operation:9} {median:6.3} {lowest:7.3} {highest:7.3}",
+                case.algorithm
+            );
+            within &= median <= HIGHEST_RATIO;
+        }
     }
+    println!("{table}");
     ensure!(within, "a ratio is over {HIGHEST_RATIO:.2}");
     Ok(())
 }
 
-/// The agent's and liboqs's, for each operation.
-fn best_means_us(agent: &Path, programs: &Path, case: &Case) -> Result<Vec<(f64, f64)>> {
-    let (mut ours, mut theirs) = (Rounds::default(), Rounds::default());
-    for round in 1..=MOST_ROUNDS {
-        eprintln!("    {}: round {round}", case.algorithm);
-        ours.try_round(|| agent_means_us(agent, case))?;
-        theirs.try_round(|| liboqs_means_us(programs, case))?;
-        if round >= LEAST_ROUNDS
-            && let Some((ours, theirs)) = ours.best_us().zip(theirs.best_us())
-        {
-            return Ok(ours.into_iter().zip(theirs).collect());
-        }
-    }
-    bail!(
-        "the machine is too busy: {}'s times did not settle in {MOST_ROUNDS} rounds",
-        case.algorithm
-    )
+/// The programs that this one starts inherit it.
+fn keep_to_one_core() -> Result<()> {
+    let mut cores = CpuSet::new();
+    cores.set(sched_getcpu()?)?;
+    Ok(sched_setaffinity(Pid::from_raw(0), &cores)?)
 }
 
-/// Each operation's means, lowest first, from the rounds that had a core to themselves.
-#[derive(Default)]
-struct Rounds([Vec<f64>; 3]);
-
-impl Rounds {
-    /// Both programs time by the wall clock, so a round that shared its core could favour either.
-    fn try_round(&mut self, round: impl FnOnce() -> Result<Vec<f64>>) -> Result<()> {
-        let (start, cpu_start_s) = (Instant::now(), childrens_cpu_s()?);
-        let means_us = round()?;
-        if childrens_cpu_s()? - cpu_start_s >= LEAST_CPU_SHARE * start.elapsed().as_secs_f64() {
-            self.add(&means_us);
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, means_us: &[f64]) {
-        for (means, mean) in self.0.iter_mut().zip(means_us) {
-            means.push(*mean);
-            means.sort_by(f64::total_cmp);
-        }
-    }
-
-    /// None until every operation's lowest mean has settled.
-    fn best_us(&self) -> Option<Vec<f64>> {
-        let settled = |means: &Vec<f64>| {
-            (*means.get(CLOSE_ROUNDS - 1)? <= CLOSE_RATIO * means[0]).then(|| means[0])
-        };
-        self.0.iter().map(settled).collect()
-    }
-}
-
-fn childrens_cpu_s() -> Result<f64> {
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
-}
-
-fn agent_means_us(agent: &Path, case: &Case) -> Result<Vec<f64>> {
-    let request =
-        json!({"v": 1, "id": 1, "cmd": "speed", "algorithm": case.algorithm, "seconds": SECONDS});
-    let mut child = Command::new(agent)
+/// The agent's mean time over liboqs's, for each operation.
+fn ratios(agent: &Path, programs: &Path, case: &Case) -> Result<Vec<f64>> {
+    let mut agent = Command::new(agent)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()?;
-    writeln!(
-        child.stdin.take().context("the agent has no input")?,
-        "{request}"
-    )?;
-    let reply: Value = serde_json::from_slice(&child.wait_with_output()?.stdout)?;
+    // Its start-up comes first, or it would end last, with the core to itself.
+    ask_for_speed(&mut agent, case, 0)?;
+    agent_means_us(&mut agent, case)?;
+
+    ask_for_speed(&mut agent, case, SECONDS)?;
+    let theirs = liboqs_means_us(programs, case)?;
+    let ours = agent_means_us(&mut agent, case)?;
+    agent.wait()?;
+    Ok(ours.iter().zip(theirs).map(|(a, b)| a / b).collect())
+}
+
+fn ask_for_speed(agent: &mut Child, case: &Case, seconds: u32) -> Result<()> {
+    let request =
+        json!({"v": 1, "id": 1, "cmd": "speed", "algorithm": case.algorithm, "seconds": seconds});
+    let input = agent.stdin.as_mut().context("the agent has no input")?;
+    Ok(writeln!(input, "{request}")?)
+}
+
+fn agent_means_us(agent: &mut Child, case: &Case) -> Result<Vec<f64>> {
+    let mut line = String::new();
+    BufReader::new(agent.stdout.as_mut().context("the agent has no output")?)
+        .read_line(&mut line)?;
+    let reply: Value = serde_json::from_str(&line)?;
     (0..case.operations.len())
         .map(|index| reply["result"]["operations"][index]["mean_us"].as_f64())
         .collect::<Option<_>>()
@@ -164,20 +132,4 @@ fn liboqs_means_us(programs: &Path, case: &Case) -> Result<Vec<f64>> {
         .map(mean_us)
         .collect::<Option<_>>()
         .with_context(|| format!("{} printed:\n{table}", case.program))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Rounds;
-
-    #[test]
-    fn a_best_mean_counts_only_when_other_rounds_come_close_to_it() {
-        let mut rounds = Rounds::default();
-        for last in [30.0, 36.0, 35.0, 30.5] {
-            rounds.add(&[10.0, 20.0, last]);
-            assert_eq!(rounds.best_us(), None);
-        }
-        rounds.add(&[9.9, 26.0, 30.2]);
-        assert_eq!(rounds.best_us(), Some(vec![9.9, 20.0, 30.0]));
-    }
 }
