@@ -38,6 +38,12 @@ def in_session(leader):
                 yield each
 
 
+def is_tracker(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return "resource_tracker" in str(process.cmdline())
+    return False
+
+
 @pytest.fixture(params=["Ctrl-C", "SIGTERM"])
 def interrupt(request, tmp_path):
     """A terminal signals the whole group, agents included. A service manager signals one."""
@@ -56,14 +62,14 @@ def interrupt(request, tmp_path):
         try:
             wait_for(lambda: process.poll() is not None or under_way())
             assert len(list(in_session(process))) >= 1 + least_children
+            # Python's own helper of a pool ends just after its parent, and loses its name first.
+            trackers = [each for each in in_session(process) if is_tracker(each)]
             if request.param == "Ctrl-C":
                 os.killpg(process.pid, signal.SIGINT)
             else:
                 process.terminate()
             process.wait(120)
-            # Python's own helper of a pool ends just after its parent.
-            left = [p for p in in_session(process) if "resource_tracker" not in str(p.cmdline())]
-            assert left == []
+            assert [each for each in in_session(process) if each not in trackers] == []
             wait_for(lambda: not list(in_session(process)))
         finally:
             for each in in_session(process):
