@@ -182,6 +182,16 @@ def test_the_bill_of_materials_is_valid_and_lists_what_was_used(smoke):
     assert components["aerorig-agent"]["hashes"][0]["content"] == agent_sha256
 
 
+@pytest.mark.parametrize("library", ["openssl", "liboqs"])
+def test_the_bill_of_materials_names_every_patch_to_a_library(smoke, library):
+    source = Path(__file__).parents[2]
+    components = json.loads((smoke.folder / "bom.cdx.json").read_text())["components"]
+    (component,) = (each for each in components if each["name"] == library)
+
+    named = {source / each["diff"]["url"] for each in component["pedigree"]["patches"]}
+    assert named == set(source.glob(f"target-agents/patches/{library}/*.patch"))
+
+
 def test_tshark_decrypts_dtls_12_from_the_capture_alone(mixed, tmp_path):
     (tmp_path / "alone.pcapng").write_bytes((mixed.folder / "capture.pcapng").read_bytes())
     command = ["tshark", "-n", "-r", tmp_path / "alone.pcapng", "-T", "fields", "-e", "data.data"]

@@ -3,9 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cyclonedx.model import HashAlgorithm, HashType, Property, crypto
+from cyclonedx.model import HashAlgorithm, HashType, Property, XsUri, crypto
 from cyclonedx.model.bom import Bom
-from cyclonedx.model.component import Component, ComponentType
+from cyclonedx.model.component import (
+    Component,
+    ComponentType,
+    Diff,
+    Patch,
+    PatchClassification,
+    Pedigree,
+)
 from cyclonedx.output.json import JsonV1Dot6
 from packageurl import PackageURL
 
@@ -68,13 +75,28 @@ def _bench_parts(bench: Mapping[str, Any]) -> Iterator[Component]:
             yield Component(name=name, type=ComponentType.APPLICATION, hashes=_hashes(sha256))
     for part in (bench, *targets.values(), *bench.get("radios", {}).values()):
         for name in filter(part.get, _NATIVE_LIBRARIES):
-            yield Component(name=name, version=part[name], type=ComponentType.LIBRARY)
+            yield Component(
+                name=name,
+                version=part[name],
+                type=ComponentType.LIBRARY,
+                pedigree=_pedigree(name, part.get("patches", {}).get(name)),
+            )
     for link, pair in bench.get("radios", {}).items():
         for end in filter(pair.get, ("aircraft", "ground")):
             facts = _properties({"mode": pair["mode"], **pair[end]})
             yield Component(name=f"{end} {link} radio", type=ComponentType.DEVICE, properties=facts)
     if modems := bench.get("modems_sha256"):
         yield Component(name="aeromodem", type=ComponentType.LIBRARY, hashes=_hashes(modems))
+
+
+def _pedigree(library: str, patches: list[str] | None) -> Pedigree | None:
+    if not patches:
+        return None
+    files = (XsUri(f"target-agents/patches/{library}/{name}.patch") for name in patches)
+    return Pedigree(
+        patches=[Patch(type=PatchClassification.UNOFFICIAL, diff=Diff(url=each)) for each in files],
+        notes="Each patch's path is in Aerorig's source.",
+    )
 
 
 def _algorithm(use: AlgorithmUse) -> Component:

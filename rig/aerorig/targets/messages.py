@@ -14,6 +14,7 @@ class Hello(BaseModel):
     agent: str
     openssl: str
     liboqs: str | None = None
+    patches: dict[str, list[str]] = {}
     arch: str
 
 

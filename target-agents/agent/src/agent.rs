@@ -171,6 +171,10 @@ fn hello() -> Value {
         "agent": env!("CARGO_PKG_VERSION"),
         "openssl": openssl::version::version().split(' ').nth(1),
         "liboqs": liboqs_version(),
+        "patches": {
+            "openssl": Vec::from_iter(env!("OPENSSL_PATCHES").split_whitespace()),
+            "liboqs": Vec::from_iter(env!("LIBOQS_PATCHES").split_whitespace()),
+        },
         "arch": env::consts::ARCH,
     })
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
+use crate::patches::Patches;
 use crate::process::output;
 use crate::target::Target;
 use crate::{cross, liboqs, openssl, workspace};
@@ -30,6 +31,8 @@ pub fn command(target: &Target) -> Result<Command> {
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env(format!("{prefix}_OPENSSL_DIR"), openssl::build(target)?)
         .env("LIBOQS_DIR", liboqs::build(target)?)
+        .env("OPENSSL_PATCHES", Patches::of("openssl")?.names())
+        .env("LIBOQS_PATCHES", Patches::of("liboqs")?.names())
         .env(format!("{prefix}_OPENSSL_LIBS"), "ssl:crypto:z")
         .env(format!("{prefix}_OPENSSL_STATIC"), "1");
     Ok(cargo)

@@ -1,5 +1,6 @@
 //! The changes that this project makes to a C library's source.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -23,6 +24,12 @@ impl Patches {
             }
         }
         Ok(Self(patches))
+    }
+
+    /// The files' names without their ending, separated by spaces.
+    pub fn names(&self) -> OsString {
+        let stems: Vec<_> = self.0.iter().filter_map(|each| each.file_stem()).collect();
+        stems.join(" ".as_ref())
     }
 
     pub fn add_to(&self, inputs: &mut Inputs) -> Result<()> {
