@@ -15,9 +15,9 @@ from aerorig.evidence.keys import generate_key, load_public_key, load_signing_ke
 from aerorig.experiments.campaign import matrix
 from aerorig.experiments.campaign.file import load_campaign
 from aerorig.experiments.campaign.runner import Campaign
+from aerorig.experiments.catalogue.file import read_catalogue
 from aerorig.experiments.credentials import read_files
 from aerorig.experiments.profile import load_profile
-from aerorig.experiments.testrun.requirements import read_catalogue
 from aerorig.experiments.testrun.selection import select
 from aerorig.user_files import LARGEST_FILE_BYTES
 

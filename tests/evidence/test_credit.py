@@ -8,10 +8,10 @@ from aerorig.bench.bench import Bench
 from aerorig.bench.file import find_bench
 from aerorig.evidence.events import DatagramSent
 from aerorig.evidence.keys import generate_key, load_signing_key
+from aerorig.experiments.catalogue.file import find_catalogue
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.testrun import credit, provenance
 from aerorig.experiments.testrun.provenance import Git
-from aerorig.experiments.testrun.requirements import find_catalogue
 from aerorig.experiments.testrun.runner import Options, Runner
 from aerorig.experiments.testrun.selection import select
 from tests.evidence.running import HEAD

@@ -13,8 +13,8 @@ from aerorig.bench.link_settings import Links
 from aerorig.errors import BenchError, UsageError
 from aerorig.experiments.campaign.file import load_campaign
 from aerorig.experiments.campaign.matrix import spread
+from aerorig.experiments.catalogue.file import read_catalogue
 from aerorig.experiments.profile import load_profile
-from aerorig.experiments.testrun.requirements import read_catalogue
 from aerorig.links.hfdl.checksum import seal
 from aerorig.links.hfdl.lpdu import Lpdu
 from aerorig.links.hfdl.mpdu import Downlink, Entry, Uplink, decode_downlink, decode_uplink

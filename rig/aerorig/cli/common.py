@@ -51,6 +51,14 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON lines.
 SignKeyOption = Annotated[
     Path | None, typer.Option(metavar="NAME", help="Sign with this key from `aerorig keygen`.")
 ]
+ColumnsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="FIELD=HEADING",
+        help="The catalogue's column for a field, such as text=Statement. Repeatable.",
+    ),
+]
 TargetOption = Annotated[Target, typer.Option(help="Which of the bench's targets.")]
 
 

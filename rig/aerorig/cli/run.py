@@ -36,8 +36,9 @@ def run(
     ] = False,
     requirements: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="The catalogue, in TOML or CSV [default: the shipped]."),
+        typer.Option(metavar="FILE", help="TOML, CSV, xlsx or ReqIF [default: the shipped]."),
     ] = None,
+    columns: common.ColumnsOption = None,
     sign_key: common.SignKeyOption = None,
     for_credit: Annotated[
         bool, typer.Option("--for-credit", help="Refuse anything simulated, unknown or unsigned.")
@@ -66,13 +67,14 @@ def run(
     """Run Robot Framework suites, and write a bundle of evidence."""
     # These are slow to import, and the other commands don't need them.
     from aerorig.evidence.keys import load_signing_key
-    from aerorig.experiments.testrun.requirements import find_catalogue
+    from aerorig.experiments.catalogue.file import find_catalogue
     from aerorig.experiments.testrun.runner import Options, Runner, exit_code
     from aerorig.experiments.testrun.selection import select
 
     options = Options(
         bench_file=find_bench(bench),
         catalogue=find_catalogue(requirements),
+        catalogue_columns=columns or (),
         seed=seed,
         key=load_signing_key(sign_key) if sign_key else None,
         for_credit=for_credit and not dry_run,

@@ -27,6 +27,7 @@ def verify(
         str | None,
         typer.Option(metavar="FILE", help="Today's catalogue, to find results that are stale."),
     ] = None,
+    columns: common.ColumnsOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Check that evidence is whole, unchanged and signed. Needs no network and no bench."""
@@ -35,16 +36,18 @@ def verify(
 
     found = sealed.verify(folder, [load_public_key(key) for key in keys or ()])
     if requirements is not None and found.ok:
-        found = replace(found, problems=_stale(folder, requirements))
+        found = replace(found, problems=_stale(folder, requirements, columns or []))
     _conclude(found, folder, as_json)
 
 
-def _stale(folder: Path, catalogue: str) -> list[str]:
+def _stale(folder: Path, catalogue: str, columns: list[str]) -> list[str]:
     from aerorig.evidence.derive import load_results
     from aerorig.evidence.trace import stale
-    from aerorig.experiments.testrun.requirements import find_catalogue, read_catalogue
+    from aerorig.experiments.catalogue.file import find_catalogue, read_catalogue
 
-    return list(stale(load_results(folder).requirements, read_catalogue(find_catalogue(catalogue))))
+    results = load_results(folder)
+    columns = columns or results.configuration.catalogue_columns
+    return list(stale(results.requirements, read_catalogue(find_catalogue(catalogue), columns)))
 
 
 def countersign(

@@ -58,6 +58,7 @@ class Configuration(BaseModel):
     include: list[str]
     exclude: list[str]
     retries: int
+    catalogue_columns: list[str] = Field(default=[], description="As given with --column.")
     bench: dict[str, Any] = Field(description="The bench's settings, without passwords.")
     origins: list[Origin]
     host: dict[str, str]

@@ -36,7 +36,8 @@ def replay(bundle: Path, original: Results, scratch: Path) -> Results:
     with Bench(load_bench(str(bench_file)).in_loopback()) as bench, contextlib.chdir(working):
         _refuse("the build differs, so it can't be compared", _build_differences(original, bench))
         selection = select(suites, configuration.include, configuration.exclude)
-        options = Options(bench_file, catalogue, configuration.seed, quiet=True)
+        seed, columns = configuration.seed, configuration.catalogue_columns
+        options = Options(bench_file, catalogue, seed, quiet=True, catalogue_columns=columns)
         again = Runner(selection, bench, options).record(out)
     _refuse("the inputs differ, so it can't be compared", _input_differences(original, again))
     return again

@@ -1,7 +1,7 @@
 """One `aerorig run`, from the refusals before it to the seal on its bundle."""
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,11 +19,11 @@ from aerorig.evidence.plan import Configuration, InputKind
 from aerorig.evidence.redaction import robot_output_without_secrets, settings_without_secrets
 from aerorig.evidence.results import Results
 from aerorig.evidence.seal import seal
+from aerorig.experiments.catalogue.file import read_catalogue
 from aerorig.experiments.testrun import credit, provenance
 from aerorig.experiments.testrun.bursts import BurstKeeper
 from aerorig.experiments.testrun.dry_run import DryRunGuard
 from aerorig.experiments.testrun.inputs import place_of
-from aerorig.experiments.testrun.requirements import read_catalogue
 from aerorig.experiments.testrun.run import SuiteRun
 from aerorig.experiments.testrun.selection import Selection
 from aerorig.report.bundle import remove_private_keys, write_derived
@@ -48,6 +48,7 @@ class Options:
     record_limit_bytes: int = 0
     quiet: bool = False
     """Leave standard output alone."""
+    catalogue_columns: Sequence[str] = ()
 
 
 def exit_code(results: Results, *, allow_known_failures: bool = False) -> int:
@@ -61,7 +62,7 @@ class Runner:
         """Whatever can be refused beforehand is refused here, before there is a folder."""
         self._selection, self._bench, self._options = selection, bench, options
         self._seed = draw_seed() if options.seed is None else options.seed
-        self._requirements = read_catalogue(options.catalogue)
+        self._requirements = read_catalogue(options.catalogue, options.catalogue_columns)
         self._inputs: dict[Path, InputKind] = dict.fromkeys(selection.files, "suite")
         self._inputs |= {options.bench_file: "bench", options.catalogue: "requirements"}
         self._git = provenance.Git()
@@ -178,6 +179,7 @@ class Runner:
             include=list(selection.include),
             exclude=list(selection.exclude),
             retries=options.retries,
+            catalogue_columns=list(options.catalogue_columns),
             bench=settings_without_secrets(
                 self._bench.file.model_dump(mode="json", exclude_unset=True)
             ),

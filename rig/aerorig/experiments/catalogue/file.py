@@ -3,7 +3,7 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -46,9 +46,10 @@ def find_catalogue(name_or_path: str | None) -> Path:
     return shipped.find("catalogue", given, shipped.FIXTURES / "requirements", ".toml")
 
 
-def read_catalogue(path: Path) -> list[Requirement]:
+def read_catalogue(path: Path, columns: Sequence[str] = ()) -> list[Requirement]:
     """Spacing and line breaks in a text don't count, so they can't make a result stale."""
-    entries = _toml_entries(path) if path.suffix.lower() == ".toml" else _csv_entries(path)
+    is_toml = path.suffix.lower() == ".toml"
+    entries = _toml_entries(path) if is_toml else _csv_entries(path, columns)
     found: dict[str, Requirement] = {}
     for place, entry in entries:
         name, text, source = map(_tidy, (entry.id, entry.text, entry.source))
@@ -74,10 +75,12 @@ def _toml_entries(path: Path) -> _Entries:
         yield partial(source.place, keys), source.validate(_Entry, fields, keys)
 
 
-def _csv_entries(path: Path) -> _Entries:
+def _csv_entries(path: Path, named: Sequence[str]) -> _Entries:
+    pairs = (each.partition("=") for each in named)
+    known = _HEADINGS | {field: tuple(_headings([name])) for field, _, name in pairs}
     lines = io.StringIO(read_text(path, save_as="CSV UTF-8")).readlines()
-    above, delimiter, headings = _find_header(path, lines)
-    columns = _columns(headings)
+    above, delimiter, headings = _find_header(path, lines, known)
+    columns = _columns(headings, known)
     rows = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in rows:
@@ -96,12 +99,12 @@ def _csv_entries(path: Path) -> _Entries:
         ) from None
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+def _find_header(path: Path, lines: list[str], known: dict[str, Any]) -> tuple[int, str, list[str]]:
     """Pass over titles. The header also shows which delimiter the file has."""
     for number, line in enumerate(lines, 1):
         for delimiter in _DELIMITERS:
             headings = _headings(line.split(delimiter))
-            if {"id", "text"} <= _columns(headings).keys():
+            if {"id", "text"} <= _columns(headings, known).keys():
                 return number, delimiter, headings
     raise UsageError(
         f"{path} has no header row with the columns id and text; a catalogue is CSV or .toml"
@@ -115,9 +118,9 @@ def _headings(row: list[str]) -> list[str]:
     return headings
 
 
-def _columns(headings: list[str]) -> dict[str, int]:
+def _columns(headings: list[str], known: dict[str, Any]) -> dict[str, int]:
     return {
         field: headings.index(present[0])
-        for field, names in _HEADINGS.items()
+        for field, names in known.items()
         if (present := [name for name in names if name in headings])
     }

@@ -1,0 +1,1 @@
+"""Catalogues of requirements, as users keep them. `file` reads any of them."""
