@@ -81,6 +81,7 @@ def campaign(
         print(f"Some configurations were {reason}", file=sys.stderr)
     if faults := sum(row["bench_faults"] for row in summary):
         raise BenchError(f"a board hung or crashed in {faults:,} of the runs; runs.csv says how")
+    raise typer.Exit(0 if completed else 1)
 
 
 @contextmanager

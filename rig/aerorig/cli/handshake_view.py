@@ -98,7 +98,7 @@ def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
             ("Headers", f"{r.header_bytes:,} bytes of {r.headers} IPv6 and UDP headers"),
             (
                 "On air",
-                f"{r.air_s:.3f} s in {r.bursts} bursts; of {r.frames} frames {r.frames_lost} "
+                f"{r.air_s:.3f} s; {r.bursts} bursts; of {r.frames} frames {r.frames_lost} "
                 f"lost; {r.frames_resent} resent by the link",
             ),
         ]
@@ -150,6 +150,9 @@ def _security(r: HandshakeResult) -> list[tuple[str, str]]:
     rows = []
     if r.handshake:
         rows.append(("Handshake", ", ".join([r.handshake, *r.shortcuts])))
+    if r.security_tier:
+        level = f", level {r.security_level}" if r.security_level else ""
+        rows.append(("Security", r.security_tier + level))
     if r.forward_secrecy is not None:
         rows.append(("Forward secrecy", "yes" if r.forward_secrecy else "no"))
     if r.server_authentication:

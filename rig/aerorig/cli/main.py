@@ -28,6 +28,7 @@ from aerorig.cli import (
     speed,
     verify,
 )
+from aerorig.cli.pipes import outlast_readers
 from aerorig.errors import BenchError, UsageError
 from aerorig.evidence.errors import EvidenceError
 
@@ -78,6 +79,7 @@ def _root(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    outlast_readers()
     try:
         app()
     except (UsageError, InputError, EvidenceError) as error:

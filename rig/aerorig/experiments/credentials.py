@@ -56,7 +56,7 @@ def obtain(workshop: Agent, profile: Profile, side: Side, unix_time: int) -> Cre
     certificate, key = profile.own_files(side)
     if certificate and key:
         assert profile.trust
-        host_name = profile.server_name if side == "server" else None
+        host_name = profile.server_name or HOST_NAMES[side] if side == "server" else None
         lists = [read_bytes(profile.revocation_list)] if profile.revocation_list else []
         own = read(workshop, certificate, key, profile.trust)
         return replace(own, host_name=host_name, revocation_lists=lists)

@@ -14,7 +14,7 @@ _KEX_OF_DTLS_12 = "P-384"
 """A KEM in DTLS 1.2 is the agent's private format, so the usual default would never do."""
 
 _SETTINGS_OF: dict[Side, set[str]] = {
-    "client": {"client_mtu", "client_dtls", "client_kex", "offer", "timer"},
+    "client": {"client_mtu", "client_dtls", "client_kex", "offer", "timer", "check_server_name"},
     "server": {"server_mtu", "server_dtls", "server_kex", "cookie", "ticket", "timer"},
 }
 _CHAIN_SETTINGS = {"chain_length", "send", "minimal_certificates"}

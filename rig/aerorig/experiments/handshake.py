@@ -16,6 +16,7 @@ from aerorig.experiments.faults.defects import recognise
 from aerorig.experiments.faults.proof import outcomes
 from aerorig.experiments.foreign_profile import unapplied
 from aerorig.experiments.result import HandshakeResult
+from aerorig.experiments.security import rate_security
 from aerorig.experiments.session import Session
 from aerorig.experiments.shortcuts.findings import Findings, FirstContact
 from aerorig.experiments.time_split import split_time
@@ -47,6 +48,8 @@ def _measure(session: Session) -> HandshakeResult:
     error = next(find_faults(session, wire, agreed, findings, stop), None)
     if error and session.reconnection:
         error = f"first contact: {error}"
+    if error and "hostname mismatch" in error and _expects_default_name(session):
+        error += "; give the profile the certificate's `server_name`, or check_server_name = false"
     defect = next(recognise(session, wire), None) if error else None
     if defect:
         error = f"{error}; this is {defect}"
@@ -59,6 +62,8 @@ def _measure(session: Session) -> HandshakeResult:
     not_reached = sorted(n for n in setup.drop if n > session.injector.handshake_datagrams)
     warnings = [*session.plan.substitutions, *session.sides.warnings, *timer_warning]
     warnings += _target_notes(session)
+    security = rate_security(session, wire, agreed)
+    warnings += security.warnings
     warnings += unapplied(setup.profile, session.bench.file)
     warnings += _unapplied_loss(setup.link)
     if lacks_keys(session, wire):
@@ -86,6 +91,7 @@ def _measure(session: Session) -> HandshakeResult:
         known_defect=defect and defect.reference,
         **asdict(agreed),
         **findings.fields({"server": agreed.cert, "client": agreed.client_cert}, ok=error is None),
+        **security.fields(ok=error is None),
         **asdict(datagrams),
         **_conditions(session),
         **_times(session, datagrams, ok=error is None),
@@ -94,6 +100,11 @@ def _measure(session: Session) -> HandshakeResult:
     result.emulated_times = list(filter(result.is_emulated, HandshakeResult.model_fields))
     record.add(Measured(result=result.model_dump(mode="json")))
     return result
+
+
+def _expects_default_name(session: Session) -> bool:
+    profile = session.plan.profile
+    return profile.server_certificate is not None and profile.server_name is None
 
 
 def _blame_timer(session: Session, early_expiries: int, resent_bytes: int | None) -> list[str]:
@@ -179,6 +190,8 @@ def _times(session: Session, datagrams: DatagramCounts, ok: bool) -> dict[str, A
         if not (session.live or session.setup.cpu_on_clock):
             total_s += sum(each.cpu_s for each in costs.values())
     fields: dict[str, Any] = {"setup_s": setup_s, "link_s": link_s, "total_s": total_s, **split}
+    if setup_s is not None and total_s is not None:
+        fields["wait_s"] = setup_s + total_s
     for side, each in costs.items():
         fields |= {f"{side}_{name}": value for name, value in asdict(each).items()}
     rounded = {name: value and round(value, 6) for name, value in fields.items()}

@@ -55,6 +55,7 @@ class Plan:
             own = None
         in_use = (name for each in self.credentials.values() for name in each.signed_with)
         stock_offer = profile.offer == "stock" and side == "client"
+        checks_name = side == "server" or profile.check_server_name
         fields: dict[str, Any] = {
             "role": side,
             "dtls": profile.dtls_of(side),
@@ -66,7 +67,7 @@ class Plan:
             "key": own.key if own else None,
             "trust": peers.peer_trusts if peers else [],
             "verify_peer": peers is not None,
-            "peer_name": peers.host_name if peers else None,
+            "peer_name": peers.host_name if peers and checks_name else None,
             "mtu": profile.mtu(side),
             "cookie": profile.cookie,
             "tickets": int(profile.sends_ticket),

@@ -90,6 +90,7 @@ class Profile(ShortcutOptions):
     trust: Path | None = None
     revocation_list: Path | None = None
     server_name: str | None = None
+    check_server_name: bool = True
     certificate_time: AwareDatetime | None = None
 
     @field_validator("server_name")
@@ -165,6 +166,12 @@ class Profile(ShortcutOptions):
         if side == "client":
             return self.client_certificate, self.client_key
         return self.server_certificate, self.server_key
+
+    @property
+    def public_files(self) -> list[Path]:
+        """The user's own certificates and revocation lists."""
+        files = (self.server_certificate, self.client_certificate, self.trust, self.revocation_list)
+        return [file for file in files if file]
 
     @property
     def authenticated(self) -> tuple[Side, ...]:

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from aerorig.evidence.events import SIDES
 
+_WITH_CPU = {"total_s", "wait_s"}
 _NO_CPU_TIME = {"setup_s", "air_s", "tx_lead_s", "client_timer_s", "server_timer_s"}
 
 HandshakeKind = Literal["full", "resumed", "psk", "none"]
@@ -67,6 +68,9 @@ class HandshakeResult(BaseModel):
     forward_secrecy: bool | None = None
     server_authentication: str | None = None
     client_authentication: str | None = None
+    security_tier: str | None = None
+    security_level: int | None = None
+    security_weakness: list[str] = []
     first_contact_link: str | None = None
     first_contact_s: float | None = None
     first_contact_bytes: int | None = None
@@ -103,6 +107,7 @@ class HandshakeResult(BaseModel):
     client_cpu_s: float | None
     server_cpu_s: float | None
     total_s: float | None
+    wait_s: float | None = None
     client_peak_heap_bytes: int | None
     server_peak_heap_bytes: int | None
     client_peak_stack_bytes: int | None
@@ -114,4 +119,4 @@ class HandshakeResult(BaseModel):
         if field.endswith("_cpu_s"):
             return field.removesuffix("_cpu_s") in emulated
         on_clock = self.clock.endswith(("wall", "+cpu")) and field.endswith("_s")
-        return bool(emulated) and (field == "total_s" or (on_clock and field not in _NO_CPU_TIME))
+        return bool(emulated) and (field in _WITH_CPU or (on_clock and field not in _NO_CPU_TIME))

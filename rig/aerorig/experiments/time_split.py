@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from aerorig.evidence.air_time import takes_air_time
 from aerorig.evidence.events import (
     BurstSent,
     DatagramDelivered,
@@ -12,7 +13,6 @@ from aerorig.evidence.events import (
     FaultInjected,
 )
 from aerorig.evidence.log import RunRecord
-from aerorig.links.station import AIRCRAFT, GROUND
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,7 @@ class TimeSplit:
 
 def split_time(record: RunRecord, from_s: float, until_s: float, resent_share: float) -> TimeSplit:
     """`resent_share` is the part of the handshake's bytes that DTLS had sent before."""
-    bursts = [
-        burst
-        for burst in record.of(BurstSent)
-        if burst.station in (AIRCRAFT, GROUND) and not burst.labels[0].startswith("squitter")
-    ]
+    bursts = list(filter(takes_air_time, record.of(BurstSent)))
     on_air_s = _covered_s(((b.start_s, b.end_s) for b in bursts), from_s, until_s)
     again_s = sum(
         _covered_s([(b.start_s, b.end_s)], from_s, until_s)

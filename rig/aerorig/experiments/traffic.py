@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass
 
+from aerorig.evidence.air_time import air_time_s
 from aerorig.evidence.events import (
     BurstHeard,
     BurstSent,
@@ -97,5 +98,5 @@ def count_bursts(record: RunRecord, from_s: float, until_s: float) -> BurstCount
         frames=sum(len(burst.frames) for burst in bursts),
         frames_lost=sum(max(0, len(burst.frames) - heard[burst.burst]) for burst in bursts),
         frames_resent=sum(burst.resent_frames for burst in bursts),
-        air_s=round(sum(burst.end_s - burst.start_s for burst in bursts), 6),
+        air_s=air_time_s(bursts),
     )

@@ -13,7 +13,7 @@ _HIDDEN_BY_DTLS_13 = (
     *("cert", "client_cert", "server_authentication", "client_authentication"),
     *("client_bytes", "server_bytes", "total_bytes", "header_bytes"),
     *("datagrams", "largest_datagram", "datagrams_lost", "transcript_sha256", "link_s", "total_s"),
-    *("bursts", "frames", "frames_lost", "frames_resent", "air_s"),
+    *("bursts", "frames", "frames_lost", "frames_resent", "air_s", "wait_s"),
 )
 """It hides each record's type, and so where the handshake ends and the data begins."""
 

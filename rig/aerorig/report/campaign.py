@@ -5,12 +5,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from aerorig.evidence.labels import CLOCKS, MODES, PLACES, least
 from aerorig.evidence.target_words import hash_words, machine_words
 from aerorig.report.campaign_plots import plots
 from aerorig.report.campaign_rows import Row, name_configurations, ranked
 from aerorig.report.pages import render
 
-_PARTS = {"sending": "Air time", "waiting": "Waiting", "resending": "Resends", "cpu": "CPU"}
+_PARTS = {
+    "setup": "Set-up or logon",
+    "sending": "Air time",
+    "waiting": "Waiting",
+    "resending": "Resends",
+    "cpu": "CPU",
+}
+_LABELS = {"mode": MODES, "client_runs_on": PLACES, "server_runs_on": PLACES, "clock": CLOCKS}
 
 
 def write_campaign_report(
@@ -32,6 +40,7 @@ def write_campaign_report(
         skipped=[row for row in named if row["skipped"]],
         machine_words=machine_words,
         hash_words=hash_words,
+        label={name: least((row[name] for row in rows), order) for name, order in _LABELS.items()},
         links=links,
         plots=plots(rows),
         part_names=_PARTS,
@@ -49,13 +58,13 @@ def summary_as_json(row: Row) -> Row:
 
 def _parts(row: Row) -> dict[str, float]:
     """Split the mean time of the completed runs. On the wall clock, waiting holds the CPU time."""
-    if not row["completed"]:
+    if row["mean_sending_s"] is None:
         return {}
     parts = {name: row[f"mean_{name}_s"] or 0.0 for name in ("sending", "waiting", "resending")}
     cpu_s = (row["mean_client_cpu_s"] or 0.0) + (row["mean_server_cpu_s"] or 0.0)
     if row["clock"] != "simulated":
         parts["waiting"] = max(0.0, parts["waiting"] - cpu_s)
-    return parts | {"cpu": cpu_s}
+    return {"setup": row["mean_setup_s"], **parts, "cpu": cpu_s}
 
 
 def _seconds(value: float | None) -> str:

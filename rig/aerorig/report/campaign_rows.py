@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from aerorig.evidence.labels import TIERS
+
 Row = dict[str, Any]
 
 AXIS_PREFIX = "set_"
 """Keeps a column of what was asked for apart from the result's column of what happened."""
-TIERS = ("classical", "post-quantum certificates only", "post-quantum keys", "fully post-quantum")
-"""From weakest to strongest. Recorded traffic can be broken later, so keys count for more."""
 
 _SELF_EXPLAINING = ("link", "profile", "kex", "cert", "channel")
 _FINDINGS = ("met", "undecided", "missed")
@@ -59,13 +59,15 @@ def ranked(rows: Sequence[Row]) -> list[Row]:
         tier = TIERS.index(row["security_tier"]) if row["security_tier"] else -1
         finding = _FINDINGS.index(row["budget_nominal"]) if row["completed"] else len(_FINDINGS)
         weak, level = bool(row["security_weakness"]), row["security_level"] or 0
-        return finding, weak, not row["security_forward_secrecy"], -tier, -level, typical_s(row)
+        wait_s = typical_s(row, "wait")
+        return finding, weak, not row["security_forward_secrecy"], -tier, -level, wait_s
 
     return sorted(rows, key=place)
 
 
-def typical_s(row: Row) -> float:
-    """Give the median, or with too few runs for one the mean. A failed run makes that infinite."""
-    if row["total_median_s"] is not None:
-        return float(row["total_median_s"])
-    return float(row["mean_total_s"]) if row["completed"] == row["runs"] else math.inf
+def typical_s(row: Row, time: str = "total") -> float:
+    """Give the median, or else the mean, which a failed or untimed run makes infinite."""
+    if row[f"{time}_median_s"] is not None:
+        return float(row[f"{time}_median_s"])
+    all_timed = row["completed"] == row["runs"] and not row["untimed"]
+    return float(row[f"mean_{time}_s"]) if all_timed else math.inf

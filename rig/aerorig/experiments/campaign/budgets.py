@@ -1,9 +1,11 @@
 """Time budgets, and whether a configuration's runs show that it meets one."""
 
+import math
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from aerorig import shipped
+from aerorig.bench.link_settings import Link
 from aerorig.errors import UsageError
 from aerorig.experiments.campaign.statistics import percentile
 from aerorig.settings import Settings, unknown
@@ -31,6 +33,35 @@ def budget_for(link: str, chosen: dict[str, str]) -> Budget:
     if name not in budgets:
         raise UsageError(unknown("budget", name, budgets))
     return source.validate(Budget, budgets[name], [name])
+
+
+def best_case(link: Link) -> str:
+    """Say what makes a link kinder than a deployed one in service, if anything does."""
+    return "ideal equipment; a quiet channel"
+
+
+def against(budget: Budget, ordered_s: Sequence[float], runs: int, kinder: str) -> dict[str, Any]:
+    """Give the summary's columns. A best case can prove a miss, and nothing more.
+
+    The runs that are not in `ordered_s` took an unknown time, so they help neither finding.
+    """
+    untimed = runs - len(ordered_s)
+
+    def finding(fraction: float, limit_s: float) -> Finding:
+        if judge([*[0.0] * untimed, *ordered_s], fraction, limit_s) == "missed":
+            return "missed"
+        met = judge([*ordered_s, *[math.inf] * untimed], fraction, limit_s) == "met"
+        return "met" if met and not kinder else "undecided"
+
+    return {
+        "budget": budget.title,
+        "budget_best_case": kinder,
+        "budget_nominal_s": budget.nominal_s,
+        "budget_nominal": finding(0.95, budget.nominal_s),
+        "budget_expiry_s": budget.expiry_s,
+        "budget_expiry_share": budget.expiry_share,
+        "budget_expiry": finding(budget.expiry_share, budget.expiry_s),
+    }
 
 
 def judge(ordered_s: Sequence[float], fraction: float, limit_s: float) -> Finding:

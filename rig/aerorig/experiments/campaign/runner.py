@@ -4,19 +4,26 @@ import contextlib
 import os
 import platform
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import noise_of
 from aerorig.errors import ImpossibleError, UsageError
 from aerorig.evidence.keys import SigningKey
+from aerorig.evidence.redaction import settings_without_secrets
 from aerorig.evidence.seal import seal
-from aerorig.experiments.campaign import security, workers
-from aerorig.experiments.campaign.budgets import budget_for
+from aerorig.experiments.campaign import workers
+from aerorig.experiments.campaign.budgets import best_case, budget_for
 from aerorig.experiments.campaign.comparison import compare
 from aerorig.experiments.campaign.file import CampaignFile
-from aerorig.experiments.campaign.folder import MANIFEST_NAME, Manifest, check_same, open_journal
+from aerorig.experiments.campaign.folder import (
+    MANIFEST_NAME,
+    Manifest,
+    check_same,
+    file_hashes,
+    open_journal,
+)
 from aerorig.experiments.campaign.journal import Journal, Row
 from aerorig.experiments.campaign.matrix import Configuration, spread
 from aerorig.experiments.campaign.summary import summarise
@@ -59,7 +66,8 @@ class Campaign:
         except UsageError as error:
             raise source.error(error, ("budgets",)) from None
         profiles = {each.profile: each for each in self.configurations}
-        self._security = {profile: self._rate(each) for profile, each in profiles.items()}
+        for each in profiles.values():
+            self._check(each)
         self._sealing = any(each.contest for each in self.configurations)
         self.manifest = Manifest(
             name=file.name,
@@ -68,6 +76,10 @@ class Campaign:
             seed=seed,
             build=workers.describe_build(bench, sealing=self._sealing),
             bench=bench.describe(),
+            bench_settings=settings_without_secrets(
+                bench.file.model_dump(mode="json", exclude_unset=True)
+            ),
+            files=file_hashes(bench.file, profiles),
             host=f"{platform.machine()}, {os.cpu_count()} cores",
             configurations=[_in_full(each) for each in self.configurations],
         )
@@ -99,13 +111,12 @@ class Campaign:
         seal(folder, key)
         return summary
 
-    def _rate(self, configuration: Configuration) -> Row:
+    def _check(self, configuration: Configuration) -> None:
+        """What is well formed and can't work is no error here: its runs are listed as refused."""
+        file, profile = self.bench.file, configuration.profile
         try:
-            file, profile = self.bench.file, configuration.profile
-            plan = make_plan(self.bench.workshop, with_bench_defaults(profile, file), 0, file)
-            return asdict(security.rate(plan))
-        except ImpossibleError:
-            return dict.fromkeys(each.name for each in fields(security.Security))
+            with contextlib.suppress(ImpossibleError):
+                make_plan(self.bench.workshop, with_bench_defaults(profile, file), 0, file)
         except UsageError as error:
             raise configuration.grid.blame(error, configuration.axes) from None
 
@@ -148,7 +159,7 @@ class Campaign:
 
     def _summarise(self, each: Configuration, journal: Journal) -> Row:
         rows = (row for _, row in journal.rows(each.number))
-        figures = summarise(rows, self._budgets[each.link.name])
+        figures = summarise(rows, self._budgets[each.link.name], best_case(each.link))
         if self._sealing:
             rows = (row for _, row in journal.rows(each.number))
             figures |= break_even.summarise_contest(rows, each.contest)
@@ -157,7 +168,6 @@ class Campaign:
         return {
             "link": each.link.name,
             **noise_of(each.link),
-            **{f"security_{name}": value for name, value in self._security[each.profile].items()},
             "gives_up": each.notes.gives_up,
             **figures,
             **compare(each, with_thesis, catalogue, figures["mean_total_bytes"]),

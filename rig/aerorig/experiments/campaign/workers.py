@@ -25,10 +25,12 @@ from aerorig.experiments.partition.break_even import Contest, measure_contest
 from aerorig.experiments.recovery import Recovery
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
+from aerorig.experiments.testrun.provenance import rig_sha256
 
 _QUEUED_PER_WORKER = 4
 _CONNECT_TIMEOUT_S = 10
 _kept = threading.local()
+_source_sha256 = cache(rig_sha256)
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ def describe_build(bench: Bench, *, sealing: bool = False) -> dict[str, Any]:
     }
     for side in SIDES if sealing else ():
         programs |= {f"{side}_{role}": sha for role, sha in bench.supervisor(side).sha256.items()}
+    programs["rig_sha256"] = _source_sha256()
     return programs | {key: described[key] for key in ("aerorig", "gnuradio", "modems_sha256")}
 
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from pydantic import Field
 
+from aerorig.evidence.air_time import air_time_s
 from aerorig.evidence.events import HandshakeStarted, Side
 from aerorig.evidence.log import EventLog
 from aerorig.experiments.handshake import measure_handshake
-from aerorig.experiments.partition.air_time import air_time_s, settle
 from aerorig.experiments.partition.exchange import Exchange
 from aerorig.experiments.partition.module import start_modules
+from aerorig.experiments.partition.settling import settle
 from aerorig.experiments.partition.suites import (
     LONGEST_PLAINTEXT_BYTES,
     Mode,

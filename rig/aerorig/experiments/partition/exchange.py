@@ -11,6 +11,7 @@ from aerorig.bench.bench import Bench
 from aerorig.bench.datalink import addresses
 from aerorig.bench.link_settings import Link
 from aerorig.errors import UsageError
+from aerorig.evidence.air_time import air_time_s
 from aerorig.evidence.events import (
     DatagramDelivered,
     MessageReceived,
@@ -22,9 +23,9 @@ from aerorig.evidence.events import (
     other,
 )
 from aerorig.evidence.log import EventLog
-from aerorig.experiments.partition.air_time import air_time_s, settle
 from aerorig.experiments.partition.datagrams import DEFAULT_MTU, joined
 from aerorig.experiments.partition.module import Application, ApplicationError, Module, Opening
+from aerorig.experiments.partition.settling import settle
 from aerorig.experiments.partition.suites import LONGEST_PLAINTEXT_BYTES
 from aerorig.experiments.profile import LARGEST_MTU, LEAST_MTU
 from aerorig.schedule.scheduler import Scheduler
