@@ -6,12 +6,17 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 InputKind = Literal["suite", "import", "profile", "bench", "requirements"]
+Party = Literal["client", "server", "link", "rig"]
+"""Whose behaviour a check or a test can judge."""
 
 
 class Requirement(BaseModel):
     id: str
     text: str
     source: str | None = Field(default=None, description="Where the requirement comes from.")
+    shipped_tests: list[str] = Field(
+        default=[], description="The ids of the shipped tests that the catalogue maps to it."
+    )
 
     @property
     def text_sha256(self) -> str:
