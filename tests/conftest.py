@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,22 @@ from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.profile import load_profile
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
+
+
+@pytest.fixture(scope="session", autouse=True)
+def users_folder(tmp_path_factory):
+    """Keeps the tests from the keys of whoever runs them."""
+    folder = tmp_path_factory.mktemp("config")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(folder))
+        yield folder / "aerorig"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """A folder of what the first release wrote. tests/stored/README.md lists it."""
+    shutil.unpack_archive(Path(__file__).parent / "stored/version-1.tar.xz", tmp_path / "stored")
+    return tmp_path / "stored"
 
 
 @pytest.fixture(scope="session")
