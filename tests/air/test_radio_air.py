@@ -87,7 +87,7 @@ def test_a_slot_that_the_host_missed_is_a_bench_fault_on_radios():
     station, record, scheduler = mock.Mock(), mock.Mock(), mock.Mock()
     station.poll.return_value = [Notice("slot missed", {"slot": 3, "late_s": 0.6})]
     record.start.mode = "radio"
-    RadioStation("ground", station, mock.Mock(), scheduler, record, [], mock.Mock()).connect()
+    RadioStation("ground", station, mock.Mock(), scheduler, record, [], None, None).connect()
     _, poll = scheduler.call_at.call_args.args
     with pytest.raises(BenchError, match="the ground missed a slot"):
         poll()

@@ -1,6 +1,7 @@
 """The air without radios: bursts become samples, cross the channel model and are received."""
 
 import itertools
+from collections import OrderedDict
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 SENSE_S = 0.001
 """How long a receiver takes to notice that a signal has come or gone."""
+BURSTS_KEPT = 4096
+"""How many of the latest bursts `excerpt` can render again. The largest handshakes have fewer."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class LoopbackAir:
         self._signals_sensed: dict[str, int] = {}
         self._unreceived: list[_Signal] = []
         self._receptions = itertools.count()
-        self._scenes: dict[tuple[str, float, float], dict[str, Any]] = {}
+        self._scenes: OrderedDict[tuple[str, float, float], dict[str, Any]] = OrderedDict()
 
     def attach(self, station: str, listener: Listener) -> None:
         self._listeners[station] = listener
@@ -111,7 +114,11 @@ class LoopbackAir:
             "blanked": [(s.start_s, s.end_s) for s in signals if s.station == station]
             + [cut for s in signals for cut in self.fades.outages(*self._on_arrival(s))],
         }
-        self._scenes |= {(station, s.start_s, s.end_s): scene for s in signals}
+        for each in signals:
+            if each.station != station and self._listeners[each.station].decodes:
+                self._scenes[station, each.start_s, each.end_s] = scene
+        while len(self._scenes) > BURSTS_KEPT:
+            self._scenes.popitem(last=False)
         frames = self._modem.carry(**scene)
         for _, of_one_burst in itertools.groupby(frames, lambda frame: frame.time_s):
             self._listeners[station].heard(list(of_one_burst))

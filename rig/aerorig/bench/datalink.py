@@ -2,8 +2,10 @@
 
 import ipaddress
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from aerorig.bench.link_settings import Link
@@ -17,9 +19,10 @@ from aerorig.evidence.events import (
     other,
 )
 from aerorig.evidence.log import RunRecord
-from aerorig.links.headers import DTLS_PORT, HEADER_BYTES, Route
+from aerorig.links.headers import DTLS_PORT, HEADER_BYTES, HeaderForm, Route
 from aerorig.links.loss import Loss
 from aerorig.links.station import AIRCRAFT, GROUND
+from aerorig.schedule.scheduler import Scheduler
 from aerorig.seeds import derive_seed
 
 STATION_OF: dict[Side, str] = {"client": AIRCRAFT, "server": GROUND}
@@ -50,19 +53,33 @@ class Handling:
 UNTOUCHED = Handling()
 
 
-class DataLink(ABC):
-    """Numbers and logs datagrams, gives them their headers, and loses those that it should."""
+@dataclass(frozen=True)
+class Packet:
+    """A datagram on the link, behind its headers."""
 
-    def __init__(self, link: Link, record: RunRecord, seed: int) -> None:
+    sender: Side
+    number: int
+    octets: bytes
+    header_bytes: int
+
+
+class DataLink(ABC):
+    """Numbers and logs datagrams, gives them headers, and delays and loses them beyond the link."""
+
+    def __init__(self, link: Link, scheduler: Scheduler, record: RunRecord, seed: int) -> None:
         self.settings = link
         self.receivers: dict[Side, Callable[[bytes], None]] = {}
         """Who is given each side's datagrams."""
         self.on_arrival: Callable[[Side, int, bytes | None], None] = self._hand_to_receiver
         """Is given each datagram's sender, its number, and its payload unless that was lost."""
         self.datagrams_in_transit = 0
+        self._scheduler = scheduler
         self._record = record
         self._datagrams = 0
-        self._held: dict[int, DatagramSent] = {}
+        self._held: dict[int, tuple[DatagramSent, HeaderForm]] = {}
+        self._packets_of_flow: Counter[Route] = Counter()
+        self._processing = Random(derive_seed(seed, "processing"))
+        self._processed_s = dict.fromkeys(SIDES, 0.0)
         self._loss = {
             side: Loss(link.loss, link.loss_run, Random(derive_seed(seed, "loss", side)))
             for side in SIDES
@@ -94,11 +111,14 @@ class DataLink(ABC):
     ) -> int:
         """Take a datagram, and give its number."""
         self._datagrams += 1
+        route = self._route(sender, flow)
+        form = self.settings.header_form(self._packets_of_flow[route])
+        self._packets_of_flow[route] += not handling.drop
         sent = DatagramSent(
             datagram=self._datagrams,
             sender=sender,
             payload=payload,
-            header_bytes=0 if handling.drop else HEADER_BYTES[self.settings.headers],
+            header_bytes=0 if handling.drop else HEADER_BYTES[form],
             dropped=handling.drop,
             flow=flow,
             altered=handling.altered,
@@ -107,37 +127,58 @@ class DataLink(ABC):
         )
         self._record.add(sent)
         if handling.hold:
-            self._held[sent.datagram] = sent
+            self._held[sent.datagram] = sent, form
         elif not handling.drop:
-            self._launch(sent)
+            self._launch(sent, form)
         return sent.datagram
 
     def release(self, number: int) -> None:
         """Put a datagram that was held on the link."""
         self._record.add(DatagramReleased(datagram=number))
-        self._launch(self._held.pop(number))
+        self._launch(*self._held.pop(number))
 
-    def _launch(self, sent: DatagramSent) -> None:
-        sender = sent.sender
-        ends = (self._record.start.address(side, sent.flow) for side in (sender, other(sender)))
-        packet = Route(*ends).packet(sent.on_link, self.settings.headers, sent.datagram)
+    def _route(self, sender: Side, flow: int) -> Route:
+        return Route(*(self._record.start.address(side, flow) for side in (sender, other(sender))))
+
+    def _launch(self, sent: DatagramSent, form: HeaderForm) -> None:
+        octets = self._route(sent.sender, sent.flow).packet(sent.on_link, form, sent.datagram)
+        packet = Packet(sent.sender, sent.datagram, octets, sent.header_bytes)
         self.datagrams_in_transit += 1
-        self._carry(sender, sent.datagram, packet)
+        network_s = self.settings.ground_delay_s if sent.sender == "server" else 0.0
+        if network_s:
+            self._scheduler.call_at(self._scheduler.now_s + network_s, partial(self._carry, packet))
+        else:
+            self._carry(packet)
 
     @abstractmethod
-    def _carry(self, sender: Side, number: int, packet: bytes) -> None:
-        """Take a packet to the other side, and call `_arrived` there."""
+    def _carry(self, packet: Packet) -> None:
+        """Take a packet to the other station, and call `_arrived` there, or else `_lose`."""
 
-    def _arrived(
-        self, sender: Side, number: int, packet: bytes, *, intact: bool = True, fragments: int = 1
-    ) -> None:
-        self.datagrams_in_transit -= 1
-        if sum(self._loss[sender].next_is_lost() for _ in range(fragments)):
-            self._record.add(DatagramLost(datagram=number))
-            self.on_arrival(sender, number, None)
+    def _arrived(self, packet: Packet, octets: bytes, *, fragments: int = 1) -> None:
+        """Take the octets that came out of the link. Processing keeps packets in their order."""
+        receiver, link = other(packet.sender), self.settings
+        deliver = partial(self._deliver, packet, octets, fragments)
+        longest_s = 2 * link.processing_s(STATION_OF[receiver])
+        network_s = link.ground_delay_s if receiver == "server" else 0.0
+        if not (longest_s or network_s):
+            deliver()
             return
-        self._record.add(DatagramDelivered(datagram=number, intact=intact))
-        self.on_arrival(sender, number, packet[HEADER_BYTES[self.settings.headers] :])
+        due_s = self._scheduler.now_s + network_s + self._processing.uniform(0, longest_s)
+        self._processed_s[receiver] = max(self._processed_s[receiver], due_s)
+        self._scheduler.call_at(self._processed_s[receiver], deliver)
+
+    def _deliver(self, packet: Packet, octets: bytes, fragments: int) -> None:
+        if sum(self._loss[packet.sender].next_is_lost() for _ in range(fragments)):
+            self._lose(packet)
+            return
+        self.datagrams_in_transit -= 1
+        self._record.add(DatagramDelivered(datagram=packet.number, intact=octets == packet.octets))
+        self.on_arrival(packet.sender, packet.number, octets[packet.header_bytes :])
+
+    def _lose(self, packet: Packet) -> None:
+        self.datagrams_in_transit -= 1
+        self._record.add(DatagramLost(datagram=packet.number))
+        self.on_arrival(packet.sender, packet.number, None)
 
     def _hand_to_receiver(self, sender: Side, _: int, payload: bytes | None) -> None:
         if payload is not None:

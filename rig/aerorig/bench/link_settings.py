@@ -1,16 +1,20 @@
-"""A link's settings: the conditions on its channel, and its link layer's parameters."""
+"""A link's settings: its presets, its channel, and its link layer's parameters."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from aeromodem.fading import PRESETS
 from aerorig.air.loopback import Propagation
+from aerorig.bench.presets import CHOICES, preset_name, preset_values
 from aerorig.errors import UsageError
 from aerorig.links.headers import HeaderForm
 from aerorig.links.hfdl.layer import HfdlLayer
 from aerorig.links.packet import FASTEST_RATE, PacketLayer
+from aerorig.links.station import AIRCRAFT
 from aerorig.links.vdl2.layer import Vdl2Layer
 from aerorig.settings import Settings, amend, unknown
 
@@ -18,17 +22,50 @@ NO_FADING = "awgn"
 VHF_BIT_RATE = 31_500
 
 
-class Conditions(Settings):
+class LinkSettings(Settings):
     """What any link can be given."""
 
     name: ClassVar[str]
 
-    headers: HeaderForm = "full"
+    equipment: str = "deployed"
+    conditions: str = "quiet"
+    headers: Literal["full", "compressed"] = "full"
+    context_packets: int = Field(0, ge=0, le=100)
+    """How many of a flow's first packets set up the context that compressed headers need."""
+    aircraft_processing_s: float = Field(0.0, ge=0, le=60)
+    """The mean time from a packet's arrival until DTLS has it. Each takes 0 to twice as long."""
+    ground_processing_s: float = Field(0.0, ge=0, le=60)
+    ground_delay_s: float = Field(0.0, ge=0, le=60)
+    """One way, between the ground station and the server."""
+    timer_factor: float = Field(1.0, ge=1, le=100)
+    """Stretches the link's DTLS timer, for a channel on which the link layer resends much."""
     tx_lead_s: float = Field(0.0, ge=0, le=1)
+    load: float = Field(0.0, ge=0, lt=1)
+    """The share of the link that other traffic takes."""
     loss: float = Field(0.0, ge=0, lt=1)
     """The share of datagrams that are lost at random, after they have crossed the link."""
     loss_run: float | None = Field(None, ge=1, le=10_000)
     """How many are lost in a row, on average. None makes each loss independent."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fill_from_presets(cls, given: Any, make: Callable[[Any], Self]) -> Self:
+        """A preset's values don't count as set, so a later change of preset replaces them."""
+        if not isinstance(given, dict):
+            return make(given)
+        values: dict[str, Any] = {}
+        for setting in CHOICES:
+            with suppress(ValueError):  # The field's own check names it.
+                name = preset_name(setting, given.get(setting, cls.model_fields[setting].default))
+                values |= preset_values(name, cls.name)
+        link = make(values | given)
+        link.model_fields_set.intersection_update(given)
+        return link
+
+    @field_validator(*CHOICES, mode="before")
+    @classmethod
+    def _known_preset(cls, given: object, info: ValidationInfo) -> str:
+        return preset_name(str(info.field_name), given)
 
     @model_validator(mode="after")
     def _runs_can_reach_the_loss(self) -> Self:
@@ -36,8 +73,46 @@ class Conditions(Settings):
             raise ValueError(f"a loss of {self.loss:g} needs a loss_run of {least:g} or more")
         return self
 
+    @property
+    def presets(self) -> dict[str, str]:
+        return {setting: getattr(self, setting) for setting in CHOICES}
 
-class RadioConditions(Conditions):
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """The settings that were given another value than their preset's."""
+        values = preset_values(self.equipment, self.name) | preset_values(
+            self.conditions, self.name
+        )
+        return {key: getattr(self, key) for key in values if getattr(self, key) != values[key]}
+
+    @property
+    def is_best_case(self) -> bool:
+        """Whether it is ideal or quiet, or single settings have eased operational conditions."""
+        if self.equipment == "ideal" or self.conditions == "quiet":
+            return True
+        preset = type(self)(conditions=self.conditions)
+        return any(mine < its for mine, its in zip(self._hardships, preset._hardships, strict=True))
+
+    @property
+    def _hardships(self) -> tuple[float, ...]:
+        """What makes the channel slow, each as a number that grows with it."""
+        return self.load, self.loss
+
+    @property
+    def loses_datagrams(self) -> bool:
+        """Whether a datagram can be lost while the link stays up."""
+        return self.loss > 0
+
+    def header_form(self, packets_before: int) -> HeaderForm:
+        """Give the form of a packet's headers, from its place in its flow."""
+        sets_up = self.headers == "compressed" and packets_before < self.context_packets
+        return "context" if sets_up else self.headers
+
+    def processing_s(self, station: str) -> float:
+        return self.aircraft_processing_s if station == AIRCRAFT else self.ground_processing_s
+
+
+class RadioConditions(LinkSettings):
     waveform: ClassVar[str]
     channels: ClassVar[tuple[str, ...]]
 
@@ -59,6 +134,12 @@ class RadioConditions(Conditions):
         if channel not in cls.channels:
             raise ValueError(unknown(f"{cls.name} channel", given, cls.channels))
         return channel
+
+    @property
+    def _hardships(self) -> tuple[float, ...]:
+        snr_db = self.propagation.snr_db
+        noise_db = -math.inf if snr_db is None else -snr_db
+        return *super()._hardships, noise_db, self.channel != NO_FADING
 
     @property
     def propagation(self) -> Propagation:
@@ -87,6 +168,10 @@ class VhfLink(RadioConditions, Vdl2Layer):
             raise ValueError(f"VHF has one rate, {VHF_BIT_RATE}; the others belong to the hf link")
         return VHF_BIT_RATE
 
+    @property
+    def loses_datagrams(self) -> bool:
+        return self.connectionless or super().loses_datagrams
+
 
 class HfLink(RadioConditions, HfdlLayer):
     name = "hf"
@@ -98,7 +183,7 @@ class HfLink(RadioConditions, HfdlLayer):
     """3,000 km by default. Past the limit, an aircraft's burst runs into the next slot."""
 
 
-class PacketLink(Conditions, PacketLayer):
+class PacketLink(LinkSettings, PacketLayer):
     name = "packet"
 
 

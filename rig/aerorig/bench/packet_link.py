@@ -3,9 +3,9 @@
 from functools import partial
 from random import Random
 
-from aerorig.bench.datalink import STATION_OF, DataLink
+from aerorig.bench.datalink import STATION_OF, DataLink, Packet
 from aerorig.bench.link_settings import PacketLink
-from aerorig.evidence.events import SIDES, BurstSent, Side
+from aerorig.evidence.events import SIDES, BurstSent
 from aerorig.evidence.log import RunRecord
 from aerorig.links.packet import Pipe
 from aerorig.schedule.scheduler import Scheduler
@@ -22,9 +22,8 @@ class PacketDataLink(DataLink):
     def __init__(
         self, link: PacketLink, scheduler: Scheduler, record: RunRecord, seed: int
     ) -> None:
-        super().__init__(link, record, seed)
+        super().__init__(link, scheduler, record, seed)
         self._link = link
-        self._scheduler = scheduler
         self._pipes = {
             side: Pipe(link, STATION_OF[side], Random(derive_seed(seed, side))) for side in SIDES
         }
@@ -32,9 +31,10 @@ class PacketDataLink(DataLink):
     def connect(self) -> None:
         return None
 
-    def _carry(self, sender: Side, number: int, packet: bytes) -> None:
+    def _carry(self, packet: Packet) -> None:
+        sender, number, size = packet.sender, packet.number, len(packet.octets)
         ready_s = self._scheduler.now_s + self._link.tx_lead_s
-        passage = self._pipes[sender].send(len(packet), ready_s)
+        passage = self._pipes[sender].send(size, ready_s)
         self._record.add(
             BurstSent(
                 burst=number,
@@ -48,6 +48,5 @@ class PacketDataLink(DataLink):
                 slots=None,
             )
         )
-        fragments = self._link.fragments(len(packet))
-        arrive = partial(self._arrived, sender, number, packet, fragments=fragments)
+        arrive = partial(self._arrived, packet, packet.octets, fragments=self._link.fragments(size))
         self._scheduler.call_at(passage.arrival_s, arrive)

@@ -1,33 +1,39 @@
 """A link whose packets cross a link layer, modems and the air."""
 
 from collections import deque
+from functools import partial
 
 from aerorig.air.medium import Air, Fade
-from aerorig.bench.datalink import STATION_OF, DataLink
-from aerorig.bench.link_settings import RadioLink
+from aerorig.bench.datalink import STATION_OF, DataLink, Packet
+from aerorig.bench.link_settings import RadioLink, VhfLink
 from aerorig.bench.radio_station import RadioStation
 from aerorig.errors import BenchError
-from aerorig.evidence.events import SIDES, BurstSent, ChannelFaded, Side
+from aerorig.evidence.events import BurstSent, ChannelFaded
 from aerorig.evidence.log import RunRecord
 from aerorig.links.station import AIRCRAFT, GROUND
 from aerorig.schedule.scheduler import Scheduler
 
 _BURSTS_REMEMBERED = 1000
 """Far more than can be sent between a burst's start and its reception."""
+_DECODED_WITHIN_S = 0.5
+"""A packet that won't be resent is lost if it hasn't arrived this long after its last burst."""
 
 
 class RadioDataLink(DataLink):
     def __init__(
         self, link: RadioLink, air: Air, scheduler: Scheduler, record: RunRecord, seed: int
     ) -> None:
-        super().__init__(link, record, seed)
+        super().__init__(link, scheduler, record, seed)
         self.air = air
-        self._scheduler = scheduler
         self._setup_limit_s = link.setup_bound_s(link.tx_lead_s)
-        self._in_transit: dict[Side, deque[tuple[int, bytes]]] = {side: deque() for side in SIDES}
+        self._connectionless = isinstance(link, VhfLink) and link.connectionless
+        self._in_transit: dict[str, deque[Packet]] = {AIRCRAFT: deque(), GROUND: deque()}
+        self._not_abandoned: dict[str, deque[Packet]] = {AIRCRAFT: deque(), GROUND: deque()}
         bursts: deque[BurstSent] = deque(maxlen=_BURSTS_REMEMBERED)
         self._stations = {
-            name: RadioStation(name, station, air, scheduler, record, bursts, self._delivered)
+            name: RadioStation(
+                name, station, air, scheduler, record, bursts, self._delivered, self._abandoned
+            )
             for name, station in link.stations(seed, link.tx_lead_s).items()
         }
         self._ends = [self._stations[AIRCRAFT], self._stations[GROUND]]
@@ -64,14 +70,29 @@ class RadioDataLink(DataLink):
         self._record.add(ChannelFaded(fault=fault, until_s=now_s + for_s, depth_db=depth_db))
         self.air.fades.append(Fade(now_s, now_s + for_s, depth_db))
 
-    def _carry(self, sender: Side, number: int, packet: bytes) -> None:
-        self._in_transit[sender].append((number, packet))
-        self._stations[STATION_OF[sender]].send(packet)
+    def _carry(self, packet: Packet) -> None:
+        sender = STATION_OF[packet.sender]
+        self._in_transit[sender].append(packet)
+        if self._connectionless:
+            self._not_abandoned[sender].append(packet)
+        self._stations[sender].send(packet.octets)
 
-    def _delivered(self, station: str, packet: bytes) -> None:
-        sender: Side = "server" if station == AIRCRAFT else "client"
-        waiting = self._in_transit[sender]
-        if not waiting or len(waiting[0][1]) != len(packet):
+    def _delivered(self, station: str, octets: bytes) -> None:
+        waiting = self._in_transit[GROUND if station == AIRCRAFT else AIRCRAFT]
+        if self._connectionless:
+            if not any(each.octets == octets for each in waiting):
+                return  # It fails its UDP checksum, or has been counted as lost.
+            while waiting[0].octets != octets:
+                self._lose(waiting.popleft())
+        if not waiting or len(waiting[0].octets) != len(octets):
             raise BenchError(f"the link layer gave the {station} a packet out of turn")
-        number, sent = waiting.popleft()
-        self._arrived(sender, number, packet, intact=packet == sent)
+        self._arrived(waiting.popleft(), octets)
+
+    def _abandoned(self, station: str, burst_end_s: float) -> None:
+        give_up = partial(self._give_up, station, self._not_abandoned[station].popleft())
+        self._scheduler.call_at(burst_end_s + _DECODED_WITHIN_S, give_up)
+
+    def _give_up(self, station: str, packet: Packet) -> None:
+        waiting = self._in_transit[station]
+        if waiting and waiting[0] is packet:
+            self._lose(waiting.popleft())

@@ -34,8 +34,12 @@ class RadioStation:
         record: RunRecord,
         bursts: deque[BurstSent],
         deliver: Callable[[str, bytes], None],
+        abandon: Callable[[str, float], None],
     ) -> None:
-        """`bursts` holds the latest that were sent on this air, which its stations share."""
+        """`bursts` holds the latest that were sent on this air, which its stations share.
+
+        `abandon` is told when the last burst ends of each packet that won't be resent.
+        """
         self.name = name
         self.decodes = name in (AIRCRAFT, GROUND)
         self.up = False
@@ -46,6 +50,7 @@ class RadioStation:
         self._record = record
         self._bursts = bursts
         self._deliver = deliver
+        self._abandon = abandon
         self._alarm = Alarm(scheduler, self._poll)
         air.attach(name, self)
 
@@ -120,6 +125,8 @@ class RadioStation:
         )
         self._bursts.append(sent)
         self._record.add(sent)
+        for _ in range(transmit.packets_abandoned):
+            self._abandon(self.name, sent.end_s)
 
     def _burst_of(self, frame: Frame) -> int | None:
         """Find which burst a frame came from. Only the log uses this, never the link layer."""

@@ -26,6 +26,8 @@ def bridge(
     ],
     forward: Annotated[str, Option(metavar="[HOST:]PORT", help="Where the server listens.")],
     link: link_options.Name = "vhf",
+    equipment: link_options.Equipment = None,
+    conditions: link_options.Conditions = None,
     snr: link_options.Snr = None,
     implementation_loss: link_options.ImplementationLoss = None,
     channel: link_options.Channel = None,
@@ -48,11 +50,12 @@ def bridge(
 ) -> None:
     """Carry any program's UDP over a link, in real time, until Ctrl-C."""
     bench_file = load_bench(bench, clock="wall")
-    conditions = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
-    conditions |= {"implementation_loss_db": implementation_loss}
+    on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
+    on_link |= {"equipment": equipment, "conditions": conditions}
+    on_link |= {"implementation_loss_db": implementation_loss}
     setup = BridgeSetup(
         link_options.choose(
-            bench_file, link, link_option, **conditions, headers=headers, tx_lead_s=tx_lead
+            bench_file, link, link_option, **on_link, headers=headers, tx_lead_s=tx_lead
         ),
         _address("--listen", listen),
         _address("--forward", forward),
@@ -69,7 +72,8 @@ def bridge(
         with Recording(out and common.output_folder(out)) as recording:
             print(
                 f"Carrying UDP from {carrier.address} to {setup.forward} over {setup.link.name} "
-                f"({carrier.counts.mode}), seed {setup.seed}. Ctrl-C stops it.",
+                f"({carrier.counts.mode}), with {setup.link.equipment} equipment in "
+                f"{setup.link.conditions} conditions, seed {setup.seed}. Ctrl-C stops it.",
                 file=sys.stderr,
             )
             with counter_display(carrier.address, as_json) as show:

@@ -46,6 +46,8 @@ def handshake(
     dtls_option: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Any key of a profile. Repeatable.")
     ] = None,
+    equipment: link_options.Equipment = None,
+    conditions: link_options.Conditions = None,
     snr: link_options.Snr = None,
     implementation_loss: link_options.ImplementationLoss = None,
     channel: link_options.Channel = None,
@@ -78,6 +80,7 @@ def handshake(
     bench_file = load_bench(bench, clock)
     on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
     on_link |= {"headers": headers, "tx_lead_s": tx_lead}
+    on_link |= {"equipment": equipment, "conditions": conditions}
     on_link |= {"implementation_loss_db": implementation_loss}
     in_dtls = {"dtls": dtls, "kex": kex, "cert": cert, "mutual": mutual, "timer": timer, "mtu": mtu}
     in_dtls |= {

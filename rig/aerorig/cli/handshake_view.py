@@ -1,5 +1,6 @@
 """How handshakes look on a terminal."""
 
+import json
 import statistics
 from collections.abc import Sequence
 
@@ -75,8 +76,11 @@ def _heading(result: HandshakeResult) -> str:
     loss = f", {100 * result.loss:g} % of datagrams lost" if result.loss else ""
     rate = "an adaptive rate" if isinstance(result.rate, str) else f"{result.rate:,} bit/s"
     load = f", {result.load:.0%} other traffic" if result.load else ""
+    changes = ", ".join(f"{key}={json.dumps(value)}" for key, value in result.overrides.items())
     return (
         f"{result.link.upper()} at {rate}{channel}{load}{loss}; seed {result.seed}\n"
+        f"Equipment: {result.equipment}; conditions: {result.conditions}"
+        f"{changes and f'; but with {changes}'}\n"
         f"Mode: {result.mode}, on the {result.clock} clock; "
         f"client {result.client_runs_on}, server {result.server_runs_on}"
     )

@@ -9,6 +9,17 @@ from aerorig.bench.link_settings import Link
 from aerorig.settings import assignments
 
 Name = Annotated[str, Option(help="vhf, hf, packet, satellite, iridium or ldacs.")]
+Equipment = Annotated[
+    str | None,
+    Option(metavar="deployed|ideal", help="As in service, or a best case [default: deployed]."),
+]
+Conditions = Annotated[
+    str | None,
+    Option(
+        metavar="quiet|operational",
+        help="A clean channel, or one with traffic and noise [default: quiet].",
+    ),
+]
 Snr = Annotated[
     float | None, Option(metavar="DB", help="Es/N0 on VHF, SNR in 3 kHz on HF [default: clean].")
 ]

@@ -63,6 +63,8 @@ def send(
     suite: Annotated[str, Option(metavar="NAME")] = "X25519MLKEM768MLDSA",
     mode: Annotated[str, Option(metavar="base|auth")] = "auth",
     link: link_options.Name = "vhf",
+    equipment: link_options.Equipment = None,
+    conditions: link_options.Conditions = None,
     snr: link_options.Snr = None,
     channel: link_options.Channel = None,
     rate: link_options.Rate = None,
@@ -83,8 +85,9 @@ def send(
     check_sizes(max(map(len, plaintexts)), mtu)
     all_opened = True
     with Bench(load_bench(bench), require_hardware=require_hardware) as rig:
+        on_link = {"snr_db": snr, "channel": channel, "rate": rate}
         chosen = link_options.choose(
-            rig.file, link, link_option, snr_db=snr, channel=channel, rate=rate
+            rig.file, link, link_option, **on_link, equipment=equipment, conditions=conditions
         )
         common.print_notices(rig.radios.announce(chosen.name))
         with Recording(out and common.output_folder(out)) as recording:

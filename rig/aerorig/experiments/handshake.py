@@ -145,6 +145,8 @@ def _conditions(session: Session) -> dict[str, Any]:
         "clock": start.clock,
         "bench": start.bench["name"],
         "link": link.name,
+        **link.presets,
+        "overrides": link.overrides,
         **link.model_dump(include=_LINK_FIELDS),
         **noise_of(link),
         "profile": plan.profile.name,

@@ -1,6 +1,6 @@
 """The result of a handshake. docs/handshakes.md explains each field."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -37,6 +37,10 @@ class HandshakeResult(BaseModel):
     server_known_answers: list[str] = []
 
     link: str
+    equipment: str
+    conditions: str
+    overrides: dict[str, Any]
+    """The settings that were given another value than those two presets have."""
     rate: int | str
     channel: str | None = None
     snr_db: float | None = None

@@ -206,7 +206,7 @@ class Session:
         """Send a message each way. DTLS doesn't resend data, so on a lossy link the rig does."""
         probes = {side: self.random_message(PROBE_BYTES) for side in self.messages.senders}
         arrived: dict[Side, Callable[[], bool]] = dict.fromkeys(probes, lambda: False)
-        for _ in range(_PROBE_TRIES if self.setup.link.loss else 1):
+        for _ in range(_PROBE_TRIES if self.setup.link.loses_datagrams else 1):
             for side, probe in probes.items():
                 if not arrived[side]() and not self.progress.failed:
                     arrived[side] = self.messages.send(side, probe)

@@ -61,9 +61,13 @@ def choose_timers(
             f"retransmission timer covers at most {LONGEST_TIMER_S:,} s; choose smaller keys or "
             "certificates, a larger MTU, or a faster link"
         )
+    margin *= link.timer_factor
     return {side: min(math.ceil(s * margin + 0.5), LONGEST_TIMER_S) for side, s in needed_s.items()}
 
 
 def _delivery_bound_s(sender: Side, sizes: list[int], link: Link) -> float:
-    packets = tuple(size + HEADER_BYTES[link.headers] for size in (*sizes, _SIGNATURE_SLACK_BYTES))
-    return link.delivery_bound_s(Flight(STATION_OF[sender], packets), link.tx_lead_s)
+    """Any flight may be its sender's first, whose compressed headers are larger."""
+    datagrams = enumerate((*sizes, _SIGNATURE_SLACK_BYTES))
+    packets = tuple(size + HEADER_BYTES[link.header_form(place)] for place, size in datagrams)
+    beyond_s = link.ground_delay_s + 2 * link.processing_s(STATION_OF[other(sender)])
+    return link.delivery_bound_s(Flight(STATION_OF[sender], packets), link.tx_lead_s) + beyond_s

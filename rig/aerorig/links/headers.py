@@ -8,9 +8,11 @@ from typing import Literal
 DTLS_PORT = 5914
 """`ipsdtls` in IANA's list of service names."""
 
-HeaderForm = Literal["full", "compressed"]
-HEADER_BYTES: dict[HeaderForm, int] = {"full": 48, "compressed": 4}
+HeaderForm = Literal["full", "context", "compressed"]
+"""A compressed flow starts with packets that set its context up."""
+HEADER_BYTES: dict[HeaderForm, int] = {"full": 48, "context": 51, "compressed": 4}
 _CONTEXT_ID = 0xE1
+_IR_WITH_DYNAMIC_CHAIN, _UDP_PROFILE = 0xFD, 2
 _VERSION_6 = 6 << 28
 _HOP_LIMIT = 64
 _UDP_HEADER_BYTES = 8
@@ -26,9 +28,8 @@ class Route:
     def packet(self, payload: bytes, form: HeaderForm, number: int) -> bytes:
         """Put the headers in front of the flow's `number`th datagram.
 
-        The compressed form has the size and the fields of ROHC's smallest UDP packet (RFC 3095,
-        UO-0): a context, a sequence number and the UDP checksum. Setting up that context is not
-        charged.
+        The other forms have the sizes and fields of ROHC's UDP packets (RFC 3095), with their
+        CRCs left at 0: IR, which sets a context up, and UO-0, the smallest.
         """
         (source, source_port), (destination, port) = self.source, self.destination
         hosts = b"".join(socket.inet_pton(socket.AF_INET6, each) for each in (source, destination))
@@ -37,6 +38,11 @@ class Route:
         checksum = _checksum(hosts + struct.pack(">2H", length, socket.IPPROTO_UDP) + udp + payload)
         if form == "compressed":
             return struct.pack(">BB", _CONTEXT_ID, number % 16 << 3) + checksum + payload
+        if form == "context":
+            start = bytes([_CONTEXT_ID, _IR_WITH_DYNAMIC_CHAIN, _UDP_PROFILE, 0])
+            static = struct.pack(">I", _VERSION_6 | socket.IPPROTO_UDP) + hosts + udp[:4]
+            dynamic = bytes([0, _HOP_LIMIT, 0]) + checksum + (number % 2**16).to_bytes(2)
+            return start + static + dynamic + payload
         ip = struct.pack(">IHBB", _VERSION_6, length, socket.IPPROTO_UDP, _HOP_LIMIT)
         return ip + hosts + udp + checksum + payload
 

@@ -22,6 +22,8 @@ class PacketLayer(BaseModel):
     """Bit/s from the aircraft."""
     rate_to_aircraft: int | None = Field(None, ge=10, le=FASTEST_RATE)
     """Bit/s the other way, if that differs."""
+    load: float = Field(0.0, ge=0, lt=1)
+    """The share of each rate that other traffic takes."""
     delay_s: float = Field(0.01, ge=0, le=600)
     jitter_s: float = Field(0.0, ge=0, le=600)
     reorder: float = Field(0.0, ge=0, le=1)
@@ -40,7 +42,7 @@ class PacketLayer(BaseModel):
         if (further := self.fragments(packet_octets) - 1) > 0:
             packet_octets += _FRAGMENT_HEADER_OCTETS + further * _FRAGMENT_HEADERS_OCTETS
         rate = self.rate if sender == AIRCRAFT else self.rate_to_aircraft or self.rate
-        return 8 * packet_octets / rate
+        return 8 * packet_octets / (rate * (1 - self.load))
 
     def delivery_bound_s(self, flight: Flight, lead_s: float) -> float:
         sending_s = sum(self.sending_s(flight.sender, size) for size in flight.packet_sizes)

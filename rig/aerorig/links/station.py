@@ -23,6 +23,8 @@ class Transmit:
     bit_rate: int | None = None
     """With ``slots``, the HFDL mode."""
     slots: int | None = None
+    packets_abandoned: int = 0
+    """How many packets end in this burst and will never be resent, so that they may be lost."""
 
 
 @dataclass(frozen=True)

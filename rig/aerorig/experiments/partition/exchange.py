@@ -45,6 +45,9 @@ class SealedResult(BaseModel):
     notice: str | None
     clock: str
     link: str
+    equipment: str
+    conditions: str
+    overrides: dict[str, Any]
     sender: Side
     sender_runs_on: str
     recipient_runs_on: str
@@ -174,6 +177,8 @@ class Exchange:
             "notice": start.bench["radios"].get(start.link["name"], {}).get("notice"),
             "clock": start.clock,
             "link": start.link["name"],
+            **self.link.settings.presets,
+            "overrides": self.link.settings.overrides,
             "sender": module.side,
             "sender_runs_on": start.bench[module.side]["runs_on"],
             "recipient_runs_on": start.bench[other(module.side)]["runs_on"],

@@ -25,7 +25,9 @@ def plan_stages(bench: Bench, plan: Plan, setup: Setup) -> list[Stage]:
     if not profile.has_first_contact:
         return [_rehearsed(bench, plan, setup)]
     name = (profile.first_contact_link or setup.link.name).lower()
-    link = setup.link if name == setup.link.name else bench.fit(bench.file.link.choose(name, {}))
+    link = setup.link
+    if name != link.name:
+        link = bench.fit(bench.file.link.choose(name, link.presets))
     bench.mode(setup.link)  # A link that the bench lacks is refused before the first contact.
     opening = replace(
         setup, link=link, profile=profile.of_first_contact(), drop=frozenset(), faults=()

@@ -36,11 +36,14 @@ def delivery_bound_s(
     bursts_s = _bursts_s(parameters, packet_sizes)
     if not bursts_s:
         return 0.0
-    collision = _collision_chance(parameters, lead_s)
     model = _model(parameters, lead_s)
-    answer = model.burst(longest_burst_s([_ACK_OCTETS])) + model.wait(parameters.ack_delay_s)
     # The flight may find a control burst of its sender's just committed.
     total = model.backlog + model.work(longest_burst_s([_CONTROL_OCTETS]) + model.dead_s)
+    if parameters.connectionless:
+        total += sum(count * model.burst(each_s) for each_s, count in Counter(bursts_s).items())
+        return model.percentile_s(total, RISK_CONTENDED if parameters.load else RISK_ALONE)
+    collision = _collision_chance(parameters, lead_s)
+    answer = model.burst(longest_burst_s([_ACK_OCTETS])) + model.wait(parameters.ack_delay_s)
     for length_s, count in Counter(bursts_s).items():
         total += count * model.with_resends(model.burst(length_s) + answer, collision)
     # The last burst is delivered before it is acknowledged.
@@ -63,7 +66,8 @@ def _bursts_s(parameters: Vdl2Parameters, packet_sizes: tuple[int, ...]) -> list
     for size in packet_sizes:
         whole, rest = divmod(size, parameters.segment_octets)
         frame_sizes += [parameters.frame_octets] * whole + [rest + overhead] * (rest > 0)
-    step = min(parameters.window, parameters.frames_per_burst)
+    window = LARGEST_WINDOW if parameters.connectionless else parameters.window
+    step = min(window, parameters.frames_per_burst)
     # The first burst also answers the peer's last.
     return [
         longest_burst_s(frame_sizes[at : at + step] + [_CONTROL_OCTETS] * (at == 0))

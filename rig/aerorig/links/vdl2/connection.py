@@ -4,13 +4,15 @@ from random import Random
 
 from aerorig.links.segments import SegmentQueue
 from aerorig.links.station import Delivered, LinkDown, Notice, Output
-from aerorig.links.vdl2.frames import Frame, Kind
+from aerorig.links.vdl2.frames import NUMBERED, Frame, Kind
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 from aerorig.links.vdl2.windows import LAST_SEGMENT, MORE_SEGMENTS, ReceiveWindow, SendWindow
 
 
 class Connection:
     """Frames are made only once the channel is won, so each carries the latest acknowledgement."""
+
+    kinds = NUMBERED
 
     def __init__(
         self,
@@ -37,6 +39,7 @@ class Connection:
         self._keep_alives = 0
         self.ack_due_s: float | None = None
         self._final_owed = False
+        self._unacknowledged = 0
 
     @property
     def idle(self) -> bool:
@@ -112,14 +115,17 @@ class Connection:
     def _owe_acknowledgement(self, frame: Frame, now_s: float) -> None:
         polled = frame.poll and not frame.response
         self._final_owed |= polled
-        if polled or (frame.kind is Kind.INFO and self._receiving.has_gap):
+        self._unacknowledged += frame.kind is Kind.INFO
+        full = self._unacknowledged >= self._parameters.window
+        urgent = self._receiving.has_gap or (full and self._parameters.acknowledge_full_window)
+        if polled or (frame.kind is Kind.INFO and urgent):
             self.ack_due_s = now_s
         elif frame.kind is Kind.INFO and self.ack_due_s is None:
             self.ack_due_s = now_s + self._parameters.t2_s
 
     def _acknowledgement(self, piggybacked: bool) -> list[Frame]:
         owed, final = self.ack_due_s is not None, self._final_owed
-        self.ack_due_s, self._final_owed = None, False
+        self.ack_due_s, self._final_owed, self._unacknowledged = None, False, 0
         # A command's N(R) acknowledges too, but can neither answer a poll nor report a gap.
         if owed and (final or self._receiving.has_gap or not piggybacked):
             return [self._receiving.acknowledgement(final)]

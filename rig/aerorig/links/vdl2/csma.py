@@ -58,7 +58,7 @@ class ChannelAccess:
             self._failures_left = self._first_try_s = None
             return False
         if self._failures_left is None:
-            self._failures_left = self._draw_failures()
+            self._failures_left = self.draw_failures()
         if self.quiet and self._first_try_s is None:
             self._first_try_s = max(now_s, self._listening_from_s)
         return self.deadline_s is not None and self.deadline_s <= now_s
@@ -72,7 +72,8 @@ class ChannelAccess:
         start_s = now_s + self._lead_s + self._parameters.transmit_turnaround_s
         return Transmit(tuple(frames), start_s, tuple(labels), resent_frames)
 
-    def _draw_failures(self) -> int:
+    def draw_failures(self) -> int:
+        """Give the number of tries that fail before one access."""
         persistence = self._parameters.persistence
         if persistence == 1:
             return 0

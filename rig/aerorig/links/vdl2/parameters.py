@@ -9,6 +9,8 @@ from aerorig.links.vdl2.frames import MODULUS, OVERHEAD_OCTETS
 LARGEST_WINDOW = MODULUS // 2
 """Selective repeat tells a new frame from a resent one only within half the sequence space."""
 SEGMENT_HEADER_OCTETS = 2
+_FRAME_COUNT_OCTETS = 2
+"""What a UI frame adds to the segment header."""
 
 
 class Vdl2Parameters(BaseModel):
@@ -23,16 +25,25 @@ class Vdl2Parameters(BaseModel):
         4, ge=1, le=LARGEST_WINDOW, description="k: the most I frames awaiting acknowledgement"
     )
     frames_per_burst: int = Field(
-        4, ge=1, le=LARGEST_WINDOW, description="The most I frames that share a burst"
+        4, ge=1, le=LARGEST_WINDOW, description="The most I or UI frames that share a burst"
     )
     poll: bool = Field(
         True, description="Whether a window's last frame asks for the acknowledgement at once"
+    )
+    acknowledge_full_window: bool = Field(
+        False, description="Whether a full window is acknowledged at once, even without a poll"
+    )
+    connectionless: bool = Field(
+        False, description="Whether packets go in UI frames, which are never acknowledged or resent"
     )
     transmissions: int = Field(
         6, ge=1, le=15, description="N2: how often a frame is sent before the link is given up"
     )
 
     t1_min_s: float = Field(1.0, ge=0, le=20, description="T1min: the fixed part of T1")
+    t1_extra_s: float = Field(
+        0.0, ge=0, le=20, description="What T1 and T3 add for delay inside the equipment"
+    )
     t1_max_s: float = Field(
         15.0, ge=1, le=20, description="T1max: the limit on the random part of T1 and T3"
     )
@@ -74,6 +85,9 @@ class Vdl2Parameters(BaseModel):
     )
 
     load: float = Field(0.0, ge=0, lt=1, description="The share of time that other traffic takes")
+    steady_load: bool = Field(
+        False, description="Whether other traffic is already in its steady state when a run starts"
+    )
     other_frame_octets: int = Field(
         251, ge=OVERHEAD_OCTETS, le=2063, description="The size of other traffic's frames"
     )
@@ -86,9 +100,9 @@ class Vdl2Parameters(BaseModel):
 
     @model_validator(mode="after")
     def _t1_must_outlast_an_answer(self) -> Self:
-        shortest_s = self.t1_min_s + 2 * self.td99_s
+        shortest_s = self.t1_s(resends=0, draw=0)
         answer_s = self.ack_delay_s + self.access_tries * self.tm1_s + 2 * self.changeover_s
-        if shortest_s < answer_s:
+        if shortest_s < answer_s and not self.connectionless:
             raise ValueError(
                 f"T1 could expire after {shortest_s:.3f} s, but an acknowledgement can take "
                 f"{answer_s:.3f} s on a clean channel: raise t1_min_s"
@@ -98,12 +112,13 @@ class Vdl2Parameters(BaseModel):
 
     @property
     def segment_octets(self) -> int:
-        """How much of a packet one I frame holds."""
-        return self.frame_octets - OVERHEAD_OCTETS - SEGMENT_HEADER_OCTETS
+        """How much of a packet one frame holds."""
+        header_octets = SEGMENT_HEADER_OCTETS + _FRAME_COUNT_OCTETS * self.connectionless
+        return self.frame_octets - OVERHEAD_OCTETS - header_octets
 
     @property
     def ack_delay_s(self) -> float:
-        """How long the receiver of a whole window waits before it seeks the channel."""
+        """The longest that the receiver of a window waits before it seeks the channel."""
         return 0.0 if self.poll else self.t2_s
 
     @property
@@ -119,7 +134,8 @@ class Vdl2Parameters(BaseModel):
     def t1_s(self, resends: int, draw: float) -> float:
         """Give the retransmission timer for a `draw` that is uniform from 0 to 1."""
         spread_s = self.t1_multiplier * self.td99_s * self.t1_exponent**resends
-        return self.t1_min_s + 2 * self.td99_s + min(draw * spread_s, self.t1_max_s)
+        fixed_s = self.t1_min_s + self.t1_extra_s + 2 * self.td99_s
+        return fixed_s + min(draw * spread_s, self.t1_max_s)
 
     def t3_s(self, resends: int, draw: float) -> float:
         """Give the link request's timer, which is T1 with a fixed part of its own."""

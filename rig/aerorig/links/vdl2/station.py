@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 from aerorig.links.segments import SegmentQueue
@@ -9,10 +10,14 @@ from aerorig.links.station import LinkDown, LinkUp, Notice, Output
 from aerorig.links.vdl2 import xid
 from aerorig.links.vdl2.bounds import setup_bound_s
 from aerorig.links.vdl2.connection import Connection
+from aerorig.links.vdl2.connectionless import Connectionless, packets_ended
 from aerorig.links.vdl2.csma import ChannelAccess
 from aerorig.links.vdl2.frames import NUMBERED, Frame, Kind, Route
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 from aerorig.links.vdl2.request import LinkRequest
+
+Transfer = Connection | Connectionless
+"""How packets cross a link that is up."""
 
 
 class AvlcStation(ABC):
@@ -28,7 +33,7 @@ class AvlcStation(ABC):
         self._lead_s = lead_s
         self._access = ChannelAccess(parameters, random, lead_s)
         self._queue = SegmentQueue()
-        self._link: LinkRequest | Connection | None = None
+        self._link: LinkRequest | Transfer | None = None
         self._unnumbered: Frame | None = None
         """An XID response, DISC or DM that leads the next burst."""
         self._outputs: list[Output] = []
@@ -50,8 +55,8 @@ class AvlcStation(ABC):
             if frame.kind is Kind.XID:
                 if (sequencing := xid.link_sequencing(frame)) is not None:
                     self._receive_link_xid(frame.response, sequencing, now_s)
-            elif isinstance(self._link, Connection):
-                if frame.kind in NUMBERED:
+            elif isinstance(self._link, Transfer):
+                if frame.kind in self._link.kinds:
                     self._outputs += self._link.receive(frame, start_s, now_s)
                 elif frame.kind in (Kind.DISC, Kind.DM):
                     self._drop_link(LinkDown(f"the peer has no link: it sent {frame.label}"))
@@ -90,7 +95,7 @@ class AvlcStation(ABC):
     def idle(self) -> bool:
         if self._queue or self._outputs or self._unnumbered or self._access.transmitting:
             return False
-        return self._link is None or (isinstance(self._link, Connection) and self._link.idle)
+        return self._link is None or (isinstance(self._link, Transfer) and self._link.idle)
 
     @property
     def _expiry_s(self) -> float | None:
@@ -100,6 +105,8 @@ class AvlcStation(ABC):
     def _run_timers(self, now_s: float) -> None:
         if self._setup_limit_s is not None and self._setup_limit_s <= now_s:
             outcome: Output = LinkDown("the channel was too busy to set the link up")
+        elif isinstance(self._link, Connectionless):
+            return
         elif self._link is not None and self._expiry_s is not None and self._expiry_s <= now_s:
             outcome = self._link.expire()
         else:
@@ -125,12 +132,16 @@ class AvlcStation(ABC):
             self._unnumbered = None
         octets = [self._outward.encode(frame) for frame in frames]
         labels = [frame.label for frame in frames]
-        self._outputs.append(self._access.transmit(octets, labels, now_s, resent))
+        transmit = self._access.transmit(octets, labels, now_s, resent)
+        self._outputs.append(replace(transmit, packets_abandoned=packets_ended(frames)))
 
     def _open_link(self, t4_s: float, now_s: float) -> None:
-        self._link = Connection(
-            self._parameters, self._queue, self._random, self._lead_s, t4_s, now_s
-        )
+        if self._parameters.connectionless:
+            self._link = Connectionless(self._parameters, self._queue)
+        else:
+            self._link = Connection(
+                self._parameters, self._queue, self._random, self._lead_s, t4_s, now_s
+            )
         self._unnumbered = self._setup_limit_s = None
         self._outputs.append(LinkUp())
 
@@ -169,7 +180,7 @@ class GroundStation(AvlcStation):
         if response or not self._started:
             return
         attempt = xid.attempt_number(sequencing)
-        if isinstance(self._link, Connection) and (
+        if isinstance(self._link, Transfer) and (
             self._link.heard_peer or attempt != self._accepted_attempt
         ):
             self._drop_link(LinkDown("the aircraft asked for a new link"))

@@ -19,6 +19,8 @@ from aerorig.links.vdl2.frames import (
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 
 LONGEST_BURST_S = airtime.stream_s(airtime.LONGEST_STREAM_BITS)
+_WARM_UP_S = 30.0
+"""Long enough for the backlog to settle at a load of 0.9."""
 
 
 def contending_as_others(parameters: Vdl2Parameters) -> Vdl2Parameters:
@@ -56,7 +58,7 @@ class OtherTraffic:
 
     def connect(self, now_s: float) -> None:
         if self._arrival_s is None:
-            self._arrival_s = now_s
+            self._arrival_s = self._warm_up(now_s) if self._parameters.steady_load else now_s
 
     def send(self, packet: bytes, now_s: float) -> None:
         raise TypeError("other traffic makes its own frames")
@@ -82,6 +84,17 @@ class OtherTraffic:
         if self._arrival_s is not None and self._arrival_s > self._polled_s:
             return self._arrival_s
         return self._access.deadline_s
+
+    def _warm_up(self, now_s: float) -> float:
+        """Play the time before the run, and give the arrival of the first frame left unsent."""
+        arrival_s = free_s = now_s - _WARM_UP_S
+        while True:
+            won_s = max(free_s, arrival_s) + self._access.draw_failures() * self._parameters.tm1_s
+            frames, next_s = self._fill_burst(arrival_s, won_s)
+            free_s = won_s + airtime.burst_s(frames) + self._parameters.changeover_s
+            if free_s > now_s:
+                return arrival_s
+            arrival_s = next_s
 
     def _fill_burst(self, arrival_s: float, now_s: float) -> tuple[list[bytes], float]:
         """Give the frames that have arrived and fit, and when the next one arrives."""

@@ -1,0 +1,154 @@
+"""Measures on the whole link, modems included, what logs and studies of real networks report.
+
+`.venv/bin/python -m tests.links.field` prints the figures of docs/real-networks.md.
+"""
+
+from collections import Counter
+
+import numpy as np
+
+from aerorig.bench.bench import Bench
+from aerorig.bench.datalink import STATION_OF, addresses
+from aerorig.bench.file import load_bench
+from aerorig.bench.link_settings import VHF_BIT_RATE
+from aerorig.evidence.events import SIDES, BurstHeard, BurstSent, RunStarted, other
+from aerorig.evidence.log import EventLog
+from aerorig.experiments.handshake import measure_handshake
+from aerorig.experiments.profile import load_profile
+from aerorig.experiments.session import Session
+from aerorig.experiments.setup import Setup
+from aerorig.links.station import AIRCRAFT, GROUND
+from aerorig.schedule.clock import SimulatedClock
+from aerorig.schedule.scheduler import Scheduler
+
+OPERATIONAL = {"conditions": "operational"}
+SHORT_MESSAGE = bytes(8)
+PROTECTED_MESSAGE = bytes(93 - 48)
+"""With its headers, as long as a clearance in the COCR."""
+
+
+class BareLink:
+    """A link with no DTLS on it."""
+
+    def __init__(self, bench, name, settings, seed):
+        chosen = bench.file.link.choose(name, settings)
+        self.scheduler = Scheduler(SimulatedClock())
+        start = RunStarted(
+            seed=seed, mode="loopback", clock="", bench={}, link={}, addresses=addresses(seed)
+        )
+        self.record = EventLog().start_run(start, lambda: self.scheduler.now_s)
+        self.link = bench.datalink(chosen, self.scheduler, self.record, seed)
+        self.inbox = {side: [] for side in SIDES}
+        self.link.receivers = {side: self.inbox[side].append for side in SIDES}
+        self.link.connect()
+
+    def carry(self, sender, *payloads):
+        """Give the time until all have arrived or are lost."""
+        began_s = self.scheduler.now_s
+        for payload in payloads:
+            self.link.send(sender, payload)
+        assert self.scheduler.run_until(lambda: not self.link.datagrams_in_transit, began_s + 1e4)
+        return self.scheduler.now_s - began_s
+
+    def wait(self, seconds):
+        self.scheduler.run_until(lambda: False, self.scheduler.now_s + seconds)
+
+    def bursts(self, station, label):
+        sent = self.record.of(BurstSent)
+        return [b for b in sent if b.station == station and b.labels[-1].startswith(label)]
+
+
+def intervals_s(bench, answerer, reply, runs):
+    """From the end of an I frame to the end of the answer: an I frame, or with no reply an RR."""
+    link, times_s = BareLink(bench, "vhf", {}, seed=1), []
+    for _ in range(runs):
+        link.carry(other(answerer), SHORT_MESSAGE)
+        if reply:
+            link.carry(answerer, SHORT_MESSAGE)
+        link.wait(3)
+        question = link.bursts(STATION_OF[other(answerer)], "I")[-1]
+        answer = link.bursts(STATION_OF[answerer], "I" if reply else "RR")[-1]
+        times_s.append(answer.end_s - question.end_s)
+    return times_s
+
+
+def handshakes(bench, link, settings, seeds, profile=None, **dtls):
+    """Give each run's result and record."""
+    for seed in seeds:
+        setup = Setup(
+            bench.file.link.choose(link, settings), load_profile(profile).amended(dtls), seed
+        )
+        session = Session(bench, EventLog(), setup)
+        yield measure_handshake(session), session.record
+
+
+def hf_shares(bench, seeds, settings=OPERATIONAL):
+    """Give the share of each kind of burst that arrives whole, in default handshakes."""
+    sent, whole = Counter(), Counter()
+    for _, record in handshakes(bench, "hf", settings, seeds):
+        heard = {each.burst for each in record.of(BurstHeard) if each.intact_frames}
+        for burst in record.of(BurstSent):
+            if burst.end_s + 1 < record.events[-1].time_s:
+                kind = "downlink" if burst.station == AIRCRAFT else "uplink"
+                kind = "squitter" if burst.labels[0].startswith("squitter") else kind
+                sent[kind] += 1
+                whole[kind] += burst.burst in heard
+    return {kind: whole[kind] / sent[kind] for kind in sent}
+
+
+def p384_handshakes_s(bench, settings, seeds):
+    dtls = {"kex": "P-384", "cert": "ECDSA-P384", "mutual": True}
+    return [r.link_s for r, _ in handshakes(bench, "vhf", settings, seeds, "hamel2023", **dtls)]
+
+
+def logons_s(bench, settings, seeds):
+    """From the request that was answered to its confirm, as a listener would pair them."""
+    links = (BareLink(bench, "hf", settings, seed) for seed in seeds)
+    return [
+        link.bursts(GROUND, "logon confirm")[-1].end_s - link.bursts(AIRCRAFT, "logon")[-1].end_s
+        for link in links
+    ]
+
+
+def round_trips_s(bench, settings, runs):
+    """A message up and one down, on a link that is up."""
+    link, times_s = BareLink(bench, "vhf", settings, seed=1), []
+    for _ in range(runs):
+        times_s.append(sum(link.carry(side, PROTECTED_MESSAGE) for side in ("server", "client")))
+        link.wait(1)
+    return times_s
+
+
+def saturated_share(bench, frame_octets, frames):
+    """Give the share of the bit rate that one station gets, with no acknowledgement and no M1."""
+    settings = {"connectionless": True, "frames_per_burst": 1, "access_tries": 65_535}
+    link = BareLink(bench, "vhf", settings | {"equipment": "ideal"}, seed=1)
+    time_s = link.carry("client", *[bytes(frame_octets - 15 - 48)] * frames)
+    return 8 * frame_octets * len(link.inbox["server"]) / time_s / VHF_BIT_RATE
+
+
+def main():
+    def show(name, values, *percents):
+        figures = (f"{p} %: {np.percentile(values, p):.2f}" for p in percents)
+        print(f"{name}: {', '.join(figures)}", flush=True)
+
+    with Bench(load_bench(None)) as bench:
+        for side in SIDES:
+            for reply, frame in ((False, "RR"), (True, "I frame")):
+                times_s = intervals_s(bench, side, reply, 1000)
+                show(f"{frame} from the {STATION_OF[side]}, s", times_s, 5, 50, 95)
+        print("HF bursts that arrive whole:", hf_shares(bench, range(1000, 1300)))
+        for settings in ({"equipment": "ideal"}, {}, OPERATIONAL):
+            times_s = p384_handshakes_s(bench, settings, range(200))
+            show(f"P-384 handshake, s, {settings}", times_s, 5, 50, 95)
+        for settings in ({}, OPERATIONAL):
+            show(f"HF logon, s, {settings}", logons_s(bench, settings, range(500)), 50, 90)
+        for load in (0.3, 0.5, 0.65, 0.8):
+            times_s = round_trips_s(bench, OPERATIONAL | {"load": load}, 1000)
+            show(f"Round trip, s, load {load}", times_s, 50, 95, 99)
+        for octets in (100, 251):
+            print(f"One station, {octets} octets: {saturated_share(bench, octets, 5000):.3f}")
+
+
+if __name__ == "__main__":
+    main()
