@@ -1,10 +1,10 @@
 """A campaign must not rank a shortcut as if it had given nothing up."""
 
 import pytest
+from aerorig.experiments.campaign.security import rate
 
 from aerorig.experiments.campaign.file import load_campaign
 from aerorig.experiments.campaign.matrix import spread
-from aerorig.experiments.campaign.security import rate
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.report.campaign_rows import ranked
 

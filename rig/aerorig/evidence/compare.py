@@ -1,40 +1,118 @@
-"""Lists what changed between two runs, and says which changes are regressions."""
+"""Lists what changed between two bundles. docs/compare.md gives the rules."""
 
+import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from aerorig.evidence import trace
+from aerorig.evidence.changes import Change, setting_changes
+from aerorig.evidence.derive import load_results
 from aerorig.evidence.flat import flat
-from aerorig.evidence.measurement_changes import Change, measurement_changes
-from aerorig.evidence.results import CaseResult, Results
+from aerorig.evidence.measurement_changes import measurement_changes
+from aerorig.evidence.results import Activity, CaseResult, Results
+from aerorig.evidence.samples import Pair, Settings, gather, logged_settings, paired
 
-_WORSE_THAN_NOTHING = ("failed", "known failure", "bench error", "input error")
+_FAILURES = ("failed", "known failure")
+_ERRORS = ("bench error", "input error")
+_JUDGED = ("passed", *_FAILURES)
+_FIGURE = re.compile(r"(?<![\w.-])[-−]?\d[\d,.]*(?:e[-+]?\d+)?")
+"""A number that stands alone, unlike that of ML-KEM-768."""
 
 
-def compare(old: Results, new: Results, tolerance: float) -> list[Change]:
+@dataclass(frozen=True)
+class Bundle:
+    results: Results
+    settings: dict[int, Settings]
+    """Of each run of a link, by its number."""
+
+
+def read_bundle(folder: Path) -> Bundle:
+    return Bundle(load_results(folder), logged_settings(folder))
+
+
+def compare(old: Bundle, new: Bundle, tolerance: float) -> list[Change]:
     """`tolerance` is the share by which a time or a size may grow."""
+    before, after = old.results, new.results
+    stale = trace.stale(before.requirements, after.requirements)
+    seeded = not (before.configuration.for_credit or after.configuration.for_credit)
     return [
-        *_verdict_changes(old, new),
-        *(Change("requirement", text) for text in trace.stale(old.requirements, new.requirements)),
-        *_configuration_changes(old, new),
-        *measurement_changes(old, new, tolerance),
+        *_run_changes(before, after),
+        *_verdict_changes(before, after),
+        *(Change("requirement", text) for text in stale),
+        *setting_changes(_settings(before), _settings(after)),
+        *measurement_changes(_pairs(old, new), tolerance, seeded),
     ]
 
 
-def _verdict_changes(old: Results, new: Results) -> Iterator[Change]:
+def judged_in_both(old: Results, new: Results) -> list[str]:
+    """Name the tests that passed or failed in both runs."""
+    earlier = {test.id for test in old.tests if test.verdict in _JUDGED}
+    return [test.id for test in new.tests if test.verdict in _JUDGED and test.id in earlier]
+
+
+def _run_changes(old: Results, new: Results) -> Iterator[Change]:
     if old.verdict != new.verdict:
         worse = old.verdict == "passed" or new.verdict == "unfinished"
         yield Change("verdict", f"the run: {old.verdict} → {new.verdict}", worse)
+    elif new.verdict == "unfinished":
+        yield Change("verdict", "both runs are unfinished", inconclusive=True)
+    if not judged_in_both(old, new):
+        yield Change("verdict", "no test was judged in both runs", inconclusive=True)
+    earlier = {(fault.source, _without_figures(fault.message)) for fault in old.faults}
+    for fault in (each for each in new.faults if each.test is None):
+        if (fault.source, _without_figures(fault.message)) not in earlier:
+            yield Change("verdict", f"{fault.source}: a new fault: {fault.message}", True)
+
+
+def _verdict_changes(old: Results, new: Results) -> Iterator[Change]:
     before, after = ({test.id: test for test in each.tests} for each in (old, new))
     for name in before | after:
         was, now = (each[name].verdict if name in each else "absent" for each in (before, after))
-        if was != now:
-            # A test that no longer runs shows nothing any more, so that is a regression too.
-            worse = was == "passed" or (now in _WORSE_THAN_NOTHING and was != "failed")
-            yield Change("verdict", f"{name}: {was} → {now}", worse)
+        text = f"{name}: {was} → {now}"
+        if was in _FAILURES and now in _FAILURES and _cause(before[name]) != _cause(after[name]):
+            causes = f"\n    − {before[name].message}\n    + {after[name].message}"
+            yield Change("verdict", f"{text}, for another cause{causes}", True)
+        elif was == now and now in _ERRORS:
+            yield Change("verdict", text, inconclusive=True)
+        elif was != now:
+            # A test that no longer runs shows nothing any more, whatever the reason.
+            worse = was == "passed" or (now in _FAILURES + _ERRORS and was not in _FAILURES)
+            yield Change(
+                "verdict", text, worse, not worse and was in _JUDGED and now not in _JUDGED
+            )
         if name in before and name in after:
             yield from _test_changes(before[name], after[name])
+
+
+def _cause(test: CaseResult) -> tuple[str, set[tuple[str, str]], set[str]]:
+    """Figures vary from run to run, so they are no part of a cause."""
+    attempt = _deciding(test)
+    checks = {(_without_figures(each.name), each.relation) for each in attempt.failed_checks}
+    defects = {each.reference for each in attempt.known_failures}
+    return _without_figures(test.message), checks, defects
+
+
+def _without_figures(text: str) -> str:
+    return _FIGURE.sub("#", text)
+
+
+def _deciding(test: CaseResult) -> Activity:
+    return next((each for each in test.attempts if each.verdict == test.verdict), Activity())
+
+
+def _pairs(old: Bundle, new: Bundle) -> Iterator[Pair]:
+    """Where a test was not judged in both, its verdicts have said so."""
+    names = ["set-ups and teardowns", *judged_in_both(old.results, new.results)]
+    before, after = (
+        {test.id: _deciding(test) for test in each.tests} | {names[0]: each.outside_tests}
+        for each in (old.results, new.results)
+    )
+    for name in names:
+        yield from paired(
+            name, gather(before[name], old.settings), gather(after[name], new.settings)
+        )
 
 
 def _test_changes(old: CaseResult, new: CaseResult) -> Iterator[Change]:
@@ -49,14 +127,6 @@ def _test_changes(old: CaseResult, new: CaseResult) -> Iterator[Change]:
     was_hidden, hidden = (sum(len(a.failed_checks) for a in each.attempts) for each in (old, new))
     if old.verdict == new.verdict == "passed" and hidden > was_hidden:
         yield Change("test", f"{old.id}: passed, but failed checks {was_hidden} → {hidden}")
-
-
-def _configuration_changes(old: Results, new: Results) -> Iterator[Change]:
-    before, after = _settings(old), _settings(new)
-    for name in before | after:
-        was, now = before.get(name, "none"), after.get(name, "none")
-        if was != now:
-            yield Change("configuration", f"{name}: {was} → {now}")
 
 
 def _settings(results: Results) -> dict[str, Any]:

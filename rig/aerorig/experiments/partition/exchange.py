@@ -54,6 +54,7 @@ class SealedResult(BaseModel):
     suite: str
     hpke_mode: str
     plaintext_bytes: int
+    mtu: int
     sealed_bytes: int | None = None
     overhead_bytes: int | None = None
     datagrams: int | None = None
@@ -125,7 +126,7 @@ class Exchange:
             error = self._failure or self._carry(message, mtu, fields)
         except ApplicationError as failure:
             error = str(failure)
-        result = SealedResult(ok=error is None, error=error, **fields)
+        result = SealedResult(ok=error is None, error=error, mtu=mtu, **fields)
         self.record.add(SealedMeasured(result=result.model_dump(mode="json")))
         return message, result
 
