@@ -11,7 +11,7 @@ Row = dict[str, Any]
 AXIS_PREFIX = "set_"
 """Keeps a column of what was asked for apart from the result's column of what happened."""
 
-_SELF_EXPLAINING = ("link", "profile", "kex", "cert", "channel")
+_SELF_EXPLAINING = ("link", "profile", "kex", "cert", "channel", "equipment", "conditions")
 _FINDINGS = ("met", "undecided", "missed")
 
 

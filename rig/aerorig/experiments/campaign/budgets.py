@@ -37,7 +37,13 @@ def budget_for(link: str, chosen: dict[str, str]) -> Budget:
 
 def best_case(link: Link) -> str:
     """Say what makes a link kinder than a deployed one in service, if anything does."""
-    return "ideal equipment; a quiet channel"
+    if not link.is_best_case:
+        return ""
+    reasons = {
+        "ideal equipment": link.equipment == "ideal",
+        "a quiet channel": link.conditions == "quiet",
+    }
+    return " and ".join(words for words, holds in reasons.items() if holds) or "eased settings"
 
 
 def against(budget: Budget, ordered_s: Sequence[float], runs: int, kinder: str) -> dict[str, Any]:

@@ -167,6 +167,8 @@ class Campaign:
         with_thesis = self.file.compare_with == "hamel2023"
         return {
             "link": each.link.name,
+            **each.link.presets,
+            "overrides": ", ".join(f"{key} {value}" for key, value in each.link.overrides.items()),
             **noise_of(each.link),
             "gives_up": each.notes.gives_up,
             **figures,
