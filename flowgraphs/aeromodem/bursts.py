@@ -28,6 +28,8 @@ class Frame:
     slots: int | None = None
     intact: bool = True
     """False for an HFDL PDU whose header is sound but which holds a damaged LPDU."""
+    recording: str | None = None
+    """Which recording holds it, in an archive of several."""
 
 
 @dataclass(frozen=True)

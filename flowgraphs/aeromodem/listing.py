@@ -21,11 +21,12 @@ def frame_json(frame: Frame) -> str:
         corrections=frame.corrections,
         bit_rate=frame.bit_rate,
         slots=frame.slots,
+        **({"recording": frame.recording} if frame.recording else {}),
     )
 
 
 def frame_text(frame: Frame) -> str:
-    return (
+    return (f"{frame.recording}  " if frame.recording else "") + (
         f"{frame.time_s:11.6f} s  {frame.snr_db:5.1f} dB  {frame.carrier_offset_hz:+z5.0f} Hz  "
         f"{frame.bit_rate} bit/s  {frame.corrections} corrected  {frame.data.hex()}"
     )

@@ -28,12 +28,13 @@ def parse_frames(texts: Sequence[str]) -> tuple[bytes, ...]:
     return (b"".join(frames),) if all(len(frame) == 1 for frame in frames) else frames
 
 
-def parse_rate_hz(text: str) -> float:
-    """Takes `1050000`, `1.05e6`, `1050k` and `1.05M`."""
+def parse_hz(text: str, what: str) -> float:
+    """Takes `1050000`, `1.05e6`, `-25k`, `1.05M` and `1.05 MHz`."""
+    number = re.sub(r"(?i)\s*hz$", "", text.replace("−", "-").strip())
     try:
-        return float(re.sub(r"M$", "e6", re.sub(r"[kK]$", "e3", text.strip())))
+        return float(re.sub(r"\s*M$", "e6", re.sub(r"\s*[kK]$", "e3", number)))
     except ValueError:
-        raise InputError(f"{text!r} is not a sample rate; write 48000, 48k or 1.05M") from None
+        raise InputError(f"{text!r} is not {what}; write 48000, 48k or 1.05M") from None
 
 
 def parse_numbers(text: str) -> list[float]:

@@ -22,7 +22,7 @@ _PHASES_AN_OUTPUT = 2048  # rounding times to these leaves an error 70 dB under 
 
 def check_sample_rate(waveform: Waveform, sample_rate_hz: float) -> None:
     """Refuses a rate at which the waveform's signal does not fit."""
-    edge_hz = waveform.centre_hz + waveform.half_bandwidth_hz + waveform.largest_offset_hz
+    edge_hz = abs(waveform.centre_hz) + waveform.half_bandwidth_hz + waveform.largest_offset_hz
     lowest_hz = 100 * math.ceil(2 * edge_hz * _ROOM_FOR_FILTER / 100)
     if not lowest_hz <= sample_rate_hz <= _HIGHEST_RATE_HZ:
         raise InputError(

@@ -28,10 +28,10 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def modem(line):
+def modem(line, piped=None):
     command, *rest = shlex.split(line)
     arguments = [command, "--waveform", "vdl2", *rest]
-    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+    return CliRunner().invoke(app, arguments, piped, catch_exceptions=False)
 
 
 def json_lines(result):

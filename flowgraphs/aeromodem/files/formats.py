@@ -1,9 +1,12 @@
 """Chooses a file's format from its name, and reads or writes it."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterable
+from io import BufferedIOBase
 from pathlib import Path
+from typing import cast
 
 from aeromodem.errors import InputError
 from aeromodem.files import raw, sigmf_files, wav
@@ -11,30 +14,41 @@ from aeromodem.files.raw import SAMPLE_FORMATS, SampleFormat
 from aeromodem.files.recording import Recording
 from aeromodem.waveforms import Samples
 
+STANDARD_INPUT = Path("-")
+
 _SIGMF_SUFFIXES = (sigmf_files.META, sigmf_files.DATA, sigmf_files.ARCHIVE)
 _CHOICES = ", ".join(SAMPLE_FORMATS)
 
 
-def read(path: Path, format_name: str | None = None) -> Recording:
-    """Opens a file. WAV and SigMF state their own format, so `format_name` is for raw files."""
+def read(path: Path, format_name: str | None = None) -> list[Recording]:
+    """Opens a file or a pipe. `format_name` is for raw samples, which don't state their format."""
     asked = _named_format(format_name)
-    try:
-        _check_is_file_or_absent(path)
-        with path.open("rb") as file:
-            head = file.read(12)
-        if not head:
-            raise InputError(f"{path} is empty")
-        if path.suffix.lower() == ".wav" or head[8:] == b"WAVE":
-            recording = wav.read(path)
-        elif path.suffix in _SIGMF_SUFFIXES:
-            recording = sigmf_files.read(path)
-        else:
-            recording = raw.read(path, asked or _format_from_suffix(path))
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from None
-    if recording.length == 0:
+    if path == STANDARD_INPUT:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("nothing is piped to standard input")
+        if asked is None:
+            raise InputError(f"standard input needs --format ({_CHOICES}); rtl_sdr writes cu8")
+        return [raw.read_stream(cast(BufferedIOBase, sys.stdin.buffer), name_of(path), asked)]
+    if path.is_fifo():
+        return [raw.read(path, asked or _format_from_suffix(path))]
+    _check_is_file_or_absent(path)
+    with path.open("rb") as file:
+        head = file.read(12)
+    if not head:
+        raise InputError(f"{path} is empty")
+    if path.suffix.lower() == ".wav" or head[8:] == b"WAVE":
+        recordings = [wav.read(path)]
+    elif path.name.lower().endswith(_SIGMF_SUFFIXES + sigmf_files.ARCHIVES):
+        recordings = sigmf_files.read(path)
+    else:
+        recordings = [raw.read(path, asked or _format_from_suffix(path))]
+    if not any(each.length for each in recordings):
         raise InputError(f"{path} holds no samples")
-    return recording
+    return recordings
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def write(

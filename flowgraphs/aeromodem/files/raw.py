@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
 
 import numpy as np
 
-from aeromodem.files.recording import PIECE_SAMPLES, Recording
+from aeromodem.errors import InputError
+from aeromodem.files.recording import PIECE_SAMPLES, Recording, TruncatedError
 from aeromodem.waveforms import Samples
 
 
@@ -47,16 +49,35 @@ SAMPLE_FORMATS = {
 
 
 def read(path: Path, sample_format: SampleFormat) -> Recording:
-    size = sample_format.sample_bytes
-    length, spare_bytes = divmod(path.stat().st_size, size)
-
     def pieces() -> Iterator[Samples]:
         with path.open("rb") as file:
-            for first in range(0, length, PIECE_SAMPLES):
-                yield sample_format.to_samples(file.read(size * min(PIECE_SAMPLES, length - first)))
+            yield from read_stream(file, str(path), sample_format).pieces
 
-    cut_short = f"it ends inside a sample, or is not {sample_format.name}" if spare_bytes else None
-    return Recording(pieces(), length, None, cut_short=cut_short)
+    length = path.stat().st_size // sample_format.sample_bytes if path.is_file() else None
+    return Recording(pieces(), length, None)
+
+
+def read_stream(stream: BufferedIOBase, name: str, sample_format: SampleFormat) -> Recording:
+    """Gives samples as soon as they come, so that frames from a live radio do not wait."""
+    size = sample_format.sample_bytes
+
+    def pieces() -> Iterator[Samples]:
+        held = stream.read(12)
+        if not held:
+            raise InputError(f"{name} is empty")
+        if held[8:] == b"WAVE":
+            raise InputError(f"{name} holds a WAV file; a pipe takes only raw samples")
+        while True:
+            held += (data := stream.read1(size * PIECE_SAMPLES))
+            if whole := len(held) - len(held) % size:
+                yield sample_format.to_samples(held[:whole])
+            held = held[whole:]
+            if not data:
+                break
+        if held:
+            raise TruncatedError(f"it ends inside a sample, or is not {sample_format.name}")
+
+    return Recording(pieces(), None, None)
 
 
 def write(path: Path, pieces: Iterable[Samples], sample_format: SampleFormat) -> None:

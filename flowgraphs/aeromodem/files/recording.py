@@ -1,4 +1,4 @@
-"""An open file of samples, whatever its format."""
+"""An open source of samples, whatever its format."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,14 +8,23 @@ from aeromodem.waveforms import Samples
 PIECE_SAMPLES = 1 << 16
 
 
+class TruncatedError(Exception):
+    """Follows a recording's last piece if its end is missing, and says what shows that."""
+
+
 @dataclass(frozen=True)
 class Recording:
     pieces: Iterator[Samples]
-    """Reads the file once, a piece at a time. Full scale is 1."""
-    length: int
+    """Reads the source once, a piece at a time. Full scale is 1."""
+    length: int | None
+    """A pipe has none."""
     sample_rate_hz: float | None
     """As the file states it."""
     real: bool = False
     """The file has one channel, such as a receiver's audio, and not I and Q."""
-    cut_short: str | None = None
-    """What shows that the file's end is missing. The samples before it can still be read."""
+    frequency_hz: float | None = None
+    """What the radio was tuned to."""
+    first_sample: int = 0
+    """Where it starts in its file. Each retuning of the radio starts a new recording."""
+    name: str | None = None
+    """Its name in an archive of several."""

@@ -55,7 +55,7 @@ def encode(
             Burst(notation.parse_frames(frames), bit_rate, slots),
             out,
             format_name=format_name,
-            sample_rate_hz=None if sample_rate is None else notation.parse_rate_hz(sample_rate),
+            sample_rate_hz=_hz(sample_rate, "a sample rate"),
             progress=progress,
         )
     print((listing.encoded_json if as_json else listing.encoded_text)(out, encoded))
@@ -63,34 +63,41 @@ def encode(
 
 @app.command()
 def decode(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Raw I/Q, WAV or SigMF.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Raw I/Q, WAV or SigMF; - is standard input.")
+    ],
     waveform_name: WaveformName,
     format_name: FormatName = None,
     sample_rate: SampleRate = None,
+    offset: Annotated[
+        str | None,
+        typer.Option(metavar="HZ", help="How far the channel lies above the recording's centre."),
+    ] = None,
+    frequency: Annotated[
+        str | None,
+        typer.Option(metavar="HZ", help="The channel, if the SigMF file states its own centre."),
+    ] = None,
+    swap_iq: Annotated[bool, typer.Option("--swap-iq", help="Q comes before I.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print the frames in an IQ file whose checksums hold."""
-    from aeromodem import listing, notation
+    from aeromodem import listing
     from aeromodem.decode import decode_file
     from aeromodem.waveforms import waveform
 
-    count = 0
     with _progress("Decoding") as progress:
         for frame in decode_file(
             waveform(waveform_name),
             file,
             format_name=format_name,
-            sample_rate_hz=None if sample_rate is None else notation.parse_rate_hz(sample_rate),
+            sample_rate_hz=_hz(sample_rate, "a sample rate"),
+            offset_hz=_hz(offset, "an offset"),
+            frequency_hz=_hz(frequency, "a frequency"),
+            swap_iq=swap_iq,
             progress=progress,
+            advise=lambda advice: print(advice, file=sys.stderr, flush=True),
         ):
             print((listing.frame_json if as_json else listing.frame_text)(frame), flush=True)
-            count += 1
-    if count == 0:
-        print(
-            f"No frames in {file}. If it should hold some, check its format and sample rate, "
-            "and that the signal is on the centre frequency.",
-            file=sys.stderr,
-        )
 
 
 @app.command()
@@ -133,8 +140,14 @@ def curve(
             print(listing.point_text(point), flush=True)
 
 
+def _hz(text: str | None, what: str) -> float | None:
+    from aeromodem.notation import parse_hz
+
+    return None if text is None else parse_hz(text, what)
+
+
 @contextmanager
-def _progress(label: str) -> Iterator[Callable[[int, int], None]]:
+def _progress(label: str) -> Iterator[Callable[[int, int | None], None]]:
     """A bar on standard error, if that is a terminal."""
     from rich.console import Console
     from rich.progress import Progress
