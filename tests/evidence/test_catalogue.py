@@ -46,7 +46,7 @@ def test_a_catalogue_reads_the_same_however_it_was_saved(tmp_path, name, text):
         ("a.csv", b"id,text\nR-1,a\nr-1,b\n", "line 3: r-1 is there twice"),
         ("a.csv", b"id,text\nR-1\n", "line 2: 'R-1' has no text"),
         ("a.csv", b"id,text\n,orphan\n", "line 2: 'orphan' has no id"),
-        ("a.csv", b"id,text\nR-1,d\xe9lai\n", "save it as CSV UTF-8"),
+        ("a.csv", b"id,text\nR-1,d\x81lai\n", "save it as CSV UTF-8"),
         ("a.csv", b"R-1,no header\n", "no header row"),
         ("a.csv", b"id,text\n", "holds no requirement"),
         ("a.toml", b"[[requirement]]\nid = 'R'\ntext = 'a'\nsorce = 'b'\n", "did you mean source"),

@@ -1,9 +1,6 @@
-"""Reads a catalogue of requirements, in TOML or as a spreadsheet saves it."""
+"""Reads a catalogue of requirements, in the format that its name tells."""
 
-import csv
-import io
-import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -11,34 +8,22 @@ from typing import Any, Literal
 from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.evidence.plan import Requirement
+from aerorig.evidence.redaction import without_keys
+from aerorig.experiments.catalogue.columns import Columns
+from aerorig.experiments.catalogue.entry import Entries, Entry, tidy
 from aerorig.settings import Settings
-from aerorig.user_files import TomlFile, read_text
+from aerorig.user_files import TomlFile, read_bytes
 
 DEFAULT_CATALOGUE = "aerorig"
 
-_DELIMITERS = ",;\t"
-_HEADINGS = {
-    "id": ("id", "requirement id", "req id", "identifier", "key"),
-    "text": ("text", "requirement text", "requirement", "object text", "statement", "description"),
-    "source": ("source",),
-}
-"""For each field, the headings that can name its column, best first."""
-
-
-class _Entry(Settings):
-    id: str
-    text: str
-    source: str = ""
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_REQIF = (".reqif", ".reqifz")
 
 
 class _File(Settings):
     version: Literal[1] = 1
     title: str = ""
     requirement: list[dict[str, Any]] = []  # noqa: RUF012 - Pydantic copies defaults
-
-
-_Entries = Iterator[tuple[Callable[[], str], _Entry]]
-"""Each with what names its place, which is slow to find."""
 
 
 def find_catalogue(name_or_path: str | None) -> Path:
@@ -49,78 +34,57 @@ def find_catalogue(name_or_path: str | None) -> Path:
 def read_catalogue(path: Path, columns: Sequence[str] = ()) -> list[Requirement]:
     """Spacing and line breaks in a text don't count, so they can't make a result stale."""
     is_toml = path.suffix.lower() == ".toml"
-    entries = _toml_entries(path) if is_toml else _csv_entries(path, columns)
+    if is_toml and columns:
+        raise UsageError(f"--column is for a catalogue in CSV, xlsx or ReqIF, not for {path}")
     found: dict[str, Requirement] = {}
-    for place, entry in entries:
-        name, text, source = map(_tidy, (entry.id, entry.text, entry.source))
+    for place, entry in _toml_entries(path) if is_toml else _table_entries(path, Columns(columns)):
+        name = tidy(entry.id)
+        text, source = (tidy(without_keys(each)) for each in (entry.text, entry.source))
         if not (name and text):
-            raise UsageError(f"{place()}: {name or text!r} has no {'text' if name else 'id'}")
+            subject = repr((name or text)[:80]) if name or text else "this row has no text, and"
+            raise UsageError(f"{place()}: {subject} has no {'text' if name else 'id'}")
         if name.casefold() in found:
             raise UsageError(f"{place()}: {name} is there twice")
-        found[name.casefold()] = Requirement(id=name, text=text, source=source or None)
+        tests = list(filter(None, map(tidy, entry.shipped_tests)))
+        found[name.casefold()] = Requirement(
+            id=name, text=text, source=source or None, shipped_tests=tests
+        )
     if not found:
         raise UsageError(f"{path} holds no requirement")
     return list(found.values())
 
 
-def _tidy(text: str) -> str:
-    """Fixed-width exports pad with NUL."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
+def copy_for_bundle(path: Path) -> bytes:
+    """Give the file without keys and passwords. A workbook or ReqIF file with one is not read."""
+    if path.suffix.lower() in (*_WORKBOOKS, *_REQIF):
+        return read_bytes(path)
+    if path.suffix.lower() == ".toml":
+        return without_keys(read_bytes(path).decode()).encode()
+    from aerorig.experiments.catalogue.csv_files import read_text
+
+    clean = without_keys(text := read_text(path))
+    return read_bytes(path) if clean == text else clean.encode()
 
 
-def _toml_entries(path: Path) -> _Entries:
+def _toml_entries(path: Path) -> Entries:
     source = TomlFile(path)
     for index, fields in enumerate(source.validate(_File, source.values).requirement):
         keys = ("requirement", index)
-        yield partial(source.place, keys), source.validate(_Entry, fields, keys)
+        yield partial(source.place, keys), source.validate(Entry, fields, keys)
 
 
-def _csv_entries(path: Path, named: Sequence[str]) -> _Entries:
-    pairs = (each.partition("=") for each in named)
-    known = _HEADINGS | {field: tuple(_headings([name])) for field, _, name in pairs}
-    lines = io.StringIO(read_text(path, save_as="CSV UTF-8")).readlines()
-    above, delimiter, headings = _find_header(path, lines, known)
-    columns = _columns(headings, known)
-    rows = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        for row in rows:
-            place = f"{path}, line {above + rows.line_num}"
-            if any(cell.strip() for cell in row[len(headings) :]):
-                raise UsageError(
-                    f"{place} has more cells than the header; "
-                    f"put a text that holds {delimiter!r} in quotes"
-                )
-            if any(cell.strip() for cell in row) and _headings(row) != headings:
-                cells = {name: row[n] if n < len(row) else "" for name, n in columns.items()}
-                yield partial(str, place), _Entry(**cells)
-    except csv.Error as error:
-        raise UsageError(
-            f"{path}, line {above + rows.line_num}: {error}; check the quotes up to there"
-        ) from None
+def _table_entries(path: Path, columns: Columns) -> Entries:
+    # The libraries are slow to import, and the shipped catalogue needs none of them.
+    from aerorig.experiments.catalogue import csv_files, reqif_files, table, workbooks
 
-
-def _find_header(path: Path, lines: list[str], known: dict[str, Any]) -> tuple[int, str, list[str]]:
-    """Pass over titles. The header also shows which delimiter the file has."""
-    for number, line in enumerate(lines, 1):
-        for delimiter in _DELIMITERS:
-            headings = _headings(line.split(delimiter))
-            if {"id", "text"} <= _columns(headings, known).keys():
-                return number, delimiter, headings
-    raise UsageError(
-        f"{path} has no header row with the columns id and text; a catalogue is CSV or .toml"
-    )
-
-
-def _headings(row: list[str]) -> list[str]:
-    headings = [_tidy(cell.replace("_", " ").replace('"', "")).lower() for cell in row]
-    while headings and not headings[-1]:
-        headings.pop()
-    return headings
-
-
-def _columns(headings: list[str], known: dict[str, Any]) -> dict[str, int]:
-    return {
-        field: headings.index(present[0])
-        for field, names in known.items()
-        if (present := [name for name in names if name in headings])
-    }
+    suffix = path.suffix.lower()
+    if suffix not in (*_WORKBOOKS, *_REQIF):
+        return table.entries(path, csv_files.read(path, columns), columns)
+    tables = reqif_files.read(path) if suffix in _REQIF else workbooks.read(path)
+    for row in (row for each in tables for row in each.rows):
+        if any(without_keys(cell) != cell for cell in row.cells):
+            raise UsageError(
+                f"{row.place} holds a password or a private key; take it out, "
+                "since the whole file is copied into the bundle"
+            )
+    return table.entries(path, tables, columns)

@@ -9,7 +9,8 @@ from aerorig import shipped
 from aerorig.evidence.events import InputKept
 from aerorig.evidence.log import EventLog
 from aerorig.evidence.plan import Input, InputKind
-from aerorig.evidence.redaction import settings_without_secrets, without_keys, without_secrets
+from aerorig.evidence.redaction import settings_without_secrets, without_secrets
+from aerorig.experiments.catalogue.file import copy_for_bundle
 from aerorig.user_files import TomlFile
 
 INPUTS_FOLDER = "inputs"
@@ -38,9 +39,11 @@ def keep_input(folder: Path, log: EventLog, kind: InputKind, path: Path) -> None
         cleaned = settings_without_secrets(settings)
         # Written afresh, since a comment may hold a password too.
         content, redacted = tomli_w.dumps(cleaned).encode(), cleaned != settings
+    elif kind == "requirements":
+        content = copy_for_bundle(path)
+        redacted = content != original
     else:
-        clean = without_keys if kind == "requirements" else without_secrets
-        content = clean(original.decode("latin-1")).encode("latin-1")
+        content = without_secrets(original.decode("latin-1")).encode("latin-1")
         redacted = content != original
     copy.parent.mkdir(parents=True, exist_ok=True)
     copy.write_bytes(content)

@@ -1,0 +1,73 @@
+"""CSV, as spreadsheets and requirement tools save it."""
+
+import csv
+import io
+import logging
+from itertools import islice, product
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from aerorig.errors import UsageError
+from aerorig.experiments.catalogue.columns import Columns
+from aerorig.experiments.catalogue.entry import tidy
+from aerorig.experiments.catalogue.table import HEADER_WITHIN_ROWS, Row, Table
+from aerorig.user_files import LARGEST_FILE_BYTES, read_bytes
+
+_DELIMITERS = ",;\t|"
+_ENCODINGS = ["utf-8", "windows-1252"]
+_LINES_OF_A_HEADER = 100
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # What it warns of is refused below.
+
+
+def read_text(path: Path) -> str:
+    """A byte-order mark decides, if there is one."""
+    decoded = UnicodeDammit(read_bytes(path), user_encodings=_ENCODINGS)
+    if not decoded.unicode_markup:
+        raise UsageError(f"{path} is empty")
+    marked = decoded.detector.sniffed_encoding
+    allowed = [marked] if marked else _ENCODINGS
+    if decoded.contains_replacement_characters or decoded.original_encoding not in allowed:
+        raise UsageError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8 or .xlsx"
+        )
+    return decoded.unicode_markup
+
+
+def read(path: Path, columns: Columns) -> list[Table]:
+    csv.field_size_limit(LARGEST_FILE_BYTES)  # HTML may hold a whole picture.
+    lines = io.StringIO(read_text(path), newline=None).readlines()
+    above, delimiter, header = _likeliest_header(lines, columns)
+    if not columns.is_header(header):
+        return [Table([Row(f"{path}, line {above + 1}", header)])]
+    width = max(number for number, cell in enumerate(header, 1) if tidy(cell))
+    reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True)
+    rows = [Row(f"{path}, line {above + 1}", next(reader))]
+    above += reader.line_num
+    reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        while True:
+            place = f"{path}, line {above + reader.line_num + 1}"
+            if (cells := next(reader, None)) is None:
+                return [Table(rows)]
+            if any(map(tidy, cells[width:])):
+                raise UsageError(
+                    f"{place} has more cells than the header; "
+                    f"put a text that holds {delimiter!r} in quotes"
+                )
+            rows.append(Row(place, cells))
+    except csv.Error as error:
+        raise UsageError(f"{place}: {error}; check the quotes from there on") from None
+
+
+def _likeliest_header(lines: list[str], columns: Columns) -> tuple[int, str, list[str]]:
+    """Give the number of lines above it, the delimiter that it shows, and its cells."""
+    candidates = []
+    for above, delimiter in product(islice(range(len(lines)), HEADER_WITHIN_ROWS), _DELIMITERS):
+        part = lines[above : above + _LINES_OF_A_HEADER]
+        cells = next(csv.reader(part, delimiter=delimiter, skipinitialspace=True))
+        if columns.is_header(cells):
+            return above, delimiter, cells
+        candidates.append(((len(columns.lacking(cells)), -len(cells)), (above, delimiter, cells)))
+    return min(candidates)[1] if candidates else (0, ",", [])
