@@ -103,6 +103,8 @@ def _explain(model: type[BaseModel], errors: list[ErrorDetails]) -> str:
         if _locate(model, error)[0] == keys
     )
     reason = ", or ".join(messages)
+    if isinstance(errors[0]["input"], str) and reason == f"should be {errors[0]['input']}":
+        reason += ", without quotes"
     if keys and isinstance(errors[0]["input"], dict):
         return f"[{key}]: {reason}"  # A whole table may hold a password.
     value = repr(errors[0]["input"])

@@ -33,13 +33,13 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_text(path: Path, save_as: str = "UTF-8") -> str:
+def read_text(path: Path) -> str:
     """Give the text, with every kind of line end as a newline."""
     try:
         return re.sub(r"\r\n?", "\n", read_bytes(path).decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = len(error.object[: error.start + 1].splitlines())
-        raise UsageError(f"{path}, line {line}: not UTF-8 text; save it as {save_as}") from None
+        raise UsageError(f"{path}, line {line}: not UTF-8 text; save it as UTF-8") from None
 
 
 class TomlFile:
@@ -96,6 +96,8 @@ class TomlFile:
         found = line[int(position[2]) - 1 :][:1]
         if not found.isascii():
             return f"; that is a {unicodedata.name(found, 'special character').lower()}"
+        if str(error).startswith("Invalid statement"):
+            return "; a line should be key = value, a [table] or a # comment"
         if "\\" in line:
             return "; put text that holds a backslash in 'single quotes'"
         return "; a number has a decimal point, not a comma" if found == "," else ""

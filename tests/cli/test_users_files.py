@@ -101,6 +101,8 @@ NEED = '[[requirement]]\nid = "R-{}"\n{}\n'
         ("bench.toml", '\nname =\u00a0"lab"', 2, "no-break space"),
         ("bench.toml", '\ncertificates = "C:\\Users"', 2, "single quotes"),
         ("bench.toml", "[link.vhf]\nsnr_db = 20,5", 2, "decimal point"),
+        ("profile.toml", "\n```toml", 2, "should be key = value"),
+        ("profile.toml", '\nversion = "1"', 2, "should be 1, without quotes"),
         ("profile.toml", "mutual = true\ncokie = true", 2, "did you mean cookie"),
         ("profile.toml", "\ntimer = true", 2, "not true or false"),
         ("profile.toml", '\nserver_name = ""', 2, "1 to 64"),

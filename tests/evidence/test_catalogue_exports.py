@@ -112,6 +112,12 @@ def test_html_keeps_its_meaning(cell, text):
     assert " ".join(plain_text(cell).split()) == text
 
 
+def test_a_header_on_every_page_is_passed_over_but_no_row_that_resembles_one(save):
+    path = save("a.csv", "id,text,type,title\nR-1,a,Requirement,Key\nID,Text,Type,Title\nR-2,b")
+
+    assert pairs(path) == [("R-1", "a"), ("R-2", "b")]
+
+
 def test_a_picture_inside_a_cell_is_not_too_long(save):
     path = save("a.csv", f"id,text\nR,<p>See <img src=data:{'A' * 200_000}></p>")
 
@@ -183,6 +189,8 @@ def test_a_reqif_archive_gives_all_its_modules(tmp_path):
         ("a.csv", "id,type,heading,text\nH,Heading,Scope,\nR,Need,Delay,", (), "'R' has no text"),
         ("a.csv", "id,text\nR,<p>&nbsp;</p>", (), "'R' has no text"),
         ("a.csv", b"\xef\xbb\xbfid,text\nR,d\xe9lai", (), "save it as CSV UTF-8"),
+        ("a.csv", "id,text\nR,a\ntext,id\nb,S", (), "line 3 is a second header"),
+        ("a.csv", "Key,D-1,Description,Needs\nid,text,by\nR,a,me", (), "line 2 is a second header"),
         ("a.csv", "", (), "is empty"),
         ("a.csv", SHEETS, (), "is not text"),
         ("a.toml", "", ["id=Nr"], "--column is for"),

@@ -85,12 +85,13 @@ def _headings(row: Row) -> list[str]:
 
 
 def _entries(header: Row, rows: Sequence[Row], columns: Columns) -> Entries:
-    found, headings = columns.find(header.cells), _headings(header)
-    body = [
-        (row, {field: _first_filled(row, numbers) for field, numbers in found.items()})
-        for row in rows
-        if _headings(row) not in ([], headings)
-    ]
+    found, body = columns.find(header.cells), []
+    for row in filter(_headings, rows):
+        cells = {field: _first_filled(row, numbers) for field, numbers in found.items()}
+        if re.search(r"\d", cells["id"]) or not columns.is_header(row.cells):
+            body.append((row, cells))
+        elif columns.find(row.cells) != found:
+            raise UsageError(f"{row.place} is a second header, with other columns than the first")
     # Where headings have a type of their own, a requirement's title does not make it a heading.
     typed = any(as_heading(cells["type"]) == "heading" for _, cells in body)
     for row, cells in body:
