@@ -21,5 +21,9 @@ class BenchError(Exception):
     exit_code = 3
 
 
+class StartError(BenchError):
+    """A user's own program never got as far as the handshake. No retry makes up for that."""
+
+
 class TargetLostError(BenchError):
     """A board has hung, or its agent has crashed. Work can go on once it is recovered."""

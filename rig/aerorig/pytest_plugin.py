@@ -72,12 +72,15 @@ def aerorig_bench(
     bench, log, seed = _aerorig_run
     scripted = ScriptedBench(bench, log, derive_seed(seed, request.node.nodeid))
     yield scripted
+    scripted.finish()
     for each in scripted.results:
         targets = f"{each.client_runs_on} client, {each.server_runs_on} server"
         ran_on = f"{each.link} in mode {each.mode}, {targets}, --aerorig-seed {seed}"
         request.node.user_properties.append((_RAN_ON, ran_on))
     if scripted.fault:  # Also if the test caught it, or was expected to fail.
         pytest.fail(f"bench fault: {scripted.fault}", pytrace=False)
+    if scripted.failures:
+        pytest.fail("; ".join(scripted.failures), pytrace=False)
 
 
 @pytest.hookimpl(hookwrapper=True)

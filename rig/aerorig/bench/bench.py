@@ -103,7 +103,8 @@ class Bench:
     @property
     def can_be_copied(self) -> bool:
         """Whether it is all simulated on this PC, so that copies of it can run at once."""
-        plain = BenchFile(name=self.file.name, link=self.file.link)
+        kept = ("name", "link", "item", "lacks", "waivers")
+        plain = BenchFile(**{name: getattr(self.file, name) for name in kept})
         return (
             dict(self.file.model_copy(update={"clock": None})) == dict(plain)
             and not self.file.real_time

@@ -1,13 +1,13 @@
 """The bench file. docs/benches.md describes it."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import PrivateAttr, model_validator
+from pydantic import BeforeValidator, PrivateAttr, StringConstraints, model_validator
 
 from aerorig import shipped
 from aerorig.bench.link_settings import Links
-from aerorig.bench.own_stack import StackSettings
+from aerorig.bench.own_stack import StackSettings, texts
 from aerorig.bench.radio_settings import RadioTables
 from aerorig.bench.safety import check_table
 from aerorig.errors import UsageError
@@ -36,6 +36,18 @@ class TargetSettings(StackSettings, Access):
         return self
 
 
+class ItemSettings(Settings):
+    """Names the item under test in the report."""
+
+    name: str | None = None
+    part_number: str | None = None
+    version: str | None = None
+    sha256: Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$", to_lower=True)] | None = (
+        None
+    )
+    """Of software that the rig can't hash by itself, such as a device's at an address."""
+
+
 class BenchFile(Settings):
     version: Literal[1] = 1
     name: str
@@ -49,6 +61,11 @@ class BenchFile(Settings):
     """None is the simulated clock wherever the bench allows that."""
     certificates: str | None = None
     """A folder as `aerorig certs` writes it, in place of certificates issued for each run."""
+    item: ItemSettings = ItemSettings()
+    lacks: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
+    """Versions, roles, links and algorithms. A test about one of them is not applicable."""
+    waivers: dict[str, Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = {}  # noqa: RUF012
+    """The ids of tests that are not to run, each with the reason."""
 
     _folder: Path = PrivateAttr(default_factory=Path)
 

@@ -13,7 +13,7 @@ from aerorig.targets.udp import Address
 PLACEHOLDERS = ("host", "port", "address", "cert", "key", "ca", "keylog")
 
 
-def _texts(given: object) -> list[str]:
+def texts(given: object) -> list[str]:
     return [str(each) for each in (given if isinstance(given, list | tuple) else [given])]
 
 
@@ -27,15 +27,15 @@ class StackSettings(Settings):
     data: Literal["lines", "echo"] | None = None
     patience_s: float = Field(30.0, gt=0, le=3600)
 
-    dtls: Annotated[tuple[Literal["1.2", "1.3"], ...], BeforeValidator(_texts)] = ()
-    kex: Annotated[tuple[str, ...], BeforeValidator(_texts)] = ()
-    cert: Annotated[tuple[str, ...], BeforeValidator(_texts)] = ()
+    dtls: Annotated[tuple[Literal["1.2", "1.3"], ...], BeforeValidator(texts)] = ()
+    kex: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
+    cert: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     mutual: bool | None = None
 
     @field_validator("command", mode="before")
     @classmethod
     def _split_command(cls, given: object) -> list[str]:
-        words = shlex.split(given) if isinstance(given, str) else _texts(given)
+        words = shlex.split(given) if isinstance(given, str) else texts(given)
         if not words or any("\0" in word for word in words):
             raise ValueError("should name a program and its arguments")
         for name in _placeholders(words).difference(PLACEHOLDERS):

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from aerorig.evidence import events as logged
-from aerorig.evidence import trace
+from aerorig.evidence import trace, verdicts, version_1
 from aerorig.evidence.air_time import air_time_s
 from aerorig.evidence.errors import EvidenceError
 from aerorig.evidence.log import LOG_NAME, read_log
@@ -22,7 +22,6 @@ from aerorig.evidence.results import (
     CaseResult,
     Handshake,
     Results,
-    RunVerdict,
 )
 
 
@@ -56,6 +55,7 @@ class _Reader:
     def __init__(self) -> None:
         self.configured: logged.Configured | None = None
         self._started_s = 0.0
+        self._version = 0
         self._finished = False
         self._tests: dict[str, CaseResult] = {}
         self._outside = self._activity = Activity()
@@ -70,7 +70,7 @@ class _Reader:
             case logged.RunEvent():
                 self._take_from_link(event)
             case logged.LogStarted():
-                self._started_s = event.unix_time_s
+                self._started_s, self._version = event.unix_time_s, event.version
             case logged.LogEnded():
                 self._finished = True
             case logged.Configured():
@@ -98,7 +98,9 @@ class _Reader:
                 self._activity.known_failures.append(event)
             case logged.TestEnded():
                 test = self._tests[event.id]
-                test.attempts[-1].verdict, test.attempts[-1].message = event.verdict, event.message
+                attempt = test.attempts[-1]
+                attempt.verdict, attempt.message = event.verdict, event.message
+                attempt.elapsed_s, attempt.set_aside = event.elapsed_s, event.set_aside
                 test.problem_reports = sorted({*test.problem_reports, *event.problem_reports})
                 self._activity = self._outside
             case logged.Faulted():
@@ -135,12 +137,22 @@ class _Reader:
             self._benches.append(bench)
 
     def results(self, configured: logged.Configured) -> Results:
-        tests = list(self._tests.values())
+        tests, configuration = list(self._tests.values()), configured.configuration
+        if self._version == 1:
+            version_1.mark_shipped(tests, configuration)
         for test in tests:
-            _conclude(test)
-        requirements = trace.requirement_results(configured.requirements, tests)
+            verdicts.conclude(test)
+            test.judged = trace.judged(test)
+        faults = [fault for fault in self._faults if fault.test is None]
+        matrix = trace.Matrix(
+            configured.requirements,
+            tests,
+            own_stacks=configuration.own_stacks,
+            own_catalogue=any(i.kind == "requirements" and not i.shipped for i in self._inputs),
+        )
+        requirements = matrix.requirements(whole=self._finished and verdicts.is_whole(faults))
         results = Results(
-            verdict=self._verdict(tests),
+            verdict=verdicts.of_run(tests, faults) if self._finished else "unfinished",
             started=_date(self._started_s),
             cautions=[],
             faults=self._faults,
@@ -149,39 +161,16 @@ class _Reader:
             requirements=requirements,
             requirements_without_tests=[each.id for each in requirements if not each.tests],
             tests_without_requirements=trace.untraced_tests(requirements, tests),
-            unknown_requirements=trace.unknown_requirements(requirements, tests),
-            configuration=configured.configuration,
+            unknown_requirements=matrix.unknown_requirements(),
+            configuration=configuration,
             inputs=self._inputs,
             benches=self._benches,
             algorithms=list(self._algorithms.values()),
         )
-        results.cautions = list(_cautions(results))
+        results.cautions = [*_cautions(results), *matrix.cautions()]
+        if self._version == 1:
+            results.cautions.insert(0, version_1.CAUTION)
         return results
-
-    def _verdict(self, tests: list[CaseResult]) -> RunVerdict:
-        if not self._finished:
-            return "unfinished"
-        verdicts = {test.verdict for test in tests}
-        verdicts |= {fault.verdict for fault in self._faults if fault.test is None}
-        in_order: tuple[RunVerdict, ...] = (
-            "bench error",
-            "input error",
-            "failed",
-            "known failure",
-            "passed",
-        )
-        return next((verdict for verdict in in_order if verdict in verdicts), "nothing passed")
-
-
-def _conclude(test: CaseResult) -> None:
-    """A retry can make up for the bench, but never for a failure."""
-    failed = [each for each in test.attempts if each.verdict == "failed"]
-    failed += [each for each in test.attempts if each.verdict == "known failure"]
-    ended = [each for each in test.attempts if each.verdict != "not run"]
-    if deciding := failed[:1] or ended[-1:] or test.attempts[-1:]:
-        test.verdict, test.message = deciding[0].verdict, deciding[0].message
-    else:
-        test.message = "The run ended before this test." if test.selected else "Left out by tags."
 
 
 def _cautions(results: Results) -> Iterator[str]:
@@ -199,8 +188,8 @@ def _cautions(results: Results) -> Iterator[str]:
             yield f"{test.id} passed without making a check."
     if failed := len(results.outside_tests.failed_checks):
         yield f"In suites' set-ups and teardowns, {failed} of the checks failed."
-    for name, tests in results.unknown_requirements.items():
-        yield f"The catalogue has no requirement {name}, which is named by {', '.join(tests)}."
+    if results.configuration.item.name and not results.configuration.own_stacks:
+        yield f"Both sides ran the rig's agent, and no stack of {results.configuration.item.name}."
     omitted = Counter(burst.omitted for each in results.handshakes for burst in each.recordings)
     for reason, count in omitted.items():
         if reason:

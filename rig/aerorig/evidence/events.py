@@ -5,12 +5,20 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from aerorig.evidence.bridge_counts import Counts
-from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Requirement
+from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Party, Requirement
 
 Side = Literal["client", "server"]
 SIDES: tuple[Side, Side] = ("client", "server")
 Verdict = Literal[
-    "passed", "failed", "known failure", "bench error", "input error", "skipped", "not run"
+    "passed",
+    "failed",
+    "known failure",
+    "bench error",
+    "input error",
+    "skipped",
+    "not applicable",
+    "waived",
+    "not run",
 ]
 FaultKind = Literal[
     "lose",
@@ -39,7 +47,7 @@ class Event(BaseModel):
 class LogStarted(Event):
     event: Literal["log-started"] = "log-started"
     format: Literal["aerorig-events"] = "aerorig-events"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     unix_time_s: float
 
 
@@ -104,6 +112,13 @@ class Checked(Event):
     margin: float | None = Field(default=None, description="To the limit; negative if past it.")
     passed: bool
     expected: bool = Field(default=False, description="It was to fail, on a seeded fault.")
+    judges: list[Party] = Field(default=[], description="Whose behaviour it is a check of.")
+
+    @property
+    def complaint(self) -> str:
+        unit = f" {self.unit}" if self.unit else ""
+        wanted = f"{self.relation} {self.limit}{unit}"
+        return f"{self.name} is {self.value}{unit}, but should be {wanted}"
 
 
 class KnownFailure(Event):
@@ -127,6 +142,9 @@ class TestEnded(Event):
     verdict: Verdict
     message: str
     problem_reports: list[str]
+    elapsed_s: float = 0.0
+    set_aside: list[str] = []
+    """The pass criteria in branches that gave way to another, or are another variant's."""
 
 
 class Faulted(Event):
@@ -379,6 +397,14 @@ class ProgramPrinted(RunEvent):
     text: str
 
 
+class ProgramCrashed(RunEvent):
+    """A user's own program died, or left a session that nothing had ended."""
+
+    event: Literal["program-crashed"] = "program-crashed"
+    side: Side
+    how: str
+
+
 class BridgeCounted(RunEvent):
     event: Literal["bridge-counts"] = "bridge-counts"
     counts: Counts
@@ -428,6 +454,7 @@ AnyEvent = Annotated[
     | MessageSent
     | MessageReceived
     | ProgramPrinted
+    | ProgramCrashed
     | BridgeCounted
     | Measured,
     Field(discriminator="event"),

@@ -5,6 +5,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+SHIPPED_INPUTS = "inputs/shipped/"
+"""Where a bundle keeps its copies of the files that come with Aerorig."""
+
 InputKind = Literal["suite", "import", "profile", "bench", "requirements"]
 Party = Literal["client", "server", "link", "rig"]
 """Whose behaviour a check or a test can judge."""
@@ -27,14 +30,22 @@ class Case(BaseModel):
     """A test, as its suite states it."""
 
     id: str
+    variant_of: str | None = Field(default=None, description="The id before `on:` tags split it.")
     name: str
     suite: str
+    parents: list[str] = Field(default=[], description="The suites around its own, outermost first.")
+    shipped: bool = Field(default=False, description="Whether it comes with Aerorig.")
+    about: list[str] = Field(default=[], description="What its tags say that it is about.")
     purpose: str
     procedure: list[str]
     criteria: list[str]
     requirements: list[str]
     problem_reports: list[str]
     selected: bool = Field(description="False for a test that --include or --exclude left out.")
+
+    def answers_to(self, name: str) -> bool:
+        """Say whether this is its id, or the id that it shares with its variants."""
+        return name.casefold() in (self.id.casefold(), (self.variant_of or self.id).casefold())
 
 
 class Input(BaseModel):
@@ -45,6 +56,10 @@ class Input(BaseModel):
     sha256: str = Field(description="Of the copy.")
     redacted: bool = Field(description="Whether secrets were taken out of the copy.")
 
+    @property
+    def shipped(self) -> bool:
+        return self.path.startswith(SHIPPED_INPUTS)
+
 
 class Origin(BaseModel):
     """Where the rig's code, or an input, stands in Git. Both are null if Git doesn't track it."""
@@ -54,7 +69,21 @@ class Origin(BaseModel):
     dirty: bool | None
 
 
+class Item(BaseModel):
+    """The item under test, in the bench file's words."""
+
+    name: str | None = None
+    part_number: str | None = None
+    version: str | None = None
+    sha256: str | None = None
+
+
 class Configuration(BaseModel):
+    item: Item = Item()
+    own_stacks: list[Literal["client", "server"]] = Field(
+        default=[], description="The sides on which the user's stack ran, and not the rig's agent."
+    )
+    operator: str | None = None
     seed: int
     for_credit: bool = Field(description="If so, keys came from the OS and not from the seed.")
     signer: str | None = Field(description="The id of the key that was to seal the bundle.")

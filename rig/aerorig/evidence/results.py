@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from aerorig.evidence.events import BurstRecorded, Checked, Faulted, KnownFailure, Verdict
-from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Requirement
+from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Party, Requirement
 
 RESULTS_NAME = "results.json"
 SCHEMA_NAME = "results.schema.json"
@@ -19,10 +19,11 @@ RunVerdict = Literal[
     "known failure",
     "bench error",
     "input error",
+    "incomplete",
     "nothing passed",
     "unfinished",
 ]
-Coverage = Literal["passed", "failed", "known failure", "incomplete", "no test"]
+Coverage = Literal["passed", "failed", "known failure", "incomplete", "not applicable", "no test"]
 
 
 class Handshake(BaseModel):
@@ -62,6 +63,10 @@ class Attempt(Activity):
     started: datetime
     verdict: Verdict = "not run"
     message: str = "The run ended during this test."
+    elapsed_s: float = 0.0
+    set_aside: list[str] = Field(
+        default=[], description="Pass criteria in branches that did not apply to this attempt."
+    )
 
 
 class CaseResult(Case):
@@ -69,13 +74,17 @@ class CaseResult(Case):
         default="not run", description="Failed if any attempt failed, and otherwise the last one's."
     )
     message: str = ""
+    judged: list[Party] = Field(default=[], description="Whose behaviour its checks judged.")
     attempts: list[Attempt] = Field(default_factory=list)
 
 
 class RequirementResult(Requirement):
     sha256: str = Field(description="Of the text that the tests ran against.")
     tests: list[str]
-    status: Coverage = Field(description="Passed only if every one of its tests passed.")
+    without_credit: list[str] = Field(
+        default=[], description="Tests of it that passed, but judged only the rig's agent."
+    )
+    status: Coverage = Field(description="Passed only if each of its tests that applies passed.")
 
 
 class Results(BaseModel):
@@ -86,7 +95,7 @@ class Results(BaseModel):
     )
 
     format: Literal["aerorig-results"] = "aerorig-results"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     verdict: RunVerdict
     started: datetime
     cautions: list[str] = Field(description="What a reader must know besides the verdict.")
@@ -108,8 +117,18 @@ class Results(BaseModel):
 
     @property
     def tally(self) -> str:
-        counts = Counter(test.verdict for test in self.tests)
+        counts = Counter(test.verdict if test.selected else "left out" for test in self.tests)
         return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+
+    @property
+    def verified(self) -> int:
+        """How many requirements the run has verified."""
+        return sum(each.status == "passed" for each in self.requirements)
+
+    @property
+    def run_faults(self) -> list[Faulted]:
+        """What went wrong outside any test."""
+        return [fault for fault in self.faults if fault.test is None]
 
     @property
     def handshakes(self) -> Iterator[Handshake]:

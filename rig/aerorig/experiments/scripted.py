@@ -9,6 +9,7 @@ from aerorig.bench.bench import Bench
 from aerorig.errors import BenchError, UsageError
 from aerorig.evidence.events import SIDES, Side
 from aerorig.evidence.log import EventLog
+from aerorig.experiments import doubts
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.profile import load_profile
 from aerorig.experiments.result import HandshakeResult
@@ -22,6 +23,8 @@ class ScriptedBench:
     def __init__(self, bench: Bench, log: EventLog, seed: int) -> None:
         self.results: list[HandshakeResult] = []
         self.fault: BenchError | None = None
+        self.failures: list[str] = []
+        """What fails the test, whatever it asserts."""
         self._bench, self._log, self._seed = bench, log, seed
         self._session: Session | None = None
 
@@ -39,7 +42,7 @@ class ScriptedBench:
 
         `dtls` takes the keys of a profile. `seed` repeats the handshake of a result that has it.
         """
-        self._session = None
+        self.finish()
         setup = Setup(
             self._bench.file.link.choose(link, link_settings or {}),
             load_profile(None if profile is None else str(profile)).amended(dtls),
@@ -49,8 +52,20 @@ class ScriptedBench:
         with self._watching():
             session = Session(self._bench, self._log, setup)
             self.results.append(measure_handshake(session))
-        self._session = session
-        return self.results[-1]
+        self._session, result = session, self.results[-1]
+        if result.drops_not_reached:
+            self.failures.append(f"datagram {result.drops_not_reached[0]} was never dropped")
+        if not (result.ok or session.link.failure) and (silence := doubts.silence(session)):
+            self.failures.append(f"no refusal was shown, since {silence} ({result.error})")
+        return result
+
+    def finish(self) -> None:
+        """Take a last look at the latest handshake's session."""
+        if session := self._session:
+            self._session = None
+            with self._watching():
+                doubts.look_for_a_late_crash(session)
+            self.failures += doubts.crashes(session.record)
 
     def send(self, side: Side, message: bytes) -> float | None:
         """Send over the latest handshake's session. Give the seconds taken, or None if lost."""

@@ -29,7 +29,7 @@ class AlgorithmKeywords(Keywords):
                     answers["checks"][0]["passed"] = False
                 passed = answers["passed"] and all(each["passed"] for each in answers["checks"])
                 name = f"The {side}'s {algorithm.name} giving its known answers"
-                self.context.check(name, passed, "equal to", True, passed)
+                self.context.check(name, passed, "equal to", True, passed, of=side)
         for agent in agents.values():
             require(agent, algorithms)
         for side in foreign:

@@ -5,6 +5,9 @@ from typing import Any
 from aerorig.experiments.profile import find_profile, load_profile
 from aerorig.experiments.setup import datagram_numbers
 from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.keywords.loose_ends import give_up_untried_faults
+
+_DROP = "drop datagram"
 
 
 class ConfigurationKeywords(Keywords):
@@ -13,12 +16,12 @@ class ConfigurationKeywords(Keywords):
         """Chooses the link, ``vhf`` or ``hf``. Without this keyword it is ``vhf``.
 
         ``settings`` are those of a bench file's ``[link.vhf]`` or ``[link.hf]`` table, and
-        override them.
+        override them. A session stays on the link of its handshake, so a new one must follow.
 
         | `Use Link` | vhf | snr_db=17 | headers=compressed |
         | `Use Link` | hf  | rate=1200 | channel=ccir-poor  | snr_db=15 |
         """
-        self.context.scope.link = self.context.bench.file.link.choose(name, settings)
+        self.context.choose_link(self.context.bench.file.link.choose(name, settings))
 
     @rig_keyword
     def use_profile(self, name: str, /, **settings: Any) -> None:
@@ -28,7 +31,7 @@ class ConfigurationKeywords(Keywords):
 
         | `Use Profile` | hamel2023 | kex=Kyber512 |
         """
-        self.context.scope.profile = load_profile(name).amended(settings)
+        self.context.choose_profile(load_profile(name).amended(settings))
         self.context.run.keep("profile", find_profile(name))
 
     @rig_keyword
@@ -38,7 +41,7 @@ class ConfigurationKeywords(Keywords):
         | `Configure DTLS` | dtls=1.3    | kex=ML-KEM-768 | cert=ML-DSA-65 | mutual=true |
         | `Configure DTLS` | timer=stock |
         """
-        self.context.scope.profile = self.context.scope.profile.amended(settings)
+        self.context.choose_profile(self.context.scope.profile.amended(settings))
 
     @rig_keyword
     def start_server(
@@ -100,7 +103,11 @@ class ConfigurationKeywords(Keywords):
     def drop_datagrams(self, *numbers: str) -> None:
         """Loses those handshake datagrams above the link layer, so that DTLS has to recover.
 
-        They are counted from 1 in the order sent by either side, resends included. Follow the
-        handshake with `Datagrams Should Have Been Dropped`.
+        They are counted from 1 in the order sent by either side, resends included. The test fails
+        if the handshake has too few.
         """
-        self.context.scope.drop = datagram_numbers(" ".join(map(str, numbers)))
+        scope = self.context.scope
+        scope.drop = datagram_numbers(" ".join(map(str, numbers)))
+        if any(what.startswith(_DROP) for what in scope.untried):
+            give_up_untried_faults(self.context)
+        scope.untried += (f"{_DROP} {number}" for number in sorted(scope.drop))

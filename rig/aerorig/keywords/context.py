@@ -2,9 +2,8 @@
 
 import functools
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from robot.api import SkipExecution, logger
@@ -14,14 +13,16 @@ from robot.errors import RobotError
 from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import Link
 from aerorig.errors import BenchError, LackingError, UsageError
-from aerorig.evidence.events import Checked, Side
-from aerorig.experiments.faults.kinds import Fault
-from aerorig.experiments.partition.exchange import Exchange, Message, SealedResult
-from aerorig.experiments.partition.module import ApplicationError, Module, Opening
+from aerorig.evidence.events import SIDES, Checked, Side
+from aerorig.evidence.plan import Party
+from aerorig.experiments.partition.exchange import Exchange
+from aerorig.experiments.partition.module import ApplicationError, Module
 from aerorig.experiments.profile import Profile
 from aerorig.experiments.result import HandshakeResult
 from aerorig.experiments.session import Session
 from aerorig.experiments.testrun.run import SuiteRun
+from aerorig.experiments.verdict import endings
+from aerorig.keywords.scope import Outcome, Scope
 from aerorig.seeds import derive_seed
 
 _MARGIN_SIGNS = {"at most": 1, "at least": -1}
@@ -29,24 +30,6 @@ _MARGIN_SIGNS = {"at most": 1, "at least": -1}
 
 class CheckFailedError(AssertionError):
     ROBOT_SUPPRESS_NAME = True
-
-
-@dataclass
-class Scope:
-    """The state of one suite or test. An inner one starts with its parent's settings."""
-
-    name: str = ""
-    link: Link | None = None
-    profile: Profile = field(default_factory=Profile)
-    drop: frozenset[int] = frozenset()
-    faults: tuple[Fault, ...] = ()
-    handshakes: int = 0
-    latest: tuple[Session, HandshakeResult] | None = None
-    spoil_answers: bool = False
-    modules: dict[Side, Module] | None = None
-    sealed: tuple[Exchange, Message, SealedResult] | None = None
-    opening: Opening | None = None
-    opening_change: str | None = None
 
 
 class Context:
@@ -59,7 +42,7 @@ class Context:
         return self._scopes[-1]
 
     def enter(self, name: str) -> None:
-        self._scopes.append(replace(self.scope, name=name, handshakes=0))
+        self._scopes.append(self.scope.inner(name))
 
     def leave(self) -> None:
         if len(self._scopes) > 1:
@@ -68,6 +51,26 @@ class Context:
     @property
     def bench(self) -> Bench:
         return self.run.bench
+
+    @property
+    def link(self) -> Link:
+        return self.scope.link or self.bench.file.link.vhf
+
+    def choose_link(self, link: Link) -> None:
+        stated = self.run.recorder.proof.statement.link
+        if stated and link.name != stated:
+            raise UsageError(f"this is a test on:{stated}, so it can't use the {link.name} link")
+        self.scope.link = link
+
+    def choose_profile(self, profile: Profile) -> None:
+        """A variant's version is added to a profile that leaves it open."""
+        stated = self.run.recorder.proof.statement.dtls
+        if stated and "dtls" in profile.model_fields_set and profile.dtls != stated:
+            raise UsageError(
+                f"this is a test on:{stated}, but its settings ask for DTLS {profile.dtls}; "
+                "give the profile dtls=${DTLS}"
+            )
+        self.scope.profile = profile.amended({"dtls": stated})
 
     def next_seed(self) -> int:
         """Give a handshake a seed that doesn't depend on which other tests run."""
@@ -80,19 +83,64 @@ class Context:
 
     @property
     def result(self) -> HandshakeResult:
+        return self.outcome.result
+
+    @property
+    def outcome(self) -> Outcome:
         return self._latest[1]
 
     @property
-    def _latest(self) -> tuple[Session, HandshakeResult]:
+    def _latest(self) -> tuple[Session, Outcome]:
         if self.scope.latest is None:
             raise UsageError("there has been no handshake yet; use `Attempt Handshake` first")
-        return self.scope.latest
+        session, outcome = self.scope.latest
+        self.refuse_another_link(outcome.link, "handshake")
+        if dict(outcome.profile) != dict(self.scope.profile):
+            raise UsageError(
+                "the DTLS settings have changed since the latest handshake, which keeps its own; "
+                "attempt a new handshake first"
+            )
+        self.run.recorder.relies_on(session.record)
+        return session, outcome
+
+    def refuse_another_link(self, used: Link, what: str) -> None:
+        """What a test goes on to do would pass for having happened on the link that it names."""
+        if (used.name, dict(used)) != (self.link.name, dict(self.link)):
+            now = "other settings" if used.name == self.link.name else f"the {self.link.name} link"
+            raise UsageError(
+                f"the latest {what} was on the {used.name} link and stays there, but the test now "
+                f"names {now}; a new {what} must come first"
+            )
+
+    def parties(self) -> list[Party]:
+        """Say whom a check judges by default. A failed handshake shows the side that ended it."""
+        if self.scope.latest is None or self.scope.latest[0] is not self.link_run:
+            return list(SIDES) if self.link_run else []
+        session, outcome = self.scope.latest
+        if outcome.result.ok:
+            return list(SIDES)
+        enders = [each.side for each in endings(session) if each.state == "failed"]
+        return [enders[0]] if enders else ["link"] if outcome.link_failed else list(SIDES)
 
     @property
     def link_run(self) -> Session | Exchange | None:
         """The latest handshake or sealed message, whichever was later."""
         runs = [each[0] for each in (self.scope.latest, self.scope.sealed) if each]
         return max(runs, key=lambda each: each.record.number, default=None)
+
+    @property
+    def current_run(self) -> Session | Exchange:
+        """The same, for a test to rely on: it must be on the link that the test names."""
+        run = self.link_run
+        if not isinstance(run, Exchange):
+            return self.session
+        self.rely_on_sealed(run)
+        return run
+
+    def rely_on_sealed(self, exchange: Exchange) -> None:
+        assert self.scope.sealed_link
+        self.refuse_another_link(self.scope.sealed_link, "sealed message")
+        self.run.recorder.relies_on(exchange.record)
 
     def module(self, side: Side) -> Module:
         if self.scope.modules is None:
@@ -116,19 +164,29 @@ class Context:
         passed: bool,
         unit: str | None = None,
         margin: float | None = None,
+        *,
+        of: Party | Sequence[Party] | None = None,
     ) -> None:
-        """Record a check, and fail the keyword if it doesn't hold."""
+        """Record a check `of` some parties' behaviour, and fail the keyword if it doesn't hold."""
         if relation in _MARGIN_SIGNS and value is not None:
             margin = round(_MARGIN_SIGNS[relation] * (limit - value), 9) + 0
-        found = {"name": name, "value": value, "unit": unit, "margin": margin}
-        found["run"] = self.link_run.record.number if self.link_run else None
-        self.run.recorder.checked(Checked(**found, relation=relation, limit=limit, passed=passed))
-        suffix = f" {unit}" if unit else ""
-        wanted = f"{relation} {limit}{suffix}"
+        check = Checked(
+            run=self.link_run.record.number if self.link_run else None,
+            name=name,
+            value=value,
+            unit=unit,
+            relation=relation,
+            limit=limit,
+            margin=margin,
+            passed=passed,
+            judges=[of] if isinstance(of, str) else list(of or self.parties() or SIDES),
+        )
+        self.run.recorder.checked(check)
         if not passed:
-            self.keep_bursts(after_failure=not self.run.recorder.expecting_failure)
-            raise CheckFailedError(f"{name} is {value}{suffix}, but should be {wanted}")
-        logger.info(f"{name} is {value}{suffix}, which is {wanted}")
+            self.keep_bursts(after_failure=not check.expected)
+            raise CheckFailedError(check.complaint)
+        suffix = f" {unit}" if unit else ""
+        logger.info(f"{name} is {value}{suffix}, which is {relation} {limit}{suffix}")
 
     def keep_bursts(self, *, after_failure: bool = False) -> None:
         if self.run.bursts and self.link_run:

@@ -8,6 +8,7 @@ from aerorig.experiments.faults import actions, kinds, proof
 from aerorig.experiments.faults.picks import make_pick
 from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.keywords.loose_ends import give_up_untried_faults
 
 Number = int | str
 
@@ -192,6 +193,7 @@ class FaultKeywords(Keywords):
     @rig_keyword
     def clear_faults(self) -> None:
         """Plans no faults for the handshakes to come. The latest one keeps its own."""
+        give_up_untried_faults(self.context)
         self.context.scope.faults, self.context.scope.drop = (), frozenset()
 
     @rig_keyword
@@ -200,19 +202,24 @@ class FaultKeywords(Keywords):
 
         A lost datagram never arrived. An altered, copied or delayed one did, and a reordered one
         after a later one. A restarted side started again. A burst suffered from a fade.
+
+        The rig demands this of every test at its end. This keyword also puts it among the checks.
         """
         session = self.context.session
         actions.settle(session)
         if not (found := proof.outcomes(session.record)):
             raise UsageError("no fault was planned for the latest handshake")
         skips.unless_faults_found_their_datagrams(self.context)
+        if self.context.run.recorder.on_a_seeded_fault:
+            self.context.outcome.excused_faults = len(found)
         for each in found:
-            if each.shortfall and session.foreign and session.injector.passed_unread:
-                skips.skip(self.context, f"no key log opened the datagrams in time to {each.what}")
+            if each.shortfall:
+                skips.unless_keys_came_in_time(self.context, session, each.what)
             seen = f"not shown ({each.shortfall})" if each.shortfall else "shown"
             name = f'The effect of "{each.what}"'
-            self.context.check(name, seen, "equal to", "shown", each.shortfall is None)
+            self.context.check(name, seen, "equal to", "shown", each.shortfall is None, of="rig")
 
     def _plan(self, fault: kinds.Fault) -> None:
         self.context.scope.faults += (fault,)
+        self.context.scope.untried.append(str(fault))
         logger.info(f"Planned: {fault}")

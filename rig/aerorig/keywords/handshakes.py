@@ -6,12 +6,15 @@ from typing import Any
 from robot.api import logger
 from robot.utils import DotDict
 
-from aerorig.evidence.events import HandshakeStarted, Measured, Side
+from aerorig.evidence.events import SIDES, FaultPlanned, HandshakeStarted, Measured, Side
+from aerorig.experiments import doubts
 from aerorig.experiments.handshake import measure_handshake
 from aerorig.experiments.session import Session
 from aerorig.experiments.setup import Setup
-from aerorig.keywords import skips
+from aerorig.keywords import loose_ends, skips
 from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.keywords.measurements import VOID_AFTER_A_FAILURE
+from aerorig.keywords.scope import Outcome
 from aerorig.report.timeline import timeline
 
 
@@ -21,12 +24,14 @@ class HandshakeKeywords(Keywords):
         """Sets the link up, runs the handshake and, if that completes, sends a message each way.
 
         Passes whether or not the handshake does. Returns the fields that
-        ``aerorig handshake --json`` prints, as in ``${result.link_s}``.
+        ``aerorig handshake --json`` prints, as in ``${result.link_s}``. Those of a failed
+        handshake have no sizes or times, so that it can meet no limit.
         """
         context, scope = self.context, self.context.scope
-        scope.latest = None
+        loose_ends.leave_handshake(context)
+        scope.latest, link = None, context.link
         skips.unless_configurable(context)
-        link = scope.link or context.bench.file.link.vhf
+        skips.unless_the_bench_has(context, link.name)
         context.run.use_link(link)
         if first_link := scope.profile.first_contact_link:
             context.run.use_link(context.bench.file.link.choose(first_link, {}))
@@ -36,7 +41,9 @@ class HandshakeKeywords(Keywords):
             link, scope.profile, seed, scope.drop, seeded_keys=seeded, faults=scope.faults
         )
         session = Session(context.bench, context.run.log, setup)
-        context.run.use_algorithms(*session.plan.algorithms)
+        algorithms, scope.untried = session.plan.algorithms, []
+        skips.unless_the_bench_has(context, session.plan.profile.dtls, *(a.name for a in algorithms))
+        context.run.use_algorithms(*algorithms)
         if bursts := context.run.bursts:
             session.before_reconnecting = partial(bursts.catch_up, session)
         return self._measure(session)
@@ -48,13 +55,31 @@ class HandshakeKeywords(Keywords):
         Both sides start afresh, and so does the link. No fault is injected again, but a fade or an
         outage that isn't over goes on.
         """
-        session, self.context.scope.latest = self.context.session, None
+        session = self.context.session
+        loose_ends.leave_handshake(self.context)
+        self.context.scope.latest = None
         session.start_over(self.context.next_seed())
-        return self._measure(session)
+        return self._measure(session, inherited_faults=len(session.record.of(FaultPlanned)))
 
-    def _measure(self, session: Session) -> dict[str, Any]:
-        result = measure_handshake(session)
-        self.context.scope.latest = session, result
+    def _measure(self, session: Session, inherited_faults: int = 0) -> dict[str, Any]:
+        context, scope = self.context, self.context.scope
+        try:
+            result = measure_handshake(session)
+        finally:
+            loose_ends.note_crashes(context, session)
+        outcome = Outcome(
+            session.record.number,
+            result,
+            context.link,
+            scope.profile,
+            silence=None if result.ok else doubts.silence(session),
+            link_failed=session.link.failure is not None or result.setup_s is None,
+            excused_faults=inherited_faults,
+        )
+        scope.latest = session, outcome
+        scope.outcomes.append(outcome)
+        if session.first_contact:
+            context.run.recorder.relies_on(session.first_contact.record)
         self.context.keep_bursts()
         logger.info(
             "\n".join(
@@ -65,7 +90,8 @@ class HandshakeKeywords(Keywords):
         )
         logger.info(result.model_dump_json(indent=2))
         skips.unless_faults_found_their_datagrams(self.context)
-        fields: dict[str, Any] = DotDict(result.model_dump(mode="json"))
+        void = dict.fromkeys(() if result.ok else VOID_AFTER_A_FAILURE)
+        fields: dict[str, Any] = DotDict(result.model_dump(mode="json") | void)
         return fields
 
     @rig_keyword
@@ -80,7 +106,7 @@ class HandshakeKeywords(Keywords):
         """Both sides finished with the algorithms asked for, and data then crossed both ways."""
         result = self.context.result
         outcome = "a success" if result.ok else f"a failure ({result.error})"
-        self.context.check("The handshake", outcome, "equal to", "a success", result.ok)
+        self.context.check("The handshake", outcome, "equal to", "a success", result.ok, of=SIDES)
 
     @rig_keyword
     def handshake_should_have_failed(self, reason: str) -> None:
@@ -90,10 +116,15 @@ class HandshakeKeywords(Keywords):
         if error is not None and not holds:
             skips.unless_agent_failed_first(self.context)
         self.context.check("The handshake's error", error, "a text containing", reason, holds)
+        self.context.outcome.cause = reason
 
     @rig_keyword
     def handshake_should_have_ended_within(self, seconds: float) -> None:
-        """Its verdict, good or bad, came within this time on the link after its first hello."""
+        """Its verdict came within this time on the link after its first hello.
+
+        For one that failed, the test must also have `Handshake Should Have Failed`.
+        """
+        self.context.outcome.timed = not self.context.result.ok
         record = self.context.session.record
         start_s = next((each.time_s for each in record.of(HandshakeStarted)), 0.0)
         taken_s = round(record.of(Measured)[0].time_s - start_s, 6)
@@ -145,4 +176,4 @@ class HandshakeKeywords(Keywords):
         skips.unless_measured(self.context, "alerts")
         alerts = [f"{each.sender}: {each.name}" for each in self.context.session.wire().alerts]
         holds = any(f"{side}: {each}" in alerts for each in alert.split(" or "))
-        self.context.check("The list of alerts", alerts, "one with", f"{side}: {alert}", holds)
+        self.context.check("The list of alerts", alerts, "one with", f"{side}: {alert}", holds, of=side)

@@ -29,7 +29,7 @@ class KnownFailureKeywords(Keywords):
         ours = any(each.reference == known.reference for each in DEFECTS)
         if ours and context.session.foreign:
             skips.skip(context, f"{known.reference} is shown between two agents")
-        with context.run.recorder.excusing() as failed_checks:
+        with context.run.recorder.expecting(seeded=False) as failed_checks:
             passed = BuiltIn().run_keyword_and_return_status(name, *arguments)
         wanted = f"a failed check, from {known.reference}"
         outcome = wanted if failed_checks else "an error"
@@ -39,7 +39,7 @@ class KnownFailureKeywords(Keywords):
             shown = recognise(context.session, context.session.wire())
             if known.reference not in (each.reference for each in shown):
                 outcome = f"a failed check from another cause ({failed_checks[0]})"
-        context.check(f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted)
+        context.check(f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted, of="rig")
         context.run.recorder.known_failure(known)
 
     def _look_up(self, given: str) -> KnownFailure:

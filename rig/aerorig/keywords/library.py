@@ -13,6 +13,7 @@ from aerorig.keywords.faults import FaultKeywords
 from aerorig.keywords.handshakes import HandshakeKeywords
 from aerorig.keywords.known_failures import KnownFailureKeywords
 from aerorig.keywords.listener import Listener
+from aerorig.keywords.loose_ends import LooseEnds
 from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
 from aerorig.keywords.partition import PartitionKeywords
@@ -51,12 +52,13 @@ class Aerorig(
 
     Settings made in a test end with it. Those made in a suite's set-up hold for its tests.
     Each handshake starts afresh, with a new link, new keys and a seed of its own. The checks
-    apply to the test's latest handshake.
+    apply to the test's latest handshake. Once the link or the DTLS settings have changed, using
+    that handshake is an input error.
 
     = Picking datagrams =
 
     A fault is planned before a handshake, and holds for it, its session and the test's later
-    handshakes, until `Clear Faults`. Follow it with `Faults Should Have Happened`.
+    handshakes, until `Clear Faults`. If it doesn't happen in each of them, the test fails.
 
     - ``message`` is a handshake message such as ``Certificate``, or ``ChangeCipherSpec``, ``ACK``,
       ``Alert`` or ``application data``. Without it, any datagram fits but application data.
@@ -81,6 +83,9 @@ class Aerorig(
     of the bench, or a wrong setting, fails the test even if the suite catches the error, and tags
     it ``bench-error`` or ``input-error``.
 
+    A test passes only if it made a check, and all its checks ran and held. No suite can catch a
+    failed check of this library: `Check Should Fail` and `Known Defect Should Break` expect one.
+
     A test's ``id:``, ``req:`` and ``pr:`` tags give its id, requirements and problem reports.
     """
 
@@ -92,3 +97,6 @@ class Aerorig(
             plain = PlainRobot()
             self.context = Context(plain.run)
             self.ROBOT_LIBRARY_LISTENER = [Listener(self.context), plain.run.recorder, plain]
+        else:
+            return
+        self.context.run.recorder.witness = LooseEnds(self.context)

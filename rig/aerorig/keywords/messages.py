@@ -9,14 +9,22 @@ from aerorig.evidence.events import (
     DatagramSent,
     MessageReceived,
     Side,
+    other,
 )
+from aerorig.experiments.doubts import handshake_datagrams_given_to
 from aerorig.experiments.unmeasured import NO_KEYS
 from aerorig.experiments.verdict import lacks_keys
 from aerorig.keywords import skips
-from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.keywords.context import Context, Keywords, rig_keyword
 
 _SHORTEST_TELLING_BYTES = 6
 """A shorter text could turn up in ciphertext by chance."""
+
+
+def check_it_was_asked(context: Context, side: Side) -> None:
+    count = handshake_datagrams_given_to(context.session, side)
+    name = f"The number of handshake datagrams that reached the {side}"
+    context.check(name, count, "at least", 1, count >= 1, of="rig")
 
 
 class MessageKeywords(Keywords):
@@ -65,11 +73,11 @@ class MessageKeywords(Keywords):
         }
         arrived = sum(each.datagram in sent for each in record.of(DatagramDelivered))
         self.context.check(
-            "The number of datagrams that arrived", arrived, "at least", 1, arrived > 0
+            "The number of datagrams that arrived", arrived, "at least", 1, arrived > 0, of="rig"
         )
         accepted = len(record.of(MessageReceived)) > before[1]
         outcome = "accepted" if accepted else "not accepted"
-        self.context.check(name, outcome, "equal to", "not accepted", not accepted)
+        self.context.check(name, outcome, "equal to", "not accepted", not accepted, of=other(sender))
 
     def _send(self, sender: Side, text: str | None, size: int | None) -> tuple[str, float | None]:
         """Give the message a name for its check, and its time in transit if it arrived."""
@@ -86,7 +94,7 @@ class MessageKeywords(Keywords):
     @rig_keyword
     def text_should_not_have_been_on_the_air(self, text: str) -> None:
         """A message holding ``text`` was delivered, and no frame or datagram shows that text."""
-        record, clear = (self.context.link_run or self.context.session).record, text.encode()
+        record, clear = self.context.current_run.record, text.encode()
         if len(clear) < _SHORTEST_TELLING_BYTES:
             raise UsageError(f"give a text of {_SHORTEST_TELLING_BYTES} bytes or more")
         messages = sum(clear in message.data for message in record.of(MessageReceived))
@@ -98,8 +106,12 @@ class MessageKeywords(Keywords):
 
     @rig_keyword
     def no_application_data_should_have_crossed_the_link(self) -> None:
-        """Every record could be read, none is application data, and no message was received."""
+        """Every record could be read, none is application data, and no message was received.
+
+        A hello must have reached the server, or nothing has been put to the test.
+        """
         record = self.context.session.record
+        check_it_was_asked(self.context, "server")
         wire = self.context.session.wire()
         shown = record.of(MessageReceived) or any(each.application_bytes for each in wire.datagrams)
         if lacks_keys(self.context.session, wire) and not shown:
@@ -107,7 +119,7 @@ class MessageKeywords(Keywords):
         if not shown:
             readable = skips.count_unreadable(self.context) == 0
             readable &= wire.readable or bool(self.context.session.foreign)
-            self.context.check("Every record being readable", readable, "equal to", True, readable)
+            self.context.check("Every record being readable", readable, "equal to", True, readable, of="rig")
         on_wire = sum(datagram.application_bytes for datagram in wire.datagrams)
         received = sum(len(message.data) for message in record.of(MessageReceived))
         for name, size in (("on the wire", on_wire), ("received", received)):

@@ -135,15 +135,15 @@ class PartitionKeywords(Keywords):
         """
         ending = self.context.module(side).state.ending
         name = f"The ending of the {side}'s partition"
-        self.context.check(name, ending, "equal to", cause, ending == cause)
+        self.context.check(name, ending, "equal to", cause, ending == cause, of=side)
 
     @rig_keyword
     def partition_should_have_wiped_its_memory(self, side: Side) -> None:
         """As it ended, it found data in its heap and stack, and only zeros after wiping them."""
         state = self.context.module(side).state
         held, left = state.held_bytes, state.left_bytes
-        self.context.check("Its data before the wipe", held, "at least", 1, bool(held), "bytes")
-        self.context.check("Its data after the wipe", left, "equal to", 0, left == 0, "bytes")
+        self.context.check("Its data before the wipe", held, "at least", 1, bool(held), "bytes", of=side)
+        self.context.check("Its data after the wipe", left, "equal to", 0, left == 0, "bytes", of=side)
 
     @rig_keyword
     def request_should_be_refused(
@@ -165,4 +165,4 @@ class PartitionKeywords(Keywords):
         reply = module.supervisor.inject(module.application("sender", pair).number, request)
         refusal = reply.removeprefix(_REFUSED).decode() if reply.startswith(_REFUSED) else None
         holds = refusal is not None and reason in refusal
-        self.context.check("The refusal", refusal, "a text containing", reason, holds)
+        self.context.check("The refusal", refusal, "a text containing", reason, holds, of=side)

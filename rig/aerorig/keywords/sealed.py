@@ -12,6 +12,7 @@ from aerorig.evidence.events import SIDES, OpenedAgain, Side
 from aerorig.experiments.partition.datagrams import DEFAULT_MTU, as_datagram
 from aerorig.experiments.partition.exchange import Exchange, Message, SealedResult, check_sizes
 from aerorig.experiments.partition.module import Application, Opening
+from aerorig.keywords import loose_ends, skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.settings import unknown
 
@@ -43,14 +44,17 @@ class SealedKeywords(Keywords):
         if scope.faults or scope.drop:
             raise UsageError("planned faults are for handshakes alone; use `Clear Faults` first")
         check_sizes(size or 0, mtu)
-        seed, link = context.next_seed(), scope.link or context.bench.file.link.vhf
+        seed, link = context.next_seed(), context.link
+        loose_ends.leave_handshake(context)
+        skips.unless_the_bench_has(context, link.name)
         plaintext = Random(seed).randbytes(size or 0) if text is None else text.encode()
         context.run.use_link(link)
         modules = {side: context.module(side) for side in SIDES}
         exchange = Exchange(context.bench, context.run.log, modules, link, seed)
         message, result = exchange.send(sender, plaintext, pair=pair, mtu=mtu)
         scope.sealed, scope.opening = (exchange, message, result), message.opening
-        scope.opening_change = None
+        scope.sealed_link, scope.opening_change = link, None
+        context.rely_on_sealed(exchange)
         context.keep_bursts()
         logger.info(result.model_dump_json(indent=2))
         fields: dict[str, Any] = DotDict(result.model_dump(mode="json"))
@@ -154,6 +158,7 @@ class SealedKeywords(Keywords):
     def _sealed(self) -> tuple[Exchange, Message, SealedResult]:
         if self.context.scope.sealed is None:
             raise UsageError("there has been no sealed message; use `Send Sealed Message` first")
+        self.context.rely_on_sealed(self.context.scope.sealed[0])
         return self.context.scope.sealed
 
     @property

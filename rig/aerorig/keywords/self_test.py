@@ -14,17 +14,11 @@ class SelfTestKeywords(Keywords):
 
         | `Check Should Fail` | `Measurement Should Be At Most` | link_s | 0.1 |
         """
-        recorder = self.context.run.recorder
-        before, recorder.expecting_failure = recorder.expected_failures, True
-        try:
+        with self.context.run.recorder.expecting(seeded=True) as failed_checks:
             passed = BuiltIn().run_keyword_and_return_status(name, *arguments)
-        finally:
-            recorder.expecting_failure = False
-        outcome = "a pass" if passed else "an error"
-        if not passed and recorder.expected_failures > before:
-            outcome = "a failed check"
+        outcome = "a pass" if passed else "a failed check" if failed_checks else "an error"
         wanted = "a failed check"
-        self.context.check(f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted)
+        self.context.check(f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted, of="rig")
 
     @rig_keyword
     def spoil_known_answers(self) -> None:

@@ -12,11 +12,13 @@ from aerorig.evidence.events import (
     MessageReceived,
     RunEvent,
     Side,
+    other,
 )
 from aerorig.experiments.faults import actions
 from aerorig.experiments.faults.picks import make_pick
 from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.keywords.messages import check_it_was_asked
 
 
 class SessionKeywords(Keywords):
@@ -52,7 +54,7 @@ class SessionKeywords(Keywords):
         session = self.context.session
         ordered = actions.update_keys(session, side, both=both)
         state = session.endpoints[side].state if not ordered else "established"
-        self.context.check(f"The {side}'s state", state, "equal to", "established", ordered)
+        self.context.check(f"The {side}'s state", state, "equal to", "established", ordered, of=side)
 
     @rig_keyword
     def let_time_pass(self, seconds: float) -> None:
@@ -78,20 +80,21 @@ class SessionKeywords(Keywords):
         """
         session = self.context.session
         seen = session.endpoints[side].state
-        self.context.check(f"The {side}'s state", seen, "equal to", state, seen == state)
+        self.context.check(f"The {side}'s state", seen, "equal to", state, seen == state, of=side)
         if reason and side not in session.foreign:
             changes = [each for each in session.record.of(EndpointChanged) if each.side == side]
             error = changes[-1].error if changes else None
             holds = reason in (error or "")
-            self.context.check(f"The {side}'s error", error, "a text containing", reason, holds)
+            self.context.check(f"The {side}'s error", error, "a text containing", reason, holds, of=side)
 
     @rig_keyword
     def handshake_should_never_have_completed_for(self, side: Side) -> None:
-        """At no time did this side take the handshake for complete."""
+        """At no time did this side take the handshake for complete, though its peer tried."""
+        check_it_was_asked(self.context, side)
         changes = self.context.session.record.of(EndpointChanged)
         times = sum((each.side, each.state) == (side, "established") for each in changes)
         name = f"The number of handshakes that the {side} completed"
-        self.context.check(name, times, "equal to", 0, times == 0)
+        self.context.check(name, times, "equal to", 0, times == 0, of=side)
 
     @rig_keyword
     def datagram_should_have_arrived(
@@ -106,7 +109,7 @@ class SessionKeywords(Keywords):
         session, pick = self.context.session, make_pick(message, sender, number, after)
         numbers = {sent.datagram for _, sent in actions.picked(session, pick)}
         count = sum(each.datagram in numbers for each in session.record.of(DatagramDelivered))
-        self.context.check(f"The number that arrived, of {pick}", count, "at least", 1, count >= 1)
+        self.context.check(f"The number that arrived, of {pick}", count, "at least", 1, count >= 1, of=sender)
 
     @rig_keyword
     def datagram_should_not_have_been_sent(
@@ -121,7 +124,7 @@ class SessionKeywords(Keywords):
         pick = make_pick(message, sender, number, after)
         count = len(actions.picked(self.context.session, pick))
         self._check_readable(sender)
-        self.context.check(f"The number sent, of {pick}", count, "equal to", 0, count == 0)
+        self.context.check(f"The number sent, of {pick}", count, "equal to", 0, count == 0, of=sender)
 
     @rig_keyword
     def no_alert_should_have_been_sent(self, side: Side | None = None) -> None:
@@ -130,7 +133,7 @@ class SessionKeywords(Keywords):
         self._check_readable(side)
         found = self.context.session.wire().alerts
         alerts = [f"{each.sender}: {each.name}" for each in found if side in (None, each.sender)]
-        self.context.check("The list of alerts", alerts, "equal to", [], not alerts)
+        self.context.check("The list of alerts", alerts, "equal to", [], not alerts, of=side)
 
     @rig_keyword
     def fault_should_have_met_silence_from(self, side: Side) -> None:
@@ -140,7 +143,7 @@ class SessionKeywords(Keywords):
             for each in self._since_latest_fault()
         )
         name = f"The number of datagrams from the {side} since the fault"
-        self.context.check(name, sent, "equal to", 0, sent == 0)
+        self.context.check(name, sent, "equal to", 0, sent == 0, of=side)
 
     @rig_keyword
     def no_message_should_have_been_accepted_since_the_fault(self) -> None:
@@ -149,7 +152,9 @@ class SessionKeywords(Keywords):
         later = self._since_latest_fault()
         size = sum(len(each.data) for each in later if isinstance(each, MessageReceived))
         size += sum(stack.repeats for stack in session.foreign.values())
-        self.context.check("Application data accepted", size, "equal to", 0, size == 0, "bytes")
+        hit = (each for each in later if isinstance(each, FaultInjected) and each.datagram)
+        receivers = sorted({other(each.side) for each in hit})
+        self.context.check("Application data accepted", size, "equal to", 0, size == 0, "bytes", of=receivers)
 
     @rig_keyword
     def keys_should_have_been_updated(self, side: Side, times: int = 1) -> None:
@@ -169,17 +174,17 @@ class SessionKeywords(Keywords):
         ]
         updates = epochs[-1] - epochs[0] if epochs else None
         name = f"The number of key updates before the {side}'s latest message"
-        self.context.check(name, updates, "equal to", times, updates == times)
+        self.context.check(name, updates, "equal to", times, updates == times, of=side)
 
     def _check_readable(self, side: Side | None) -> None:
         count = skips.count_unreadable(self.context, side)
-        self.context.check("The number of unreadable datagrams", count, "equal to", 0, count == 0)
+        self.context.check("The number of unreadable datagrams", count, "equal to", 0, count == 0, of="rig")
 
     def _since_latest_fault(self) -> list[RunEvent]:
         session = self.context.session
         actions.settle(session)
         injected = session.record.of(FaultInjected)
-        self.context.check("The number of faults", len(injected), "at least", 1, bool(injected))
+        self.context.check("The number of faults", len(injected), "at least", 1, bool(injected), of="rig")
         first = next(each for each in injected if each.fault == injected[-1].fault)
         events = session.record.events
         return events[next(place for place, each in enumerate(events) if each is first) :]

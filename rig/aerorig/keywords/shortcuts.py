@@ -10,7 +10,7 @@ from aerorig.keywords.context import Keywords, rig_keyword
 class ShortcutKeywords(Keywords):
     @rig_keyword
     def handshake_should_have_been(self, kind: HandshakeKind, *shortcuts: str) -> None:
-        """The datagrams show this kind of handshake, with exactly these shortcuts.
+        """The handshake succeeded, and was of this kind, with exactly these shortcuts.
 
         ``kind`` is ``full``, ``resumed``, ``psk``, or ``none`` for a session that carried on.
         The shortcuts are ``stored session``, ``reused key``, ``decoy share``, ``raw keys`` and
@@ -22,6 +22,8 @@ class ShortcutKeywords(Keywords):
         """
         result = self.context.result
         seen, wanted = [result.handshake, *sorted(result.shortcuts)], [kind, *sorted(shortcuts)]
+        if not result.ok:
+            seen = [f"a failure ({result.error})"]
         self.context.check("The kind of handshake", seen, "equal to", wanted, seen == wanted)
 
     @rig_keyword

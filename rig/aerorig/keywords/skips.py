@@ -8,6 +8,8 @@ from aerorig.errors import UsageError
 from aerorig.evidence.events import DatagramSent, FaultInjected, Side
 from aerorig.experiments import foreign_profile
 from aerorig.experiments.faults.picks import ALWAYS_IN_CLEAR
+from aerorig.experiments.session import Session
+from aerorig.experiments.testrun.excuses import lacks
 from aerorig.experiments.verdict import endings
 from aerorig.keywords.context import Context
 
@@ -15,6 +17,16 @@ from aerorig.keywords.context import Context
 def skip(context: Context, reason: str) -> NoReturn:
     context.run.recorder.skipped(f"Skipped: {reason}")
     raise SkipExecution(f"Skipped: {reason}")
+
+
+def unless_the_bench_has(context: Context, *names: str) -> None:
+    for reason in lacks(context.bench, names) if context.bench.file.lacks else ():
+        skip(context, reason)
+
+
+def unless_keys_came_in_time(context: Context, session: Session, fault: str) -> None:
+    if session.foreign and session.injector.passed_unread:
+        skip(context, f"no key log opened the datagrams in time to {fault}")
 
 
 def unless_configurable(context: Context) -> None:

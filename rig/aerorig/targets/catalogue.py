@@ -38,6 +38,11 @@ class Catalogue:
         names = (each.name for each in choices)
         raise UsageError(unknown(_KIND_IN_WORDS[kind], name, names, listing=listing))
 
+    def spelt(self, name: str) -> str | None:
+        """Give the algorithm's own name, if this is a spelling of one."""
+        algorithm = self._by_spelling.get(fold(name))
+        return algorithm.name if algorithm else None
+
     def substitution(self, name: str) -> str | None:
         """Give the label of a name that stands for another algorithm than it once did."""
         algorithm = self.find(name)

@@ -6,7 +6,15 @@ from contextlib import ExitStack, closing
 
 from aerorig.bench.own_stack import StackSettings
 from aerorig.errors import BenchError
-from aerorig.evidence.events import DatagramDelivered, DatagramSent, KeyLogged, MessageSent, Side
+from aerorig.evidence.events import (
+    DatagramDelivered,
+    DatagramSent,
+    FaultInjected,
+    KeyLogged,
+    MessageSent,
+    ProgramCrashed,
+    Side,
+)
 from aerorig.experiments.completion import completion_s, looks_complete
 from aerorig.experiments.endpoints.base import Endpoint, Wiring
 from aerorig.experiments.endpoints.program import Program, free_address
@@ -45,7 +53,7 @@ class ForeignEndpoint(Endpoint):
         self._program = Program(side, stack, host, plan, wiring.record) if stack.command else None
         self._port: UdpPort | None = None
         self._rate = RateLimit()
-        self._started = self._connected = self._refused = False
+        self._started = self._connected = self._refused = self._crashed = False
         self._input_s = self._output_s = 0.0
         self._given_data = False
         self._expected: bytes | None = None
@@ -134,10 +142,14 @@ class ForeignEndpoint(Endpoint):
         self._read_port()
         self._read_output()
         self._judge_wire()
+        if self._crashed:
+            return
         if status is not None:
             self._judge_exit(status)
         elif self._refused and not (self._program or self._any_alert or self._keys_may_come):
-            raise BenchError(f"nothing answers for the {self.side} at {self.stack.address}")
+            if not self._output_s:
+                raise BenchError(f"nothing answers for the {self.side} at {self.stack.address}")
+            self._crash(f"the program at {self.stack.address} stopped listening, with no alert")
         elif not self._connected and self._idle_s > self.stack.patience_s:
             nothing = f"sent no hello in {self.stack.patience_s:g} s"
             raise (
@@ -249,26 +261,27 @@ class ForeignEndpoint(Endpoint):
             self._become("established")
 
     def _judge_exit(self, status: int) -> None:
-        """A program may end once an alert has ended its session. Any other end is a fault."""
+        """A program may end once an alert has ended its session, or give up after a fault."""
         assert self._program
-        if self._keys_may_come and status >= 0:
-            return None
-        if status > 0 and not self._any_alert and self._was_misled:
-            return self._become("failed", f"ended with exit code {status}, and sent no alert")
-        if status < 0 or not (self._any_alert or (status == 0 and self.state != "handshaking")):
-            raise self._program.death()
-        if self.state in ("handshaking", "established"):
-            self._become("closed")
-        return None
+        program = self._program
+        if program.crashed:
+            self._crash(program.account(f"crashed, and {program.ending}"))
+        elif self._keys_may_come:
+            return
+        elif self._any_alert or (status == 0 and self.state != "handshaking"):
+            if self.state in ("handshaking", "established"):
+                self._become("closed")
+        elif not self._connected:
+            raise program.fault(program.ending)
+        elif status > 0 and self._wiring.record.of(FaultInjected):
+            self._become("failed", f"{program.ending}, and sent no alert")
+        else:
+            self._crash(program.account(f"{program.ending}, with no alert"))
 
-    @property
-    def _was_misled(self) -> bool:
-        """Whether the rig gave it an altered datagram. Its end is then a result of the test."""
-        record = self._wiring.record
-        altered = {
-            e.datagram for e in record.of(DatagramSent) if e.altered and e.sender != self.side
-        }
-        return any(each.datagram in altered for each in record.of(DatagramDelivered))
+    def _crash(self, how: str) -> None:
+        self._crashed = True
+        self._wiring.record.add(ProgramCrashed(side=self.side, how=how))
+        self._become("failed", how)
 
     def _read_keys(self) -> None:
         """Log this session's keys. The file may hold those of others, which are no evidence."""

@@ -1,12 +1,13 @@
 """A user's `command` during one run: its files, its process, and what it prints."""
 
 import random
+import re
 import signal
 import time
 from contextlib import ExitStack
 
 from aerorig.bench.own_stack import StackSettings
-from aerorig.errors import BenchError
+from aerorig.errors import BenchError, StartError
 from aerorig.evidence.events import ProgramPrinted, Side, other
 from aerorig.evidence.log import RunRecord
 from aerorig.evidence.redaction import without_keys
@@ -19,6 +20,15 @@ _SERVER_PORTS = range(20_000, 32_768)
 _TAIL_BYTES = 600
 _MOST_LOGGED_BYTES = 1 << 20
 _BIND_POLL_S = 0.02
+_SHELLS_SIGNALS = range(128 + 1, 128 + 32)
+"""The exit codes with which a wrapper script reports that a signal killed its program."""
+_LAST_WORDS = re.compile(
+    rb"^Traceback \(most recent call last\)|^Exception in thread|^panic: |^fatal error: "
+    rb"|panicked at|Sanitizer",
+    re.MULTILINE,
+)
+"""What Python, Java, Go, Rust and the sanitizers print as they die, with an ordinary exit code."""
+_LAST_WORDS_BYTES = 1 << 14
 
 
 def free_address(host: Host) -> Address:
@@ -67,15 +77,17 @@ class Program:
             raise BenchError(f"the {self._side}: {error}") from None
 
     def start_server(self, address: Address, patience_s: float) -> None:
-        """Start it, and wait until it has bound its port."""
+        """Start it, and wait until it has bound its port or has crashed."""
         if address.port in self._host.udp_ports():
             raise BenchError(f"the server can't be started: UDP port {address.port} is in use")
         self.start(address)
         give_up_s = time.monotonic() + patience_s
         while address.port not in self._host.udp_ports():
             self.read()
+            if self.crashed:
+                return
             if self.status is not None:
-                raise self.death()
+                raise self.fault(self.ending)
             if time.monotonic() > give_up_s:
                 raise self.fault(f"did not open UDP port {address.port} in {patience_s:g} s")
             time.sleep(_BIND_POLL_S)
@@ -94,23 +106,32 @@ class Program:
             text = without_keys(output.decode(errors="replace"))
             self._record.add(ProgramPrinted(side=self._side, text=text))
         self._printed_bytes += len(output)
-        self._tail = (self._tail + output)[-_TAIL_BYTES:]
+        self._tail = (self._tail + output)[-_LAST_WORDS_BYTES:]
         return output
 
-    def death(self) -> BenchError:
-        status = self.status or 0
-        cause = (
-            f"exit code {status}"
-            if status >= 0
-            else f"signal {-status} ({signal.strsignal(-status)})"
-        )
-        return self.fault(f"ended with {cause}")
-
-    def fault(self, what: str) -> BenchError:
+    @property
+    def crashed(self) -> bool:
+        if not (status := self.status):
+            return False
         self.read()
-        tail = self._tail.decode(errors="replace").strip()
+        return status < 0 or status in _SHELLS_SIGNALS or bool(_LAST_WORDS.search(self._tail))
+
+    @property
+    def ending(self) -> str:
+        status = self.status or 0
+        if status >= 0:
+            return f"ended with exit code {status}"
+        return f"ended with signal {-status} ({signal.strsignal(-status)})"
+
+    def account(self, what: str) -> str:
+        """Say what it did, with the end of its output."""
+        self.read()
+        tail = without_keys(self._tail[-_TAIL_BYTES:].decode(errors="replace").strip())
         output = f"; its output ends:\n{tail}" if tail else ", and printed nothing"
-        return BenchError(f"the {self._side}'s command, {self._command[0]}, {what}{output}")
+        return f"{self._command[0]} {what}{output}"
+
+    def fault(self, what: str) -> StartError:
+        return StartError(f"the {self._side}'s command {self.account(what)}")
 
     def close(self) -> None:
         self._parts.close()

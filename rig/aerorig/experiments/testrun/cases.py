@@ -8,22 +8,11 @@ from robot import running
 
 from aerorig.evidence.plan import Case
 from aerorig.evidence.redaction import without_keys
+from aerorig.experiments.testrun.criteria import is_check, words
+from aerorig.experiments.testrun.inputs import is_shipped
+from aerorig.experiments.testrun.statement import Statement, tagged
 
-_CHECKING = re.compile(
-    r"\bshould\b|\b(complete handshake|send message|update keys|let every timer run out)$",
-    re.IGNORECASE,
-)
 _INDENT = "    "
-
-
-def is_check(keyword_name: str) -> bool:
-    return bool(_CHECKING.search(keyword_name))
-
-
-def tagged(prefix: str, tags: Iterable[str]) -> list[str]:
-    """Give the values of tags such as ``req:SEC-004``."""
-    parts = (tag.partition(":") for tag in tags)
-    return [value.strip() for name, _, value in parts if name.strip().lower() == prefix and value]
 
 
 def case_id(test: running.TestCase) -> str:
@@ -33,16 +22,21 @@ def case_id(test: running.TestCase) -> str:
 
 
 def describe(test: running.TestCase, *, selected: bool = True) -> Case:
-    reader = _Procedure(test)
-    suite = test.parent
+    reader, statement = _Procedure(test), Statement.of(test)
+    suites, suite = [], test.parent
     while suite:
         reader.add("Suite set-up: ", suite.setup, first=True)
         reader.add("Suite teardown: ", suite.teardown)
+        suites.append(suite.name)
         suite = suite.parent
     return Case(
         id=case_id(test),
+        variant_of=next(iter(tagged("variant-of", test.tags)), None),
         name=test.name,
-        suite=test.parent.name,
+        suite=suites[0],
+        parents=suites[:0:-1],
+        shipped=test.source is not None and is_shipped(test.source),
+        about=list(statement.about),
         purpose=test.doc,
         procedure=[without_keys(line) for line in reader.steps + reader.definitions],
         criteria=[without_keys(line) for line in dict.fromkeys(reader.criteria)],
@@ -82,7 +76,7 @@ class _Procedure:
     def _follow(self, step: running.Keyword) -> None:
         own = self._resource.find_keywords(step.name)
         if not own and is_check(step.name):
-            self.criteria.append(_INDENT.join([step.name, *map(str, step.args)]))
+            self.criteria.append(words(step))
         for keyword in own:
             if keyword.name not in self._defined:
                 self._defined.add(keyword.name)

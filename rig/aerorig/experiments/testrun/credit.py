@@ -23,7 +23,7 @@ def option_objections(*, seeded: bool, signed: bool) -> Iterator[str]:
     if seeded:
         yield "--seed would make the keys predictable; leave it out"
     if not signed:
-        yield "there is no signing key; give --sign-key"
+        yield "no signing key is named; give --sign-key"
 
 
 def origin_objections(origin: Origin, file: Path | None = None) -> Iterator[str]:

@@ -2,9 +2,7 @@
 
 from robot import result, running
 
-from aerorig.experiments.testrun.recorder import LIBRARY
-
-_HARMLESS_LIBRARIES = {LIBRARY, "BuiltIn", "Collections", "String", "DateTime"}
+from aerorig.experiments.testrun.criteria import is_harmless
 
 
 class DryRunGuard:
@@ -13,6 +11,5 @@ class DryRunGuard:
     def start_library_keyword(
         self, _: running.Keyword, implementation: running.LibraryKeyword, __: result.Keyword
     ) -> None:
-        owner = implementation.owner.real_name
-        if owner not in _HARMLESS_LIBRARIES:
-            implementation.error = f"a dry run doesn't use {owner}"
+        if not is_harmless(implementation):
+            implementation.error = f"a dry run doesn't use {implementation.owner.real_name}"

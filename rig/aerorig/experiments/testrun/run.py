@@ -38,7 +38,7 @@ class SuiteRun:
     git: Git = field(default_factory=Git)
 
     def __post_init__(self) -> None:
-        self.recorder = Recorder(self.log, self._imported)
+        self.recorder = Recorder(self.log, lambda: self.bench, self._imported)
         self._algorithms: set[str] = set()
         self._open = ExitStack()
         self._open.enter_context(watching_threads(self._thread_failed))

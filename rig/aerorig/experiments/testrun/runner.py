@@ -4,10 +4,6 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from robot.output import LOGGER
-from robot.reporting import ResultWriter
 
 from aerorig.bench.bench import Bench
 from aerorig.errors import BenchError, UsageError
@@ -15,25 +11,21 @@ from aerorig.evidence.derive import derive_results
 from aerorig.evidence.events import Configured
 from aerorig.evidence.keys import SigningKey
 from aerorig.evidence.log import LOG_NAME, EventLog
-from aerorig.evidence.plan import Configuration, InputKind
-from aerorig.evidence.redaction import robot_output_without_secrets, settings_without_secrets
+from aerorig.evidence.plan import Configuration, InputKind, Item
+from aerorig.evidence.redaction import settings_without_secrets
 from aerorig.evidence.results import Results
 from aerorig.evidence.seal import seal
 from aerorig.experiments.catalogue.file import read_catalogue
-from aerorig.experiments.testrun import credit, provenance
+from aerorig.experiments.testrun import credit, provenance, robot_files
 from aerorig.experiments.testrun.bursts import BurstKeeper
 from aerorig.experiments.testrun.dry_run import DryRunGuard
+from aerorig.experiments.testrun.excuses import excuse
 from aerorig.experiments.testrun.inputs import place_of
 from aerorig.experiments.testrun.run import SuiteRun
 from aerorig.experiments.testrun.selection import Selection
+from aerorig.experiments.testrun.tally import Tally
 from aerorig.report.bundle import remove_private_keys, write_derived
 from aerorig.seeds import draw_seed
-
-_EXIT_CODES = {
-    "passed": 0,
-    "input error": UsageError.exit_code,
-    "bench error": BenchError.exit_code,
-}
 
 
 @dataclass(frozen=True)
@@ -42,6 +34,8 @@ class Options:
     catalogue: Path
     seed: int | None = None
     key: SigningKey | None = None
+    key_was_named: bool = False
+    operator: str | None = None
     for_credit: bool = False
     retries: int = 0
     record_all: bool = False
@@ -49,12 +43,6 @@ class Options:
     quiet: bool = False
     """Leave standard output alone."""
     catalogue_columns: Sequence[str] = ()
-
-
-def exit_code(results: Results, *, allow_known_failures: bool = False) -> int:
-    if allow_known_failures and results.verdict == "known failure":
-        return 0 if any(test.verdict == "passed" for test in results.tests) else 1
-    return _EXIT_CODES.get(results.verdict, 1)
 
 
 class Runner:
@@ -70,6 +58,12 @@ class Runner:
         self._origins = {path: self._git.origin(path.name, path) for path in self._inputs}
         if options.for_credit:
             credit.refuse(self._objections())
+        self._check_item()
+        for case in selection.cases:
+            try:
+                excuse(case, bench)
+            except UsageError as error:
+                raise UsageError(f"{case.id}: {error}") from None
 
     def record(self, folder: Path) -> Results:
         """Run the suites into a bundle. One that is cut short is sealed as unfinished."""
@@ -135,20 +129,25 @@ class Runner:
             if attempt:
                 last = {t.id: t.attempts[-1] for t in derive_results(folder).tests if t.attempts}
                 due = {i for i in due & last.keys() if last[i].verdict in ("failed", "bench error")}
+                due -= run.recorder.final
             if due:
                 self._attempt(run, due, folder / f"retry-{attempt}" if attempt else folder)
 
     def _attempt(self, run: SuiteRun, ids: Collection[str], folder: Path) -> None:
         suite = self._selection.only(ids)
         suite.metadata["Seed"] = str(run.seed)
-        settings: dict[str, Any] = {"listener": [run.recorder]}
-        if run.dry:
-            settings = {"listener": [run.recorder, DryRunGuard()], "console": "none"}
         console = sys.stderr if self._options.quiet else sys.stdout
+        tally = Tally(len(ids), None if run.dry else console)
+        run.recorder.watchers = [tally.take]
         try:
-            suite.run(outputdir=str(folder), stdout=console, **settings)
+            suite.run(
+                outputdir=str(folder),
+                stdout=console,
+                listener=[run.recorder, DryRunGuard()] if run.dry else [run.recorder],
+                console="none" if run.dry else "quiet",
+            )
             if not run.dry:
-                _write_robots_files(folder)
+                robot_files.rewrite(folder, tally.by_robot_id, xunit=folder != run.bundle)
         except SystemExit:  # Robot's answer to a second signal.
             raise KeyboardInterrupt from None
         except Exception as error:
@@ -158,11 +157,21 @@ class Runner:
         if run.recorder.interrupted:
             raise KeyboardInterrupt
 
+    def _check_item(self) -> None:
+        """The report must not give one program's hash over the results of another."""
+        file = self._bench.file
+        stated = file.item.sha256
+        found = [self._bench.describe_target(side)["sha256"] for side in file.foreign if stated]
+        if found and all(found) and stated not in found:
+            raise UsageError(
+                f"[item] has the SHA-256 {stated}, but the bench's program has {' and '.join(found)}"
+            )
+
     def _objections(self) -> Iterator[str]:
         options = self._options
         yield from credit.bench_objections(self._bench)
         yield from credit.option_objections(
-            seeded=options.seed is not None, signed=options.key is not None
+            seeded=options.seed is not None, signed=options.key_was_named
         )
         yield from credit.origin_objections(self._rig_origin)
         for path, origin in self._origins.items():
@@ -171,6 +180,9 @@ class Runner:
     def _configuration(self) -> Configuration:
         options, selection = self._options, self._selection
         return Configuration(
+            item=Item(**dict(self._bench.file.item)),
+            own_stacks=list(self._bench.file.foreign),
+            operator=options.operator,
             seed=self._seed,
             for_credit=options.for_credit,
             signer=options.key.public.id if options.key else None,
@@ -196,15 +208,3 @@ def _first_cause(error: BaseException) -> OSError:
     while cause and not isinstance(cause, OSError):
         cause = cause.__context__
     return cause if isinstance(cause, OSError) else OSError(f"Robot Framework stopped: {error}")
-
-
-def _write_robots_files(folder: Path) -> None:
-    """Robot's own report gives way to ours. It only logs a failure to write, so look for one."""
-    LOGGER.unregister_console_logger()
-    output, draft = folder / "output.xml", folder / "output.xml.draft"
-    draft.write_text(robot_output_without_secrets(output.read_text("utf-8")), "utf-8")
-    draft.replace(output)
-    names = {"log": "log.html", "xunit": "junit.xml", "report": None}
-    ResultWriter(str(output)).write_results(outputdir=str(folder), **names)
-    for name in filter(None, names.values()):
-        (folder / name).stat()

@@ -12,7 +12,8 @@ from robot.parsing import SuiteDirectory, SuiteStructure, SuiteStructureBuilder
 from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.evidence.plan import Case
-from aerorig.experiments.testrun.cases import case_id, describe, tagged
+from aerorig.experiments.testrun.cases import case_id, describe
+from aerorig.experiments.testrun.statement import tagged
 from aerorig.experiments.testrun.variants import expand
 from aerorig.user_files import read_text
 

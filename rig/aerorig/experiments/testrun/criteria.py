@@ -1,0 +1,99 @@
+"""Says which of Robot's steps are pass criteria."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from robot import running
+from robot.running import EXECUTION_CONTEXTS
+
+LIBRARY = "aerorig.keywords.Aerorig"
+EXPECT_ERROR = "Run Keyword And Expect Error"
+
+_CHECKING = re.compile(
+    r"\bshould\b|\b(complete handshake|send message|update keys|let every timer run out)$",
+    re.IGNORECASE,
+)
+_HARMLESS_LIBRARIES = {LIBRARY, "BuiltIn", "Collections", "String", "DateTime"}
+_RUNS_KEYWORDS = re.compile(r"Run Keyword|Repeat Keyword|Wait Until Keyword")
+_ONLY_AFTER_A_FAILURE = (
+    "Run Keyword If Test Failed",
+    "Run Keyword If Timeout Occurred",
+    "Run Keyword If Any Tests Failed",
+)
+_INDENT = "    "
+
+
+def is_check(keyword_name: str) -> bool:
+    return bool(_CHECKING.search(keyword_name.replace("_", " ")))
+
+
+def is_criterion(keyword: Any) -> bool:
+    return is_check(keyword.name) or is_builtin(keyword, EXPECT_ERROR)
+
+
+def is_rigs(keyword: Any) -> bool:
+    return _library(keyword) == LIBRARY
+
+
+def is_harmless(keyword: Any) -> bool:
+    """Say whether a library's keyword is known to work none of a user's equipment."""
+    return _library(keyword) in _HARMLESS_LIBRARIES
+
+
+def is_builtin(keyword: Any, *names: str) -> bool:
+    return _library(keyword) == "BuiltIn" and keyword.name in names
+
+
+def words(step: running.Keyword) -> str:
+    return _INDENT.join([step.name, *map(str, step.args)])
+
+
+def holds_a_criterion(step: Any, keyword: Any, seen: frozenset[str] = frozenset()) -> bool:
+    """Say whether a step that Robot passed over is a criterion, or would have run one."""
+    if is_criterion(keyword):
+        return True
+    if keyword.full_name in seen:
+        return False
+    if keyword.type != keyword.USER_KEYWORD:
+        return any(named_criteria(step, keyword, seen))
+    calls = _calls([keyword.setup, *keyword.body, keyword.teardown])
+    seen |= {keyword.full_name}
+    return any(holds_a_criterion(call, _find(call.name), seen) for call in calls)
+
+
+def named_criteria(step: Any, keyword: Any, seen: frozenset[str] = frozenset()) -> Iterator[str]:
+    """Give the criteria among the arguments of a keyword such as `Run Keyword If`."""
+    if _library(keyword) != "BuiltIn" or not _RUNS_KEYWORDS.match(keyword.name):
+        return
+    if keyword.name in _ONLY_AFTER_A_FAILURE:
+        return
+    for name in map(_resolved, map(str, step.args)):
+        found = _find(name)
+        if not found.error and holds_a_criterion(running.Keyword(name), found, seen):
+            yield name
+
+
+def _resolved(argument: str) -> str:
+    """Only a plain variable is looked up. An expression must not be evaluated a second time."""
+    if not re.fullmatch(r"\$\{[\w ]+\}", argument):
+        return argument
+    return str(EXECUTION_CONTEXTS.current.variables.replace_string(argument, ignore_errors=True))
+
+
+def _calls(body: Iterable[Any]) -> Iterator[running.Keyword]:
+    for step in body:
+        if isinstance(step, running.Keyword):
+            if step.name:
+                yield step
+        elif step.type != "EXCEPT":
+            yield from _calls(getattr(step, "body", ()))
+
+
+def _find(name: str) -> Any:
+    """Robot has no public way from a name to its keyword."""
+    return EXECUTION_CONTEXTS.current.get_runner(name or "?", recommend_on_failure=False).keyword
+
+
+def _library(keyword: Any) -> str | None:
+    return keyword.owner.real_name if keyword.type == keyword.LIBRARY_KEYWORD else None

@@ -1,0 +1,36 @@
+"""Keeps the verdicts of one pass through the suites, and prints each as it comes."""
+
+import textwrap
+from typing import TextIO
+
+from aerorig.evidence import events
+from aerorig.evidence.events import Verdict
+
+_MOST_LINES = 12
+
+
+class Tally:
+    def __init__(self, total: int, console: TextIO | None) -> None:
+        self.by_robot_id: dict[str, tuple[Verdict, str]] = {}
+        self._total = total
+        self._console = console
+        self._ended: dict[str, events.TestEnded] = {}
+
+    def take(self, event: events.Event) -> None:
+        match event:
+            case events.TestEnded():
+                self._ended[event.id] = event
+                self._note(event, event.verdict, event.message, f"{len(self._ended)}/{self._total}")
+            case events.Faulted():
+                for name in event.overturns:
+                    message = f"{event.source}: {event.message}"
+                    self._note(self._ended[name], event.verdict, message, "now")
+
+    def _note(self, test: events.TestEnded, verdict: Verdict, message: str, place: str) -> None:
+        self.by_robot_id[test.robot_id] = verdict, message
+        if self._console:
+            width = 2 * len(str(self._total)) + 1
+            lines = [f"{place:>{width}}  {verdict.upper():<7}  {test.id}  {test.test}"]
+            if verdict != "passed":
+                lines += (textwrap.indent(each, " " * (width + 4)) for each in message.splitlines())
+            print(*lines[:_MOST_LINES], sep="\n", file=self._console, flush=True)

@@ -1,0 +1,100 @@
+"""What a test has to show whether or not it asks: no crash, its faults, and a real refusal."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from robot.api import SkipExecution
+
+from aerorig.errors import BenchError
+from aerorig.evidence.events import FaultPlanned
+from aerorig.evidence.plan import Party
+from aerorig.experiments import doubts
+from aerorig.experiments.faults import actions, proof
+from aerorig.experiments.session import Session
+from aerorig.experiments.testrun.recorder import Witness
+from aerorig.keywords import skips
+from aerorig.keywords.context import Context
+from aerorig.keywords.scope import Outcome
+
+
+class LooseEnds(Witness):
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def parties(self) -> list[Party]:
+        return self._context.parties()
+
+    def testify(self, *, ran_to_its_end: bool) -> None:
+        context, recorder = self._context, self._context.run.recorder
+        if context.link_run and not recorder.proof.runs:
+            recorder.relies_on(context.link_run.record)
+        try:
+            with suppress(SkipExecution):
+                leave_handshake(context, prove_faults=ran_to_its_end)
+        except BenchError as fault:
+            recorder.keyword_faulted(fault)
+            context.bench.close()
+        if ran_to_its_end:
+            give_up_untried_faults(context)
+            for doubt in _unexplained_failures(context.scope.outcomes):
+                recorder.failed(f"Not shown: {doubt}")
+
+
+def leave_handshake(context: Context, *, prove_faults: bool = True) -> None:
+    """Judge the latest handshake's session, before another takes its place or the test ends."""
+    if context.scope.latest is None:
+        return
+    session, outcome = context.scope.latest
+    try:
+        doubts.look_for_a_late_crash(session)
+    finally:
+        note_crashes(context, session)
+    if prove_faults and any(_faults_not_shown(session, outcome)):
+        if not session.over:
+            actions.settle(session)
+        for what, why in _faults_not_shown(session, outcome):
+            skips.unless_keys_came_in_time(context, session, what)
+            context.run.recorder.failed(f'Not shown: the fault "{what}" never happened ({why})')
+
+
+def note_crashes(context: Context, session: Session) -> None:
+    for crash in doubts.crashes(session.record):
+        context.run.recorder.failed(crash)
+
+
+def give_up_untried_faults(context: Context) -> None:
+    for what in context.scope.untried:
+        context.run.recorder.failed(
+            f'Not shown: the fault "{what}" never happened (no handshake followed its planning)'
+        )
+
+
+def _faults_not_shown(session: Session, outcome: Outcome) -> Iterator[tuple[str, str]]:
+    if session.reconnection and len(session.record.of(FaultPlanned)) < len(
+        session.reconnection.setup.faults
+    ):
+        yield str(session.reconnection.setup.faults[0]), "the first contact failed"
+    for each in proof.outcomes(session.record)[outcome.excused_faults :]:
+        if each.shortfall:
+            yield each.what, each.shortfall
+    for number in () if outcome.excused_drops else outcome.result.drops_not_reached:
+        yield f"drop datagram {number}", "the handshake had fewer"
+
+
+def _unexplained_failures(outcomes: list[Outcome]) -> Iterator[str]:
+    """A sweep over noise may lose some handshakes whole, so long as it shows the same ones too."""
+    heard = [each.profile for each in outcomes if not each.silence]
+    for each in outcomes:
+        error = each.result.error
+        if each.silence and not each.link_failed:
+            yield f"{each.silence} in handshake {each.number}, so nothing was refused ({error})"
+        elif each.silence and each.profile not in heard and "link" not in (each.cause or ""):
+            yield (
+                f"{each.silence} in handshake {each.number}, so nothing was refused ({error}). "
+                "If the link was to fail, name that in `Handshake Should Have Failed`"
+            )
+        elif each.timed and each.cause is None:
+            yield (
+                f"handshake {each.number} failed ({error}), so its time meets no limit. "
+                "If it was to fail, say so with `Handshake Should Have Failed`"
+            )

@@ -1,0 +1,60 @@
+"""The state of one suite or test: its settings so far, and what it has done with them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from aerorig.bench.link_settings import Link
+from aerorig.evidence.events import Side
+from aerorig.experiments.faults.kinds import Fault
+from aerorig.experiments.partition.exchange import Exchange, Message, SealedResult
+from aerorig.experiments.partition.module import Module, Opening
+from aerorig.experiments.profile import Profile
+from aerorig.experiments.result import HandshakeResult
+from aerorig.experiments.session import Session
+
+
+@dataclass
+class Outcome:
+    """How a handshake ended, and what the test has made of that."""
+
+    number: int
+    result: HandshakeResult
+    link: Link
+    profile: Profile
+    """These two are the test's settings at the time."""
+    silence: str | None
+    """Why it shows no refusal, if nothing of the rig's crossed the link."""
+    link_failed: bool
+    timed: bool = False
+    """Whether its time was held to a limit, although it failed."""
+    cause: str | None = None
+    """The cause of its failure, as a check has confirmed it."""
+    excused_faults: int = 0
+    """So many of its first faults need not have happened."""
+    excused_drops: bool = False
+
+
+@dataclass
+class Scope:
+    name: str = ""
+    link: Link | None = None
+    profile: Profile = field(default_factory=Profile)
+    drop: frozenset[int] = frozenset()
+    faults: tuple[Fault, ...] = ()
+    untried: list[str] = field(default_factory=list)
+    """The faults that this scope has planned since its latest handshake."""
+    handshakes: int = 0
+    latest: tuple[Session, Outcome] | None = None
+    outcomes: list[Outcome] = field(default_factory=list)
+    spoil_answers: bool = False
+    modules: dict[Side, Module] | None = None
+    sealed: tuple[Exchange, Message, SealedResult] | None = None
+    sealed_link: Link | None = None
+    opening: Opening | None = None
+    opening_change: str | None = None
+
+    def inner(self, name: str) -> Self:
+        """An inner scope starts with its parent's settings, and its latest handshake."""
+        latest = self.latest and (self.latest[0], replace(self.latest[1]))
+        outcomes = [latest[1]] if latest else []
+        return replace(self, name=name, handshakes=0, untried=[], latest=latest, outcomes=outcomes)
