@@ -28,19 +28,19 @@ Sound Certificates Are Accepted
 
 Ground Certificate From An Unknown Authority Is Refused
     [Documentation]    The aircraft doesn't hold the root of the ground's chain.
-    [Tags]    id:SECU-02    req:SEC-001    certificates
+    [Tags]    id:SECU-02    req:SEC-001    certificates    about:client
     Start Server    issuer=untrusted
     Handshake Should Be Refused By    client    unknown_ca    certificate verify failed
 
 Aircraft Certificate From An Unknown Authority Is Refused
     [Documentation]    The ground doesn't hold the root of the aircraft's chain.
-    [Tags]    id:SECU-03    req:SEC-002    certificates
+    [Tags]    id:SECU-03    req:SEC-002    certificates    about:server
     Start Client    issuer=untrusted
     Handshake Should Be Refused By    server    unknown_ca    certificate verify failed
 
 Ground Certificate Outside Its Dates Is Refused
     [Documentation]    It ran out yesterday, or starts tomorrow.
-    [Tags]    id:SECU-04    req:SEC-004    certificates
+    [Tags]    id:SECU-04    req:SEC-004    certificates    about:client
     Start Server    flaw=expired
     Handshake Should Be Refused By    client    certificate_expired    certificate has expired
     Start Server    flaw=not-yet-valid
@@ -48,7 +48,7 @@ Ground Certificate Outside Its Dates Is Refused
 
 Aircraft Certificate Outside Its Dates Is Refused
     [Documentation]    It ran out yesterday, or starts tomorrow.
-    [Tags]    id:SECU-05    req:SEC-004    certificates
+    [Tags]    id:SECU-05    req:SEC-004    certificates    about:server
     Start Client    flaw=expired
     Handshake Should Be Refused By    server    certificate_expired    certificate has expired
     Start Client    flaw=not-yet-valid
@@ -56,19 +56,19 @@ Aircraft Certificate Outside Its Dates Is Refused
 
 Revoked Ground Certificate Is Refused
     [Documentation]    The aircraft holds a revocation list that names it.
-    [Tags]    id:SECU-06    req:SEC-006    certificates
+    [Tags]    id:SECU-06    req:SEC-006    certificates    about:client
     Start Server    flaw=revoked
     Handshake Should Be Refused By    client    certificate_revoked    certificate revoked
 
 Revoked Aircraft Certificate Is Refused
     [Documentation]    The ground holds a revocation list that names it.
-    [Tags]    id:SECU-07    req:SEC-006    certificates
+    [Tags]    id:SECU-07    req:SEC-006    certificates    about:server
     Start Client    flaw=revoked
     Handshake Should Be Refused By    server    certificate_revoked    certificate revoked
 
 Certificate From A Lapsed Authority Is Refused
     [Documentation]    The ground's certificate is sound, but its issuer's has expired or is revoked.
-    [Tags]    id:SECU-08    req:SEC-004    req:SEC-006    certificates    long:hf
+    [Tags]    id:SECU-08    req:SEC-004    req:SEC-006    certificates    long:hf    about:client
     Configure DTLS    chain_length=3    send=without-root
     Start Server    flaw=expired-authority
     Handshake Should Be Refused By    client    certificate_expired    certificate has expired
@@ -77,13 +77,13 @@ Certificate From A Lapsed Authority Is Refused
 
 Ground Certificate With Another Name Is Refused
     [Documentation]    A trusted authority issued it, but to somebody else.
-    [Tags]    id:SECU-09    req:SEC-005    certificates
+    [Tags]    id:SECU-09    req:SEC-005    certificates    about:client
     Start Server    flaw=wrong-name
     Handshake Should Be Refused By    client    bad_certificate    hostname mismatch
 
 Aircraft Certificate With Another Name Is Refused
     [Documentation]    A trusted authority issued it, but to somebody else.
-    [Tags]    id:SECU-10    req:SEC-005    certificates
+    [Tags]    id:SECU-10    req:SEC-005    certificates    about:server
     Start Client    flaw=wrong-name
     Handshake Should Be Refused By    server    bad_certificate    hostname mismatch
 
@@ -98,19 +98,19 @@ Forged Certificate Is Refused
 
 Aircraft Without A Certificate Is Refused
     [Documentation]    The ground asks for one, and the aircraft has none.
-    [Tags]    id:SECU-12    req:SEC-007    certificates
+    [Tags]    id:SECU-12    req:SEC-007    certificates    about:server
     Start Client    flaw=missing
     Handshake Should Be Refused By    server    ${NO_CERTIFICATE}[${DTLS}]    did not return a certificate
 
 Ground Without A Certificate Is Refused
     [Documentation]    Its Certificate message holds an empty list.
-    [Tags]    id:SECU-13    req:SEC-007    certificates
+    [Tags]    id:SECU-13    req:SEC-007    certificates    about:client
     Alter Message    Certificate    certificates    sender=server
     Altered Handshake Should Be Refused By    client    decode_error    length mismatch
 
 Aircraft With Only Classical Groups Is Refused
     [Documentation]    The ground's policy is a post-quantum key exchange.
-    [Tags]    id:SECU-14    req:SEC-009    downgrade
+    [Tags]    id:SECU-14    req:SEC-009    downgrade    about:server    about:X25519MLKEM768
     Configure DTLS    kex=X25519MLKEM768
     Start Client    kex=X25519,P-256,P-384
     Handshake Should Be Refused By    server    handshake_failure
@@ -119,7 +119,7 @@ Aircraft With Only Classical Groups Is Refused
 Ground With Only Classical Groups Is Refused
     [Documentation]    The aircraft's policy is a post-quantum key exchange. In DTLS 1.2 it lists P-384
     ...    for the certificate's sake, and must refuse that curve when the ground takes it up.
-    [Tags]    id:SECU-15    req:SEC-009    downgrade
+    [Tags]    id:SECU-15    req:SEC-009    downgrade    about:X25519MLKEM768
     Configure DTLS    kex=X25519MLKEM768    cert=ECDSA-P384
     Start Server    kex=X25519,P-256,P-384
     IF    "${DTLS}" == "1.2"
@@ -130,7 +130,7 @@ Ground With Only Classical Groups Is Refused
 
 Peer That Prefers A Classical Group Gets The Post-Quantum One
     [Documentation]    Each side in turn lists a classical group first.
-    [Tags]    id:SECU-16    req:SEC-009    downgrade    long:hf
+    [Tags]    id:SECU-16    req:SEC-009    downgrade    long:hf    about:X25519MLKEM768
     Configure DTLS    kex=X25519MLKEM768
     Start Client    kex=P-384,X25519MLKEM768
     Complete Handshake
@@ -159,13 +159,13 @@ Hello With An Older Version Is Refused
 
 Hello With Another Cipher Suite Is Refused
     [Documentation]    The ground's hello names a suite that the aircraft didn't offer.
-    [Tags]    id:SECU-19    req:SEC-011    tampering
+    [Tags]    id:SECU-19    req:SEC-011    tampering    about:client
     Alter Message    ServerHello    cipher suite
     Altered Handshake Should Be Refused By    client    illegal_parameter    cipher returned
 
 Altered Hello Breaks The Ground's Signature
     [Documentation]    In DTLS 1.2 the ground signs both randoms and its key share.
-    [Tags]    id:SECU-20    req:SEC-011    tampering    -on:1.3
+    [Tags]    id:SECU-20    req:SEC-011    tampering    -on:1.3    about:client
     Alter Message    ClientHello    random
     Altered Handshake Should Be Refused By    client    decrypt_error    bad signature
     Alter Message    ServerHello    random
@@ -192,7 +192,7 @@ Altered Key Share Of The Aircraft Gives No Session
 
 Altered Post-Quantum Half Of A Key Share Gives No Session
     [Documentation]    The byte before the 32 of X25519 changes.
-    [Tags]    id:SECU-23    req:SEC-011    tampering    long:hf
+    [Tags]    id:SECU-23    req:SEC-011    tampering    long:hf    about:X25519MLKEM768
     Configure DTLS    kex=X25519MLKEM768
     Alter Message    ${CLIENT_SHARES_IN}[${DTLS}]    key share    byte=-33
     Altered Handshake Should Die In Silence
@@ -200,12 +200,12 @@ Altered Post-Quantum Half Of A Key Share Gives No Session
 Wrong Signature Of The Ground Is Refused
     [Documentation]    The record is sealed again and the Finished made to match, so nothing but the
     ...    check of the signature stands in the way.
-    [Tags]    id:SECU-24    req:SEC-008    tampering
+    [Tags]    id:SECU-24    req:SEC-008    tampering    about:client
     Wrong Signature Should Be Refused    server    signature
 
 Wrong Signature Of The Aircraft Is Refused
     [Documentation]    As for the ground, with mutual authentication.
-    [Tags]    id:SECU-25    req:SEC-008    tampering
+    [Tags]    id:SECU-25    req:SEC-008    tampering    about:server
     Configure DTLS    mutual=true
     Wrong Signature Should Be Refused    client    signature
 
@@ -222,7 +222,7 @@ Wrong Signature Of Each Family Is Refused
 
 Hybrid Signature With One Half Wrong Is Refused
     [Documentation]    Each half in turn is wrong, from each side, while the other half is right.
-    [Tags]    id:SECU-27    req:SEC-012    tampering    long:hf
+    [Tags]    id:SECU-27    req:SEC-012    tampering    long:hf    about:P256_ML-DSA-44
     Only Two Right Halves Should Pass    P256_ML-DSA-44
 
 Hybrid Signature Of Each Quick Family Needs Both Halves
@@ -269,7 +269,7 @@ Replayed First Flight Leaves The Session Alone
 
 Replayed Session Gets Nothing From A Fresh Ground Station
     [Documentation]    All that the aircraft sent is played to a ground station that has restarted.
-    [Tags]    id:SECU-34    req:SEC-015    replay    long:hf
+    [Tags]    id:SECU-34    req:SEC-015    replay    long:hf    about:server
     Configure DTLS    mutual=false
     Complete Handshake
     Restart    server
@@ -283,7 +283,7 @@ Replayed Session Gets Nothing From A Fresh Ground Station
 
 Replayed First Flight Gets No Certificate Without A Fresh Cookie
     [Documentation]    A restarted ground station answers with a new cookie, and refuses the old one.
-    [Tags]    id:SECU-35    req:SEC-015    replay
+    [Tags]    id:SECU-35    req:SEC-015    replay    about:server
     Configure DTLS    cookie=true
     Complete Handshake
     Restart    server

@@ -37,14 +37,14 @@ def campaign(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
-    sign_key: Annotated[Path | None, Option(metavar="NAME", help="Sign the folder.")] = None,
+    sign_key: common.SignKeyOption = None,
     bench: common.BenchOption = None,
     require_hardware: common.RequireHardwareOption = False,
     seed: common.SeedOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Run a matrix of configurations many times, into runs.csv, summary.csv and report.html."""
-    from aerorig.evidence.keys import load_signing_key
+    from aerorig.evidence.keyring import signing_key
     from aerorig.experiments.campaign.file import load_campaign
     from aerorig.experiments.campaign.folder import earlier_manifest
     from aerorig.experiments.campaign.runner import Campaign, Placement
@@ -52,7 +52,7 @@ def campaign(
 
     file, source = load_campaign(name)
     file = amend(file, {"runs": runs, "seed": seed, "bench": bench}, "campaign")
-    key = load_signing_key(sign_key) if sign_key else None
+    key = signing_key(sign_key)
     earlier = earlier_manifest(out)
     unstated_seed = earlier.seed if earlier else draw_seed()
     seed = unstated_seed if file.seed is None else file.seed

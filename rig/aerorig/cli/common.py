@@ -49,7 +49,8 @@ RequireHardwareOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON lines.")]
 SignKeyOption = Annotated[
-    Path | None, typer.Option(metavar="NAME", help="Sign with this key from `aerorig keygen`.")
+    Path | None,
+    typer.Option(metavar="NAME", help="A key from `aerorig keygen` [default: your own]."),
 ]
 ColumnsOption = Annotated[
     list[str] | None,

@@ -7,27 +7,30 @@ from typing import Annotated
 
 import typer
 
-from aerorig.cli import common
-from aerorig.cli.verify import KeysOption
+from aerorig.cli import common, trust
+from aerorig.evidence.errors import EvidenceError
 
 
 def replay(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A bundle made in loopback.")],
-    keys: KeysOption = None,
+    keys: trust.KeysOption = None,
+    unsigned: trust.UnsignedOption = False,
     as_json: common.JsonOption = False,
 ) -> None:
     """Run a bundle again from its seed, and confirm the same transcripts.
 
-    This executes the suites and libraries that the bundle holds. Give --key, so that it does so
-    only if someone whom you trust has signed them.
+    This executes the suites and libraries that the bundle holds. So it does that only if someone
+    whom you trust has signed them, unless you give --unsigned.
     """
     from aerorig.evidence.bundle import verified_results
-    from aerorig.evidence.keys import load_public_key
     from aerorig.experiments.testrun import replay as replaying
 
-    original = verified_results(folder, [load_public_key(key) for key in keys or ()])
-    trust = "" if keys else " No signature was trusted."
-    print(f"Replaying executes the bundle's own copy of the suites.{trust}", file=sys.stderr)
+    try:
+        original = verified_results(folder, *trust.demanded(keys, unsigned))
+    except EvidenceError as error:
+        raise EvidenceError(". ".join([str(error), *trust.advice(str(error))])) from None
+    doubt = [trust.HASHES_ALONE] if unsigned else []
+    print("Replaying executes the bundle's own copy of the suites.", *doubt, file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         again = replaying.replay(folder.resolve(), original, Path(scratch))
     found, count = list(replaying.differences(original, again)), len(list(again.handshakes))

@@ -1,5 +1,6 @@
 """`aerorig run`"""
 
+import getpass
 import sys
 import tempfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from aerorig.air.usrp import require_gnu_radio
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import find_bench, load_bench
 from aerorig.cli import common
+from aerorig.errors import UsageError
 
 if TYPE_CHECKING:
     from aerorig.evidence.results import CaseResult, Results
@@ -52,6 +54,12 @@ def run(
             "--allow-known-failures", help="Exit with 0 if nothing fails but from known defects."
         ),
     ] = False,
+    allow_skips: Annotated[
+        bool, typer.Option("--allow-skips", help="Exit with 0 although tests were skipped.")
+    ] = False,
+    operator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For the report [default: your login name].")
+    ] = None,
     record_all: Annotated[
         bool, typer.Option("--record-all", help="Record every burst, not only failed ones.")
     ] = False,
@@ -66,17 +74,24 @@ def run(
 ) -> None:
     """Run Robot Framework suites, and write a bundle of evidence."""
     # These are slow to import, and the other commands don't need them.
-    from aerorig.evidence.keys import load_signing_key
+    from aerorig.evidence.keyring import signing_key
+    from aerorig.evidence.verdicts import exit_code
     from aerorig.experiments.catalogue.file import find_catalogue
-    from aerorig.experiments.testrun.runner import Options, Runner, exit_code
+    from aerorig.experiments.testrun.runner import Options, Runner
     from aerorig.experiments.testrun.selection import select
 
+    if for_credit and allow_skips:
+        raise UsageError(
+            "a run for credit allows no skips; waive those tests in the bench file, with a reason"
+        )
     options = Options(
         bench_file=find_bench(bench),
         catalogue=find_catalogue(requirements),
         catalogue_columns=columns or (),
         seed=seed,
-        key=load_signing_key(sign_key) if sign_key else None,
+        key=None if dry_run else signing_key(sign_key),
+        key_was_named=sign_key is not None,
+        operator=operator or _login_name(),
         for_credit=for_credit and not dry_run,
         retries=0 if dry_run else retries,
         record_all=record_all,
@@ -100,21 +115,30 @@ def run(
         folder = common.output_folder(out)
         results = runner.record(folder)
     _show_results(results, folder, as_json)
-    raise typer.Exit(exit_code(results, allow_known_failures=allow_known_failures))
+    allowed = {"known failure": allow_known_failures, "skipped": allow_skips}
+    raise typer.Exit(exit_code(results, [verdict for verdict in allowed if allowed[verdict]]))
+
+
+def _login_name() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return None
 
 
 def _show_results(results: "Results", folder: Path, as_json: bool) -> None:
     for test in results.tests:
         if as_json and test.selected:
-            verdict = {"verdict": test.verdict, "message": test.message}
+            verdict = {"verdict": test.verdict, "message": test.message, "judged": test.judged}
             common.print_json(_name(test) | verdict | _times(test) | _ran_on(test))
-    faults = [f"{f.source}: {f.message}".splitlines()[0] for f in results.faults if f.test is None]
-    signer = results.configuration.signer
+    faults = [f"{f.source}: {f.message}".splitlines()[0] for f in results.run_faults]
+    signer = results.configuration.signer or ""
     print(
         *faults,
         *results.cautions,
+        f"Requirements verified: {results.verified} of {len(results.requirements)}.",
         f"{results.verdict.upper()}: {results.tally}. Seed {results.configuration.seed}.",
-        f"{f'Signed by key {signer[:16]}' if signer else 'Unsigned'}. Report: {folder}/report.html",
+        f"Signed by key {signer[:16]}. Report: {folder}/report.html",
         sep="\n",
         file=sys.stderr if as_json else sys.stdout,
     )

@@ -7,22 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aerorig.cli import common
+from aerorig.cli import common, trust
 from aerorig.evidence.errors import EvidenceError
 
 if TYPE_CHECKING:
     from aerorig.evidence.verify import Verification
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A bundle, or a campaign's folder.")]
-KeysOption = Annotated[
-    list[Path] | None,
-    typer.Option("--key", metavar="NAME.pub", help="A key that must have signed. Repeatable."),
-]
 
 
 def verify(
     folder: Folder,
-    keys: KeysOption = None,
+    keys: trust.KeysOption = None,
+    unsigned: trust.UnsignedOption = False,
     requirements: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Today's catalogue, to find results that are stale."),
@@ -32,12 +29,11 @@ def verify(
 ) -> None:
     """Check that evidence is whole, unchanged and signed. Needs no network and no bench."""
     from aerorig.evidence import verify as sealed
-    from aerorig.evidence.keys import load_public_key
 
-    found = sealed.verify(folder, [load_public_key(key) for key in keys or ()])
+    found = sealed.verify(folder, *trust.demanded(keys, unsigned))
     if requirements is not None and found.ok:
         found = replace(found, problems=_stale(folder, requirements, columns or []))
-    _conclude(found, folder, as_json)
+    _conclude(found, folder, as_json, unsigned)
 
 
 def _stale(folder: Path, catalogue: str, columns: list[str]) -> list[str]:
@@ -53,34 +49,30 @@ def _stale(folder: Path, catalogue: str, columns: list[str]) -> list[str]:
 def countersign(
     folder: Folder,
     sign_key: Annotated[Path, typer.Option(metavar="NAME", help="The reviewer's private key.")],
-    keys: KeysOption = None,
+    keys: trust.KeysOption = None,
+    unsigned: trust.UnsignedOption = False,
     as_json: common.JsonOption = False,
 ) -> None:
     """Verify evidence and, if it holds, add your signature."""
     from aerorig.evidence import verify as sealed
-    from aerorig.evidence.keys import load_public_key, load_signing_key
+    from aerorig.evidence.keys import load_signing_key
 
-    trusted = [load_public_key(key) for key in keys or ()]
-    _conclude(sealed.countersign(folder, load_signing_key(sign_key), trusted), folder, as_json)
+    found = sealed.countersign(folder, load_signing_key(sign_key), *trust.demanded(keys, unsigned))
+    _conclude(found, folder, as_json, unsigned)
 
 
-def _conclude(found: "Verification", folder: Path, as_json: bool) -> None:
+def _conclude(found: "Verification", folder: Path, as_json: bool, unsigned: bool) -> None:
     if as_json:
-        common.print_json({"ok": found.ok, **asdict(found)})
+        common.print_json({"ok": found.ok, "hashes_only": unsigned, **asdict(found)})
     elif not found.ok:
-        print(*found.problems, "NOT VERIFIED", sep="\n")
+        print(*found.problems, *trust.advice(" ".join(found.problems)), "NOT VERIFIED", sep="\n")
     else:
         print(f"{found.files} files are as they were sealed.")
         _show_verdict(folder)
         for signer in found.signers:
-            standing = "which you gave" if signer in found.trusted else "which you did not give"
+            standing = "which you trust" if signer in found.trusted else "which proves nothing here"
             print(f"Signed by key {signer}, {standing}.")
-        if not found.signers:
-            print("UNSIGNED: anyone could have changed the files and sealed them again.")
-        elif not found.trusted:
-            print("NO SIGNATURE WAS TRUSTED: give the signer's public key with --key.")
-        else:
-            print("VERIFIED")
+        print(trust.HASHES_ALONE if unsigned else "VERIFIED")
     raise typer.Exit(int(not found.ok))
 
 

@@ -33,7 +33,9 @@ class Case(BaseModel):
     variant_of: str | None = Field(default=None, description="The id before `on:` tags split it.")
     name: str
     suite: str
-    parents: list[str] = Field(default=[], description="The suites around its own, outermost first.")
+    parents: list[str] = Field(
+        default=[], description="The suites around its own, outermost first."
+    )
     shipped: bool = Field(default=False, description="Whether it comes with Aerorig.")
     about: list[str] = Field(default=[], description="What its tags say that it is about.")
     purpose: str

@@ -43,7 +43,7 @@ def is_whole(faults: Sequence[Faulted]) -> bool:
     return all(fault.verdict != "input error" for fault in faults)
 
 
-def exit_code(results: Results, allowed: Collection[Verdict] = ()) -> int:
+def exit_code(results: Results, allowed: Collection[str] = ()) -> int:
     """A test must have passed, whatever other verdicts are `allowed`."""
     found = _verdicts(results.tests, results.run_faults)
     if results.verdict != "unfinished" and found.difference(allowed, EXCUSED) == {"passed"}:

@@ -15,6 +15,8 @@ from aerorig.evidence.keys import PublicKey, SigningKey
 from aerorig.evidence.seal import SEAL_NAME, Statement
 
 UNFINISHED = "unfinished: the run was cut short"
+UNSIGNED = "unsigned: anyone could have changed the files and sealed them again"
+NOT_TRUSTED = "not trusted: no good signature is by a key that you trust"
 
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, SigningError)
 
@@ -26,15 +28,20 @@ class Verification:
     signers: list[str] = field(default_factory=list)
     """Ids of the keys whose signatures hold. Anyone can make a key, so these prove nothing."""
     trusted: list[str] = field(default_factory=list)
-    """Those of them that the caller gave."""
+    """Those of them that the caller trusts."""
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
 
-def verify(folder: Path, keys: Sequence[PublicKey] = ()) -> Verification:
-    """Find all that is wrong with a sealed folder. Each of `keys` must have signed it."""
+def verify(
+    folder: Path, keys: Sequence[PublicKey] = (), any_of: Sequence[PublicKey] | None = None
+) -> Verification:
+    """Find all that is wrong with a sealed folder.
+
+    Each of `keys` must have signed it, and one of `any_of`. With neither, only hashes are shown.
+    """
     try:
         if not folder.is_dir():
             raise EvidenceError(f"{folder} is not a folder")
@@ -50,13 +57,16 @@ def verify(folder: Path, keys: Sequence[PublicKey] = ()) -> Verification:
 
     faults = {key_id: _signature_fault(envelope, key_id, found) for key_id in envelope.signatures}
     signers = [key_id for key_id, fault in faults.items() if fault is None]
-    trusted = [key.id for key in keys if _signed_by(envelope, key)]
+    known = {key.id: key for key in (*keys, *(any_of or ()))}
+    trusted = [key.id for key in known.values() if _signed_by(envelope, key)]
     problems = [fault for fault in faults.values() if fault]
     sealer = statement.predicate.sealed_by
     if sealer and sealer not in envelope.signatures:
         problems.append(f"missing: the signature of key {sealer!a}, which sealed it")
     refusal = "wrong key: no good signature" if envelope.signatures else "unsigned: no signature"
     problems += (f"{refusal} is by key {key.id}" for key in keys if key.id not in trusted)
+    if any_of is not None and not trusted:
+        problems.append(NOT_TRUSTED if envelope.signatures else UNSIGNED)
 
     key_files = set(map(seal.key_name, envelope.signatures))
     rest = {n: p for n, p in found.items() if n not in key_files and not seal.belongs_to_seal(n)}
@@ -66,15 +76,20 @@ def verify(folder: Path, keys: Sequence[PublicKey] = ()) -> Verification:
     return Verification(problems, len(statement.subject), signers, trusted)
 
 
-def countersign(folder: Path, key: SigningKey, keys: Sequence[PublicKey] = ()) -> Verification:
+def countersign(
+    folder: Path,
+    key: SigningKey,
+    keys: Sequence[PublicKey] = (),
+    any_of: Sequence[PublicKey] | None = None,
+) -> Verification:
     """Sign the same statement as the others did, but only if the folder verifies."""
-    before = verify(folder, keys)
+    before = verify(folder, keys, any_of)
     if not before.ok:
         return before
     if key.public.id in before.signers:
         raise EvidenceError(f"key {key.public.id} has already signed {folder}")
     seal.write_envelope(folder, _read_seal(folder)[0], key)
-    return verify(folder, [*keys, key.public])
+    return verify(folder, [*keys, key.public], any_of)
 
 
 def _read_seal(folder: Path) -> tuple[Envelope, Statement]:

@@ -47,7 +47,7 @@ def silence(session: Session) -> str | None:
     arrived = {each.datagram for each in record.of(DatagramDelivered)}
     if any(each.datagram in arrived or each.dropped for each in sent):
         return None
-    if record.of(DatagramSent) and record.of(FaultInjected):
+    if len(record.of(DatagramSent)) > 0 and len(record.of(FaultInjected)) > 0:
         return None
     if sent:
         return f"nothing that the {ours[0]} sent arrived"

@@ -42,7 +42,9 @@ class HandshakeKeywords(Keywords):
         )
         session = Session(context.bench, context.run.log, setup)
         algorithms, scope.untried = session.plan.algorithms, []
-        skips.unless_the_bench_has(context, session.plan.profile.dtls, *(a.name for a in algorithms))
+        skips.unless_the_bench_has(
+            context, session.plan.profile.dtls, *(a.name for a in algorithms)
+        )
         context.run.use_algorithms(*algorithms)
         if bursts := context.run.bursts:
             session.before_reconnecting = partial(bursts.catch_up, session)
@@ -176,4 +178,6 @@ class HandshakeKeywords(Keywords):
         skips.unless_measured(self.context, "alerts")
         alerts = [f"{each.sender}: {each.name}" for each in self.context.session.wire().alerts]
         holds = any(f"{side}: {each}" in alerts for each in alert.split(" or "))
-        self.context.check("The list of alerts", alerts, "one with", f"{side}: {alert}", holds, of=side)
+        self.context.check(
+            "The list of alerts", alerts, "one with", f"{side}: {alert}", holds, of=side
+        )

@@ -5,7 +5,7 @@ from robot.libraries.BuiltIn import BuiltIn
 from aerorig.errors import UsageError
 from aerorig.evidence.events import KnownFailure
 from aerorig.experiments.faults.defects import DEFECTS, recognise
-from aerorig.experiments.testrun.cases import tagged
+from aerorig.experiments.testrun.statement import tagged
 from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.settings import unknown
@@ -39,7 +39,9 @@ class KnownFailureKeywords(Keywords):
             shown = recognise(context.session, context.session.wire())
             if known.reference not in (each.reference for each in shown):
                 outcome = f"a failed check from another cause ({failed_checks[0]})"
-        context.check(f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted, of="rig")
+        context.check(
+            f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted, of="rig"
+        )
         context.run.recorder.known_failure(known)
 
     def _look_up(self, given: str) -> KnownFailure:

@@ -105,7 +105,9 @@ class MeasurementKeywords(Keywords):
         result, unit = self.context.result, _UNITS.get(name.rpartition("_")[2])
         if not (result.ok or after_a_failure):
             failure = f"a failure ({result.error})"
-            self.context.check(f"The handshake behind {name}", failure, "equal to", "a success", False)
+            self.context.check(
+                f"The handshake behind {name}", failure, "equal to", "a success", False
+            )
         skips.unless_measured(self.context, name)
         return getattr(result, name), f"{unit} (emulated)" if result.is_emulated(name) else unit
 

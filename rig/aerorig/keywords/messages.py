@@ -77,7 +77,9 @@ class MessageKeywords(Keywords):
         )
         accepted = len(record.of(MessageReceived)) > before[1]
         outcome = "accepted" if accepted else "not accepted"
-        self.context.check(name, outcome, "equal to", "not accepted", not accepted, of=other(sender))
+        self.context.check(
+            name, outcome, "equal to", "not accepted", not accepted, of=other(sender)
+        )
 
     def _send(self, sender: Side, text: str | None, size: int | None) -> tuple[str, float | None]:
         """Give the message a name for its check, and its time in transit if it arrived."""
@@ -119,7 +121,9 @@ class MessageKeywords(Keywords):
         if not shown:
             readable = skips.count_unreadable(self.context) == 0
             readable &= wire.readable or bool(self.context.session.foreign)
-            self.context.check("Every record being readable", readable, "equal to", True, readable, of="rig")
+            self.context.check(
+                "Every record being readable", readable, "equal to", True, readable, of="rig"
+            )
         on_wire = sum(datagram.application_bytes for datagram in wire.datagrams)
         received = sum(len(message.data) for message in record.of(MessageReceived))
         for name, size in (("on the wire", on_wire), ("received", received)):

@@ -142,8 +142,12 @@ class PartitionKeywords(Keywords):
         """As it ended, it found data in its heap and stack, and only zeros after wiping them."""
         state = self.context.module(side).state
         held, left = state.held_bytes, state.left_bytes
-        self.context.check("Its data before the wipe", held, "at least", 1, bool(held), "bytes", of=side)
-        self.context.check("Its data after the wipe", left, "equal to", 0, left == 0, "bytes", of=side)
+        self.context.check(
+            "Its data before the wipe", held, "at least", 1, bool(held), "bytes", of=side
+        )
+        self.context.check(
+            "Its data after the wipe", left, "equal to", 0, left == 0, "bytes", of=side
+        )
 
     @rig_keyword
     def request_should_be_refused(

@@ -18,7 +18,9 @@ class SelfTestKeywords(Keywords):
             passed = BuiltIn().run_keyword_and_return_status(name, *arguments)
         outcome = "a pass" if passed else "a failed check" if failed_checks else "an error"
         wanted = "a failed check"
-        self.context.check(f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted, of="rig")
+        self.context.check(
+            f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted, of="rig"
+        )
 
     @rig_keyword
     def spoil_known_answers(self) -> None:

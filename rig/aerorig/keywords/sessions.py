@@ -54,7 +54,9 @@ class SessionKeywords(Keywords):
         session = self.context.session
         ordered = actions.update_keys(session, side, both=both)
         state = session.endpoints[side].state if not ordered else "established"
-        self.context.check(f"The {side}'s state", state, "equal to", "established", ordered, of=side)
+        self.context.check(
+            f"The {side}'s state", state, "equal to", "established", ordered, of=side
+        )
 
     @rig_keyword
     def let_time_pass(self, seconds: float) -> None:
@@ -85,7 +87,9 @@ class SessionKeywords(Keywords):
             changes = [each for each in session.record.of(EndpointChanged) if each.side == side]
             error = changes[-1].error if changes else None
             holds = reason in (error or "")
-            self.context.check(f"The {side}'s error", error, "a text containing", reason, holds, of=side)
+            self.context.check(
+                f"The {side}'s error", error, "a text containing", reason, holds, of=side
+            )
 
     @rig_keyword
     def handshake_should_never_have_completed_for(self, side: Side) -> None:
@@ -109,7 +113,9 @@ class SessionKeywords(Keywords):
         session, pick = self.context.session, make_pick(message, sender, number, after)
         numbers = {sent.datagram for _, sent in actions.picked(session, pick)}
         count = sum(each.datagram in numbers for each in session.record.of(DatagramDelivered))
-        self.context.check(f"The number that arrived, of {pick}", count, "at least", 1, count >= 1, of=sender)
+        self.context.check(
+            f"The number that arrived, of {pick}", count, "at least", 1, count >= 1, of=sender
+        )
 
     @rig_keyword
     def datagram_should_not_have_been_sent(
@@ -124,7 +130,9 @@ class SessionKeywords(Keywords):
         pick = make_pick(message, sender, number, after)
         count = len(actions.picked(self.context.session, pick))
         self._check_readable(sender)
-        self.context.check(f"The number sent, of {pick}", count, "equal to", 0, count == 0, of=sender)
+        self.context.check(
+            f"The number sent, of {pick}", count, "equal to", 0, count == 0, of=sender
+        )
 
     @rig_keyword
     def no_alert_should_have_been_sent(self, side: Side | None = None) -> None:
@@ -154,7 +162,9 @@ class SessionKeywords(Keywords):
         size += sum(stack.repeats for stack in session.foreign.values())
         hit = (each for each in later if isinstance(each, FaultInjected) and each.datagram)
         receivers = sorted({other(each.side) for each in hit})
-        self.context.check("Application data accepted", size, "equal to", 0, size == 0, "bytes", of=receivers)
+        self.context.check(
+            "Application data accepted", size, "equal to", 0, size == 0, "bytes", of=receivers
+        )
 
     @rig_keyword
     def keys_should_have_been_updated(self, side: Side, times: int = 1) -> None:
@@ -178,13 +188,17 @@ class SessionKeywords(Keywords):
 
     def _check_readable(self, side: Side | None) -> None:
         count = skips.count_unreadable(self.context, side)
-        self.context.check("The number of unreadable datagrams", count, "equal to", 0, count == 0, of="rig")
+        self.context.check(
+            "The number of unreadable datagrams", count, "equal to", 0, count == 0, of="rig"
+        )
 
     def _since_latest_fault(self) -> list[RunEvent]:
         session = self.context.session
         actions.settle(session)
         injected = session.record.of(FaultInjected)
-        self.context.check("The number of faults", len(injected), "at least", 1, bool(injected), of="rig")
+        self.context.check(
+            "The number of faults", len(injected), "at least", 1, bool(injected), of="rig"
+        )
         first = next(each for each in injected if each.fault == injected[-1].fault)
         events = session.record.events
         return events[next(place for place, each in enumerate(events) if each is first) :]

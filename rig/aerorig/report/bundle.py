@@ -12,6 +12,7 @@ from aerorig.evidence.log import LOG_NAME
 from aerorig.evidence.redaction import without_private_keys
 from aerorig.evidence.results import RESULTS_NAME, SCHEMA_NAME, Results, schema
 from aerorig.evidence.seal import entries, is_regular
+from aerorig.report.junit import JUNIT_NAME, write_junit
 from aerorig.report.run_page import run_page
 from aerorig.report.run_tables import write_checks, write_trace
 
@@ -27,6 +28,7 @@ def write_derived(bundle: Path, out: Path) -> Results:
         "checks.csv": lambda path: write_checks(results, path),
         BOM_NAME: _text(bill_of_materials(results)),
         SCHEMA_NAME: _text(json.dumps(schema(), indent=1) + "\n"),
+        JUNIT_NAME: lambda path: write_junit(results, path),
         REPORT_NAME: _text(run_page(results, log)),
         RESULTS_NAME: _text(results.model_dump_json(indent=1) + "\n"),
     }

@@ -37,11 +37,39 @@ def run_page(results: Results, log_path: Path) -> str:
         results=results,
         configuration=results.configuration,
         parts=list(dict.fromkeys(_parts(results))),
+        programs=list(dict.fromkeys(_programs_under_test(results))),
+        traced=_requirements_of_tests(results),
         ladders=_ladders(log_path),
         tests={test.id: test for test in results.tests},
         numbers={test.id: number for number, test in enumerate(results.tests, 1)},
         facts=_facts(results),
     )
+
+
+def _programs_under_test(results: Results) -> Iterator[tuple[str, str | None]]:
+    """Name each with its hash: the user's own stacks or, with none, the rig's agents."""
+    own = results.configuration.own_stacks
+    for side in own or SIDES:
+        for target in (bench[side] for bench in results.benches):
+            whose = "" if own or "agent" not in target else " (the rig's own)"
+            yield (
+                f"{target.get('program') or 'a program'}{whose}, as the {side}",
+                target.get("sha256"),
+            )
+
+
+def _requirements_of_tests(results: Results) -> dict[str, list[str]]:
+    """A shipped test's own tags mean nothing in a user's catalogue."""
+    traced: dict[str, list[str]] = {test.id: [] for test in results.tests}
+    for each in results.requirements:
+        for test in each.tests:
+            traced[test].append(each.id)
+        for test in each.without_credit:
+            traced[test].append(f"{each.id} (no credit)")
+    for name, tests in results.unknown_requirements.items():
+        for test in tests:
+            traced[test].append(f"{name} (not in the catalogue)")
+    return traced
 
 
 def _parts(results: Results) -> Iterator[Part]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from aerorig.evidence.results import Results
 from aerorig.report.tables import write_csv
 
-_TRACE = ("requirement", "text", "status", "test", "name", "verdict", "problem_reports")
+_OF_A_TEST = ("test", "name", "verdict", "problem_reports", "judged", "credit")
+_TRACE = ("requirement", "text", "status", *_OF_A_TEST)
 _CHECK = ("run", "name", "value", "unit", "relation", "limit", "margin", "passed", "expected")
 
 
@@ -15,14 +16,18 @@ def write_trace(results: Results, path: Path) -> None:
 
 
 def _trace_rows(results: Results) -> Iterator[Sequence[object]]:
-    tests = {t.id: (t.id, t.name, t.verdict, t.problem_reports) for t in results.tests}
+    tests = {t.id: (t.id, t.name, t.verdict, t.problem_reports, t.judged) for t in results.tests}
     for each in results.requirements:
-        for test in each.tests or [""]:
-            yield each.id, each.text, each.status, *tests.get(test, ("",) * 4)
+        head = each.id, each.text, each.status
+        for test in (*each.tests, *each.without_credit):
+            earned = test in each.tests and each.status == tests[test][2] == "passed"
+            yield *head, *tests[test], "yes" if earned else "no"
+        if not (each.tests or each.without_credit):
+            yield *head, *("" for _ in _OF_A_TEST)
     for name, naming in results.unknown_requirements.items():
-        yield from ((name, "", "not in the catalogue", *tests[test]) for test in naming)
+        yield from ((name, "", "not in the catalogue", *tests[test], "no") for test in naming)
     for test in results.tests_without_requirements:
-        yield "", "", "no requirement", *tests[test]
+        yield "", "", "no requirement", *tests[test], "no"
 
 
 def write_checks(results: Results, path: Path) -> None:

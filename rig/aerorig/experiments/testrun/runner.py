@@ -137,7 +137,7 @@ class Runner:
         suite = self._selection.only(ids)
         suite.metadata["Seed"] = str(run.seed)
         console = sys.stderr if self._options.quiet else sys.stdout
-        tally = Tally(len(ids), None if run.dry else console)
+        tally = Tally((case for case in self._selection.cases if case.id in ids), None if run.dry else console)
         run.recorder.watchers = [tally.take]
         try:
             suite.run(
@@ -164,7 +164,7 @@ class Runner:
         found = [self._bench.describe_target(side)["sha256"] for side in file.foreign if stated]
         if found and all(found) and stated not in found:
             raise UsageError(
-                f"[item] has the SHA-256 {stated}, but the bench's program has {' and '.join(found)}"
+                f"[item] has the SHA-256 {stated}, but the program has {' and '.join(found)}"
             )
 
     def _objections(self) -> Iterator[str]:
