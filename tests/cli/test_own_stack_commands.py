@@ -18,7 +18,7 @@ def test_the_smoke_suite_against_s_server(aerorig, tmp_path):
     done = aerorig("run", "smoke", "--bench", write_bench(tmp_path, server=SERVER), "--json")
     lines = {line["test"].removeprefix("Smoke."): line for line in done.lines}
 
-    assert done.code == 0, done.err
+    assert (done.code, "INCOMPLETE: 3 skipped, 2 passed" in done.err) == (1, True), done.err
     assert [name for name, line in lines.items() if line["verdict"] == "passed"] == [
         "Aircraft Rejects A Certificate From An Unknown Authority",
         "Default Handshake Completes On VHF",

@@ -54,10 +54,10 @@ def test_verify_says_how_far_a_bundle_can_be_trusted(smoke, mixed, aerorig, tmp_
     lab, folder = smoke.folder.parent / "lab.pub", smoke.copy(tmp_path / "copy")
     assert aerorig("keygen", "--out", "reviewer").code == 0
 
-    assert "NO SIGNATURE WAS TRUSTED" in aerorig("verify", folder).out
-    unsigned = aerorig("verify", mixed.folder).out
-    assert "UNSIGNED" in unsigned
-    assert "own verdict is failed" in unsigned
+    stranger = aerorig("verify", folder)
+    assert (stranger.code, "not trusted" in stranger.out) == (1, True)
+    own = aerorig("verify", mixed.folder)
+    assert (own.code, "own verdict is failed" in own.out) == (0, True)
     wrong = aerorig("verify", folder, "--key", "reviewer.pub")
     assert (wrong.code, "wrong key" in wrong.out) == (1, True)
     assert aerorig("countersign", folder, "--key", lab, "--sign-key", "reviewer").code == 0
@@ -75,7 +75,7 @@ def test_results_fit_their_schema_and_follow_from_the_log_alone(mixed, aerorig, 
     (tmp_path / "log").mkdir()
     (tmp_path / "log/events.jsonl").write_bytes((mixed.folder / "events.jsonl").read_bytes())
     assert aerorig("report", "log", "--out", "again").code == 0
-    for name in ("results.json", "report.html", "trace.csv", "checks.csv", "capture.pcapng"):
+    for name in ("results.json", "report.html", "trace.csv", "checks.csv", "capture.pcapng", "junit.xml"):
         assert (tmp_path / "again" / name).read_bytes() == (mixed.folder / name).read_bytes()
 
 
@@ -90,7 +90,7 @@ def test_each_test_has_its_verdict_and_every_attempt(mixed):
         "T-4": ("skipped", ["skipped"]),
         "T-5": ("not run", []),
         "T-6": ("failed", ["failed", "passed"]),
-        "mine.swallows-a-failure": ("passed", ["passed"]),
+        "mine.swallows-a-failure": ("failed", ["failed", "failed"]),
         "T-8": ("failed", ["failed", "failed"]),
         "T-9": ("passed", ["passed"]),
     }
@@ -98,7 +98,6 @@ def test_each_test_has_its_verdict_and_every_attempt(mixed):
     assert (mixed.folder / "retry-1/output.xml").is_file()
     cautions = mixed.results["cautions"]
     assert "T-6 was attempted 2 times: failed, then passed." in cautions
-    assert "mine.swallows-a-failure passed although 1 of its checks failed." in cautions
 
 
 def test_a_test_is_described_from_its_suite_and_its_checks_have_margins(mixed):

@@ -111,9 +111,9 @@ def test_errors_that_robot_drops_reach_the_log_and_the_verdict(aerorig, tmp_path
     suites = {
         "a": f"*** Settings ***\nLibrary  threads.py\n{cases}"
         + "".join(f"{how}\n  In A Thread  {how}\n" for how in ("raise", "robot", "logging"))
-        + "Logs\n  Log  bad  ERROR\nFine\n  No Operation\n",
+        + "Logs\n  Log  bad  ERROR\nFine\n  Should Be True  1\n",
         "b": f"*** Settings ***\nSuite Setup  Fail  no power\n{cases}A\n  No Operation\n",
-        "c": f"*** Settings ***\nSuite Teardown  Fail  still on\n{cases}A\n  No Operation\n",
+        "c": f"*** Settings ***\nSuite Teardown  Fail  still on\n{cases}A\n  Should Be True  1\n",
     }
     for name, text in suites.items():
         (tmp_path / f"{name}.robot").write_text(text)
@@ -132,7 +132,7 @@ def test_errors_that_robot_drops_reach_the_log_and_the_verdict(aerorig, tmp_path
     [
         ("Resource    missing.resource", "No Operation", 2, "input error"),
         ("Test Tgas    req:X", "No Operation", 2, "input error"),
-        ("Test Template    Skip If", "False\n    True    one row", 1, "nothing passed"),
+        ("Test Template    Skip If", "False\n    True    one row", 1, "incomplete"),
     ],
 )
 def test_a_broken_or_empty_run_is_no_pass(aerorig, tmp_path, settings, step, code, verdict):
@@ -145,7 +145,7 @@ def test_a_broken_or_empty_run_is_no_pass(aerorig, tmp_path, settings, step, cod
 
 def test_a_retry_makes_up_for_the_bench_but_not_for_a_failed_check(aerorig, tmp_path):
     (tmp_path / "threads.py").write_text(THREADS)
-    once = "IF  not os.path.exists('{0}')\n    Touch  {0}\n    {1}In A Thread  raise\n  END"
+    once = "IF  not os.path.exists('{0}')\n    Touch  {0}\n    {1}In A Thread  raise\n  END\n  Should Be True  1"
     check = "Run Keyword And Continue On Failure  Should Be True  False\n    "
     tests = f"A\n  {once.format('a', '')}\nB\n  {once.format('b', check)}\n"
     (tmp_path / "mine.robot").write_text(f"{HEAD}Library  threads.py\n*** Test Cases ***\n{tests}")

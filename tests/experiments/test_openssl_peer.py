@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import re
 import subprocess
 from pathlib import Path
 
@@ -167,14 +168,21 @@ def test_the_agent_can_distrust_a_server_that_has_the_folders_certificate(own_se
         ("server", {"command": "./absent {port} {cert}"}, "can't start ./absent: No such file"),
         ("server", {"command": f"{S_SERVER} -nonsense"}, "(?s)exit code 1.*-nonsense"),
         ("server", {"command": "sh -c 'sleep 600' {port} {cert}", "patience_s": 0.2}, "not open"),
-        ("client", {"command": "sh -c 'echo last words; kill -SEGV $$' {port}"}, "(?s)11.*words"),
         ("client", {"command": "true {port}"}, "exit code 0, and printed nothing"),
         ("client", {"command": "sh -c 'sleep 600' {port}", "patience_s": 0.2}, "sent no hello"),
     ],
 )
-def test_a_command_that_fails_is_a_bench_fault(own_session, side, keys, words):
+def test_a_command_that_never_gets_going_is_a_bench_fault(own_session, side, keys, words):
     with pytest.raises(BenchError, match=words):
         measure_handshake(own_session(**{side: keys}))
+
+
+@pytest.mark.parametrize("side", ["client", "server"])
+def test_a_command_that_crashes_has_failed(own_session, side):
+    command = "sh -c 'echo last words; kill -SEGV $$' {port} {cert}"
+    result = measure_handshake(own_session(**{side: {"command": command}}))
+
+    assert re.match(f"(?s){side}: sh crashed, and ended with signal 11.*last words", result.error)
 
 
 def test_an_address_where_nothing_listens_is_a_bench_fault(own_session, aerorig, tmp_path):

@@ -137,7 +137,9 @@ class Runner:
         suite = self._selection.only(ids)
         suite.metadata["Seed"] = str(run.seed)
         console = sys.stderr if self._options.quiet else sys.stdout
-        tally = Tally((case for case in self._selection.cases if case.id in ids), None if run.dry else console)
+        tally = Tally(
+            (case for case in self._selection.cases if case.id in ids), None if run.dry else console
+        )
         run.recorder.watchers = [tally.take]
         try:
             suite.run(

@@ -35,7 +35,9 @@ class Tally:
         self.by_robot_id[test.robot_id] = verdict, message
         if self._console:
             width = 2 * len(str(self._total)) + 1
-            lines = [f"{place:>{width}}  {verdict.upper():<7}  {test.id}  {self._cases[test.id].name}"]
+            lines = [
+                f"{place:>{width}}  {verdict.upper():<7}  {test.id}  {self._cases[test.id].name}"
+            ]
             if verdict != "passed":
                 lines += (textwrap.indent(each, " " * (width + 4)) for each in message.splitlines())
             print(*lines[:_MOST_LINES], sep="\n", file=self._console, flush=True)
