@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from aerorig.errors import BenchError, UsageError
+from aerorig.errors import UsageError
 from aerorig.experiments.checkup import check_bench
 from tests.boards.benches import console_log, open_bench, shake_hands
 from tests.boards.ethernet import shake_hands_over_ethernet
@@ -117,8 +118,7 @@ def test_a_program_s_input_output_and_children(console):
 
 def test_a_command_s_signal_is_reported(sshd):
     command = ["sh", "-c", "echo starting on $0; kill -ILL $$", "{port}", "{cert}", "{key}"]
-    with (
-        open_bench(sshd, "server", command=command, **DTLS_1_2) as bench,
-        pytest.raises(BenchError, match=r"(?s)signal 4 .Illegal instruction.*starting on"),
-    ):
-        shake_hands(bench, **DTLS_1_2)
+    with open_bench(sshd, "server", command=command, **DTLS_1_2) as bench:
+        result = shake_hands(bench, **DTLS_1_2)
+
+    assert re.search(r"(?s)crashed.*signal 4 .Illegal instruction.*starting on", result.error)

@@ -75,7 +75,14 @@ def test_results_fit_their_schema_and_follow_from_the_log_alone(mixed, aerorig, 
     (tmp_path / "log").mkdir()
     (tmp_path / "log/events.jsonl").write_bytes((mixed.folder / "events.jsonl").read_bytes())
     assert aerorig("report", "log", "--out", "again").code == 0
-    for name in ("results.json", "report.html", "trace.csv", "checks.csv", "capture.pcapng", "junit.xml"):
+    for name in (
+        "results.json",
+        "report.html",
+        "trace.csv",
+        "checks.csv",
+        "capture.pcapng",
+        "junit.xml",
+    ):
         assert (tmp_path / "again" / name).read_bytes() == (mixed.folder / name).read_bytes()
 
 

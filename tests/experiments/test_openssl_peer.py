@@ -1,8 +1,8 @@
 """The system's `openssl s_client` and `s_server`, in DTLS 1.2, in the agent's place."""
 
 import hashlib
-import shutil
 import re
+import shutil
 import subprocess
 from pathlib import Path
 

@@ -30,7 +30,9 @@ def test_skips_leave_it_incomplete_and_an_option_changes_only_the_exit_code(judg
 
 def test_each_option_allows_only_its_own_kind(judge):
     options = ("--allow-skips", "--allow-known-failures")
-    codes = [judge(GOOD + SKIPS + KNOWN, *some).code for some in (options[:1], options[1:], options)]
+    codes = [
+        judge(GOOD + SKIPS + KNOWN, *some).code for some in (options[:1], options[1:], options)
+    ]
 
     assert codes == [1, 1, 0]
 

@@ -6,22 +6,22 @@ from tests.experiments.own_stacks import S_SERVER, write_bench
 
 SHAKE = "Complete Handshake"
 TOO_SLOW = "Measurement Should Be At Most  link_s  0.0001"
-KEYWORDS = f"""
+KEYWORDS = """
 *** Keywords ***
 Check Unless
-    [Arguments]  ${{leave}}
-    IF  ${{leave}}  RETURN
+    [Arguments]  ${leave}
+    IF  ${leave}  RETURN
     Should Be True  1
 Port Should Be Open
     Log  to do
 Level Should Be Low
     IF  False  Fail  too high
 Judge By The Result
-    ${{result}} =  Attempt Handshake
+    ${result} =  Attempt Handshake
     Should Be True  random.random() < 0.5
 Count Up
-    VAR  ${{N}}  ${{N + 1}}  scope=TEST
-    Should Be True  ${{N}} > 2
+    VAR  ${N}  ${N + 1}  scope=TEST
+    Should Be True  ${N} > 2
 """
 
 
@@ -95,7 +95,7 @@ def test_the_log_must_bear_out_the_name_and_the_tags(judge):
         ("idle", "on:packet", "Should Be True  1", "failed", "nothing ran on that"),
         ("sides", "on:1.2", "Configure DTLS  client_dtls=1.3  server_dtls=1.3 | Attempt Handshake"
          " | Should Be True  1", "failed", "used 1.3"),
-        ("profile", "on:1.2", f"Use Profile  atn-ips  dtls=${{DTLS}} | {SHAKE}", "passed", ""),
+        ("profile", "on:1.2", f"Use Profile  hamel2023  dtls=${{DTLS}} | {SHAKE}", "passed", ""),
         ("branch", "on:1.2", f'{SHAKE} | IF  "${{DTLS}}" == "1.3"  {TOO_SLOW}', "passed", ""),
         ("set-up", "on:ldacs", SHAKE, "input error", "on:ldacs"),
         ("stale", "", f"{SHAKE} | Start Server  issuer=untrusted | Handshake Should Have Succeeded",
@@ -116,7 +116,10 @@ def test_a_variant_holds_for_the_tests_own_set_up_and_keeps_the_suites_settings(
 
 
 def test_a_fault_must_happen_and_a_refusal_must_be_asked_for(judge):
-    dead, unsure = "Use Link  vhf  snr_db=0", "${r} =  Attempt Handshake | Should Not Be True  ${r.ok}"
+    dead, unsure = (
+        "Use Link  vhf  snr_db=0",
+        "${r} =  Attempt Handshake | Should Not Be True  ${r.ok}",
+    )
     rows = plain(
         (f"Drop Datagrams  99 | {SHAKE}", "failed", "drop datagram 99"),
         (f"Drop Datagrams  1 | Drop Datagrams  2 | {SHAKE}", "failed", "drop datagram 1"),
@@ -181,4 +184,6 @@ def test_no_retry_makes_up_for_a_program_that_did_not_start(judge, tmp_path):
     script = f"if [ -e tried ]; then exec {S_SERVER}; fi; touch tried; exit 1"
     bench = write_bench(tmp_path, server={"command": ["sh", "-c", script], "dtls": "1.2"})
 
-    assert_rows(judge, plain((SHAKE, "bench error", "exit code 1")), "--bench", bench, "--retries", 2)
+    assert_rows(
+        judge, plain((SHAKE, "bench error", "exit code 1")), "--bench", bench, "--retries", 2
+    )

@@ -43,7 +43,11 @@ def test_a_users_requirement_is_not_passed_by_a_shipped_test_with_the_same_tag(t
 
 def test_a_fatal_set_up_after_a_suite_that_passed(tmp_path):
     test = "*** Test Cases ***\n{0}\n    [Tags]    id:{0}\n    Should Be True    1\n"
-    for name, settings in {"a": "", "b": "Suite Setup    Fatal Error    no power\n", "c": ""}.items():
+    for name, settings in {
+        "a": "",
+        "b": "Suite Setup    Fatal Error    no power\n",
+        "c": "",
+    }.items():
         (tmp_path / f"{name}.robot").write_text(HEAD + settings + test.format(name))
     ran = run(tmp_path / "out", *sorted(tmp_path.glob("*.robot")))
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from aerorig.evidence import events as logged
 from aerorig.evidence import trace, verdicts, version_1
-from aerorig.evidence.air_time import air_time_s
+from aerorig.evidence.air_time import takes_air_time
 from aerorig.evidence.errors import EvidenceError
 from aerorig.evidence.log import LOG_NAME, read_log
 from aerorig.evidence.plan import AlgorithmUse, Input
@@ -121,7 +121,7 @@ class _Reader:
         handshake.duration_s = event.time_s
         match event:
             case logged.BurstSent():
-                handshake.air_s += air_time_s([event])
+                handshake.air_s += event.end_s - event.start_s if takes_air_time(event) else 0
                 frames = " ".join(frame.hex() for frame in event.frames)
                 chained = f"{handshake.air_sha256} {event.station} {event.start_s:.6f} {frames}"
                 handshake.air_sha256 = hashlib.sha256(chained.encode()).hexdigest()

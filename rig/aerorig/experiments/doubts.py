@@ -43,12 +43,18 @@ def silence(session: Session) -> str | None:
     """Say so if nothing from the rig's own side crossed the link, and no planned fault is why."""
     record = session.record
     ours = [side for side in SIDES if side not in session.foreign] or list(SIDES)
-    sent = [each for each in record.of(DatagramSent) if each.sender in ours]
+    sent = [
+        each
+        for each, reading in zip(record.of(DatagramSent), session.wire().datagrams, strict=True)
+        # A client that can't make a hello sends an alert in its place.
+        if each.sender in ours and not (each.sender == "client" and reading.alert_bytes)
+    ]
     arrived = {each.datagram for each in record.of(DatagramDelivered)}
     if any(each.datagram in arrived or each.dropped for each in sent):
         return None
-    if len(record.of(DatagramSent)) > 0 and len(record.of(FaultInjected)) > 0:
+    asked = bool(sent) or ours == ["server"]
+    if asked and record.of(FaultInjected):
         return None
     if sent:
         return f"nothing that the {ours[0]} sent arrived"
-    return f"the {ours[0]} sent nothing"
+    return f"the {ours[0]} sent nothing of a handshake"
