@@ -5,7 +5,7 @@ from aerorig import shipped
 from aerorig.errors import UsageError
 from aerorig.experiments.catalogue.file import find_catalogue, read_catalogue
 from aerorig.experiments.testrun.cases import is_check
-from aerorig.experiments.testrun.recorder import LIBRARY
+from aerorig.experiments.testrun.criteria import LIBRARY
 from aerorig.experiments.testrun.selection import select
 
 EXPECTED = [("R-1", 'Le délai, au plus 8 s; "toujours".'), ("R-2", "Two lines.")]

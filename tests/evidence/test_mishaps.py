@@ -145,8 +145,9 @@ def test_a_broken_or_empty_run_is_no_pass(aerorig, tmp_path, settings, step, cod
 
 def test_a_retry_makes_up_for_the_bench_but_not_for_a_failed_check(aerorig, tmp_path):
     (tmp_path / "threads.py").write_text(THREADS)
-    once = "IF  not os.path.exists('{0}')\n    Touch  {0}\n    {1}In A Thread  raise\n  END\n  Should Be True  1"
-    check = "Run Keyword And Continue On Failure  Should Be True  False\n    "
+    once = "IF  not os.path.exists('{0}')\n    Touch  {0}\n    {1}In A Thread  raise\n  END"
+    once += "\n  Should Be True  1"
+    check = "Run Keyword And Continue On Failure  Fail  broken\n    "
     tests = f"A\n  {once.format('a', '')}\nB\n  {once.format('b', check)}\n"
     (tmp_path / "mine.robot").write_text(f"{HEAD}Library  threads.py\n*** Test Cases ***\n{tests}")
     aerorig("run", "mine.robot", "--retries", 3, "--out", "out")

@@ -128,7 +128,8 @@ By The Result
 def test_a_catalogue_maps_shipped_tests_by_id(tmp_path):
     (tmp_path / "needs.csv").write_text(
         "id,text,Shipped tests\n"
-        "U-1,Refuses.,SMOKE-04\nU-2,Both.,SMOKE-04; SECU-02\nU-3,Mine.,MINE\nU-4,Left out.,SMOKE-05\n"
+        "U-1,Refuses.,SMOKE-04\nU-2,Both.,SMOKE-04; SECU-02\nU-3,Mine.,MINE\n"
+        "U-4,Left out.,SMOKE-05\n"
     )
     (tmp_path / "mine.robot").write_text(
         "*** Test Cases ***\nA\n  [Tags]  id:MINE  security\n  Should Be True  1\n"

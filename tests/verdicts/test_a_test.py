@@ -75,8 +75,8 @@ def test_a_failed_check_cannot_be_swallowed(judge):
          "failed", "Should Be True"),
         (f"{SHAKE} | Fail  x | [Teardown]  Pass Execution  fine", "failed", "x"),
         (f"{SHAKE} | Check Should Fail  {TOO_SLOW}", "passed", ""),
-        ("VAR  ${N}  ${0}  scope=TEST | Wait Until Keyword Succeeds  5x  0  Count Up", "passed", ""),
-        (f"${{same}} =  Run Keyword And Return Status  Should Be Equal  1  2 | {SHAKE}", "passed", ""),
+        ("Set Test Variable  $N  ${0} | Wait Until Keyword Succeeds  5  0  Count Up", "passed", ""),
+        (f"${{on}} =  Run Keyword And Return Status  Should Be True  0 | {SHAKE}", "passed", ""),
         ("${same} =  Run Keyword And Return Status  Should Be Equal  1  1", "failed", "no check"),
         ("Run Keyword And Expect Error  1 != 2  Should Be Equal  1  2", "passed", ""),
     )  # fmt: skip
