@@ -87,7 +87,7 @@ class LinkSettings(Settings):
 
     @property
     def is_best_case(self) -> bool:
-        """Whether it is ideal or quiet, or single settings have eased operational conditions."""
+        """Whether it is ideal or quiet, or single settings have eased its delays or its channel."""
         if self.equipment == "ideal" or self.conditions == "quiet":
             return True
         preset = type(self)(conditions=self.conditions)
@@ -95,8 +95,8 @@ class LinkSettings(Settings):
 
     @property
     def _hardships(self) -> tuple[float, ...]:
-        """What makes the channel slow, each as a number that grows with it."""
-        return self.load, self.loss
+        """What slows the link and is no choice of protocol, each as a number that grows with it."""
+        return self.load, self.loss, self.aircraft_processing_s, self.ground_processing_s
 
     @property
     def loses_datagrams(self) -> bool:
@@ -171,6 +171,10 @@ class VhfLink(RadioConditions, Vdl2Layer):
     @property
     def loses_datagrams(self) -> bool:
         return self.connectionless or super().loses_datagrams
+
+    @property
+    def _hardships(self) -> tuple[float, ...]:
+        return *super()._hardships, self.steady_load
 
 
 class HfLink(RadioConditions, HfdlLayer):

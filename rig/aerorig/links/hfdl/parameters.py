@@ -24,6 +24,10 @@ class HfdlParameters(BaseModel):
         default=1800,
         description="Bit/s of every burst but the squitters, or 'adaptive'.",
     )
+    top_rate: Annotated[Literal[300, 600, 1200, 1800], BeforeValidator(_number_from_text)] = Field(
+        default=1800,
+        description="The fastest that an adaptive rate becomes.",
+    )
     load: float = Field(
         default=0.0,
         ge=0,
@@ -124,7 +128,9 @@ class HfdlParameters(BaseModel):
     @property
     def rates(self) -> tuple[int, ...]:
         """The rates that a station may use. It starts at the first."""
-        return RATES if self.rate == "adaptive" else (self.rate,)
+        if self.rate != "adaptive":
+            return (self.rate,)
+        return tuple(rate for rate in RATES if rate <= self.top_rate)
 
     def patience_s(self, frames: int) -> float:
         """Give a time-out, stretched where other traffic takes whole frames."""
