@@ -33,6 +33,12 @@ def campaign(
     only: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Keep such configurations. Repeatable.")
     ] = None,
+    equipment: Annotated[
+        str | None, Option(metavar="deployed|ideal", help="For every configuration.")
+    ] = None,
+    conditions: Annotated[
+        str | None, Option(metavar="quiet|operational", help="For every configuration.")
+    ] = None,
     workers: Annotated[int | None, Option(min=1, help="Processes [default: one a core].")] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -53,6 +59,7 @@ def campaign(
     file, source = load_campaign(name)
     file = amend(file, {"runs": runs, "seed": seed, "bench": bench}, "campaign")
     key = signing_key(sign_key)
+    file = file.with_presets(equipment=equipment, conditions=conditions)
     earlier = earlier_manifest(out)
     unstated_seed = earlier.seed if earlier else draw_seed()
     seed = unstated_seed if file.seed is None else file.seed

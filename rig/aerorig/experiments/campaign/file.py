@@ -1,10 +1,12 @@
 """The campaign file."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from aerorig import shipped
+from aerorig.bench.presets import preset_name
+from aerorig.errors import UsageError
 from aerorig.experiments.setup import MOST_RUNS
 from aerorig.seeds import LARGEST_SEED
 from aerorig.settings import Settings
@@ -26,6 +28,22 @@ class CampaignFile(Settings):
     """A time budget's name, by link."""
     matrix: Axes = Field(default_factory=dict)
     case: list[Axes] = Field(default_factory=list)
+
+    def with_presets(self, **presets: str | None) -> Self:
+        """Give every configuration these presets, whatever the file says. None changes nothing."""
+        try:
+            given = {
+                key: preset_name(key, name) for key, name in presets.items() if name is not None
+            }
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+
+        def changed(axes: Axes) -> Axes:
+            tables = {key: table | given for key, table in axes.items() if isinstance(table, dict)}
+            return axes | tables | given
+
+        cases = list(map(changed, self.case))
+        return self.model_copy(update={"matrix": changed(self.matrix), "case": cases})
 
 
 def load_campaign(name_or_path: str) -> tuple[CampaignFile, TomlFile]:

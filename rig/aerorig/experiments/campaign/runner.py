@@ -15,6 +15,7 @@ from aerorig.evidence.redaction import settings_without_secrets
 from aerorig.evidence.seal import seal
 from aerorig.experiments.campaign import workers
 from aerorig.experiments.campaign.budgets import best_case, budget_for
+from aerorig.experiments.campaign.cluster import run_on_cluster
 from aerorig.experiments.campaign.comparison import compare
 from aerorig.experiments.campaign.file import CampaignFile
 from aerorig.experiments.campaign.folder import (
@@ -130,7 +131,7 @@ class Campaign:
 
     def _start(self, jobs: Iterator[workers.Job], placement: Placement) -> workers.Finished:
         if placement.scheduler:
-            return workers.run_on_cluster(self.bench, jobs, placement.scheduler)
+            return run_on_cluster(self.bench, jobs, placement.scheduler)
         count = min(placement.workers or len(os.sched_getaffinity(0)), self.total_runs)
         if count == 1 or not self.bench.can_be_copied:
             return workers.run_here(self.bench, jobs)

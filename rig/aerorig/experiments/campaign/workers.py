@@ -1,4 +1,4 @@
-"""Where a campaign's runs are done: here, on this machine's cores, or on a Dask cluster."""
+"""Where a campaign's runs are done: here, or shared out among workers."""
 
 import atexit
 import gc
@@ -6,17 +6,16 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import BenchFile
-from aerorig.errors import BenchError, ImpossibleError, LackingError, UsageError
+from aerorig.errors import BenchError, ImpossibleError, LackingError
 from aerorig.evidence.events import SIDES
 from aerorig.evidence.log import EventLog
 from aerorig.experiments.campaign.journal import BENCH_FAULT, REFUSED, SKIPPED, Row
@@ -28,7 +27,7 @@ from aerorig.experiments.setup import Setup
 from aerorig.experiments.testrun.provenance import rig_sha256
 
 _QUEUED_PER_WORKER = 4
-_CONNECT_TIMEOUT_S = 10
+_SILENCE_S = 5
 _kept = threading.local()
 _source_sha256 = cache(rig_sha256)
 
@@ -59,20 +58,20 @@ def run_on_cores(bench: Bench, jobs: Iterable[Job], workers: int) -> Finished:
     context = multiprocessing.get_context("spawn")  # A fork would lose GNU Radio's threads.
     pool = ProcessPoolExecutor(workers, context, initializer=_follow_the_parent)
     try:
-        yield from _share_out(pool, workers, bench, jobs)
+        yield from share_out(pool, workers, bench, jobs)
     except BrokenProcessPool:
         raise BenchError("a worker process died") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def run_on_cluster(bench: Bench, jobs: Iterable[Job], scheduler: str) -> Finished:
-    with _dask_client(scheduler) as client:
-        threads = max(1, sum(client.nthreads().values()))
-        yield from _share_out(client.get_executor(pure=False), threads, bench, jobs)
-
-
-def _share_out(executor: Executor, workers: int, bench: Bench, jobs: Iterable[Job]) -> Finished:
+def share_out(
+    executor: Executor,
+    workers: int,
+    bench: Bench,
+    jobs: Iterable[Job],
+    on_silence: Callable[[], None] = lambda: None,
+) -> Finished:
     """Keep only a few jobs queued, so that memory doesn't grow with the campaign."""
     builds = cache(lambda sealing: describe_build(bench, sealing=sealing))
     pending: dict[Future[Row], Job] = {}
@@ -84,7 +83,9 @@ def _share_out(executor: Executor, workers: int, bench: Bench, jobs: Iterable[Jo
                 pending[executor.submit(_work, bench.file, build, job)] = job
             if not pending:
                 return
-            for future in wait(pending, return_when=FIRST_COMPLETED).done:
+            while not (done := wait(pending, _SILENCE_S, FIRST_COMPLETED).done):
+                on_silence()
+            for future in done:
                 yield pending.pop(future), future.result()
     finally:
         for future in pending:
@@ -149,19 +150,3 @@ def _follow_the_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-@contextmanager
-def _dask_client(scheduler: str) -> Iterator[Any]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UsageError("--scheduler needs Dask; install Aerorig's `cluster` extra") from None
-    try:
-        client = Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
-    except ValueError as error:
-        raise UsageError(f"--scheduler {scheduler}: {error}") from None
-    except OSError:
-        raise BenchError(f"no Dask scheduler answers at {scheduler}") from None
-    with client:
-        yield client
