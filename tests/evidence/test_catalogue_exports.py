@@ -193,6 +193,7 @@ def test_a_reqif_archive_gives_all_its_modules(tmp_path):
         ("a.csv", "Key,D-1,Description,Needs\nid,text,by\nR,a,me", (), "line 2 is a second header"),
         ("a.csv", "", (), "is empty"),
         ("a.csv", SHEETS, (), "is not text"),
+        ("a.xml", REQIF, (), "name doesn't end in .* .reqif"),
         ("a.toml", "", ["id=Nr"], "--column is for"),
         ("a.xlsx", SHEETS, (), "in the sheets 'A', 'B'; .* --column sheet=NAME"),
         ("a.xlsx", SHEETS, ["sheet=C"], "no sheet 'c'; it has: 'A', 'B'"),

@@ -218,6 +218,13 @@ def test_an_hfdl_channel_is_named_by_its_carrier_frequency(offset_hz):
         assert frame.carrier_offset_hz == pytest.approx(0, abs=1)
 
 
+def test_an_hfdl_burst_as_a_bundle_keeps_it_is_centred_on_its_signal():
+    data = signal(-1440, HFDL.sample_rate_hz, HFDL, hfdl_burst()).tobytes()
+    path = save_sigmf("a", data, {"datatype": "cf32_le", "sample_rate": HFDL.sample_rate_hz})
+
+    assert data_of(decode_file(HFDL, path, offset_hz=-1440)) == hfdl_burst().frames
+
+
 def test_a_channel_is_followed_through_retunings():
     parts = [signal(75_000, 250_000), signal(0, 250_000), signal(-25_000, 250_000)]
     captures = [

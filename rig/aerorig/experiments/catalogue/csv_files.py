@@ -40,6 +40,11 @@ def read(path: Path, columns: Columns) -> list[Table]:
     lines = io.StringIO(read_text(path), newline=None).readlines()
     above, delimiter, header = _likeliest_header(lines, columns)
     if not columns.is_header(header):
+        if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+            raise UsageError(
+                f"{path} is not CSV with an id and a text column, "
+                "and its name doesn't end in .toml, .xlsx, .reqif or .reqifz"
+            )
         return [Table([Row(f"{path}, line {above + 1}", header)])]
     width = max(number for number, cell in enumerate(header, 1) if tidy(cell))
     reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True)

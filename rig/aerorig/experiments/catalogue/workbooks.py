@@ -16,7 +16,9 @@ def read(path: Path) -> list[Table]:
             sheets = (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
             tables = [_table(path, book.get_sheet_by_name(each.name)) for each in sheets]
     except (CalamineError, OSError) as error:
-        raise UsageError(f"{path} is not a readable workbook: {error}") from None
+        raise UsageError(
+            f"{path} is not a readable workbook: {error}; if it opens, save it afresh as .xlsx"
+        ) from None
     if not tables:
         raise UsageError(f"{path} is a workbook without a sheet")
     return tables
