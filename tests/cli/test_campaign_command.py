@@ -1,13 +1,13 @@
 import csv
 import signal
 import subprocess
-import sys
-from pathlib import Path
+import time
 
 import pytest
 from distributed import LocalCluster
 
 from aerorig.experiments.result import HandshakeResult
+from tests.evidence.running import AERORIG
 
 CAMPAIGN = """
 runs = 5
@@ -33,7 +33,7 @@ def table(path):
 
 
 def seeded(path):
-    measured = ("cpu", "peak", "total_s")
+    measured = ("cpu", "peak", "total_s", "wait_s")
     return [
         {key: value for key, value in row.items() if not any(word in key for word in measured)}
         for row in table(path)
@@ -74,18 +74,46 @@ def test_a_signed_campaign_and_its_tables(aerorig, mine, tmp_path):
     assert alone["link_s"] == float(runs[9]["link_s"])
 
 
-def test_results_do_not_depend_on_where_they_ran(aerorig, mine, tmp_path):
-    aerorig("campaign", mine, "--out", "one", "--workers", 1)
-    aerorig("campaign", mine, "--out", "three", "--workers", 3)
-    with LocalCluster(
-        n_workers=2,
+def local_cluster(tmp_path, workers):
+    return LocalCluster(
+        n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         worker_dashboard_address="127.0.0.1:0",
         local_directory=str(tmp_path / "dask"),
-    ) as cluster:
+    )
+
+
+def test_a_lost_scheduler_is_one_bench_fault(mine, tmp_path):
+    with local_cluster(tmp_path, 0) as cluster:
+        address = cluster.scheduler_address
+        command = [AERORIG, "campaign", mine, "--out", "out", "--scheduler", address]
+        process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+        while not cluster.scheduler.tasks:
+            assert process.poll() is None
+            time.sleep(0.05)
+    _, errors = process.communicate(timeout=120)
+
+    assert process.returncode == 3
+    assert errors.partition("runs done\n")[2].splitlines() == [
+        "Finished runs are kept. To go on, repeat with --out out",
+        f"aerorig: bench fault: the Dask scheduler at {address} was lost",
+    ]
+
+
+def test_a_campaign_in_which_nothing_completed_has_failed(aerorig, mine, tmp_path):
+    done = aerorig("campaign", mine, "--only", "kex=Classic-McEliece-348864", "--out", "out")
+
+    assert (done.code, done.out.startswith("0 of 5 handshakes")) == (1, True)
+    assert aerorig("verify", "out").code == 0
+
+
+def test_results_do_not_depend_on_where_they_ran(aerorig, mine, tmp_path):
+    aerorig("campaign", mine, "--out", "one", "--workers", 1)
+    aerorig("campaign", mine, "--out", "three", "--workers", 3)
+    with local_cluster(tmp_path, 2) as cluster:
         done = aerorig("campaign", mine, "--out", "many", "--scheduler", cluster.scheduler_address)
         executed = cluster.scheduler.n_tasks
 
@@ -97,7 +125,7 @@ def test_results_do_not_depend_on_where_they_ran(aerorig, mine, tmp_path):
 @pytest.mark.parametrize("interruption", [signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_campaign_goes_on_where_it_stopped(aerorig, tmp_path, interruption):
     (tmp_path / "mine.toml").write_text("runs = 150\n[matrix]\nlink = 'packet'\nkex = 'X25519'")
-    command = [Path(sys.executable).with_name("aerorig"), "campaign", "mine.toml", "--out", "out"]
+    command = [AERORIG, "campaign", "mine.toml", "--out", "out"]
     journal = tmp_path / "out" / "unfinished.sqlite-wal"
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         while not journal.exists() or journal.stat().st_size < 200_000:
@@ -110,6 +138,9 @@ def test_an_interrupted_campaign_goes_on_where_it_stopped(aerorig, tmp_path, int
         "differs in its runs (150)"
         in aerorig("campaign", "mine.toml", "--out", "out", "--runs", 9).err
     )
+    (tmp_path / "other.toml").write_text("name = 'loopback'\nclock = 'wall'")
+    elsewhere = aerorig("campaign", "mine.toml", "--out", "out", "--bench", "other.toml")
+    assert (elsewhere.code, "differs in its bench (clock was" in elsewhere.err) == (2, True)
     done = aerorig("campaign", "mine.toml", "--out", "out")
     runs = table(tmp_path / "out" / "runs.csv")
 
@@ -128,10 +159,14 @@ def test_a_wrong_algorithm_stops_it_before_it_starts(aerorig, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "only"),
-    [("hamel2023", "kex=secp384r1"), ("networks", "kex=ML-KEM-768")],
+    [
+        ("hamel2023", "kex=secp384r1"),
+        ("networks", "kex=ML-KEM-768"),
+        ("standardised", "label=reconnection"),
+    ],
 )
 def test_a_slice_of_each_shipped_campaign(aerorig, name, only):
-    done = aerorig("campaign", name, "--runs", 1, "--only", only, "--json")
+    done = aerorig("campaign", name, "--runs", 1, "--seed", 1, "--only", only, "--json")
 
     assert done.code == 0, done.err
     assert [row["first_error"] for row in done.lines] == [None] * len(done.lines)

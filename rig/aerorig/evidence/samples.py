@@ -33,6 +33,8 @@ CPU_TIMES = {
 _OF_A_HANDSHAKE = ("stage", "dropped")
 _OF_A_MESSAGE = ("suite", "hpke_mode", "sender", "plaintext_bytes", "mtu")
 _ALWAYS_NAMED = ("link.name", "profile.dtls", "profile.kex", "profile.cert", "suite")
+_PRESETS_OF_VERSION_1 = {"link.equipment": "ideal", "link.conditions": "quiet"}
+"""What a log or a campaign that names no presets ran with."""
 _PATHS = ("_certificate", "server_key", "client_key", "trust", "revocation_list")
 
 
@@ -74,7 +76,7 @@ def _figures(result: Result) -> dict[str, float | None]:
 
 def settings_of(**tables: Mapping[str, Any]) -> Settings:
     """Files go by their names, since two runs may be made from different folders."""
-    return {
+    return _PRESETS_OF_VERSION_1 | {
         f"{table}.{key}": PurePath(value).name if value and key.endswith(_PATHS) else value
         for table, values in tables.items()
         for key, value in values.items()
@@ -89,7 +91,7 @@ def logged_settings(bundle: Path) -> dict[int, Settings]:
             case RunStarted():
                 runs[event.run] = settings_of(link=event.link) | {"faults": []}
             case HandshakeStarted():
-                runs[event.run] |= settings_of(profile=event.profile)
+                runs[event.run] = settings_of(profile=event.profile) | runs[event.run]
             case FaultPlanned():
                 runs[event.run]["faults"].append(event.what)
     return runs
@@ -123,9 +125,14 @@ def paired(scope: str, old: Sequence[Samples], new: Sequence[Samples]) -> Iterat
 
     As many left over in both are paired in order, so that a changed setting hides no regression.
     """
-    known_then, known_now = ({name for s in each for name in s.settings} for each in (old, new))
-    shared = sorted(known_then & known_now)
-    telling = _varying(old) | _varying(new)
+    before, after = _values(old), _values(new)
+    telling = {key for each in (before, after) for (_, key), v in each.items() if len(v) > 1}
+    shared = defaultdict(list)
+    for link, key in before.keys() & after.keys():
+        shared[link].append(key)
+
+    def identity(samples: Samples) -> str:
+        return key_of(samples.settings, ["link.name", *shared[samples.settings["link.name"]]])
 
     def name(samples: Samples) -> str:
         settings = samples.settings
@@ -133,26 +140,26 @@ def paired(scope: str, old: Sequence[Samples], new: Sequence[Samples]) -> Iterat
         others = (key for key in settings if key in telling and key not in _ALWAYS_NAMED)
         return f"{scope} ({', '.join([*words, *(f'{key} {settings[key]}' for key in others)])})"
 
-    earlier = {key_of(each.settings, shared): each for each in old}
-    matches = [(earlier.get(key_of(each.settings, shared)), each) for each in new]
+    earlier = {identity(each): each for each in old}
+    matches = [(earlier.get(identity(each)), each) for each in new]
     yield from (Pair(name(now), was, now) for was, now in matches if was)
     matched = {id(was) for was, _ in matches}
     gone = [each for each in old if id(each) not in matched]
     come = [now for was, now in matches if not was]
     if len(gone) == len(come):
         for was, now in zip(gone, come, strict=True):
-            values = ((key, was.settings.get(key), now.settings.get(key)) for key in shared)
+            values = ((key, a, now.settings.get(key, a)) for key, a in was.settings.items())
             changed = ", ".join(f"{key} {a} → {b}" for key, a, b in values if a != b)
-            yield Pair(name(was), was, now, changed)
+            yield Pair(name(was), was, now, changed or "other settings")
     else:
         yield from (Pair(name(each), each, None) for each in gone)
         yield from (Pair(name(each), None, each) for each in come)
 
 
-def _varying(groups: Sequence[Samples]) -> set[str]:
-    """Give the settings that tell apart configurations on one link."""
+def _values(groups: Sequence[Samples]) -> dict[tuple[str, str], set[str]]:
+    """Give the values that each setting has on each link."""
     values = defaultdict(set)
     for each in groups:
         for name, value in each.settings.items():
             values[each.settings["link.name"], name].add(repr(value))
-    return {name for (_, name), distinct in values.items() if len(distinct) > 1}
+    return values

@@ -57,3 +57,23 @@ def test_cases_and_link_tables_combine_with_the_matrix(tmp_path):
 def test_a_faulty_file_names_the_cause(tmp_path, text, cause):
     with pytest.raises(UsageError, match=rf"mine\.toml.*{cause}"):
         configurations(tmp_path, text)
+
+
+def test_presets_from_the_command_line_replace_all_of_the_file_s(tmp_path):
+    text = "[matrix]\nconditions = ['quiet', 'operational']\n[[case]]\n[case.vhf]\n"
+    (tmp_path / "mine.toml").write_text(f"{text}equipment = 'deployed'")
+    file, source = load_campaign(str(tmp_path / "mine.toml"))
+
+    (only,) = spread(file.with_presets(equipment="Ideal", conditions="quiet"), source, Links(), {})
+    assert only.link.presets == {"equipment": "ideal", "conditions": "quiet"}
+    with pytest.raises(UsageError, match="did you mean deployed"):
+        file.with_presets(equipment="deploy")
+
+
+@pytest.mark.parametrize("name", ["embedded", "networks", "sealed", "shortcuts", "hamel2023"])
+def test_shipped_campaigns_rank_in_service_but_for_the_thesis(name):
+    found = {
+        tuple(each.link.presets.values()) for each in spread(*load_campaign(name), Links(), {})
+    }
+
+    assert found == {("deployed", "quiet" if name == "hamel2023" else "operational")}

@@ -74,7 +74,8 @@ def _findings(pair: Pair, old: Finished, new: Finished) -> Iterator[Change]:
     if not (pair.old and pair.new):
         return
     before, after = old.summary(pair.old), new.summary(pair.new)
-    for name in _BUDGETS:
+    # A summary without that column judged best cases, and left link set-up out.
+    for name in _BUDGETS if "budget_best_case" in before.keys() & after.keys() else ():
         was, now = (f"{row[name] or 'not judged'}" for row in (before, after))
         limits = " → ".join(dict.fromkeys(row[f"{name}_s"] or "no" for row in (before, after)))
         if was != now:
