@@ -10,7 +10,7 @@ POST_QUANTUM = {"kex": "X25519MLKEM768", "cert": "ML-DSA-65"}
 def repeatable(result):
     return result.model_dump(
         exclude={name for name in type(result).model_fields if "cpu" in name or "peak" in name}
-        | {"total_s"}
+        | {"total_s", "wait_s"}
     )
 
 

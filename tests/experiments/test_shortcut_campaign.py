@@ -1,6 +1,5 @@
 """A campaign must not rank a shortcut as if it had given nothing up."""
 
-
 from aerorig.experiments.campaign.file import load_campaign
 from aerorig.experiments.campaign.matrix import spread
 from aerorig.experiments.handshake import measure_handshake

@@ -103,7 +103,7 @@ def test_the_count_is_the_first_at_which_the_session_has_cost_less(handshake, dt
 
 
 def test_a_slice_of_the_campaign_finds_each_link_s_count(aerorig, tmp_path):
-    only = ("--only", "raw_keys=true", "--only", "cert=ECDSA-P256")
+    only = ("--only", "raw_keys=true", "--only", "cert=ECDSA-P256", "--conditions", "quiet")
     done = aerorig("campaign", "sealed", "--runs=1", "--workers=1", *only, "--out=out", "--json")
     rows = {(row["link"], row["sealed_suite"]): row for row in done.lines}
     with (tmp_path / "out" / "runs.csv").open(encoding="utf-8-sig") as file:
