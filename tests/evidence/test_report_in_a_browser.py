@@ -62,7 +62,7 @@ def test_the_report_on_a_screen(mixed, tmp_path):
 
     assert seen["title"].startswith("Aerorig: failed")
     opening = seen["text"].partition("Trace matrix")[0]
-    for words in ("FAILED", "Not real hardware: VHF link", "Unsigned", "T-6 was attempted 2 times"):
+    for words in ("FAILED", "Not real hardware: VHF link", "Signing key", "T-6 was attempted 2 times"):
         assert words in opening
     assert seen["order"] == sorted(seen["order"])
     assert f"Purpose {MARKUP}" in seen["text"]
@@ -91,5 +91,5 @@ def test_the_report_on_paper(mixed, tmp_path):
     assert "FAILED" in pages[0]
     assert "simulated" in pages[0]
     assert all(f"Page {n} of {len(pages)}" in page for n, page in enumerate(pages, 1))
-    assert text.count("Aircraft (client)") == 6
+    assert text.count("Aircraft (client)") == 7
     assert "Constellation" in text

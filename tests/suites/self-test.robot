@@ -106,7 +106,7 @@ A Failed Handshake Meets No Limit
     Check Should Fail    Measurement Should Be At Least    total_bytes    1
     Check Should Fail    DTLS Should Not Have Resent
     Check Should Fail    Handshake Should Have Been    full
-    Check Should Fail    Should Be True    ${result.total_bytes} < 5000
+    Should Be Equal    ${result.total_bytes}    ${NONE}
 
 A Resend Is Noticed
     [Documentation]    The first datagram is dropped.

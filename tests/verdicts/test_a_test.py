@@ -49,17 +49,19 @@ def test_every_criterion_must_run_and_hold(judge):
         (f"{SHAKE} | Run Keyword If  False  {TOO_SLOW}", "failed", "never ran"),
         (f"{SHAKE} | Repeat Keyword  0  {TOO_SLOW}", "failed", "never ran"),
         (f"Run Keywords  {SHAKE}  AND  Pass Execution  x  AND  {TOO_SLOW}", "failed", "never ran"),
+        (f"Run Keywords  {SHAKE}  AND  Pass Execution  x  AND  {SHAKE}", "failed", "never ran"),
         ("Check Unless  False | Check Unless  True", "failed", "never ran"),
         (f"{SHAKE} | Port Should Be Open", "failed", "a check in Port Should Be Open"),
         ("Level Should Be Low", "passed", ""),
         (f"Run Keyword If  False  {TOO_SLOW}  ELSE  {SHAKE}", "passed", ""),
         (f"FOR  ${{n}}  IN  1  2 | IF  ${{n}} == 2  {SHAKE} | END", "passed", ""),
         (f"{SHAKE} | [Teardown]  Run Keyword If Test Failed  {TOO_SLOW}", "passed", ""),
+        (f"{SHAKE} | Run Keyword If  True  Check Should Fail  {TOO_SLOW}", "passed", ""),
         (f"IF  False | {SHAKE} | ELSE | Skip  no board | END", "skipped", "no board"),
     )
     ran = assert_rows(judge, rows)
 
-    assert ran.tests["T7"]["attempts"][0]["set_aside"] == ["Measurement Should Be At Most"]
+    assert ran.tests["T8"]["attempts"][0]["set_aside"] == ["Measurement Should Be At Most"]
 
 
 def test_a_failed_check_cannot_be_swallowed(judge):

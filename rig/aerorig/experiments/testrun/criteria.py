@@ -1,5 +1,6 @@
 """Says which of Robot's steps are pass criteria."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -21,6 +22,7 @@ _ONLY_AFTER_A_FAILURE = (
     "Run Keyword If Timeout Occurred",
     "Run Keyword If Any Tests Failed",
 )
+_SEPARATORS = ("AND", "ELSE", "ELSE IF")
 _INDENT = "    "
 
 
@@ -56,22 +58,27 @@ def holds_a_criterion(step: Any, keyword: Any, seen: frozenset[str] = frozenset(
     if keyword.full_name in seen:
         return False
     if keyword.type != keyword.USER_KEYWORD:
-        return any(named_criteria(step, keyword, seen))
+        return bool(list(named_criteria(step, keyword, seen)))
     calls = _calls([keyword.setup, *keyword.body, keyword.teardown])
     seen |= {keyword.full_name}
     return any(holds_a_criterion(call, _find(call.name), seen) for call in calls)
 
 
-def named_criteria(step: Any, keyword: Any, seen: frozenset[str] = frozenset()) -> Iterator[str]:
-    """Give the criteria among the arguments of a keyword such as `Run Keyword If`."""
+def named_criteria(step: Any, keyword: Any, seen: frozenset[str] = frozenset()) -> Iterator[Any]:
+    """Give the criteria that a keyword such as `Run Keyword If` is told to run."""
     if _library(keyword) != "BuiltIn" or not _RUNS_KEYWORDS.match(keyword.name):
         return
     if keyword.name in _ONLY_AFTER_A_FAILURE:
         return
-    for name in map(_resolved, map(str, step.args)):
-        found = _find(name)
-        if not found.error and holds_a_criterion(running.Keyword(name), found, seen):
-            yield name
+    arguments = list(map(str, step.args))
+    each_is_a_name = keyword.name == "Run Keywords" and "AND" not in arguments
+    parts = itertools.groupby(arguments, lambda each: each in _SEPARATORS)
+    for part in [[each] for each in arguments] if each_is_a_name else (list(p) for _, p in parts):
+        for place, name in enumerate(part):  # A condition or a count may come first.
+            if not (found := _find(_resolved(name))).error:
+                if holds_a_criterion(running.Keyword(name, part[place + 1 :]), found, seen):
+                    yield found
+                break
 
 
 def _resolved(argument: str) -> str:

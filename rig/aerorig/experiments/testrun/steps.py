@@ -61,7 +61,7 @@ class _Frame(Account):
     place: Place = ()
     untaken: dict[Place, str] = field(default_factory=dict)
     """The criteria in the branches of an IF that were passed over."""
-    called: set[str] = field(default_factory=set)
+    called: list[str] = field(default_factory=list)
 
 
 class Steps:
@@ -85,7 +85,7 @@ class Steps:
         self.started, outer = True, self._frames[-1]
         place = outer.place
         if keyword:
-            outer.called.add(data.name)
+            outer.called.append(keyword.full_name)
             place += ((data.lineno, data.name, *map(str, data.args)),)
         self._frames.append(_Frame(place=place))
 
@@ -148,12 +148,13 @@ class Steps:
             frame.disproved = None
             if asked:
                 frame.checks, frame.missed = 0, {}
-        passed_over = {
-            (*frame.place, name): name
-            for name in criteria.named_criteria(data, keyword)
-            if name not in frame.called
-        }
-        frame.ran.update((*frame.place, name) for name in frame.called)
+        passed_over, called = {}, frame.called
+        for number, named in enumerate(criteria.named_criteria(data, keyword)):
+            if named.full_name in called:
+                called.remove(named.full_name)
+                frame.ran.add((*frame.place, number))
+            else:
+                passed_over[(*frame.place, number)] = named.name
         if criteria.is_builtin(keyword, "Run Keyword If") and (
             frame.checks or self._is_about_the_variant(_conditions(data.args))
         ):
