@@ -243,6 +243,7 @@ Sealed
     Load Partition    X25519
     Send Sealed Message    client    REQUEST CLIMB TO FL350    mtu=300
     Send Sealed Message    client    REQUEST CLIMB TO FL350
+    Sealed Message Should Have Opened
 """
 
 

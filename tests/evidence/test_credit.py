@@ -119,7 +119,9 @@ def test_a_run_for_credit_checks_each_link_that_is_used(bench, tmp_path, monkeyp
             monkeypatch.setattr(rig.radios, "describe", lambda: radios("9999-01-01", "9999-01-01"))
             monkeypatch.setattr("aerorig.experiments.testrun.runner.draw_seed", lambda: 7)
             selection = select([str(tmp_path / "mine.robot")], (), ())
-            runner = Runner(selection, rig, Options(*files, key=key, key_was_named=True, for_credit=True))
+            runner = Runner(
+                selection, rig, Options(*files, key=key, key_was_named=True, for_credit=True)
+            )
             (tmp_path / name).mkdir()
             vhf, hf = runner.record(tmp_path / name).tests
         commit(tmp_path)

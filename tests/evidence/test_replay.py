@@ -40,7 +40,7 @@ def test_a_replay_notices_another_transcript(smoke, aerorig, tmp_path):
         vhf, hf = (results["tests"][n]["attempts"][0]["handshakes"][0] for n in (1, 2))
         vhf["result"]["transcript_sha256"] = hf["air_sha256"] = "0" * 64
 
-    done = aerorig("replay", resealed(smoke, tmp_path / "copy", change), "--json")
+    done = aerorig("replay", resealed(smoke, tmp_path / "copy", change), "--json", "--unsigned")
     assert done.code == 1
     assert done.lines[0]["differences"] == [
         "SMOKE-02: handshake 1 has another transcript",
@@ -52,7 +52,7 @@ def test_another_build_cannot_be_compared(smoke, aerorig, tmp_path):
     def change(results):
         results["benches"][-1]["vector_kernels"] = "another"
 
-    done = aerorig("replay", resealed(smoke, tmp_path / "copy", change))
+    done = aerorig("replay", resealed(smoke, tmp_path / "copy", change), "--unsigned")
     assert done.code == 2
     assert "the build differs, so it can't be compared: vector_kernels was another" in done.err
 

@@ -62,7 +62,12 @@ def test_the_report_on_a_screen(mixed, tmp_path):
 
     assert seen["title"].startswith("Aerorig: failed")
     opening = seen["text"].partition("Trace matrix")[0]
-    for words in ("FAILED", "Not real hardware: VHF link", "Signing key", "T-6 was attempted 2 times"):
+    for words in (
+        "FAILED",
+        "Not real hardware: VHF link",
+        "Signing key",
+        "T-6 was attempted 2 times",
+    ):
         assert words in opening
     assert seen["order"] == sorted(seen["order"])
     assert f"Purpose {MARKUP}" in seen["text"]
