@@ -9,6 +9,7 @@ from pathlib import Path
 
 import aeromodem
 import aerorig
+from aerorig import shipped
 from aerorig.evidence.plan import Origin
 
 RIG_SOURCE = Path(aerorig.__file__).resolve()
@@ -49,6 +50,8 @@ def rig_sha256() -> str:
         for file in sorted(package.rglob("*.py")):
             source = file.read_bytes()
             digest.update(f"{file.relative_to(package)} {len(source)}\n".encode() + source)
+    for file in sorted((shipped.FIXTURES / "presets").glob("*.toml")):
+        digest.update(file.read_bytes())  # A seeded run's times depend on these as on the source.
     return digest.hexdigest()
 
 
