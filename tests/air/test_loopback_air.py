@@ -77,3 +77,16 @@ def test_bursts_that_follow_each_other_both_arrive(scene):
     ears = scene(("a", burst(1), 1.0), ("b", burst(2), 1.07))
 
     assert [frame.data for frame in ears["c"].frames] == [*burst(1).frames, *burst(2).frames]
+
+
+def test_only_the_latest_bursts_can_be_rendered_again(monkeypatch):
+    monkeypatch.setattr("aerorig.air.loopback.BURSTS_KEPT", 3)
+    with Loopback(waveform("vdl2")) as modem:
+        scheduler = Scheduler(SimulatedClock())
+        air = LoopbackAir(modem, Propagation(DELAY_S), scheduler, seed=1)
+        for name in "ab":
+            air.attach(name, Ear(scheduler))
+        spans = [(start_s, air.transmit("a", burst(1), start_s)) for start_s in range(5)]
+        scheduler.run_until(lambda: False, limit_s=10)
+
+        assert [air.excerpt("b", *span) is not None for span in spans] == [False] * 2 + [True] * 3

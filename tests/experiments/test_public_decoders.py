@@ -1,5 +1,7 @@
 """Decoders of real aircraft traffic read the bursts of a whole handshake."""
 
+import pytest
+
 from aeromodem.bursts import Burst
 from aerorig.evidence.events import BurstSent
 from aerorig.experiments.handshake import measure_handshake
@@ -13,9 +15,13 @@ def bursts_of(session):
 
 
 @needs_dumpvdl2
-def test_dumpvdl2_needs_no_correction(prepare):
-    # dumpvdl2 ignores bursts of over about 2,000 octets, so each I frame gets a burst to itself.
-    bursts = bursts_of(prepare("vhf", {"frames_per_burst": 1}, cert="ML-DSA-65", seed=7))
+@pytest.mark.parametrize(
+    "settings",
+    # dumpvdl2 ignores bursts of over about 2,000 octets, which two of ideal's frames exceed.
+    [{}, {"connectionless": True}, {"equipment": "ideal", "frames_per_burst": 1}],
+)
+def test_dumpvdl2_reads_every_burst_and_needs_no_correction(prepare, settings):
+    bursts = bursts_of(prepare("vhf", settings, cert="ML-DSA-65", mutual=True, seed=7))
     verdicts = dumpvdl2(bursts)
 
     assert [each.data for each in verdicts] == [frame for burst in bursts for frame in burst.frames]

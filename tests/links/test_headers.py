@@ -1,4 +1,5 @@
 import ipaddress
+import subprocess
 
 import dpkt
 from hypothesis import given, settings
@@ -28,3 +29,18 @@ def test_headers_equal_those_of_another_implementation(source, destination, payl
 def test_a_checksum_of_zero_is_sent_as_all_ones():
     packet = Route(("::", 0), ("::", 0)).packet(b"\xff\xda", "full", 1)
     assert packet[-4:] == b"\xff\xff\xff\xda"
+
+
+def test_wireshark_reads_the_packet_that_sets_a_context_up(tmp_path):
+    route = Route(("2001:db8::a", 49152), ("2001:db8::1", 5914))
+    packet = route.packet(b"data", "context", 7)
+    rohc_ethertype = 0x22F1
+    with open(tmp_path / "rohc.pcap", "wb") as file:
+        dpkt.pcap.Writer(file).writepkt(bytes(12) + rohc_ethertype.to_bytes(2) + packet)
+    names = ("ipv6.src", "ipv6.dst", "udp_src_port", "udp_dst_port", "hop_limit")
+    fields = [f"-erohc.{name}" for name in names]
+    command = ["tshark", "-r", tmp_path / "rohc.pcap", "-Tfields", *fields]
+    read = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+
+    assert read == ["2001:db8::a", "2001:db8::1", "49152", "5914", "64"]
+    assert len(packet) == HEADER_BYTES["context"] + 4

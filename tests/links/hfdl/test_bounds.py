@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from aerorig.bench.link_settings import Links
 from aerorig.links.hfdl.layer import HfdlLayer
 from aerorig.links.station import AIRCRAFT, GROUND, Flight
 from tests.links.hfdl import driving as hf
@@ -14,6 +15,7 @@ OPENSSL_LONGEST_TIMER_S = 4294
 def draw_layer(rng):
     fields = {
         "rate": rng.choice([*hf.RATES, "adaptive"]),
+        "top_rate": rng.choice([600, 1800]),
         "load": rng.choice([0, 0, 0, 0.1, 0.5, 2 / 3, 0.7, 0.9 * rng.random()]),
     }
     if rng.random() < 0.5:
@@ -40,10 +42,10 @@ def draw_sizes(rng):
     )
 
 
-def check_exchange(seed):
+def check_exchange(seed, layer=None):
     """Eight flights, mostly each in answer to the last, and sometimes after a pause."""
     rng = random.Random(seed)
-    layer, lead_s = draw_layer(rng), rng.choice([0, 0.02, 0.1, 0.3, 1, 2.5, 4])
+    layer, lead_s = layer or draw_layer(rng), rng.choice([0, 0.02, 0.1, 0.3, 1, 2.5, 4])
     link = hf.logged_on(layer, seed=seed, lead_s=lead_s, delay_s=rng.choice([0.001, 0.03]))
     sender = rng.choice([AIRCRAFT, GROUND])
     for _ in range(8):
@@ -60,6 +62,12 @@ def check_exchange(seed):
 def test_the_bound_holds_and_nothing_is_resent():
     for seed in range(150):
         check_exchange(seed)
+
+
+@pytest.mark.parametrize("conditions", ["quiet", "operational"])
+def test_the_bound_holds_under_each_preset(conditions):
+    for seed in range(20):
+        check_exchange(seed, Links().choose("hf", {"conditions": conditions}))
 
 
 @pytest.mark.long

@@ -77,3 +77,14 @@ def test_other_traffic_keeps_its_share_beside_a_saturated_link(load, count):
     link = linked(Vdl2Layer(load=load, transmissions=15))
     assert carry(link, AIRCRAFT, packets(*[1026] * count)) is not None
     assert share_of_other_traffic(link) == pytest.approx(load, rel=0.05)
+
+
+@pytest.mark.parametrize(("steady", "least", "most"), [(True, 0.77, 0.85), (False, 0.4, 0.7)])
+def test_steady_traffic_has_its_share_from_the_first_second(steady, least, most):
+    shares = []
+    for seed in range(60):
+        link = start(Vdl2Layer(load=0.8, steady_load=steady), seed=seed)
+        link.run_until(lambda: False, 1)
+        others = [burst for burst in link.bursts if burst.sender == OTHER_TRAFFIC]
+        shares.append(sum(min(b.end_s, 1) - min(b.transmit.start_s, 1) for b in others))
+    assert least < fmean(shares) < most

@@ -5,10 +5,11 @@ from random import Random
 import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
-from pydantic import ValidationError
 
+from aerorig.bench.link_settings import Links
+from aerorig.errors import UsageError
 from aerorig.links.fcs import fcs
-from aerorig.links.station import AIRCRAFT, GROUND, Flight, LinkDown
+from aerorig.links.station import AIRCRAFT, GROUND, Delivered, Flight, LinkDown
 from aerorig.links.vdl2.layer import Vdl2Layer
 from tests.links.vdl2.channel import PEER, carry, linked, notices, packets, resent, settle, start
 
@@ -23,6 +24,7 @@ def layers(draw, **more):
         "frame_octets": st.sampled_from([143, 251, 2063]),
         "window": st.integers(1, 4),
         "poll": st.booleans(),
+        "acknowledge_full_window": st.booleans(),
         "transmissions": st.integers(1, 15),
         "t1_min_s": st.sampled_from([0, 20]),
         "t2_s": st.sampled_from([0.025, 10]),
@@ -32,14 +34,18 @@ def layers(draw, **more):
         "transmit_turnaround_s": st.sampled_from([0, 0.1]),
         "receive_turnaround_s": st.sampled_from([0, 0.1]),
     }
+    equipment = {"equipment": st.sampled_from(["deployed", "ideal"])}
     try:
-        return Vdl2Layer(**draw(st.fixed_dictionaries({}, optional=choices | more)))
-    except ValidationError:
+        return Links().choose(
+            "vhf", draw(st.fixed_dictionaries(equipment, optional=choices | more))
+        )
+    except UsageError:
         reject()
 
 
 def contended_layers():
-    return layers(frames_per_burst=st.integers(1, 4), load=st.sampled_from([0, 0.3]))
+    conditions = st.sampled_from(["quiet", "operational"])
+    return layers(frames_per_burst=st.integers(1, 4), conditions=conditions)
 
 
 def random_loss(seed, burst_loss, frame_loss):
@@ -96,7 +102,13 @@ def test_no_packet_is_repeated_or_spliced_across_new_links(seed, loss, lead_s):
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
-@given(layers(), seeds, leads_s, st.lists(sizes, min_size=2, max_size=3), st.booleans())
+@given(
+    layers(connectionless=st.booleans()),
+    seeds,
+    leads_s,
+    st.lists(sizes, min_size=2, max_size=3),
+    st.booleans(),
+)
 def test_turns_on_a_clean_channel_resend_nothing_and_keep_the_bound(
     layer, seed, lead_s, flights, all_ones
 ):
@@ -145,10 +157,34 @@ def test_the_bound_is_true_and_near_the_slowest_run(load, flight, runs, slack):
     assert max(times_s) <= layer.delivery_bound_s(Flight(GROUND, flight), 0) < slack * max(times_s)
 
 
+@pytest.mark.parametrize("equipment", ["deployed", "ideal"])
+@pytest.mark.parametrize("conditions", ["quiet", "operational"])
+@pytest.mark.parametrize("connectionless", [False, True])
+def test_under_each_preset_flights_keep_the_bound(equipment, conditions, connectionless):
+    """Collisions can cost a connectionless link packets, but none arrives after the bound."""
+    presets = {"equipment": equipment, "conditions": conditions}
+    layer, arrivals = Links().choose("vhf", presets | {"connectionless": connectionless}), 0
+    for seed in range(15):
+        link = linked(layer, seed=seed)
+        for sender, flight in ((AIRCRAFT, (1200, 400)), (GROUND, (1200,) * 6), (AIRCRAFT, (90,))):
+            limit_s = link.now_s + layer.delivery_bound_s(Flight(sender, flight), 0)
+            before, sent = len(link.delivered(PEER[sender])), packets(*flight)
+            link.send(sender, *sent)
+            link.run_until(lambda station=link.stations[sender]: station.idle, 3600)
+            link.run_until(lambda: False, 0.01)
+            outputs = [(at, o) for at, o in link.outputs[PEER[sender]] if isinstance(o, Delivered)]
+            arrived = [output.packet for at, output in outputs[before:] if at <= limit_s]
+            assert len(arrived) == len(outputs) - before
+            may_lose = connectionless and conditions == "operational"
+            assert arrived == [each for each in sent if each in arrived or not may_lose]
+            arrivals += len(arrived)
+    assert arrivals > 0.8 * 15 * 9
+
+
 @settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.lists(st.tuples(st.booleans(), st.binary(max_size=24)), max_size=12))
-def test_arbitrary_frames_never_raise_or_hang(junk):
-    link = linked()
+@given(st.lists(st.tuples(st.booleans(), st.binary(max_size=24)), max_size=12), st.booleans())
+def test_arbitrary_frames_never_raise_or_hang(junk, connectionless):
+    link = linked(Vdl2Layer(connectionless=connectionless))
     addresses = link.bursts[0].transmit.frames[0][:8]
     link.send(GROUND, *packets(3000))
     for addressed, octets in junk:

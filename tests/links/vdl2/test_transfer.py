@@ -58,6 +58,14 @@ def test_without_a_poll_the_acknowledgement_waits_for_t2():
     assert gap_s == pytest.approx(0.001 + 0.5 + 0.00125)
 
 
+@pytest.mark.parametrize(("frames", "wait_s"), [(4, 0.001), (3, 0.5)])
+def test_a_full_window_can_be_acknowledged_at_once(frames, wait_s):
+    layer = Vdl2Layer(poll=False, acknowledge_full_window=True, persistence=1)
+    link = exchange(layer, packets(*[9] * frames))
+    gap_s = link.bursts[3].transmit.start_s - link.bursts[2].end_s
+    assert gap_s == pytest.approx(0.001 + wait_s + 0.00125)
+
+
 @pytest.mark.parametrize(
     ("poll", "reply"), [(True, (GROUND, "RR 1 final", "I 0 poll")), (False, (GROUND, "I 0"))]
 )
