@@ -135,19 +135,19 @@ def main():
     with Bench(load_bench(None)) as bench:
         for side in SIDES:
             for reply, frame in ((False, "RR"), (True, "I frame")):
-                times_s = intervals_s(bench, side, reply, 1000)
+                times_s = intervals_s(bench, side, reply, 500)
                 show(f"{frame} from the {STATION_OF[side]}, s", times_s, 5, 50, 95)
-        print("HF bursts that arrive whole:", hf_shares(bench, range(1000, 1300)))
+        print("HF bursts that arrive whole:", hf_shares(bench, range(1000, 1150)))
         for settings in ({"equipment": "ideal"}, {}, OPERATIONAL):
-            times_s = p384_handshakes_s(bench, settings, range(200))
+            times_s = p384_handshakes_s(bench, settings, range(100))
             show(f"P-384 handshake, s, {settings}", times_s, 5, 50, 95)
         for settings in ({}, OPERATIONAL):
-            show(f"HF logon, s, {settings}", logons_s(bench, settings, range(500)), 50, 90)
-        for load in (0.3, 0.5, 0.65, 0.8):
-            times_s = round_trips_s(bench, OPERATIONAL | {"load": load}, 1000)
+            show(f"HF logon, s, {settings}", logons_s(bench, settings, range(300)), 50, 90)
+        for load in (0.3, 0.65, 0.8):
+            times_s = round_trips_s(bench, OPERATIONAL | {"load": load}, 500)
             show(f"Round trip, s, load {load}", times_s, 50, 95, 99)
         for octets in (100, 251):
-            print(f"One station, {octets} octets: {saturated_share(bench, octets, 5000):.3f}")
+            print(f"One station, {octets} octets: {saturated_share(bench, octets, 2000):.3f}")
 
 
 if __name__ == "__main__":
