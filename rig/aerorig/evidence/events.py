@@ -344,7 +344,7 @@ class DatagramDelivered(RunEvent):
 
 
 class DatagramLost(RunEvent):
-    """To the link's `loss` setting, at the time when it would have been delivered."""
+    """To `loss`, when it would have been delivered; or with a frame that no link layer resends."""
 
     event: Literal["datagram-lost"] = "datagram-lost"
     datagram: int
