@@ -238,3 +238,5 @@ def test_a_bundle_keeps_the_workbook_and_how_to_read_it(aerorig, save, tmp_path)
     assert aerorig("replay", "out").code == 0
     save("a.xlsx", {"A": [["Nr", "Wording"], ["R-1", "Changed."]]})
     assert "R-1 has another text now" in aerorig("verify", "out", "--requirements", book).out
+    save("b.toml", "[[requirement]]\nid = 'R-1'\ntext = 'Changed.'")
+    assert "R-1 has another text now" in aerorig("verify", "out", "--requirements", "b.toml").out

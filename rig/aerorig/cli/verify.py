@@ -42,8 +42,10 @@ def _stale(folder: Path, catalogue: str, columns: list[str]) -> list[str]:
     from aerorig.experiments.catalogue.file import find_catalogue, read_catalogue
 
     results = load_results(folder)
-    columns = columns or results.configuration.catalogue_columns
-    return list(stale(results.requirements, read_catalogue(find_catalogue(catalogue), columns)))
+    path = find_catalogue(catalogue)
+    if not columns and path.suffix.lower() != ".toml":
+        columns = results.configuration.catalogue_columns
+    return list(stale(results.requirements, read_catalogue(path, columns)))
 
 
 def countersign(
