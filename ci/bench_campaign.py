@@ -47,6 +47,7 @@ def children_cpu_s() -> float:
 def cpu_split_s(runs: int, folder: Path) -> dict[str, float]:
     """The modems have threads of their own, and the cryptography is in the agents' processes."""
     file, path = load_campaign(CAMPAIGN)
+    file = file.with_presets(equipment="ideal")
     calls = Stopwatch()
     thread_s, process_s, agents_s = time.thread_time(), time.process_time(), children_cpu_s()
     with (
@@ -69,7 +70,8 @@ def cpu_split_s(runs: int, folder: Path) -> dict[str, float]:
 
 def wall_time_s(runs: int, workers: int, folder: Path) -> float:
     aerorig = Path(sys.executable).with_name("aerorig")
-    options = f"campaign {CAMPAIGN} --runs {runs} --workers {workers} --seed 1 --json --out"
+    options = f"campaign {CAMPAIGN} --runs {runs} --workers {workers} --seed 1"
+    options += " --equipment ideal --json --out"
     started_s = time.monotonic()
     subprocess.run([aerorig, *options.split(), folder], stdout=subprocess.DEVNULL, check=True)
     return time.monotonic() - started_s

@@ -162,7 +162,7 @@ def test_a_wrong_algorithm_stops_it_before_it_starts(aerorig, tmp_path):
     [
         ("hamel2023", "kex=secp384r1"),
         ("networks", "kex=ML-KEM-768"),
-        ("standardised", "label=reconnection"),
+        ("standardised", "label=reconnection: no key exchange"),
     ],
 )
 def test_a_slice_of_each_shipped_campaign(aerorig, name, only):

@@ -26,7 +26,7 @@ def manifest(bench, tmp_path):
         (lambda m: m.build.update(rig_sha256="0"), r"build \(rig_sha256 was \w{64}, and is 0\)"),
         (lambda m: m.bench["client"].update(runs_on="board"), "client.runs_on was local"),
         (lambda m: m.bench["radios"].update(vhf={"mode": "radio"}), "radios.vhf.mode was"),
-        (lambda m: m.bench_settings["client"].update(host="pi"), "client.host was none"),
+        (lambda m: m.bench_settings.update(client={"host": "pi"}), "client.host was none"),
     ],
 )
 def test_another_bench_or_source_is_refused(manifest, tmp_path, change, words):

@@ -78,7 +78,7 @@ class Campaign:
             build=workers.describe_build(bench, sealing=self._sealing),
             bench=bench.describe(),
             bench_settings=settings_without_secrets(
-                bench.file.model_dump(mode="json", exclude_unset=True)
+                bench.file.model_dump(mode="json", exclude_defaults=True)
             ),
             files=file_hashes(bench.file, profiles),
             host=f"{platform.machine()}, {os.cpu_count()} cores",
