@@ -17,10 +17,11 @@ use crate::{cross, zlib};
 const OPTIONS: &str = "--prefix=/usr/local --libdir=lib -O2 enable-tls-deprecated-ec zlib \
     no-shared no-module no-dso no-autoload-config no-apps no-docs no-tests no-makedepend";
 
-/// What DTLS with certificates doesn't use. Leaving it out shortens the build.
-const LEFT_OUT: &str = "argon2 aria async bf blake2 camellia cast cmac cmp cms ct des dsa ec2m ech \
-    gost hmac-drbg-kdf http idea ikev2kdf kbkdf krb5kdf legacy md4 mdc2 multiblock nextprotoneg ocb \
-    ocsp pvkkdf quic rc2 rc4 rfc3779 rmd160 scrypt seed siphash siv sm2 sm3 sm4 snmpkdf srp srtp \
+/// What DTLS with certificates doesn't use. Leaving it out shortens the build. DES, RC2, scrypt and
+/// the legacy provider stay, because users' key files are encrypted with them.
+const LEFT_OUT: &str = "argon2 aria async bf blake2 camellia cast cmac cmp cms ct dsa ec2m ech \
+    gost hmac-drbg-kdf http idea ikev2kdf kbkdf krb5kdf md4 mdc2 multiblock nextprotoneg ocb \
+    ocsp pvkkdf quic rc4 rfc3779 rmd160 seed siphash siv sm2 sm3 sm4 snmpkdf srp srtp \
     srtpkdf sshkdf sskdf ssl-trace thread-pool ts ui-console whirlpool x942kdf x963kdf";
 
 /// Returns the folder that holds `include` and `lib`, with zlib beside OpenSSL's libraries.
