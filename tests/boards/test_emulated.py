@@ -63,7 +63,7 @@ def one_of_each_family():
 
 def is_slow(algorithm):
     """These take seconds under QEMU. A family's handshake checks its first set's answers."""
-    return any(part in algorithm.name for part in ("McEliece", "SPHINCS"))
+    return re.search("McEliece|SPHINCS|SLH-DSA|RSA-(?!2048)", algorithm.name) is not None
 
 
 def is_left_to_the_command(algorithm):

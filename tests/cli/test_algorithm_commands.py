@@ -35,3 +35,12 @@ def test_an_absent_algorithm_says_why(aerorig, command):
     done = aerorig(command, "SIKEp434")
 
     assert (done.code, "SIKEp434 is absent: " in done.err) == (2, True)
+
+
+def test_later_names_resolve_or_have_their_difference_explained(aerorig):
+    (frodo,) = aerorig("algorithms", "p256_efrodo640aes", "--json").lines
+    later, older = (aerorig("algorithms", name).err for name in ("p256_hqc1", "x25519_hqc128"))
+
+    assert (frodo["name"], frodo["code_point"]) == ("P256_FrodoKEM-640-AES", 65025)
+    assert "salted" in frodo["note"]
+    assert ("August 2025" in later, "August 2025" in older) == (True, False)

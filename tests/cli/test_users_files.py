@@ -16,7 +16,7 @@ from aerorig.experiments.campaign import matrix
 from aerorig.experiments.campaign.file import load_campaign
 from aerorig.experiments.campaign.runner import Campaign
 from aerorig.experiments.catalogue.file import read_catalogue
-from aerorig.experiments.credentials import read_files
+from aerorig.experiments.key_files import read_files
 from aerorig.experiments.profile import load_profile
 from aerorig.experiments.testrun.selection import select
 from aerorig.user_files import LARGEST_FILE_BYTES
@@ -45,7 +45,7 @@ def read(bench, tmp_path):
         "campaign": lambda path: Campaign(*load_campaign(str(path)), bench, 1, {}).manifest,
         "needs": read_catalogue,
         "suite": lambda path: select([str(path)], (), ()).cases,
-        "authority": lambda path: read_files(bench.workshop, path),
+        "authority": lambda path: read_files(bench.workshop, "server", path),
     }
 
     def read(name, content):

@@ -3,6 +3,7 @@ import csv
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from datetime import datetime
@@ -188,6 +189,17 @@ def test_the_bill_of_materials_is_valid_and_lists_what_was_used(smoke):
     assert components["aerorig-agent"]["hashes"][0]["content"] == agent_sha256
 
 
+def test_a_scanner_can_match_every_library_in_the_bill_of_materials(smoke):
+    components = json.loads((smoke.folder / "bom.cdx.json").read_text())["components"]
+    libraries = {each["name"]: each for each in components if each["type"] == "library"}
+
+    assert all(each["purl"].startswith("pkg:") for each in libraries.values())
+    assert libraries["liboqs"]["purl"] == "pkg:github/open-quantum-safe/liboqs@0.13.0"
+    assert libraries["liboqs"]["cpe"] == "cpe:2.3:a:openquantumsafe:liboqs:0.13.0:*:*:*:*:*:*:*"
+    assert libraries["openssl"]["purl"] == "pkg:github/openssl/openssl@openssl-4.1.0"
+    assert libraries["openssl"]["cpe"] == "cpe:2.3:a:openssl:openssl:4.1.0:*:*:*:*:*:*:*"
+
+
 @pytest.mark.parametrize("library", ["openssl", "liboqs"])
 def test_the_bill_of_materials_names_every_patch_to_a_library(smoke, library):
     source = Path(__file__).parents[2]
@@ -266,7 +278,8 @@ def test_a_radios_recordings_decode_and_its_serials_are_in_the_bill(tmp_path, ae
     decoded = aerorig("modem", "decode", "--waveform", "vdl2", recording, "--json")
 
     assert [line["hex"] for line in decoded.lines] == second["frames"]
-    assert "VIRTUAL2" in (tmp_path / "out/bom.cdx.json").read_text()
+    assert "VIRTUAL2" in (bill := (tmp_path / "out/bom.cdx.json").read_text())
+    assert re.search(r'"pkg:github/ettusresearch/uhd@v[\d.]+"', bill)
     assert "Not real hardware: VHF link" in (tmp_path / "out/report.html").read_text()
 
 

@@ -14,7 +14,7 @@ def cases():
     algorithms = agent.catalogue.algorithms
     agent.close()
     for algorithm in algorithms:
-        slow_signer = algorithm.name.endswith("s-simple")
+        slow_signer = algorithm.name.endswith(("s-simple", "s", "-3072", "-4096", "-8192"))
         slow = slow_signer or algorithm.public_key_bytes + algorithm.output_bytes > SLOW_BYTES
         for dtls in algorithm.dtls:
             marks = [pytest.mark.long] if slow else []

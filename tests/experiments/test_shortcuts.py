@@ -156,6 +156,10 @@ def test_each_datagram_lost_in_turn(run, options):
         assert run(**options, run={"drop": frozenset({number})}).dropped == [number]
 
 
+def test_a_pre_shared_key_outlasts_openssls_sessions_of_304_s(run):
+    assert run("packet", {"delay_s": 306}, psk=True).link_s > 2 * 306
+
+
 def test_a_ticket_still_arrives_on_a_lossy_link(run):
     results = [
         run("packet", {"loss": 0.15}, seed=seed, cert="ECDSA-P256", **RESUME) for seed in range(8)

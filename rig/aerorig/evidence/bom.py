@@ -1,5 +1,6 @@
 """The bench and the algorithms that a run used, as a CycloneDX 1.6 bill of materials."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -23,7 +24,13 @@ from aerorig.evidence.results import Results
 
 BOM_NAME = "bom.cdx.json"
 
-_NATIVE_LIBRARIES = ("openssl", "liboqs", "gnuradio", "uhd")
+_NATIVE_LIBRARIES = {
+    # Its owner on GitHub, what its release tags start with, and its vendor in the CPE dictionary.
+    "openssl": ("openssl", "openssl-", "openssl"),
+    "liboqs": ("open-quantum-safe", "", "openquantumsafe"),
+    "gnuradio": ("gnuradio", "v", None),
+    "uhd": ("ettusresearch", "v", None),
+}
 
 
 def bill_of_materials(results: Results) -> str:
@@ -75,18 +82,31 @@ def _bench_parts(bench: Mapping[str, Any]) -> Iterator[Component]:
             yield Component(name=name, type=ComponentType.APPLICATION, hashes=_hashes(sha256))
     for part in (bench, *targets.values(), *bench.get("radios", {}).values()):
         for name in filter(part.get, _NATIVE_LIBRARIES):
-            yield Component(
-                name=name,
-                version=part[name],
-                type=ComponentType.LIBRARY,
-                pedigree=_pedigree(name, part.get("patches", {}).get(name)),
-            )
+            yield _native_library(name, part[name], part.get("patches", {}).get(name))
     for link, pair in bench.get("radios", {}).items():
         for end in filter(pair.get, ("aircraft", "ground")):
             facts = _properties({"mode": pair["mode"], **pair[end]})
             yield Component(name=f"{end} {link} radio", type=ComponentType.DEVICE, properties=facts)
     if modems := bench.get("modems_sha256"):
-        yield Component(name="aeromodem", type=ComponentType.LIBRARY, hashes=_hashes(modems))
+        purl = PackageURL("generic", name="aeromodem", qualifiers={"checksum": f"sha256:{modems}"})
+        yield Component(
+            name="aeromodem", type=ComponentType.LIBRARY, purl=purl, hashes=_hashes(modems)
+        )
+
+
+def _native_library(name: str, version: str, patches: list[str] | None) -> Component:
+    """The purl and the CPE name the upstream release, without a packager's suffix."""
+    owner, tag_start, vendor = _NATIVE_LIBRARIES[name]
+    number = re.search(r"\d+(\.\d+)+", version)
+    release = number and number[0]
+    return Component(
+        name=name,
+        version=version,
+        type=ComponentType.LIBRARY,
+        purl=PackageURL("github", owner, name, release and tag_start + release),
+        cpe=vendor and f"cpe:2.3:a:{vendor}:{name}:{release or '*'}:*:*:*:*:*:*:*",
+        pedigree=_pedigree(name, patches),
+    )
 
 
 def _pedigree(library: str, patches: list[str] | None) -> Pedigree | None:

@@ -5,7 +5,8 @@ import time
 from pathlib import Path
 
 from aerorig.evidence.events import SIDES, Side
-from aerorig.experiments.credentials import HOST_NAMES, leaf_algorithm, read_files
+from aerorig.experiments.credentials import HOST_NAMES
+from aerorig.experiments.key_files import leaf_algorithm, read_files
 from aerorig.targets.agent import Agent
 from aerorig.targets.messages import Issued
 
@@ -24,7 +25,7 @@ def key_file(folder: Path, side: Side) -> Path:
 
 def folder_algorithm(workshop: Agent, folder: Path, side: Side) -> str:
     file = certificate_file(folder, side)
-    return leaf_algorithm(read_files(workshop, file), file)
+    return leaf_algorithm(read_files(workshop, side, file), file)
 
 
 def issue_certificates(workshop: Agent, algorithm: str, days: int) -> dict[str, Issued]:

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from aerorig.errors import UsageError
 from aerorig.evidence.events import Side
+from aerorig.experiments.key_files import leaf_algorithm, read_files
 from aerorig.experiments.profile import Profile
 from aerorig.targets.agent import Agent
-from aerorig.targets.caller import RefusedError
-from aerorig.targets.messages import Imported, Issued
+from aerorig.targets.messages import Issued
 from aerorig.user_files import read_bytes
 
 SIMULATED_DATE = int(datetime(2030, 1, 1, tzinfo=UTC).timestamp())
@@ -58,7 +57,7 @@ def obtain(workshop: Agent, profile: Profile, side: Side, unix_time: int) -> Cre
         assert profile.trust
         host_name = profile.server_name or HOST_NAMES[side] if side == "server" else None
         lists = [read_bytes(profile.revocation_list)] if profile.revocation_list else []
-        own = read(workshop, certificate, key, profile.trust)
+        own = read(workshop, side, certificate, key, profile.trust)
         return replace(own, host_name=host_name, revocation_lists=lists)
     name = profile.client_cert or profile.cert if side == "client" else profile.cert
     algorithm = workshop.catalogue.find(name, "signature").name
@@ -135,8 +134,8 @@ def _revocation_lists(workshop: Agent, path: list[Issued], flaw: str, now: int) 
     ]
 
 
-def read(workshop: Agent, file: Path, key: Path, trust: Path) -> Credentials:
-    own, authorities = read_files(workshop, file, key), read_files(workshop, trust)
+def read(workshop: Agent, side: Side, file: Path, key: Path, trust: Path) -> Credentials:
+    own, authorities = read_files(workshop, side, file, key), read_files(workshop, side, trust)
     assert own.key
     algorithms = (each.algorithm for each in (*own.certificates, *authorities.certificates))
     return Credentials(
@@ -147,16 +146,3 @@ def read(workshop: Agent, file: Path, key: Path, trust: Path) -> Credentials:
         host_name=None,
         signed_with=[name for name in algorithms if name],
     )
-
-
-def leaf_algorithm(chain: Imported, file: Path) -> str:
-    if (algorithm := chain.certificates[0].algorithm) is None:
-        raise UsageError(f"{file}: its key is of no kind that `aerorig algorithms` lists")
-    return algorithm
-
-
-def read_files(workshop: Agent, *files: Path) -> Imported:
-    try:
-        return workshop.read_credentials(*map(read_bytes, files))
-    except RefusedError as refusal:
-        raise UsageError(f"{' with '.join(map(str, files))}: {refusal.reason}") from None

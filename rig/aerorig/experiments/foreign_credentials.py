@@ -8,6 +8,7 @@ from aerorig.errors import UsageError
 from aerorig.evidence.events import Side, other
 from aerorig.experiments import certificate_folder, credentials
 from aerorig.experiments.credentials import Credentials
+from aerorig.experiments.key_files import read_files
 from aerorig.experiments.profile import Profile
 from aerorig.targets.agent import Agent
 
@@ -34,9 +35,9 @@ def obtain(
     key = certificate_folder.key_file(folder, side)
     if key.exists() or owner.can_be_given("cert"):
         leaf = certificate_folder.certificate_file(folder, side)
-        held = credentials.read(workshop, leaf, key, authorities)
+        held = credentials.read(workshop, side, leaf, key, authorities)
     else:
-        trusted = credentials.read_files(workshop, authorities).certificates
+        trusted = read_files(workshop, side, authorities).certificates
         held = replace(
             stranger,
             peer_trusts=[each.certificate for each in trusted],

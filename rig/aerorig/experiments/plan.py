@@ -60,7 +60,7 @@ class Plan:
             "role": side,
             "dtls": profile.dtls_of(side),
             "kex": self.offers[side],
-            "signatures": None if stock_offer else list(dict.fromkeys(in_use)),
+            "signatures": [*(["default"] if stock_offer else []), *dict.fromkeys(in_use)],
             "cipher_suite": profile.cipher_suite,
             "offer_all_suites": stock_offer,
             "chain": own.chain if own else [],

@@ -113,7 +113,7 @@ class Profile(ShortcutOptions):
     def _whole_credentials(self) -> Self:
         for side in ("server", "client"):
             certificate, key = self.own_files(side)
-            if (certificate is None) != (key is None):
+            if key and not certificate:
                 raise ValueError(f"{side}_certificate and {side}_key go together")
             if certificate and not self.trust:
                 raise ValueError(f"{side}_certificate needs trust, the file of its authority")
@@ -162,10 +162,10 @@ class Profile(ShortcutOptions):
         return self.client_issuer if side == "client" else self.server_issuer
 
     def own_files(self, side: Side) -> tuple[Path | None, Path | None]:
-        """Give the user's own certificate and key files for a side."""
+        """Give the user's own certificate and key files for a side. One file may hold both."""
         if side == "client":
-            return self.client_certificate, self.client_key
-        return self.server_certificate, self.server_key
+            return self.client_certificate, self.client_key or self.client_certificate
+        return self.server_certificate, self.server_key or self.server_certificate
 
     @property
     def public_files(self) -> list[Path]:

@@ -50,9 +50,13 @@ class Agent(Caller):
     def revoke(self, **request: Any) -> bytes:
         return self._call(messages.RevocationList, "revoke", **request).list.encode()
 
-    def read_credentials(self, certificates: bytes, key: bytes | None = None) -> messages.Imported:
-        """Read a file of certificates, and the first one's key, each in PEM or DER."""
-        return self._call(messages.Imported, "import", certificates=certificates, key=key)
+    def read_credentials(
+        self, certificates: bytes, key: bytes | None = None, password: str | None = None
+    ) -> messages.Imported:
+        """Read a file of certificates, and the first one's key. See docs/certificates.md."""
+        return self._call(
+            messages.Imported, "import", certificates=certificates, key=key, password=password
+        )
 
     def identify(self, public_key: bytes) -> str | None:
         """Name the signature algorithm of a SubjectPublicKeyInfo."""

@@ -3,6 +3,7 @@
 import base64
 import itertools
 import json
+import re
 import threading
 from typing import Any, TypeVar
 
@@ -15,9 +16,10 @@ from aerorig.targets.transport import Transport
 Reply = TypeVar("Reply", bound=BaseModel)
 
 REPLY_TIMEOUT_S = 300.0
-"""Long enough for any key generation but Classic McEliece's."""
-_MCELIECE_S = 7200.0
-"""It starts again until a matrix is invertible, which on a board can take many minutes."""
+"""Long enough for any key generation but a search."""
+_SEARCHES = re.compile("McEliece|RSA.*(4096|8192)")
+_SEARCH_S = 7200.0
+"""Finding an invertible matrix, or two large primes, can take a board many minutes."""
 _ENCODER = json.JSONEncoder(default=lambda data: base64.b64encode(data).decode())
 
 
@@ -42,8 +44,8 @@ class Caller:
     def _call(self, kind: type[Reply], command: str, busy_s: float = 0, /, **fields: Any) -> Reply:
         request = {"v": messages.PROTOCOL_VERSION, "id": next(self._ids), "cmd": command, **fields}
         line = _ENCODER.encode(request)
-        if "McEliece" in self._task(request):
-            busy_s += _MCELIECE_S
+        if _SEARCHES.search(self._task(request)):
+            busy_s += _SEARCH_S
         try:
             with self._turn:
                 answer = self.transport.exchange(line.encode(), REPLY_TIMEOUT_S + busy_s)

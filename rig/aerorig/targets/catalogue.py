@@ -1,5 +1,7 @@
 """Looks algorithms up in the table that an agent reports, by any of their spellings."""
 
+import re
+
 from aerorig.errors import UsageError
 from aerorig.settings import unknown
 from aerorig.targets.messages import Algorithm, AlgorithmKind, AlgorithmList
@@ -33,7 +35,8 @@ class Catalogue:
             cause = f"{algorithm.name} is a {_KIND_IN_WORDS[algorithm.kind]}"
             raise UsageError(f"{cause}, not a {_KIND_IN_WORDS[kind]}; choose from: {listing}")
         for absent in self.absent:
-            if fold(absent.name) in fold(name):
+            # A number counts only whole: HQC-1 is no part of X25519_HQC-128.
+            if re.search(rf"{re.escape(fold(absent.name))}(?!(?<=\d)\d)", fold(name)):
                 raise UsageError(f"{name} is absent: {absent.reason}; choose from: {listing}")
         names = (each.name for each in choices)
         raise UsageError(unknown(_KIND_IN_WORDS[kind], name, names, listing=listing))

@@ -62,6 +62,7 @@ class RevocationList(BaseModel):
 class ImportedCertificate(BaseModel):
     certificate: str
     algorithm: str | None
+    key_type: str
     subject: str | None
 
 

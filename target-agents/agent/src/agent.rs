@@ -74,9 +74,17 @@ impl Agent {
             }
             Command::Issue(order) => Ok(json!(pki::issue(&order)?)),
             Command::Revoke(order) => Ok(json!({"list": pki::revoke(&order)?})),
-            Command::Import { certificates, key } => {
+            Command::Import {
+                certificates,
+                key,
+                password,
+            } => {
                 let key = key.as_ref().map(|key| &key.0[..]);
-                Ok(json!(pki::import(&certificates.0, key)?))
+                Ok(json!(pki::import(
+                    &certificates.0,
+                    key,
+                    password.as_deref()
+                )?))
             }
             Command::Identify { public_key } => {
                 Ok(json!({"algorithm": pki::identify(&public_key.0)}))

@@ -2,7 +2,7 @@
 
 use aerorig_provider::algorithms::{self, Dtls};
 pub use aerorig_provider::algorithms::{Algorithm, Kind};
-use openssl::pkey::{HasPublic, Id, PKeyRef};
+use openssl::pkey::{HasPublic, PKeyRef};
 
 use crate::endpoint::Version;
 use crate::error::{Error, Result, require};
@@ -36,10 +36,16 @@ pub fn for_dtls(name: &str, kind: Kind, dtls: Version) -> Result<&'static Algori
 }
 
 pub fn runs_in(algorithm: &Algorithm, dtls: Version) -> bool {
-    algorithm.dtls.contains(match dtls {
-        Version::Dtls12 => &Dtls::V1_2,
-        Version::Dtls13 => &Dtls::V1_3,
-    })
+    algorithm.dtls.contains(&dtls.into())
+}
+
+impl From<Version> for Dtls {
+    fn from(version: Version) -> Self {
+        match version {
+            Version::Dtls12 => Self::V1_2,
+            Version::Dtls13 => Self::V1_3,
+        }
+    }
 }
 
 pub fn is_finite_field(kex: &Algorithm) -> bool {
@@ -60,6 +66,6 @@ pub fn of_key<T: HasPublic>(key: &PKeyRef<T>, kind: Kind) -> Option<&'static Alg
             && key_type
                 .group
                 .is_none_or(|name| Some(name) == group.as_deref())
-            && (key.id() != Id::RSA || key.bits() as usize == 8 * row.public_key_bytes)
+            && key_type.bits.is_none_or(|bits| bits == key.bits())
     })
 }

@@ -39,6 +39,7 @@ pub enum Command {
     Import {
         certificates: Bytes,
         key: Option<Bytes>,
+        password: Option<String>,
     },
     Identify {
         public_key: Bytes,

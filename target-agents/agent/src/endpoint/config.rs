@@ -99,7 +99,7 @@ impl Config {
             self.signatures
                 .as_ref()
                 .is_none_or(|names| !names.is_empty()),
-            "signatures must name an algorithm, or be null for all"
+            "signatures must name an algorithm, or be null for the default offer"
         );
         require!(
             self.chain.is_empty() == self.key.is_none(),

@@ -19,6 +19,8 @@ use crate::algorithms::{self, Algorithm, Kind};
 use crate::error::{Error, Result, require};
 use crate::pki::Identity;
 
+/// Among the names of signatures, it stands for those that the table offers by default.
+const DEFAULT_OFFER: &str = "default";
 const DTLS13_SUITE: &str = "TLS_AES_256_GCM_SHA384";
 const ECDHE_SUITES: [&str; 2] = [
     "ECDHE-ECDSA-AES256-GCM-SHA384",
@@ -43,17 +45,9 @@ pub struct Policy {
 
 impl Policy {
     pub fn new(config: &Config, identity: Option<&Identity>) -> Result<Self> {
-        let look_up = |names: &[String], kind| -> Result<Vec<_>> {
-            let find = |name: &String| algorithms::for_dtls(name, kind, config.dtls);
-            names.iter().map(find).collect()
-        };
-        let kex = look_up(&config.kex, Kind::Kex)?;
-        let accepted_signatures = match &config.signatures {
-            Some(names) => look_up(names, Kind::Signature)?,
-            None => algorithms::of_kind(Kind::Signature)
-                .filter(|each| algorithms::runs_in(each, config.dtls))
-                .collect(),
-        };
+        let find = |name: &String| algorithms::for_dtls(name, Kind::Kex, config.dtls);
+        let kex = config.kex.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let accepted_signatures = accepted_signatures(config)?;
         let own_signature =
             identity.and_then(|identity| algorithms::of_key(&identity.key, Kind::Signature));
         if let Some(own) = own_signature {
@@ -104,13 +98,17 @@ impl Policy {
 
     pub fn accepted_scheme_list(&self) -> String {
         let signatures = self.accepted_signatures.iter();
-        let schemes: Vec<_> = signatures.map(|each| &each.tls_name[..]).collect();
+        let schemes: Vec<_> = signatures
+            .map(|each| each.schemes(self.dtls.into()))
+            .collect();
+        // OpenSSL drops the repeats.
         schemes.join(":")
     }
 
     /// DTLS 1.2 would otherwise let a P-384 key sign under the scheme of P-256, with its hash.
     pub fn own_scheme_list(&self) -> Option<String> {
-        self.own_signature.map(|own| own.tls_name.clone())
+        self.own_signature
+            .map(|own| own.schemes(self.dtls.into()).into())
     }
 
     /// Has `ssl` refuse a handshake that this policy doesn't allow.
@@ -135,6 +133,23 @@ impl Policy {
 /// The finite field that `ssl` has used without naming it, if any.
 pub fn field_used(ssl: &SslRef) -> Option<&'static Algorithm> {
     ssl.ex_data(*SLOT)?.field_used.get().copied()
+}
+
+fn accepted_signatures(config: &Config) -> Result<Vec<&'static Algorithm>> {
+    let mut accepted = Vec::new();
+    for name in config
+        .signatures
+        .as_deref()
+        .unwrap_or(&[DEFAULT_OFFER.into()])
+    {
+        if name == DEFAULT_OFFER {
+            let rows = algorithms::of_kind(Kind::Signature).filter(|row| row.in_default_offer());
+            accepted.extend(rows.filter(|row| algorithms::runs_in(row, config.dtls)));
+        } else {
+            accepted.push(algorithms::for_dtls(name, Kind::Signature, config.dtls)?);
+        }
+    }
+    Ok(accepted)
 }
 
 fn default_suites(kex: &[&Algorithm], dtls: Version) -> Vec<&'static str> {

@@ -1,16 +1,17 @@
-//! Reads users' own certificates and keys, from PEM or DER files.
+//! Takes in users' own certificates and keys, and proves that they belong together.
 
-use std::cell::Cell;
-
+use aerorig_provider::evp::{Key, Signing, Verifying};
 use openssl::asn1::{Asn1Time, Asn1TimeRef};
 use openssl::error::ErrorStack;
 use openssl::nid::Nid;
-use openssl::pkey::{PKey, Private};
+use openssl::pkey::{PKey, Private, Public};
 use openssl::x509::X509;
 use serde::Serialize;
 
+use super::{files, key_description, types};
 use crate::algorithms::{self, Kind};
-use crate::error::{Error, Result, reasons, require};
+use crate::error::{Error, Result, require};
+use crate::random;
 
 const SECONDS_A_DAY: i64 = 86_400;
 
@@ -25,95 +26,99 @@ struct Description {
     certificate: String,
     der_bytes: usize,
     algorithm: Option<&'static str>,
+    /// In words, also if the table lacks it.
+    key_type: String,
     subject: String,
     not_before: i64,
     not_after: i64,
 }
 
-pub fn import(certificates_file: &[u8], key_file: Option<&[u8]>) -> Result<Imported> {
-    let certificates = certificates(certificates_file)?;
-    let descriptions = certificates.iter().map(describe).collect::<Result<_>>()?;
-    let key = key_file.map(|file| matching_key(file, &certificates));
-    Ok(Imported {
-        certificates: descriptions,
-        key: key.transpose()?,
-    })
-}
-
-/// The file as PEM text, if it is that: with no byte-order mark, indentation or odd line ends.
-pub fn pem_text(kind: &str, file: &[u8]) -> Result<Option<Vec<u8>>> {
-    require!(!file.trim_ascii().is_empty(), "the {kind} file is empty");
+pub fn import(
+    certificates_file: &[u8],
+    key_file: Option<&[u8]>,
+    password: Option<&str>,
+) -> Result<Imported> {
     require!(
-        !file.starts_with(b"\xFF\xFE") && !file.starts_with(b"\xFE\xFF"),
-        "the {kind} file is saved as UTF-16; save it as UTF-8"
+        !password.is_some_and(|text| text.contains('\0')),
+        "a password can't hold a zero byte"
     );
-    let text = String::from_utf8_lossy(file).replace('\u{FEFF}', "");
-    if !text.contains("-----BEGIN ") {
-        return Ok(None);
-    }
-    // Joining two files whose first lacks a final newline runs their markers together.
-    let text = text.replace("----------", "-----\n-----");
-    let text = text.replace("\r\n", "\n");
-    let lines: Vec<&str> = text.split(['\r', '\n']).map(str::trim).collect();
-    Ok(Some((lines.join("\n") + "\n").into_bytes()))
-}
-
-fn certificates(file: &[u8]) -> Result<Vec<X509>> {
-    let Some(text) = pem_text("certificate", file)? else {
-        return der_certificates(file);
-    };
-    let certificates = X509::stack_from_pem(&text).map_err(|stack| {
-        Error::bad_request(format!("a PEM certificate is damaged: {}", reasons(&stack)))
-    })?;
-    require!(
-        !certificates.is_empty(),
-        "the certificate file is PEM, but has no BEGIN CERTIFICATE block"
-    );
-    Ok(certificates)
-}
-
-fn der_certificates(mut file: &[u8]) -> Result<Vec<X509>> {
-    let mut certificates = Vec::new();
-    while !file.trim_ascii().is_empty() {
-        let certificate = X509::from_der(file).map_err(|_| {
-            Error::bad_request("the certificate file is neither PEM nor whole DER certificates")
-        })?;
-        file = file.get(certificate.to_der()?.len()..).unwrap_or_default();
-        certificates.push(certificate);
-    }
-    Ok(certificates)
-}
-
-/// Reads a PEM or DER key, and never prompts for a passphrase.
-pub fn private_key(file: &[u8]) -> Result<PKey<Private>> {
-    let encrypted = Cell::new(false);
-    let no_passphrase = |_: &mut [u8]| {
-        encrypted.set(true);
-        Ok(0)
-    };
-    let key = match pem_text("key", file)? {
-        Some(text) => PKey::private_key_from_pem_callback(&text, no_passphrase),
-        None => PKey::private_key_from_der(file)
-            .or_else(|_| PKey::private_key_from_pkcs8_callback(file, no_passphrase)),
-    };
-    key.map_err(|_| {
-        Error::bad_request(match encrypted.get() {
-            true => "the key is encrypted; decrypt it first, with `openssl pkey`",
-            false => "the key is not a PEM or DER private key of a type that this build has",
-        })
-    })
-}
-
-fn matching_key(file: &[u8], certificates: &[X509]) -> Result<String> {
-    let key = private_key(file)?;
-    let owns_key = |each: &X509| each.public_key().is_ok_and(|public| public.public_eq(&key));
-    match certificates.iter().position(owns_key) {
-        Some(0) => Ok(String::from_utf8_lossy(&key.private_key_to_pem_pkcs8()?).into()),
-        Some(index) => Err(Error::bad_request(format!(
+    let mut certificates = files::certificates(certificates_file, password)?;
+    let mut key_pem = None;
+    if let Some(file) = key_file {
+        let list = &mut certificates.list;
+        require!(
+            list.iter().any(|each| each.public_key().is_ok()),
+            "the certificate's key is {}, and this build lacks that type or its layout",
+            key_type(&list[0])
+        );
+        let key = files::private_key(file, password)?;
+        let (index, key) = random::aside(|| owner(&key, list))?;
+        require!(
+            index == 0 || certificates.from_a_set,
             "the key belongs to certificate {} in the file; put that one first",
             index + 1
-        ))),
-        None => Err(Error::bad_request("the key doesn't match the certificate")),
+        );
+        list[..=index].rotate_right(1);
+        key_pem = Some(String::from_utf8_lossy(&key.private_key_to_pem_pkcs8()?).into());
+    }
+    let descriptions = certificates.list.iter().map(describe);
+    Ok(Imported {
+        certificates: descriptions.collect::<Result<_>>()?,
+        key: key_pem,
+    })
+}
+
+/// Finds the certificate of a key, and gives the key with its public part.
+///
+/// Most files only state that part, so a signature has to show that the private one goes with it.
+fn owner(key: &PKey<Private>, certificates: &[X509]) -> Result<(usize, PKey<Private>)> {
+    let name = key_description(key);
+    let algorithm = algorithms::of_key(key, Kind::Signature);
+    let lacks_public =
+        algorithm.is_some_and(|row| row.post_quantum) && key.raw_public_key().is_err();
+    for (index, certificate) in certificates.iter().enumerate() {
+        let Ok(public) = certificate.public_key() else {
+            continue;
+        };
+        if lacks_public {
+            if let Some(whole) = completed(key, &public).filter(|whole| signs_for(whole, &public)) {
+                return Ok((index, whole));
+            }
+        } else if public.public_eq(key) {
+            require!(
+                algorithm.is_none() || signs_for(key, &public),
+                "the key is {name}, and its private and public halves don't match"
+            );
+            return Ok((index, key.clone()));
+        }
+    }
+    let theirs = key_type(&certificates[0]);
+    Err(Error::BadRequest(match name == theirs {
+        true => format!("the key doesn't match the certificate: both are {name}, but not one pair"),
+        false => format!(
+            "the key doesn't match the certificate: it is {name}, and the certificate's is {theirs}"
+        ),
+    }))
+}
+
+fn completed(key: &PKey<Private>, public: &PKey<Public>) -> Option<PKey<Private>> {
+    let whole = Key::from(key.clone()).with_public(&public.raw_public_key().ok()?);
+    Some(whole.ok()?.pkey().clone())
+}
+
+fn signs_for(key: &PKey<Private>, public: &PKey<Public>) -> bool {
+    const MESSAGE: &[u8] = b"Aerorig checks that this key belongs to its certificate.";
+    let attempt = || -> aerorig_provider::Result<bool> {
+        let signature = Signing::new(key, None)?.sign(MESSAGE)?;
+        Ok(Verifying::new(public, None)?.accepts(MESSAGE, &signature))
+    };
+    attempt().unwrap_or(false)
+}
+
+fn key_type(certificate: &X509) -> String {
+    match certificate.public_key() {
+        Ok(key) => key_description(&key),
+        Err(_) => types::of_certificate(certificate),
     }
 }
 
@@ -131,6 +136,7 @@ fn describe(certificate: &X509) -> Result<Description> {
         algorithm: key
             .and_then(|key| algorithms::of_key(&key, Kind::Signature))
             .map(|found| &found.name[..]),
+        key_type: key_type(certificate),
         subject: subject.unwrap_or_default(),
         not_before: date(certificate.not_before())?,
         not_after: date(certificate.not_after())?,

@@ -1,9 +1,11 @@
 //! Certificates and keys: those that the agent issues, and those that users bring.
 
+mod files;
 mod import;
 mod issue;
 mod keys;
 mod revoke;
+mod types;
 
 use openssl::pkey::{HasPublic, PKey, PKeyRef, Private};
 use openssl::x509::X509;
@@ -31,7 +33,7 @@ impl Identity {
         let mut issuers = certificates_from_pem("chain", chain)?;
         require!(!issuers.is_empty(), "a key needs its certificate");
         let leaf = issuers.remove(0);
-        let key = import::private_key(key.as_bytes())?;
+        let key = files::private_key(key.as_bytes(), None)?;
         require!(
             leaf.public_key().is_ok_and(|public| public.public_eq(&key)),
             "the key doesn't belong to the first certificate"
@@ -57,10 +59,13 @@ pub fn identify(public_key: &[u8]) -> Option<&'static str> {
     algorithms::of_key(&key, Kind::Signature).map(|algorithm| &algorithm.name[..])
 }
 
-/// The key's algorithm by its canonical name, or else by OpenSSL's name and its size.
+/// The key's algorithm by its canonical name, or else by OpenSSL's name and its curve or size.
 pub fn key_description<T: HasPublic>(key: &PKeyRef<T>) -> String {
     match algorithms::of_key(key, Kind::Signature) {
         Some(algorithm) => algorithm.name.clone(),
-        None => format!("{} ({} bits)", type_name(key), key.bits()),
+        None => match group_name(key) {
+            Some(group) => format!("{} ({})", type_name(key), group.to_string_lossy()),
+            None => format!("{} ({} bits)", type_name(key), key.bits()),
+        },
     }
 }

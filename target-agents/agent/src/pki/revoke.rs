@@ -7,12 +7,10 @@ use openssl::x509::extension::{AuthorityKeyIdentifier, CrlNumber};
 use openssl::x509::{X509, X509Crl, X509CrlBuilder, X509RevokedBuilder};
 use serde::Deserialize;
 
-use super::import::pem_text;
+use super::files::{pem_blocks, pem_text};
 use super::issue::{Issuer, digest_for};
 use super::{Identity, LAST_UNIX_TIME, certificates_from_pem};
 use crate::error::{Error, Result, require};
-
-const PEM_START: &str = "-----BEGIN X509 CRL-----";
 
 /// The fields of the `revoke` command.
 #[derive(Deserialize)]
@@ -67,10 +65,9 @@ fn build(order: &Revocation, issuer: &Identity, revoked: &[X509]) -> Result<X509
 pub fn revocation_lists(file: &[u8]) -> Result<Vec<X509Crl>> {
     let lists = match pem_text("revocation list", file)? {
         None => X509Crl::from_der(file).map(|list| vec![list]),
-        Some(text) => String::from_utf8_lossy(&text)
-            .split(PEM_START)
-            .skip(1)
-            .map(|rest| X509Crl::from_pem(format!("{PEM_START}{rest}").as_bytes()))
+        Some(text) => pem_blocks(&text)
+            .filter(|(label, _)| *label == "X509 CRL")
+            .map(|(_, block)| X509Crl::from_pem(block.as_bytes()))
             .collect(),
     };
     let complain = || Error::bad_request("a revocation list is neither a PEM nor a DER CRL");

@@ -50,7 +50,8 @@ fn run_table(wanted: impl Fn(&Value) -> bool) {
 fn is_slow(row: &Value) -> bool {
     let name = row["name"].as_str().unwrap();
     name.contains("McEliece") && name != "Classic-McEliece-348864"
-        || name.contains("SPHINCS") && !name.contains("128f")
+        || (name.contains("SPHINCS") || name.contains("SLH-DSA")) && !name.contains("128f")
+        || name.starts_with("RSA") && !name.ends_with("2048")
 }
 
 #[test]

@@ -40,6 +40,7 @@ fn every_usual_form_gives_the_same_result() {
         let clean = rig.call("import", files(&chain_pem, key_pem));
         let expected = json!({
             "certificate": chain[0], "der_bytes": der(&leaf).len(), "algorithm": algorithm,
+            "key_type": algorithm,
             "subject": "ground.test", "not_before": NOW - DAY, "not_after": NOW + DAY,
         });
         assert_eq!(clean["certificates"][0], expected);
@@ -85,7 +86,8 @@ fn a_file_that_cant_be_used_is_refused_with_the_cause() {
         (files(&der(&leaf)[..200], key_pem), "neither PEM nor"),
         (files(&pem[..300], key_pem), "damaged"),
         (files(key_pem, key_pem), "no BEGIN CERTIFICATE"),
-        (files(pem, pem), "not a PEM or DER private key"),
+        (files(pem, pem), "no BEGIN PRIVATE KEY"),
+        (files(pem, der(&leaf)), "not a PEM or DER private key"),
         (files(pem, locked_pem.unwrap()), "encrypted"),
         (files(pem, locked_der.unwrap()), "encrypted"),
         (files(pem, locked_old.unwrap()), "encrypted"),

@@ -1,9 +1,10 @@
 //! A seed fixes every byte.
 
+use openssl::sha::sha256;
 use serde_json::json;
 
 use crate::pair::Pair;
-use crate::rig::{Rig, VERSIONS};
+use crate::rig::{Rig, VERSIONS, encode};
 
 fn transcript(rig: &mut Rig, dtls: &str, kex: &str, signature: &str) -> Vec<(usize, Vec<u8>)> {
     let setup = rig.mutual_setup(dtls, kex, signature);
@@ -33,6 +34,31 @@ fn a_seed_gives_the_same_bytes_whatever_ran_before() {
                 "{dtls} {kex}"
             );
         }
+    }
+}
+
+/// Figures that users have published must come out again from their seeds.
+#[test]
+fn a_seed_gives_the_bytes_of_the_first_release() {
+    for (dtls, kex, signature, expected) in [
+        (
+            "1.3",
+            "FrodoKEM-640-SHAKE",
+            "SPHINCS+-SHAKE-128f-simple",
+            "Z+eJJNzJ3mrwbhHO",
+        ),
+        ("1.3", "ML-KEM-768", "MAYO-1", "2ORAF3HhUlFnEhFt"),
+        ("1.2", "Kyber512", "Falcon-512", "dSj20WQWlqTm/wov"),
+    ] {
+        let mut rig = Rig::new();
+        let setup = rig.mutual_setup(dtls, kex, signature);
+        let pair = Pair::run(&mut rig, &setup.both(json!({"signatures": null})));
+        let bytes: Vec<u8> = pair
+            .sent
+            .iter()
+            .flat_map(|(_, sent)| sent.clone())
+            .collect();
+        assert_eq!(encode(&sha256(&bytes)[..12]), expected, "{kex}");
     }
 }
 

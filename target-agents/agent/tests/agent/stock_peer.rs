@@ -13,11 +13,13 @@ use crate::rig::{Rig, Setup, decode, encode, items, merged, presenting};
 
 const OPENSSL: &str = "/usr/bin/openssl";
 const PATIENCE: Duration = Duration::from_secs(30);
-const CASES: [(&str, &str); 4] = [
+const CASES: [(&str, &str); 6] = [
     ("P-384", "ECDSA-P384"),
     ("X25519", "ECDSA-P256"),
     ("secp256k1", "ECDSA-P256"),
     ("P-256", "RSA-2048"),
+    ("P-256", "RSA-PSS-2048"),
+    ("P-256", "ECDSA-brainpoolP384r1"),
 ];
 
 /// `openssl s_client` or `s_server`, which requires a good certificate of the agent.
@@ -40,7 +42,7 @@ impl Stock {
         }
         let groups = match kex {
             "secp256k1" => "secp256k1:P-256",
-            _ => "X25519:P-256:P-384",
+            _ => "X25519:P-256:P-384:brainpoolP384r1",
         };
         let child = Command::new(OPENSSL)
             .args(arguments)

@@ -16,6 +16,10 @@ const RING_LWE: &str = "liboqs has removed the early ring-LWE exchanges. ML-KEM 
 const RAINBOW: &str = "Beullens broke Rainbow in 2022, and liboqs has removed it. MAYO-1 and OV-Is-pkc are the closest.";
 const UOV: &str = "One set of UOV is built: OV-Is-pkc.";
 
+const HQC_2025: &str = "HQC-1, HQC-3 and HQC-5 are the version of August 2025, which liboqs 0.13 lacks. \
+    HQC-128, HQC-192 and HQC-256 are that of April 2023: their sizes and code points differ, and the two don't interoperate.";
+const AFTER_0_13: &str = "liboqs added it after 0.13, the version that the agent is built on.";
+
 const fn entry(name: &'static str, reason: &'static str) -> Absent {
     Absent { name, reason }
 }
@@ -31,6 +35,9 @@ const ABSENT: &[Absent] = &[
         "NIST did not select NTRU, and liboqs 0.13 lacks it. Of NTRU Prime it has sntrup761.",
     ),
     entry("sntrup", "Of NTRU Prime, liboqs 0.13 has only sntrup761."),
+    entry("HQC-1", HQC_2025),
+    entry("HQC-3", HQC_2025),
+    entry("HQC-5", HQC_2025),
     entry("NewHope", RING_LWE),
     entry("RLWE", RING_LWE),
     entry(
@@ -56,7 +63,7 @@ const ABSENT: &[Absent] = &[
     ),
     entry(
         "SLH-DSA",
-        "liboqs 0.13 has SPHINCS+ instead, with the same sizes, such as SPHINCS+-SHA2-128f-simple.",
+        "SLH-DSA has no pre-hash sets or hybrids here. It has SLH-DSA-{SHA2,SHAKE}-{128,192,256}{f,s}.",
     ),
     entry(
         "FN-DSA",
@@ -66,6 +73,8 @@ const ABSENT: &[Absent] = &[
         "Falcon-padded",
         "Only Falcon's compressed signatures are built: Falcon-512 and Falcon-1024.",
     ),
+    entry("SNOVA", AFTER_0_13),
+    entry("MQOM", AFTER_0_13),
     entry("MAYO", "One set of MAYO is built: MAYO-1."),
     entry("OV", UOV),
     entry("UOV", UOV),

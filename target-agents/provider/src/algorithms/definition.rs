@@ -24,7 +24,7 @@ pub enum Registry {
 pub(crate) struct Definition {
     pub family: &'static Family,
     pub classical: Option<Classical>,
-    /// liboqs's name for the post-quantum part.
+    /// The library's name for the post-quantum part.
     pub set: Option<&'static str>,
     /// The name, where it isn't the set's or `<curve>_<set>`.
     pub name: Option<&'static str>,
@@ -33,6 +33,10 @@ pub(crate) struct Definition {
     pub registry: Registry,
     pub code_point: u16,
     pub oid: Option<&'static str>,
+    /// OIDs that certificates once gave this same algorithm. They are read, and never written.
+    pub former_oids: &'static [&'static str],
+    /// Whether an endpoint accepts this signature without being given its name.
+    pub in_default_offer: bool,
 }
 
 impl Definition {
@@ -46,6 +50,17 @@ impl Definition {
 
     pub const fn oid(mut self, oid: &'static str) -> Self {
         self.oid = Some(oid);
+        self
+    }
+
+    pub const fn formerly(mut self, oids: &'static [&'static str]) -> Self {
+        self.former_oids = oids;
+        self
+    }
+
+    /// Keeps it out of the default offer, whose length is part of every figure measured with it.
+    pub const fn on_request(mut self) -> Self {
+        self.in_default_offer = false;
         self
     }
 
@@ -75,6 +90,8 @@ pub(crate) const fn alone(
         registry,
         code_point,
         oid: None,
+        former_oids: &[],
+        in_default_offer: true,
     }
 }
 

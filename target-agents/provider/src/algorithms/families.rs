@@ -63,7 +63,8 @@ pub(crate) const FRODOKEM: Family = noted(
     "FrodoKEM",
     Kex,
     NotSelected,
-    "Not selected by NIST. This is the third-round version, with no salt in the ciphertext.",
+    "Not selected by NIST. This is the third-round version, with no salt in the ciphertext. \
+     liboqs now calls it eFrodoKEM, and gives the name FrodoKEM to a salted version.",
 );
 pub(crate) const HQC: Family = noted(
     "HQC",
@@ -89,6 +90,8 @@ pub(crate) const NTRU_PRIME: Family = noted(
 
 pub(crate) const ECDSA: Family = standard("ECDSA", Signature);
 pub(crate) const RSA: Family = standard("RSA", Signature);
+pub(crate) const EDDSA: Family = standard("EdDSA", Signature);
+pub(crate) const SLH_DSA: Family = standard("SLH-DSA", Signature);
 pub(crate) const ML_DSA: Family = standard("ML-DSA", Signature);
 pub(crate) const DILITHIUM: Family = noted(
     "Dilithium",

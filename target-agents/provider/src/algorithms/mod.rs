@@ -15,6 +15,7 @@ pub use absent::{Absent, absent};
 pub(crate) use classical::Classical;
 pub use classical::KeyType;
 pub use definition::Registry;
+pub(crate) use families::SLH_DSA;
 pub use families::{Kind, Standing};
 pub use names::fold;
 pub(crate) use parts::{ClassicalPart, LENGTH_BYTES, PostQuantum};
@@ -36,6 +37,12 @@ pub fn find(name: &str) -> Option<&'static Algorithm> {
     all()
         .iter()
         .find(|algorithm| algorithm.names().any(|known| fold(known) == wanted))
+}
+
+/// Finds the algorithm that certificates once named by this OID.
+pub fn with_former_oid(oid: &str) -> Option<&'static Algorithm> {
+    let mut rows = all().iter();
+    rows.find(|algorithm| algorithm.definition.former_oids.contains(&oid))
 }
 
 /// Like [`find`], but says why there is nothing to run.

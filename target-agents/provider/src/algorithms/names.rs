@@ -13,10 +13,11 @@ const SUBSTITUTES: [(&str, &str); 4] = [
 ];
 
 /// Other usual names, by canonical name.
-const SYNONYMS: [(&str, &str); 3] = [
+const SYNONYMS: [(&str, &str); 4] = [
     ("P-256", "prime256v1"),
     ("ffdhe2048", "DHE"),
     ("RSA-2048", "RSA"),
+    ("RSA-PSS-2048", "RSA-PSS"),
 ];
 
 /// Two spellings name the same algorithm when they fold to the same text.
@@ -53,15 +54,32 @@ impl Definition {
             .filter(|(of, _)| *of == name)
             .map(|(_, synonym)| synonym.to_string());
         let mut aliases: Vec<String> = synonyms.collect();
-        for alias in [self.libssl_name()]
-            .into_iter()
-            .chain(self.set.map(|set| self.name_with(set)))
-        {
+        // RSA's sizes share a signature scheme, whose name stands for the smallest.
+        let scheme = Some(self.libssl_name())
+            .filter(|_| self.classical.is_none_or(|each| each == each.at_most(2048)));
+        let by_set = self.set.map(|set| self.name_with(set));
+        for alias in scheme.into_iter().chain(by_set) {
             if fold(&alias) != fold(&name) {
                 aliases.push(alias);
             }
         }
+        aliases.extend(self.later_names());
         aliases
+    }
+
+    /// What liboqs 0.16 and its oqs-provider call this same algorithm.
+    fn later_names(&self) -> Vec<String> {
+        let name = self.canonical_name();
+        if name.contains("FrodoKEM") {
+            vec![
+                name.replace("FrodoKEM", "eFrodoKEM"),
+                self.libssl_name().replace("frodo", "efrodo"),
+            ]
+        } else if name.starts_with("SLH-DSA") {
+            vec![name.replace("SLH-DSA", "SLH-DSA-PURE")]
+        } else {
+            Vec::new()
+        }
     }
 
     /// The names of other algorithms that this one stands in for, each with the label to show.

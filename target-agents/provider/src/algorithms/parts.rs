@@ -2,10 +2,10 @@
 
 use aerorig_liboqs::{Kem, KeyPair, Signer};
 
-use super::classical::Classical;
+use super::classical::{Classical, KeyType};
 use super::families::Kind;
-use crate::Result;
-use crate::evp::{Key, RSA_BITS};
+use crate::evp::Key;
+use crate::{Error, Result};
 
 /// In a hybrid signature or its key, the classical half follows a big-endian length of this size.
 pub(crate) const LENGTH_BYTES: usize = size_of::<u32>();
@@ -61,6 +61,19 @@ impl PostQuantum {
     }
 }
 
+/// An SLH-DSA set's level, and the bytes of its public key and of its signature.
+///
+/// OpenSSL tells them only of a key. Making one is slow, but any bytes of the right length do.
+pub(crate) fn slh_dsa_figures(key_type: KeyType) -> Result<(u8, usize, usize)> {
+    // FIPS 205, table 2.
+    const LEVELS: [(u8, usize); 3] = [(1, 32), (3, 48), (5, 64)];
+    let mut figures = LEVELS.iter().filter_map(|&(level, bytes)| {
+        let key = Key::from_public(key_type, &vec![0; bytes]).ok()?;
+        Some((level, bytes, key.pkey().size()))
+    });
+    figures.next().ok_or(Error::Invalid("it takes no such key"))
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ClassicalPart {
     pub algorithm: Classical,
@@ -73,9 +86,9 @@ pub(crate) struct ClassicalPart {
 impl ClassicalPart {
     /// Draws no random bytes, so a seeded run doesn't depend on when the table is first read.
     pub fn new(kind: Kind, algorithm: Classical) -> Result<Self> {
-        let (bits, longest_signature) = match algorithm {
-            Classical::Rsa2048 => (RSA_BITS, RSA_BITS / 8),
-            _ => {
+        let (bits, longest_signature) = match algorithm.key_type().bits {
+            Some(bits) => (bits as usize, bits as usize / 8),
+            None => {
                 let parameters = Key::parameters(algorithm.key_type())?;
                 (parameters.pkey().bits() as usize, parameters.pkey().size())
             }

@@ -9,8 +9,8 @@ use serde::{Serialize, Serializer};
 
 use super::classical::{Classical, KeyType};
 use super::definition::{Definition, Registry};
-use super::families::{Kind, Standing};
-use super::parts::{ClassicalPart, LENGTH_BYTES, PostQuantum};
+use super::families::{Kind, SLH_DSA, Standing};
+use super::parts::{ClassicalPart, LENGTH_BYTES, PostQuantum, slh_dsa_figures};
 
 /// A DTLS 1.3 key share, and a signature in either version, has a 16-bit length (RFC 8446).
 const LONGEST_FIELD_BYTES: usize = u16::MAX as usize;
@@ -113,13 +113,33 @@ impl Algorithm {
             None => KeyType {
                 name: &self.key_type_name,
                 group: None,
+                bits: None,
             },
         }
     }
 
     /// The hash to sign with. Post-quantum and hybrid signatures take the message itself.
     pub fn digest(&self) -> Option<&'static MdRef> {
-        self.only_classical().map(Classical::digest)
+        self.only_classical()?.digest()
+    }
+
+    /// The signature schemes that its keys sign under, as a list for libssl.
+    pub fn schemes(&self, dtls: Dtls) -> &str {
+        match (self.only_classical(), dtls) {
+            // In 1.2 these schemes name only the hash, and the list of groups names the curve.
+            (Some(Classical::Brainpool256), Dtls::V1_2) => "ecdsa_secp256r1_sha256",
+            (Some(Classical::Brainpool384), Dtls::V1_2) => "ecdsa_secp384r1_sha384",
+            (Some(Classical::Brainpool512), Dtls::V1_2) => "ecdsa_secp521r1_sha512",
+            // Such a key may be tied to one hash.
+            (Some(Classical::RsaPss(_)), _) => {
+                "rsa_pss_pss_sha256:rsa_pss_pss_sha384:rsa_pss_pss_sha512"
+            }
+            _ => &self.tls_name,
+        }
+    }
+
+    pub fn in_default_offer(&self) -> bool {
+        self.definition.in_default_offer
     }
 
     /// The strength that OpenSSL's security levels see: that of the category's AES key or hash.
@@ -143,7 +163,12 @@ impl Algorithm {
             })?;
             self.classical_part = Some(part);
         }
-        if let Some(set) = self.definition.set {
+        if self.definition.family == &SLH_DSA {
+            let (level, public_key_bytes, output_bytes) = slh_dsa_figures(self.key_type())
+                .map_err(|error| format!("this build of OpenSSL lacks {}: {error}", self.name))?;
+            self.level = Some(level);
+            (self.public_key_bytes, self.output_bytes) = (public_key_bytes, output_bytes);
+        } else if let Some(set) = self.definition.set {
             let part = PostQuantum::new(self.kind, set).ok_or_else(|| {
                 format!(
                     "liboqs {} has no {set} for this {}-bit {} target",
@@ -214,7 +239,7 @@ fn library(definition: &Definition) -> String {
     }
 }
 
-/// OpenSSL's key types for ML-KEM, its hybrids and ML-DSA have our canonical names.
+/// OpenSSL's key types for ML-KEM, its hybrids, ML-DSA and SLH-DSA have our canonical names.
 fn key_type_name(definition: &Definition) -> CString {
     let name = match definition.tls_name {
         Some(_) => definition.canonical_name(),

@@ -3,7 +3,7 @@
 //! Sizes and levels aren't here: the libraries give them. Code points and OIDs that aren't IANA's
 //! or private are those of the Open Quantum Safe project's oqs-provider, from its `ALGORITHMS.md`.
 
-use super::classical::Classical::{Ffdhe2048, P256, P384, P521, Rsa2048, Secp256k1, X25519};
+use super::classical::Classical::*;
 use super::definition::Registry::{Iana, Oqs08, Oqs09, Private};
 use super::definition::{Definition, alone, classical, hybrid};
 use super::families::*;
@@ -90,7 +90,18 @@ pub(crate) const TABLE: &[Definition] = &[
     classical(&ECDSA, P256, "ECDSA-P256", 0x0403).oid("1.2.840.10045.4.3.2").in_libssl("ecdsa_secp256r1_sha256"),
     classical(&ECDSA, P384, "ECDSA-P384", 0x0503).oid("1.2.840.10045.4.3.3").in_libssl("ecdsa_secp384r1_sha384"),
     classical(&ECDSA, P521, "ECDSA-P521", 0x0603).oid("1.2.840.10045.4.3.4").in_libssl("ecdsa_secp521r1_sha512"),
-    classical(&RSA, Rsa2048, "RSA-2048", 0x0804).oid("1.2.840.113549.1.1.11").in_libssl("rsa_pss_rsae_sha256"),
+    classical(&ECDSA, Brainpool256, "ECDSA-brainpoolP256r1", 0x081A).oid("1.2.840.10045.4.3.2").in_libssl("ecdsa_brainpoolP256r1tls13_sha256").on_request(),
+    classical(&ECDSA, Brainpool384, "ECDSA-brainpoolP384r1", 0x081B).oid("1.2.840.10045.4.3.3").in_libssl("ecdsa_brainpoolP384r1tls13_sha384").on_request(),
+    classical(&ECDSA, Brainpool512, "ECDSA-brainpoolP512r1", 0x081C).oid("1.2.840.10045.4.3.4").in_libssl("ecdsa_brainpoolP512r1tls13_sha512").on_request(),
+    classical(&EDDSA, Ed25519, "Ed25519", 0x0807).oid("1.3.101.112").in_libssl("ed25519").on_request(),
+    classical(&EDDSA, Ed448, "Ed448", 0x0808).oid("1.3.101.113").in_libssl("ed448").on_request(),
+    classical(&RSA, Rsa(2048), "RSA-2048", 0x0804).oid("1.2.840.113549.1.1.11").in_libssl("rsa_pss_rsae_sha256"),
+    classical(&RSA, Rsa(3072), "RSA-3072", 0x0804).oid("1.2.840.113549.1.1.11").in_libssl("rsa_pss_rsae_sha256").on_request(),
+    classical(&RSA, Rsa(4096), "RSA-4096", 0x0804).oid("1.2.840.113549.1.1.11").in_libssl("rsa_pss_rsae_sha256").on_request(),
+    classical(&RSA, Rsa(8192), "RSA-8192", 0x0804).oid("1.2.840.113549.1.1.11").in_libssl("rsa_pss_rsae_sha256").on_request(),
+    classical(&RSA, RsaPss(2048), "RSA-PSS-2048", 0x0809).oid("1.2.840.113549.1.1.10").in_libssl("rsa_pss_pss_sha256").on_request(),
+    classical(&RSA, RsaPss(3072), "RSA-PSS-3072", 0x0809).oid("1.2.840.113549.1.1.10").in_libssl("rsa_pss_pss_sha256").on_request(),
+    classical(&RSA, RsaPss(4096), "RSA-PSS-4096", 0x0809).oid("1.2.840.113549.1.1.10").in_libssl("rsa_pss_pss_sha256").on_request(),
 
     alone(&ML_DSA, "ML-DSA-44", Iana, 0x0904).oid("2.16.840.1.101.3.4.3.17").in_libssl("mldsa44"),
     hybrid(&ML_DSA, P256, "ML-DSA-44", Oqs09, 0xFF06).oid("1.3.9999.7.5"),
@@ -99,6 +110,19 @@ pub(crate) const TABLE: &[Definition] = &[
     alone(&ML_DSA, "ML-DSA-87", Iana, 0x0906).oid("2.16.840.1.101.3.4.3.19").in_libssl("mldsa87"),
     hybrid(&ML_DSA, P521, "ML-DSA-87", Oqs09, 0xFF09).oid("1.3.9999.7.8"),
 
+    alone(&SLH_DSA, "SLH-DSA-SHA2-128f", Iana, 0x0912).oid("2.16.840.1.101.3.4.3.21").in_libssl("slhdsa_sha2_128f").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHA2-128s", Iana, 0x0911).oid("2.16.840.1.101.3.4.3.20").in_libssl("slhdsa_sha2_128s").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHA2-192f", Iana, 0x0914).oid("2.16.840.1.101.3.4.3.23").in_libssl("slhdsa_sha2_192f").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHA2-192s", Iana, 0x0913).oid("2.16.840.1.101.3.4.3.22").in_libssl("slhdsa_sha2_192s").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHA2-256f", Iana, 0x0916).oid("2.16.840.1.101.3.4.3.25").in_libssl("slhdsa_sha2_256f").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHA2-256s", Iana, 0x0915).oid("2.16.840.1.101.3.4.3.24").in_libssl("slhdsa_sha2_256s").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHAKE-128f", Iana, 0x0918).oid("2.16.840.1.101.3.4.3.27").in_libssl("slhdsa_shake_128f").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHAKE-128s", Iana, 0x0917).oid("2.16.840.1.101.3.4.3.26").in_libssl("slhdsa_shake_128s").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHAKE-192f", Iana, 0x091A).oid("2.16.840.1.101.3.4.3.29").in_libssl("slhdsa_shake_192f").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHAKE-192s", Iana, 0x0919).oid("2.16.840.1.101.3.4.3.28").in_libssl("slhdsa_shake_192s").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHAKE-256f", Iana, 0x091C).oid("2.16.840.1.101.3.4.3.31").in_libssl("slhdsa_shake_256f").on_request(),
+    alone(&SLH_DSA, "SLH-DSA-SHAKE-256s", Iana, 0x091B).oid("2.16.840.1.101.3.4.3.30").in_libssl("slhdsa_shake_256s").on_request(),
+
     alone(&DILITHIUM, "Dilithium2", Oqs08, 0xFEA0).oid("1.3.6.1.4.1.2.267.7.4.4"),
     hybrid(&DILITHIUM, P256, "Dilithium2", Oqs08, 0xFEA1).oid("1.3.9999.2.7.1"),
     alone(&DILITHIUM, "Dilithium3", Oqs08, 0xFEA3).oid("1.3.6.1.4.1.2.267.7.6.5"),
@@ -106,10 +130,10 @@ pub(crate) const TABLE: &[Definition] = &[
     alone(&DILITHIUM, "Dilithium5", Oqs08, 0xFEA5).oid("1.3.6.1.4.1.2.267.7.8.7"),
     hybrid(&DILITHIUM, P521, "Dilithium5", Oqs08, 0xFEA6).oid("1.3.9999.2.7.4"),
 
-    alone(&FALCON, "Falcon-512", Oqs09, 0xFED7).oid("1.3.9999.3.11"),
-    hybrid(&FALCON, P256, "Falcon-512", Oqs09, 0xFED8).oid("1.3.9999.3.12"),
-    alone(&FALCON, "Falcon-1024", Oqs09, 0xFEDA).oid("1.3.9999.3.14"),
-    hybrid(&FALCON, P521, "Falcon-1024", Oqs09, 0xFEDB).oid("1.3.9999.3.15"),
+    alone(&FALCON, "Falcon-512", Oqs09, 0xFED7).oid("1.3.9999.3.11").formerly(&["1.3.9999.3.1", "1.3.9999.3.6"]),
+    hybrid(&FALCON, P256, "Falcon-512", Oqs09, 0xFED8).oid("1.3.9999.3.12").formerly(&["1.3.9999.3.2", "1.3.9999.3.7"]),
+    alone(&FALCON, "Falcon-1024", Oqs09, 0xFEDA).oid("1.3.9999.3.14").formerly(&["1.3.9999.3.4", "1.3.9999.3.9"]),
+    hybrid(&FALCON, P521, "Falcon-1024", Oqs09, 0xFEDB).oid("1.3.9999.3.15").formerly(&["1.3.9999.3.5", "1.3.9999.3.10"]),
     // This OID is as long as its neighbours', so that certificates' sizes compare.
     hybrid(&FALCON, P384, "Falcon-1024", Private, 0xFFC0).oid("1.3.9999.127.1"),
 

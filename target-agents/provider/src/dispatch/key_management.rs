@@ -155,10 +155,14 @@ extern "C" fn gettable_params(_provider: *mut c_void) -> *const Param<'static> {
     LIST.as_ptr()
 }
 
+/// A private key that was read without its public part keeps its secret, and so becomes whole.
 extern "C" fn set_params(key: &mut Key, list: List) -> c_int {
     status(|| {
         if let Some(share) = list.octets(ENCODED_PUBLIC_KEY)? {
-            *key = Key::from_public(key.algorithm, share)?;
+            *key = match key.has_private() && !key.has_public() {
+                true => pair(key.algorithm, share, &key.private()?)?,
+                false => Key::from_public(key.algorithm, share)?,
+            };
         }
         Ok(())
     })
@@ -207,7 +211,7 @@ fn pair(algorithm: &'static Algorithm, public: &[u8], private: &[u8]) -> Result<
     let key = Key::from_private(
         algorithm,
         private,
-        Layout::of(algorithm).split(public)?.post_quantum,
+        Some(Layout::of(algorithm).split(public)?.post_quantum),
     )?;
     if key.public()? != public {
         return Err(Error::Invalid("the classical half's keys aren't a pair"));

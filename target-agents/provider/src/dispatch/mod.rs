@@ -87,8 +87,14 @@ fn register_oid(algorithm: &Algorithm) -> Result<()> {
         return Ok(());
     };
     let nid = Nid::create(oid, &algorithm.tls_name, &algorithm.tls_name)?.as_raw();
-    // SAFETY: it takes only numbers.
-    check(unsafe { OBJ_add_sigid(nid, Nid::UNDEF.as_raw(), nid) })
+    let mut signatures = vec![nid];
+    for oid in algorithm.definition.former_oids {
+        signatures.push(Nid::create(oid, oid, oid)?.as_raw());
+    }
+    signatures.into_iter().try_for_each(|signature| {
+        // SAFETY: it takes only numbers.
+        check(unsafe { OBJ_add_sigid(signature, Nid::UNDEF.as_raw(), nid) })
+    })
 }
 
 unsafe extern "C" fn start(

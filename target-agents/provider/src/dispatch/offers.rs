@@ -28,7 +28,7 @@ struct PerRow {
     decoders: [Implementation; 2],
 }
 
-const PER_ROW: &[PerRow] = seq!(ROW in 0..128 {
+const PER_ROW: &[PerRow] = seq!(ROW in 0..144 {
     &[#(PerRow { key_management: key_management::functions::<ROW>(), decoders: decoder::decoders::<ROW>() },)*]
 });
 const _: () = assert!(TABLE.len() <= PER_ROW.len(), "lengthen PER_ROW");
@@ -98,9 +98,8 @@ fn implementations(operation: c_int, kind: Kind, row: &PerRow) -> Vec<Implementa
 
 fn names(algorithm: &Algorithm) -> CString {
     let name = algorithm.key_type().name.to_bytes();
-    let names = match algorithm.oid {
-        Some(oid) => [name, b":", oid.as_bytes()].concat(),
-        None => name.to_vec(),
-    };
-    CString::new(names).unwrap_or_default()
+    let oids = algorithm.oid.iter().chain(algorithm.definition.former_oids);
+    let mut names = vec![name];
+    names.extend(oids.map(|oid| oid.as_bytes()));
+    CString::new(names.join(&b':')).unwrap_or_default()
 }

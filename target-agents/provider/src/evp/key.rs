@@ -7,15 +7,13 @@ use aerorig_liboqs::Secret;
 use foreign_types::{ForeignType, ForeignTypeRef};
 use openssl::lib_ctx::LibCtxRef;
 use openssl::pkey::{PKey, Private};
-use openssl::pkey_ctx::PkeyCtx;
+use openssl::pkey_ctx::{PkeyCtx, PkeyCtxRef};
 use openssl_sys::{EVP_PKEY, EVP_PKEY_CTX, OSSL_LIB_CTX};
 
 use super::{check, check_pointer};
 use crate::Result;
-use crate::algorithms::{Classical, KeyType};
+use crate::algorithms::KeyType;
 use crate::dispatch::params::{self, ENCODED_PUBLIC_KEY, PRIVATE_KEY, PUBLIC_KEY, Param};
-
-pub(crate) const RSA_BITS: usize = 2048;
 
 unsafe extern "C" {
     fn EVP_PKEY_CTX_new_from_pkey(
@@ -23,6 +21,7 @@ unsafe extern "C" {
         key: *mut EVP_PKEY,
         query: *const c_char,
     ) -> *mut EVP_PKEY_CTX;
+    fn EVP_PKEY_dup(key: *mut EVP_PKEY) -> *mut EVP_PKEY;
     fn EVP_PKEY_CTX_set_group_name(context: *mut EVP_PKEY_CTX, name: *const c_char) -> c_int;
     fn EVP_PKEY_set1_encoded_public_key(
         key: *mut EVP_PKEY,
@@ -50,8 +49,8 @@ impl<'a> Generator<'a> {
         let mut context = context_for(key_type.name, library)?;
         context.keygen_init()?;
         set_group(&context, key_type)?;
-        if key_type == Classical::Rsa2048.key_type() {
-            context.set_rsa_keygen_bits(RSA_BITS as u32)?;
+        if let Some(bits) = key_type.bits {
+            context.set_rsa_keygen_bits(bits)?;
         }
         Ok(Self { context, library })
     }
@@ -78,6 +77,13 @@ impl<'a> Key<'a> {
         Generator::new(key_type, None)?.generate()
     }
 
+    /// An SLH-DSA key pair, from the seeds that FIPS 205 would draw.
+    pub(crate) fn from_seed(key_type: KeyType, seed: &[u8]) -> Result<Self> {
+        let mut generator = Generator::new(key_type, None)?;
+        set_param(&mut generator.context, Param::octets(c"seed", seed))?;
+        generator.generate()
+    }
+
     /// A key with neither part.
     pub(crate) fn parameters(key_type: KeyType) -> Result<Self> {
         Self::parameters_in(key_type, None)
@@ -89,12 +95,32 @@ impl<'a> Key<'a> {
         share: &[u8],
         library: Option<&'a LibCtxRef>,
     ) -> Result<Self> {
-        let key = Self::parameters_in(key_type, library)?;
-        // SAFETY: the key is new, so nothing else sees it change, and the share's length is passed.
+        Self::parameters_in(key_type, library)?.take_share(share)
+    }
+
+    /// A copy of a private key that was read without its public part, with this one.
+    pub fn with_public(&self, public: &[u8]) -> Result<Self> {
+        // SAFETY: the key is live, and the copy is ours.
+        let pkey = unsafe { PKey::from_ptr(check_pointer(EVP_PKEY_dup(self.pkey.as_ptr()))?) };
+        Self { pkey, ..*self }.take_share(public)
+    }
+
+    fn take_share(self, share: &[u8]) -> Result<Self> {
+        // SAFETY: both callers' keys are new, so nothing else sees one change, and the share's
+        // length is passed.
         check(unsafe {
-            EVP_PKEY_set1_encoded_public_key(key.pkey.as_ptr(), share.as_ptr(), share.len())
+            EVP_PKEY_set1_encoded_public_key(self.pkey.as_ptr(), share.as_ptr(), share.len())
         })?;
-        Ok(key)
+        Ok(self)
+    }
+
+    /// A post-quantum public key.
+    pub(crate) fn from_public(key_type: KeyType, public: &[u8]) -> Result<Self> {
+        Self::from_list(
+            key_type,
+            &[Param::octets(PUBLIC_KEY, public), params::END],
+            None,
+        )
     }
 
     /// A post-quantum or hybrid key, from its encoded parts.
@@ -104,12 +130,21 @@ impl<'a> Key<'a> {
         private: &[u8],
         library: Option<&'a LibCtxRef>,
     ) -> Result<Self> {
-        let context = context_for(key_type.name, library)?;
         let parts = [
             Param::octets(PUBLIC_KEY, public),
             Param::octets(PRIVATE_KEY, private),
             params::END,
         ];
+        Self::from_list(key_type, &parts, library)
+    }
+
+    fn from_list(
+        key_type: KeyType,
+        parts: &[Param],
+        library: Option<&'a LibCtxRef>,
+    ) -> Result<Self> {
+        assert!(parts.last().is_some_and(Param::is_end));
+        let context = context_for(key_type.name, library)?;
         let mut pkey = ptr::null_mut();
         // SAFETY: the list is terminated, and OpenSSL only reads it. On success the key is ours.
         unsafe {
@@ -198,6 +233,12 @@ fn context_for(name: &CStr, library: Option<&LibCtxRef>) -> Result<PkeyCtx<()>> 
             openssl_sys::EVP_PKEY_CTX_new_from_name(raw(library), name.as_ptr(), ptr::null());
         Ok(PkeyCtx::from_ptr(check_pointer(context)?))
     }
+}
+
+pub(super) fn set_param<T>(context: &mut PkeyCtxRef<T>, param: Param) -> Result<()> {
+    let list = [param, params::END];
+    // SAFETY: the context is live, and the list is terminated. OpenSSL only reads it.
+    check(unsafe { openssl_sys::EVP_PKEY_CTX_set_params(context.as_ptr(), list.as_ptr().cast()) })
 }
 
 fn set_group(context: &PkeyCtx<()>, key_type: KeyType) -> Result<()> {

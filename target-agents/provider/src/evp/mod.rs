@@ -11,7 +11,6 @@ use std::ffi::c_int;
 use openssl::error::ErrorStack;
 
 pub use exchange::{Decapsulator, Encapsulation, Encapsulator};
-pub(crate) use key::RSA_BITS;
 pub use key::{Generator, Key};
 pub use signature::{Signing, Verifying};
 

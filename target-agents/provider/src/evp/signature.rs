@@ -7,7 +7,9 @@ use openssl::pkey_ctx::PkeyCtxRef;
 use openssl::rsa::Padding;
 use openssl::sign::RsaPssSaltlen;
 
+use super::key::set_param;
 use crate::Result;
+use crate::dispatch::params::Param;
 
 pub struct Signing(MdCtx);
 
@@ -15,6 +17,14 @@ impl Signing {
     pub fn new(key: &PKeyRef<Private>, digest: Option<&MdRef>) -> Result<Self> {
         let mut context = MdCtx::new()?;
         pad_as_tls(key, context.digest_sign_init(digest, key)?)?;
+        Ok(Self(context))
+    }
+
+    /// For SLH-DSA, with no random bytes in the signature.
+    pub(crate) fn deterministic(key: &PKeyRef<Private>) -> Result<Self> {
+        let mut context = MdCtx::new()?;
+        let inner = context.digest_sign_init(None, key)?;
+        set_param(inner, Param::integer(c"deterministic", &1))?;
         Ok(Self(context))
     }
 
@@ -42,7 +52,7 @@ impl Verifying {
 
 /// An RSA key signs a handshake with PSS, and a salt as long as the hash (RFC 8446, 4.2.3).
 fn pad_as_tls<T>(key: &PKeyRef<T>, context: &mut PkeyCtxRef<T>) -> Result<()> {
-    if key.id() == Id::RSA {
+    if matches!(key.id(), Id::RSA | Id::RSA_PSS) {
         context.set_rsa_padding(Padding::PKCS1_PSS)?;
         context.set_rsa_pss_saltlen(RsaPssSaltlen::DIGEST_LENGTH)?;
     }

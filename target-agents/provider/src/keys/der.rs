@@ -1,11 +1,11 @@
 //! Signature keys as SubjectPublicKeyInfo (RFC 5280) and as PKCS #8 (RFC 5208).
 
 use aerorig_liboqs::Secret;
-use pkcs8::der::asn1::{BitStringRef, OctetStringRef};
+use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
 use pkcs8::der::{Decode, Encode};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfo, SubjectPublicKeyInfoRef};
 
-use super::{Key, post_quantum};
+use super::{Key, Layout, foreign, post_quantum};
 use crate::algorithms::Algorithm;
 use crate::{Error, Result};
 
@@ -34,6 +34,20 @@ pub(crate) fn identifier(algorithm: &Algorithm) -> Result<AlgorithmIdentifierRef
         oid,
         parameters: None,
     })
+}
+
+/// Some libraries write NULL in place of the absent parameters.
+fn names(algorithm: &Algorithm, identifier: AlgorithmIdentifierRef) -> bool {
+    let mut oids = algorithm.oid.iter().chain(algorithm.definition.former_oids);
+    identifier.parameters.is_none_or(AnyRef::is_null)
+        && oids.any(|oid| ObjectIdentifier::new(oid) == Ok(identifier.oid))
+}
+
+/// Ignores the version, which some libraries set to 2 without the public key that it promises.
+fn private_key_info(der: &[u8]) -> Option<(AlgorithmIdentifierRef<'_>, &[u8])> {
+    let fields = Vec::<AnyRef>::from_der(der).ok()?;
+    let key: OctetStringRef = fields.get(2)?.decode_as().ok()?;
+    Some((fields[1].decode_as().ok()?, key.as_bytes()))
 }
 
 impl Key {
@@ -65,11 +79,10 @@ impl Key {
         structure: Structure,
         der: &[u8],
     ) -> Result<Option<Self>> {
-        let expected = identifier(algorithm)?;
         match structure {
             Structure::SubjectPublicKeyInfo => SubjectPublicKeyInfoRef::from_der(der)
                 .ok()
-                .filter(|info| info.algorithm == expected)
+                .filter(|info| names(algorithm, info.algorithm))
                 .map(|info| {
                     let bytes = info.subject_public_key.as_bytes();
                     Self::from_public(
@@ -77,18 +90,27 @@ impl Key {
                         bytes.ok_or(Error::Invalid("the public key isn't whole bytes"))?,
                     )
                 }),
-            Structure::PrivateKeyInfo => PrivateKeyInfo::from_der(der)
-                .ok()
-                .filter(|info| info.algorithm == expected)
-                .map(|info| Self::from_wrapped(algorithm, info.private_key)),
+            Structure::PrivateKeyInfo => private_key_info(der)
+                .filter(|(identifier, _)| names(algorithm, *identifier))
+                .map(|(_, wrapped)| Self::from_wrapped(algorithm, wrapped)),
         }
         .transpose()
     }
 
     fn from_wrapped(algorithm: &'static Algorithm, wrapped: &[u8]) -> Result<Self> {
-        let both = OctetStringRef::from_der(wrapped)?.as_bytes();
-        let public_bytes = post_quantum(algorithm)?.public_key_bytes();
-        let (private, public) = both.split_at(both.len().saturating_sub(public_bytes));
-        Self::from_private(algorithm, private, public)
+        let part = post_quantum(algorithm)?;
+        if !algorithm.hybrid && wrapped.len() == part.secret_key_bytes() {
+            return Self::from_private(algorithm, wrapped, None);
+        }
+        let Ok(both) = OctetStringRef::from_der(wrapped) else {
+            return Self::from_private(algorithm, &foreign::secret_key(algorithm, wrapped)?, None);
+        };
+        let both = both.as_bytes();
+        let halves = Layout::of_private_key(algorithm).split(both)?;
+        if halves.post_quantum.len() == part.secret_key_bytes() {
+            return Self::from_private(algorithm, both, None);
+        }
+        let (private, public) = both.split_at(both.len().saturating_sub(part.public_key_bytes()));
+        Self::from_private(algorithm, private, Some(public))
     }
 }

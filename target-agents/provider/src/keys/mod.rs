@@ -4,6 +4,7 @@
 
 pub mod der;
 mod exchange;
+mod foreign;
 mod layout;
 mod signature;
 
@@ -42,7 +43,7 @@ impl Key {
             .map(|part| evp::Key::generate(part.algorithm.key_type()))
             .transpose()?;
         let pair = post_quantum(algorithm)?.generate()?;
-        Self::assemble(algorithm, classical, pair.public, pair.secret)
+        Self::assemble(algorithm, classical, Some(pair.public), pair.secret)
     }
 
     pub fn from_public(algorithm: &'static Algorithm, public: &[u8]) -> Result<Self> {
@@ -67,15 +68,16 @@ impl Key {
     }
 
     /// From what [`Self::private`] gives, and the public key that liboqs can't derive from it.
+    /// Without that, the key has no public part.
     pub fn from_private(
         algorithm: &'static Algorithm,
         private: &[u8],
-        post_quantum_public: &[u8],
+        post_quantum_public: Option<&[u8]>,
     ) -> Result<Self> {
         let halves = Layout::of_private_key(algorithm).split(private)?;
         let part = post_quantum(algorithm)?;
         if halves.post_quantum.len() != part.secret_key_bytes()
-            || post_quantum_public.len() != part.public_key_bytes()
+            || post_quantum_public.is_some_and(|public| public.len() != part.public_key_bytes())
         {
             return Err(Error::Invalid("the private key has the wrong length"));
         }
@@ -89,18 +91,23 @@ impl Key {
             })
             .transpose()?;
         let secret = Secret::new(halves.post_quantum.to_vec());
-        Self::assemble(algorithm, classical, post_quantum_public.to_vec(), secret)
+        Self::assemble(
+            algorithm,
+            classical,
+            post_quantum_public.map(Vec::from),
+            secret,
+        )
     }
 
     fn assemble(
         algorithm: &'static Algorithm,
         classical: Option<evp::Key<'static>>,
-        post_quantum_public: Vec<u8>,
+        post_quantum_public: Option<Vec<u8>>,
         secret: Secret,
     ) -> Result<Self> {
-        let public = match &classical {
-            Some(key) => Layout::of(algorithm).join(&key.share()?, &post_quantum_public),
-            None => post_quantum_public,
+        let public = match (&classical, post_quantum_public) {
+            (Some(key), Some(public)) => Layout::of(algorithm).join(&key.share()?, &public),
+            (_, public) => public.unwrap_or_default(),
         };
         Ok(Self {
             algorithm,

@@ -54,7 +54,7 @@ impl Agreement {
     pub fn of(algorithm: Classical) -> Result<Self> {
         vectors()?
             .agreements
-            .remove(algorithm.label())
+            .remove(&algorithm.label())
             .ok_or(MISSING)
     }
 
@@ -76,9 +76,14 @@ impl Agreement {
 
 /// The published signature is accepted, and not for another message.
 pub fn check_verification(algorithm: Classical) -> Result<Check> {
+    // The largest sizes that Project Wycheproof has with TLS's padding and hash.
+    let algorithm = match algorithm {
+        Classical::RsaPss(_) => algorithm.at_most(3072),
+        _ => algorithm.at_most(4096),
+    };
     let vector = vectors()?
         .signatures
-        .remove(algorithm.label())
+        .remove(&algorithm.label())
         .ok_or(MISSING)?;
     Ok(Check::new(
         format!("{} signature verification", algorithm.label()),
@@ -86,8 +91,7 @@ pub fn check_verification(algorithm: Classical) -> Result<Check> {
         || {
             let key = PKey::public_key_from_der(&vector.public_key)?;
             let accepts = |message: &[u8]| -> Result<bool> {
-                Ok(Verifying::new(&key, Some(algorithm.digest()))?
-                    .accepts(message, &vector.signature))
+                Ok(Verifying::new(&key, algorithm.digest())?.accepts(message, &vector.signature))
             };
             Ok(accepts(&vector.message)? && !accepts(b"another message")?)
         },

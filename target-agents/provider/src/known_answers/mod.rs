@@ -5,6 +5,7 @@ mod exchange;
 mod generators;
 mod published;
 mod signature;
+mod slh_dsa;
 
 use serde::Serialize;
 

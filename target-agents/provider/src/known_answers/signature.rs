@@ -2,20 +2,23 @@
 
 use aerorig_liboqs::Signer;
 
-use super::Check;
 use super::classical::check_verification;
 use super::published::{self, SignatureEntry};
+use super::{Check, slh_dsa};
 use crate::Result;
-use crate::algorithms::{Algorithm, PostQuantum};
+use crate::algorithms::{Algorithm, Classical, PostQuantum, SLH_DSA};
 use crate::evp::{Key, Signing, Verifying};
 use crate::keys::{Layout, classical_digest};
 
 pub fn checks(algorithm: &Algorithm) -> Result<Vec<Check>> {
+    if algorithm.definition.family == &SLH_DSA {
+        return slh_dsa::checks(algorithm);
+    }
     let mut checks = Vec::new();
     if let Some(classical) = algorithm.definition.classical {
         checks.push(check_verification(classical)?);
         if !algorithm.hybrid {
-            checks.push(check_classical_signing(algorithm));
+            checks.push(check_classical_signing(algorithm, classical));
         }
     }
     if let (Some(set), Some(PostQuantum::Signer(signer))) =
@@ -33,11 +36,17 @@ pub fn checks(algorithm: &Algorithm) -> Result<Vec<Check>> {
 }
 
 /// These signatures are random, so no vector fixes them. The verifier that passed one judges them.
-fn check_classical_signing(algorithm: &Algorithm) -> Check {
+fn check_classical_signing(algorithm: &Algorithm, classical: Classical) -> Check {
     const MESSAGE: &[u8] = b"known answers";
-    let name = format!("{} key generation and signing", algorithm.name);
+    // A larger RSA key would take a board minutes to make.
+    let key_type = classical.at_most(2048).key_type();
+    let size = match key_type.bits {
+        Some(bits) if key_type != algorithm.key_type() => format!(" at {bits} bits"),
+        _ => String::new(),
+    };
+    let name = format!("{} key generation and signing{size}", algorithm.name);
     Check::new(name, "the verifier of the check before", || {
-        let key = Key::generate(algorithm.key_type())?;
+        let key = Key::generate(key_type)?;
         let signature = Signing::new(key.pkey(), algorithm.digest())?.sign(MESSAGE)?;
         Ok(Verifying::new(key.pkey(), algorithm.digest())?.accepts(MESSAGE, &signature))
     })
@@ -96,7 +105,7 @@ fn check_openssl_signing(algorithm: &Algorithm, signer: &Signer, entry: &Signatu
     )
 }
 
-fn damaged(signature: &[u8]) -> Vec<u8> {
+pub fn damaged(signature: &[u8]) -> Vec<u8> {
     let mut damaged = signature.to_vec();
     damaged[signature.len() / 2] ^= 1;
     damaged

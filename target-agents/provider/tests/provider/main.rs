@@ -26,6 +26,8 @@ fn pace(algorithm: &Algorithm) -> Sets {
     let quick = match algorithm.family {
         "Classic McEliece" => algorithm.name.ends_with("348864f"),
         "SPHINCS+" => algorithm.name.ends_with("128f-simple"),
+        "SLH-DSA" => algorithm.name.ends_with("128f"),
+        "RSA" => algorithm.public_key_bytes <= 3072 / 8,
         _ => true,
     };
     if quick { Sets::Quick } else { Sets::Slow }

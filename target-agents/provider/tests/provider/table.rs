@@ -31,12 +31,17 @@ fn assert_unique<T: Ord + std::fmt::Debug + Clone>(values: impl Iterator<Item = 
 #[test]
 fn no_two_algorithms_share_a_name_a_code_point_or_an_oid() {
     assert_unique(table().iter().flat_map(Algorithm::names).map(fold));
+    // No code point or OID tells RSA's sizes apart, and no OID tells ECDSA's curves apart.
+    let one_size = table()
+        .iter()
+        .filter(|algorithm| algorithm.key_type().bits.is_none_or(|bits| bits == 2048));
     assert_unique(
-        table()
-            .iter()
+        one_size
+            .clone()
             .map(|algorithm| (algorithm.kind == Kind::Kex, algorithm.code_point)),
     );
-    assert_unique(table().iter().filter_map(|algorithm| algorithm.oid));
+    let one_curve = one_size.filter(|algorithm| !algorithm.name.contains("brainpool"));
+    assert_unique(one_curve.filter_map(|algorithm| algorithm.oid));
 }
 
 #[test]
@@ -73,6 +78,12 @@ fn other_programs_spellings_resolve() {
             "P256_SPHINCS+-SHA2-128f-simple",
         ),
         ("OV_Is_pkc", "OV-Is-pkc"),
+        ("efrodo640aes", "FrodoKEM-640-AES"),
+        ("p384_efrodo976shake", "P384_FrodoKEM-976-SHAKE"),
+        ("eFrodoKEM-1344-AES", "FrodoKEM-1344-AES"),
+        ("slhdsasha2128s", "SLH-DSA-SHA2-128s"),
+        ("SLH_DSA_PURE_SHAKE_256F", "SLH-DSA-SHAKE-256f"),
+        ("rsa_pss_rsae_sha256", "RSA-2048"),
         ("bikel1", "BIKE-L1"),
         ("prime256v1", "P-256"),
     ] {
@@ -89,6 +100,8 @@ fn absent_algorithms_have_a_reason_and_no_row() {
         "NTRU-HPS-2048-509",
         "SPHINCS+-SHAKE256-128s-robust",
         "MAYO-2",
+        "hqc1",
+        "HQC-5",
     ] {
         assert!(find(name).is_none());
         assert!(
@@ -101,8 +114,11 @@ fn absent_algorithms_have_a_reason_and_no_row() {
 }
 
 #[test]
-fn every_post_quantum_set_has_a_hybrid_with_the_nist_curve_of_its_level() {
-    for algorithm in table().iter().filter(|algorithm| !algorithm.hybrid) {
+fn every_set_of_liboqs_has_a_hybrid_with_the_nist_curve_of_its_level() {
+    let sets = table()
+        .iter()
+        .filter(|algorithm| algorithm.family != "SLH-DSA");
+    for algorithm in sets.filter(|algorithm| !algorithm.hybrid) {
         let curve = match algorithm.level {
             None => continue,
             Some(1 | 2) => "P256",
@@ -110,6 +126,27 @@ fn every_post_quantum_set_has_a_hybrid_with_the_nist_curve_of_its_level() {
             Some(_) => "P521",
         };
         assert!(named(&format!("{curve}_{}", algorithm.name)).hybrid);
+    }
+}
+
+/// FIPS 205, table 2.
+#[test]
+fn slh_dsa_has_the_standards_levels_and_sizes() {
+    for (set, expected) in [
+        ("128s", (Some(1), 32, 7_856)),
+        ("128f", (Some(1), 32, 17_088)),
+        ("192s", (Some(3), 48, 16_224)),
+        ("192f", (Some(3), 48, 35_664)),
+        ("256s", (Some(5), 64, 29_792)),
+        ("256f", (Some(5), 64, 49_856)),
+    ] {
+        for hash in ["SHA2", "SHAKE"] {
+            let row = named(&format!("SLH-DSA-{hash}-{set}"));
+            assert_eq!(
+                (row.level, row.public_key_bytes, row.output_bytes),
+                expected
+            );
+        }
     }
 }
 

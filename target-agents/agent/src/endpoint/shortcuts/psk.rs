@@ -1,6 +1,7 @@
 //! An external pre-shared key in DTLS 1.3. OpenSSL takes it in the form of a session.
 
 use std::ffi::{c_int, c_void};
+use std::mem::ManuallyDrop;
 use std::sync::LazyLock;
 use std::{ptr, slice};
 
@@ -20,7 +21,8 @@ use crate::protocol::Bytes;
 const KEY_BYTES: std::ops::RangeInclusive<usize> = 16..=64;
 const IDENTITY_BYTES: std::ops::RangeInclusive<usize> = 1..=256;
 
-static SLOT: LazyLock<Index<Ssl, (String, SslSession)>> =
+/// The key, and the name of its suite.
+static SLOT: LazyLock<Index<Ssl, (Psk, String)>> =
     LazyLock::new(|| Ssl::new_ex_index().expect("out of memory"));
 
 type Offer = unsafe extern "C" fn(
@@ -56,8 +58,8 @@ impl Psk {
             KEY_BYTES.contains(&self.key.0.len()) && IDENTITY_BYTES.contains(&self.identity.len()),
             "a pre-shared key has {KEY_BYTES:?} bytes, and its identity {IDENTITY_BYTES:?}"
         );
-        let session = self.session(ssl, suite_name)?;
-        ssl.set_ex_data(*SLOT, (self.identity.clone(), session));
+        self.session(ssl, suite_name)?;
+        ssl.set_ex_data(*SLOT, (self.clone(), suite_name.into()));
         // SAFETY: `ssl` is live. OpenSSL calls only the one for its role.
         unsafe {
             SSL_set_psk_use_session_callback(ssl.as_ptr(), offer);
@@ -87,9 +89,16 @@ impl Psk {
     }
 }
 
-/// A new reference, which OpenSSL releases.
-fn share(session: &SslSession) -> *mut SSL_SESSION {
-    std::mem::ManuallyDrop::new(session.clone()).as_ptr()
+/// The key's identity, and a session for OpenSSL to release, or null.
+///
+/// A session expires after 304 s, and a pre-shared key never does, so each use gets a new one.
+fn present(ssl: &SslRef) -> (&str, *mut SSL_SESSION) {
+    let (psk, suite_name) = ssl.ex_data(*SLOT).expect("set with the callback");
+    let session = psk.session(ssl, suite_name).map(ManuallyDrop::new);
+    (
+        &psk.identity,
+        session.map_or(ptr::null_mut(), |each| each.as_ptr()),
+    )
 }
 
 unsafe extern "C" fn offer(
@@ -101,12 +110,10 @@ unsafe extern "C" fn offer(
 ) -> c_int {
     // SAFETY: OpenSSL passes the live connection, which keeps the identity, and places to write.
     unsafe {
-        let (name, key) = SslRef::from_ptr(ssl)
-            .ex_data(*SLOT)
-            .expect("set with the callback");
-        (*identity, *length, *session) = (name.as_ptr(), name.len(), share(key));
+        let (name, key) = present(SslRef::from_ptr(ssl));
+        (*identity, *length, *session) = (name.as_ptr(), name.len(), key);
+        (!key.is_null()).into()
     }
-    1
 }
 
 unsafe extern "C" fn find(
@@ -117,11 +124,10 @@ unsafe extern "C" fn find(
 ) -> c_int {
     // SAFETY: OpenSSL passes the live connection, `length` bytes (never 0) and a place to write.
     unsafe {
-        let (name, key) = SslRef::from_ptr(ssl)
-            .ex_data(*SLOT)
-            .expect("set with the callback");
+        let ssl = SslRef::from_ptr(ssl);
+        let (Psk { identity: name, .. }, _) = ssl.ex_data(*SLOT).expect("set with the callback");
         *session = match slice::from_raw_parts(identity, length) == name.as_bytes() {
-            true => share(key),
+            true => present(ssl).1,
             false => ptr::null_mut(),
         };
     }
