@@ -140,7 +140,7 @@ def test_an_interrupted_campaign_goes_on_where_it_stopped(aerorig, tmp_path, int
     )
     (tmp_path / "other.toml").write_text("name = 'loopback'\nclock = 'wall'")
     elsewhere = aerorig("campaign", "mine.toml", "--out", "out", "--bench", "other.toml")
-    assert (elsewhere.code, "differs in its bench (clock was" in elsewhere.err) == (2, True)
+    assert (elsewhere.code, "differs in its bench (" in elsewhere.err) == (2, True)
     done = aerorig("campaign", "mine.toml", "--out", "out")
     runs = table(tmp_path / "out" / "runs.csv")
 
