@@ -6,7 +6,6 @@ from aerorig.evidence.events import BurstSent, DatagramLost, DatagramSent
 from aerorig.experiments.handshake import measure_handshake
 from tests.links.field import BareLink
 
-MUTUAL = {"kex": "ML-KEM-768", "cert": "ML-DSA-44", "mutual": True}
 EQUIPMENT = pytest.mark.parametrize("equipment", ["deployed", "ideal"])
 
 
@@ -101,3 +100,21 @@ def test_each_compressed_flow_starts_with_larger_headers(bench, equipment, large
     bits = [1e6 * (each.end_s - each.start_s) for each in link.record.of(BurstSent)]
     assert bits == pytest.approx([8 * (size + 4) for size in charged * 3])
     assert link.inbox == {"client": [b"data"] * 5, "server": [b"data"] * 10}
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "released_s"),
+    [
+        ("vhf", {}, 3.323381),
+        ("vhf", {"load": 0.4, "snr_db": 15}, 4.325405),
+        ("hf", {}, 177.142201),
+        ("hf", {"rate": "adaptive", "load": 0.3}, 307.542201),
+        ("satellite", {}, 1.798723),
+    ],
+)
+def test_ideal_equipment_gives_the_first_releases_times(bench, name, settings, released_s):
+    link = BareLink(bench, name, settings | {"equipment": "ideal"}, seed=7)
+    link.carry("client", bytes(1200), bytes(300))
+    link.carry("server", *[bytes(1200)] * 8)
+
+    assert link.scheduler.now_s == pytest.approx(released_s, abs=1e-4)

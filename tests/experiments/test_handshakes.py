@@ -57,9 +57,11 @@ def test_a_seed_fixes_the_run_whatever_ran_before(handshake, link, conditions):
 
 
 def test_compressed_headers_save_air_time(handshake):
-    full, compressed = (handshake("vhf", {"headers": form}) for form in ("full", "compressed"))
+    full, compressed = (
+        handshake("vhf", {"headers": form}, mtu=500) for form in ("full", "compressed")
+    )
 
-    assert compressed.header_bytes == 4 * compressed.datagrams
+    assert compressed.header_bytes == 2 * 3 * 51 + 4 * (compressed.datagrams - 2 * 3)
     assert compressed.transcript_sha256 == full.transcript_sha256
     saved_s = 8 * (full.header_bytes - compressed.header_bytes) / 31_500
     assert full.air_s - compressed.air_s == pytest.approx(saved_s, rel=0.3)

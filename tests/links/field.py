@@ -82,10 +82,10 @@ def handshakes(bench, link, settings, seeds, profile=None, **dtls):
         yield measure_handshake(session), session.record
 
 
-def hf_shares(bench, seeds, settings=OPERATIONAL):
+def hf_shares(bench, seeds):
     """Give the share of each kind of burst that arrives whole, in default handshakes."""
     sent, whole = Counter(), Counter()
-    for _, record in handshakes(bench, "hf", settings, seeds):
+    for _, record in handshakes(bench, "hf", OPERATIONAL, seeds):
         heard = {each.burst for each in record.of(BurstHeard) if each.intact_frames}
         for burst in record.of(BurstSent):
             if burst.end_s + 1 < record.events[-1].time_s:
@@ -94,6 +94,17 @@ def hf_shares(bench, seeds, settings=OPERATIONAL):
                 sent[kind] += 1
                 whole[kind] += burst.burst in heard
     return {kind: whole[kind] / sent[kind] for kind in sent}
+
+
+def squitters_missed(bench, seeds):
+    """Give their share over 100 frames of each seed, on a link that is idle."""
+    missed = []
+    for seed in seeds:
+        link = BareLink(bench, "hf", OPERATIONAL, seed)
+        link.wait(3200)
+        heard = {each.burst for each in link.record.of(BurstHeard) if each.intact_frames}
+        missed += [each.burst not in heard for each in link.bursts(GROUND, "squitter")[:-1]]
+    return np.mean(missed)
 
 
 def p384_handshakes_s(bench, settings, seeds):
@@ -137,6 +148,7 @@ def main():
             for reply, frame in ((False, "RR"), (True, "I frame")):
                 times_s = intervals_s(bench, side, reply, 500)
                 show(f"{frame} from the {STATION_OF[side]}, s", times_s, 5, 50, 95)
+        print(f"HF squitters missed: {squitters_missed(bench, range(50)):.3f}")
         print("HF bursts that arrive whole:", hf_shares(bench, range(1000, 1150)))
         for settings in ({"equipment": "ideal"}, {}, OPERATIONAL):
             times_s = p384_handshakes_s(bench, settings, range(100))

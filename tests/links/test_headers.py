@@ -35,7 +35,7 @@ def test_wireshark_reads_the_packet_that_sets_a_context_up(tmp_path):
     route = Route(("2001:db8::a", 49152), ("2001:db8::1", 5914))
     packet = route.packet(b"data", "context", 7)
     rohc_ethertype = 0x22F1
-    with open(tmp_path / "rohc.pcap", "wb") as file:
+    with (tmp_path / "rohc.pcap").open("wb") as file:
         dpkt.pcap.Writer(file).writepkt(bytes(12) + rohc_ethertype.to_bytes(2) + packet)
     names = ("ipv6.src", "ipv6.dst", "udp_src_port", "udp_dst_port", "hop_limit")
     fields = [f"-erohc.{name}" for name in names]
