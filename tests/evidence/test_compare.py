@@ -259,3 +259,17 @@ def test_sealed_messages_are_compared_by_their_settings(aerorig, tmp_path, field
     (found,) = regressions(old, new)
     assert "(packet, X25519, mtu 300)" in found
     assert "+8.0%" in found
+
+
+def test_a_test_that_was_loosened_settles_nothing(smoke):
+    for part in ("procedure", "requirements"):
+        new = read_bundle(smoke.folder)
+        getattr(new.results.tests[1], part).pop()
+        assert len(inconclusive(read_bundle(smoke.folder), new)) == 1
+
+    old = read_bundle(smoke.folder)
+    test = old.results.tests[1]
+    test.verdict = test.attempts[0].verdict = "failed"
+    check = next(each for each in test.attempts[0].checks if each.relation == "at most")
+    check.passed, check.limit = False, -1
+    assert "against another limit" in inconclusive(old, read_bundle(smoke.folder))[0]

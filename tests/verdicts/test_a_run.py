@@ -65,7 +65,7 @@ def test_what_the_bench_declares_does_not_count_against_it(judge, tmp_path):
 
 
 def test_a_test_that_only_uses_what_the_bench_lacks_is_skipped(judge, tmp_path):
-    tests = {"L": "Use Link  ldacs", "K": "Configure DTLS  kex=X25519"}
+    tests = {"L": "[Tags]  packet  ldacs\n  Use Link  ldacs", "K": "Configure DTLS  kex=X25519"}
     text = "".join(f"{name}\n  {step}\n  Complete Handshake\n" for name, step in tests.items())
     ran = judge(GOOD + text, "--bench", write_bench(tmp_path, lacks=["ldacs", "x25519"]))
 

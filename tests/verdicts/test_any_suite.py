@@ -19,7 +19,8 @@ LEAVES = {
     "breaks": ("Should Not Be True    {true}", 0.5),
     "rig breaks": ("Measurement Should Be At Most    link_s    ${{{{-{mark}}}}}", 0.5),
     "log": ("Log    {true}", 4),
-    "fail": ("Fail    {true}", 2),
+    "fail": ("Fail    {true}", 0.5),
+    "error": ("Evaluate    {true} / 0", 2),
     "skip": ("Skip    {true}", 1),
     "pass": ("Pass Execution    {true}", 1),
     "fatal": ("Fatal Error    {true}", 0.15),
@@ -116,7 +117,7 @@ def any_ran(steps, *kinds):
 
 
 def uncaught(steps):
-    """Say whether a `Fail` ran that nothing caught."""
+    """Say whether there was an error that nothing caught."""
     for step in steps:
         parts = dict(step.parts)
         stopped = any_ran([step], "skip", "pass", "fatal")
@@ -124,7 +125,7 @@ def uncaught(steps):
             "EXCEPT" in parts and parts["EXCEPT"][0].ran
         ):
             del parts["body"]
-        if (step.kind == "fail" and step.ran) or any(map(uncaught, parts.values())):
+        if (step.kind == "error" and step.ran) or any(map(uncaught, parts.values())):
             return True
     return False
 
@@ -141,7 +142,7 @@ def missed(steps):
 
 
 def failed(steps):
-    return any_ran(steps, "breaks", "rig breaks", "fatal") or uncaught(steps)
+    return any_ran(steps, "breaks", "rig breaks", "fail", "fatal") or uncaught(steps)
 
 
 def setback(steps):

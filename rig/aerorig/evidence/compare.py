@@ -120,10 +120,16 @@ def _test_changes(old: CaseResult, new: CaseResult) -> Iterator[Change]:
         gone = [f"− {line.strip()}" for line in old.procedure if line not in new.procedure]
         come = [f"+ {line.strip()}" for line in new.procedure if line not in old.procedure]
         lines = "".join(f"\n    {line}" for line in gone + come)
-        yield Change("test", f"{old.id}: its procedure changed{lines}")
+        yield Change("test", f"{old.id}: its procedure changed{lines}", inconclusive=bool(gone))
+    limits = {(each.name, each.relation): each.limit for each in _deciding(new).checks}
+    for check in _deciding(old).failed_checks if new.verdict == "passed" else ():
+        if (now := limits.get((check.name, check.relation), check.limit)) != check.limit:
+            text = f"{old.id}: it passes against another limit for {check.name}: {now}"
+            yield Change("test", f"{text}, not {check.limit}", inconclusive=True)
     if old.requirements != new.requirements:
+        lost = set(old.requirements).difference(new.requirements)
         was, now = (", ".join(each.requirements) or "none" for each in (old, new))
-        yield Change("test", f"{old.id}: requirements {was} → {now}")
+        yield Change("test", f"{old.id}: requirements {was} → {now}", inconclusive=bool(lost))
     was_hidden, hidden = (sum(len(a.failed_checks) for a in each.attempts) for each in (old, new))
     if old.verdict == new.verdict == "passed" and hidden > was_hidden:
         yield Change("test", f"{old.id}: passed, but failed checks {was_hidden} → {hidden}")

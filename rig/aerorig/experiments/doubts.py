@@ -13,7 +13,9 @@ from aerorig.evidence.events import (
 )
 from aerorig.evidence.log import RunRecord
 from aerorig.experiments.session import Session
+from aerorig.experiments.verdict import lacks_keys
 
+_CERTIFICATES = {"Certificate", "CompressedCertificate"}
 _LAST_GASP_S = 0.2
 """A program that dies of its last datagram takes a moment to do so."""
 
@@ -37,6 +39,21 @@ def handshake_datagrams_given_to(session: Session, side: Side) -> int:
         sent.sender == other(side) and sent.datagram in arrived and not reading.alert_bytes
         for sent, reading in zip(record.of(DatagramSent), session.wire().datagrams, strict=True)
     )
+
+
+def flaws_never_shown(session: Session) -> Iterator[tuple[Side, str]]:
+    """Name the bad certificates that no peer got. A refusal then had some other cause."""
+    profile, wire = session.plan.profile, session.wire()
+    arrived = {each.datagram for each in session.record.of(DatagramDelivered)}
+    shown = {
+        sent.sender
+        for sent, reading in zip(session.record.of(DatagramSent), wire.datagrams, strict=True)
+        if sent.datagram in arrived and not _CERTIFICATES.isdisjoint(reading.message_names)
+    }
+    for side in () if lacks_keys(session, wire) and wire.dtls == "1.3" else profile.authenticated:
+        flaw = profile.issuer(side) if profile.flaw(side) == "none" else profile.flaw(side)
+        if flaw != "trusted" and side not in shown:
+            yield side, flaw
 
 
 def silence(session: Session) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 from robot.api import logger
 from robot.utils import DotDict
 
+from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, FaultPlanned, HandshakeStarted, Measured, Side
 from aerorig.experiments import doubts
 from aerorig.experiments.handshake import measure_handshake
@@ -16,6 +17,8 @@ from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.keywords.measurements import VOID_AFTER_A_FAILURE
 from aerorig.keywords.scope import Outcome
 from aerorig.report.timeline import timeline
+from aerorig.settings import unknown
+from aerorig.wire.names import ALERT_NAMES
 
 
 class HandshakeKeywords(Keywords):
@@ -175,6 +178,8 @@ class HandshakeKeywords(Keywords):
 
         | `Alert Should Have Been Sent By` | client | bad_certificate or certificate_expired |
         """
+        for name in set(alert.split(" or ")).difference(ALERT_NAMES.values()):
+            raise UsageError(unknown("alert", name, ALERT_NAMES.values()))
         skips.unless_measured(self.context, "alerts")
         alerts = [f"{each.sender}: {each.name}" for each in self.context.session.wire().alerts]
         holds = any(f"{side}: {each}" in alerts for each in alert.split(" or "))

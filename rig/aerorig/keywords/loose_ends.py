@@ -24,10 +24,19 @@ class LooseEnds(Witness):
     def parties(self) -> list[Party]:
         return self._context.parties()
 
+    def note_check(self, *, by_the_rig: bool) -> None:
+        """The rig's checks see only the latest handshake. Another's may sum up all so far."""
+        outcomes = self._context.scope.outcomes
+        for each in outcomes[-1:] if by_the_rig else outcomes:
+            each.checked = True
+
     def testify(self, *, ran_to_its_end: bool) -> None:
         context, recorder = self._context, self._context.run.recorder
         if context.link_run and not recorder.proof.runs:
             recorder.relies_on(context.link_run.record)
+        if ran_to_its_end:
+            for doubt in _unexplained_failures(context.scope.outcomes):
+                recorder.failed(f"Not shown: {doubt}")
         try:
             with suppress(SkipExecution):
                 leave_handshake(context, prove_faults=ran_to_its_end)
@@ -36,8 +45,12 @@ class LooseEnds(Witness):
             context.bench.close()
         if ran_to_its_end:
             give_up_untried_faults(context)
-            for doubt in _unexplained_failures(context.scope.outcomes):
-                recorder.failed(f"Not shown: {doubt}")
+        if ran_to_its_end and recorder.proof.test and recorder.proof.steps.account.checks:
+            for each in (each for each in context.scope.outcomes if not each.checked):
+                ending = "succeeded" if each.result.ok else f"failed ({each.result.error})"
+                recorder.failed(
+                    f"Not shown: handshake {each.number} {ending}, and nothing checked it"
+                )
 
 
 def leave_handshake(context: Context, *, prove_faults: bool = True) -> None:
@@ -74,6 +87,8 @@ def _faults_not_shown(session: Session, outcome: Outcome) -> Iterator[tuple[str,
         session.reconnection.setup.faults
     ):
         yield str(session.reconnection.setup.faults[0]), "the first contact failed"
+    for side, flaw in doubts.flaws_never_shown(session) if not outcome.result.ok else ():
+        yield f"the {side}'s {flaw} certificate", "the handshake ended before it had arrived"
     for each in proof.outcomes(session.record)[outcome.excused_faults :]:
         if each.shortfall:
             yield each.what, each.shortfall

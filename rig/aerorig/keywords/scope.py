@@ -25,6 +25,8 @@ class Outcome:
     silence: str | None
     """Why it shows no refusal, if nothing of the rig's crossed the link."""
     link_failed: bool
+    checked: bool = False
+    """Whether a check has looked at it, or may have through the result that the test kept."""
     timed: bool = False
     """Whether its time was held to a limit, although it failed."""
     cause: str | None = None
@@ -55,6 +57,6 @@ class Scope:
 
     def inner(self, name: str) -> Self:
         """An inner scope starts with its parent's settings, and its latest handshake."""
-        latest = self.latest and (self.latest[0], replace(self.latest[1]))
+        latest = self.latest and (self.latest[0], replace(self.latest[1], checked=True))
         outcomes = [latest[1]] if latest else []
         return replace(self, name=name, handshakes=0, untried=[], latest=latest, outcomes=outcomes)

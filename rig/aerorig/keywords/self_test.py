@@ -2,7 +2,7 @@
 
 from robot.libraries.BuiltIn import BuiltIn
 
-from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.keywords.context import CheckFailedError, Keywords, rig_keyword
 
 
 class SelfTestKeywords(Keywords):
@@ -16,6 +16,8 @@ class SelfTestKeywords(Keywords):
         """
         with self.context.run.recorder.expecting(seeded=True) as failed_checks:
             passed = BuiltIn().run_keyword_and_return_status(name, *arguments)
+        if fault := self.context.run.recorder.proof.fault:
+            raise CheckFailedError(fault[1])
         outcome = "a pass" if passed else "a failed check" if failed_checks else "an error"
         wanted = "a failed check"
         self.context.check(

@@ -15,7 +15,7 @@ from aerorig.evidence.events import (
     other,
 )
 from aerorig.experiments.faults import actions
-from aerorig.experiments.faults.picks import make_pick
+from aerorig.experiments.faults.picks import HANDSHAKE_OVER, Pick, make_pick
 from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.keywords.messages import check_it_was_asked
@@ -130,6 +130,10 @@ class SessionKeywords(Keywords):
         pick = make_pick(message, sender, number, after)
         count = len(actions.picked(self.context.session, pick))
         self._check_readable(sender)
+        if pick.after not in (None, HANDSHAKE_OVER):
+            begun = len(actions.picked(self.context.session, Pick(pick.after)))
+            name = f"The number sent with {pick.after}, from which to count"
+            self.context.check(name, begun, "at least", 1, begun >= 1, of="rig")
         self.context.check(
             f"The number sent, of {pick}", count, "equal to", 0, count == 0, of=sender
         )

@@ -6,7 +6,7 @@ from aerorig.bench.bench import Bench
 from aerorig.errors import UsageError
 from aerorig.evidence.events import SIDES, Verdict
 from aerorig.evidence.plan import Case
-from aerorig.experiments.testrun.statement import LINKS, PARTIES, VERSIONS
+from aerorig.experiments.testrun.statement import LINKS, PARTIES, VERSIONS, kind_of
 from aerorig.settings import unknown
 
 _PLAIN = (*PARTIES, *LINKS, *VERSIONS)
@@ -14,11 +14,12 @@ _PLAIN = (*PARTIES, *LINKS, *VERSIONS)
 
 def excuse(case: Case, bench: Bench) -> tuple[Verdict, str] | None:
     """Raises UsageError if the test's tags or the bench's `lacks` name something unknown."""
-    lacking = [*lacks(bench, (each for each in case.about if each not in SIDES))]
-    lacking += _not_in_the_stacks(bench, case.about)
-    roles = [each for each in case.about if each in SIDES]
-    if roles and len(list(lacks(bench, roles))) == len(roles):
-        lacking += lacks(bench, roles)
+    kinds: dict[str, list[list[str]]] = {}
+    for each in case.about:
+        reasons = [*lacks(bench, [each]), *_not_in_the_stacks(bench, [each])]
+        kinds.setdefault(kind_of(each), []).append(reasons)
+    # A test about two links, of which the bench has one, has something left to show.
+    lacking = [reasons[0][0] for reasons in kinds.values() if all(reasons)]
     for name, reason in bench.file.waivers.items():
         if case.answers_to(name):
             return "waived", f"Waived: {reason}"

@@ -20,7 +20,7 @@ class Proof:
 
     test: str | None = None
     statement: Statement = field(default_factory=Statement)
-    steps: Steps = field(default_factory=Steps)
+    steps: Steps = field(default_factory=lambda: Steps(Statement()))
     runs: dict[int, RunFacts] = field(default_factory=dict)
     """The runs of a link that it made, or relied on."""
     failure: str | None = None

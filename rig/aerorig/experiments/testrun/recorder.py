@@ -36,6 +36,9 @@ class Witness:
         """Say whose behaviour a check by another library is about, at this point."""
         return []
 
+    def note_check(self, *, by_the_rig: bool) -> None:
+        """Take note that a check has been made."""
+
     def testify(self, *, ran_to_its_end: bool) -> None:
         """Tell the recorder what the steps have left unshown."""
 
@@ -83,7 +86,9 @@ class Recorder:
         self._write(events.TestPlanned(case=case))
 
     def checked(self, check: events.Checked, *, by_the_rig: bool = True) -> None:
-        check.expected = self.on_a_seeded_fault and not check.passed
+        negated = not by_the_rig and self.proof.steps.expects_an_error
+        check.expected = (self.on_a_seeded_fault or negated) and not check.passed
+        self.witness.note_check(by_the_rig=by_the_rig)
         account, found = self.proof.steps.current, f"{check.name} is {check.value}"
         account.checks += 1
         if not check.passed and self._expecting:
@@ -171,7 +176,7 @@ class Recorder:
         if (name := case_id(data)) not in self._cases:
             self.plan(describe(data))
         statement = Statement.of(data)
-        self._test = proof = Proof(name, statement, Steps(frozenset(statement.variables)))
+        self._test = proof = Proof(name, statement, Steps(statement))
         for set_up in (suite.proof for suite in self._suites[1:]):
             proof.failure = proof.failure or (
                 set_up.shortfall and f"The suite's set-up failed: {set_up.shortfall}"

@@ -19,7 +19,7 @@ from aerorig.experiments.catalogue.file import read_catalogue
 from aerorig.experiments.testrun import credit, provenance, robot_files
 from aerorig.experiments.testrun.bursts import BurstKeeper
 from aerorig.experiments.testrun.dry_run import DryRunGuard
-from aerorig.experiments.testrun.excuses import excuse
+from aerorig.experiments.testrun.excuses import excuse, lacks
 from aerorig.experiments.testrun.inputs import place_of
 from aerorig.experiments.testrun.run import SuiteRun
 from aerorig.experiments.testrun.selection import Selection
@@ -59,6 +59,7 @@ class Runner:
         if options.for_credit:
             credit.refuse(self._objections())
         self._check_item()
+        list(lacks(bench, ()))  # A misspelt name in `lacks` is refused here.
         for case in selection.cases:
             try:
                 excuse(case, bench)
@@ -131,14 +132,16 @@ class Runner:
                 due = {i for i in due & last.keys() if last[i].verdict in ("failed", "bench error")}
                 due -= run.recorder.final
             if due:
-                self._attempt(run, due, folder / f"retry-{attempt}" if attempt else folder)
+                self._attempt(run, due, folder / f"retry-{attempt}" if attempt else folder, attempt)
 
-    def _attempt(self, run: SuiteRun, ids: Collection[str], folder: Path) -> None:
+    def _attempt(self, run: SuiteRun, ids: Collection[str], folder: Path, number: int) -> None:
         suite = self._selection.only(ids)
         suite.metadata["Seed"] = str(run.seed)
         console = sys.stderr if self._options.quiet else sys.stdout
         tally = Tally(
-            (case for case in self._selection.cases if case.id in ids), None if run.dry else console
+            (case for case in self._selection.cases if case.id in ids),
+            None if run.dry else console,
+            number,
         )
         run.recorder.watchers = [tally.take]
         try:
@@ -149,7 +152,7 @@ class Runner:
                 console="none" if run.dry else "quiet",
             )
             if not run.dry:
-                robot_files.rewrite(folder, tally.by_robot_id, xunit=folder != run.bundle)
+                robot_files.rewrite(folder, tally.by_robot_id, xunit=number > 0)
         except SystemExit:  # Robot's answer to a second signal.
             raise KeyboardInterrupt from None
         except Exception as error:

@@ -1,14 +1,17 @@
 """What a test's name and tags say that it runs on, and whether the log bears that out."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self, get_args
 
 from robot import running
+from robot.errors import DataError
+from robot.variables import Variables, evaluate_expression
 
 from aerorig.bench.link_settings import Links
-from aerorig.evidence.events import FaultInjected, HandshakeStarted, Measured
+from aerorig.evidence.events import SIDES, FaultInjected, HandshakeStarted, Measured
 from aerorig.evidence.log import RunRecord
 from aerorig.evidence.plan import Party
 from aerorig.targets.catalogue import Catalogue, fold
@@ -22,8 +25,11 @@ _LINKS_IN_NAMES = {
     "hf": re.compile(r"\bhf(dl)?\b", re.IGNORECASE),
     "ldacs": re.compile(r"\bldacs\b", re.IGNORECASE),
     "iridium": re.compile(r"\biridium\b", re.IGNORECASE),
+    "satellite": re.compile(r"\b(on|over|via|by) (a |the )?satellite\b", re.IGNORECASE),
 }
-"""`packet` and `satellite` are everyday words, so in a name they state nothing."""
+"""`packet` is an everyday word, so in a name it states nothing."""
+_VARIABLE = re.compile(r"[$@&%]\{?(\w*)")
+_A_SATELLITE = ("satellite", "iridium")
 _VERSION_IN_NAME = re.compile(r"\bdtls[ v]?(1\.[23])\b", re.IGNORECASE)
 _ALGORITHM_KEYS = ("kex", "cert", "client_cert", "client_kex", "server_kex")
 
@@ -34,6 +40,11 @@ def tagged(prefix: str, tags: Iterable[str]) -> list[str]:
     return [value.strip() for name, _, value in parts if name.strip().lower() == prefix and value]
 
 
+def kind_of(subject: str) -> str:
+    kinds = {"party": PARTIES, "link": LINKS, "version": VERSIONS}
+    return next((kind for kind, subjects in kinds.items() if subject in subjects), "algorithm")
+
+
 @dataclass(frozen=True)
 class Statement:
     name: str = ""
@@ -42,6 +53,8 @@ class Statement:
     link: str | None = None
     dtls: str | None = None
     """A variant's link and version, which hold for all that it runs."""
+    outright: frozenset[str] = frozenset()
+    """The kinds that `about:` tags state, for which the name's words don't count."""
 
     @classmethod
     def of(cls, test: running.TestCase) -> Self:
@@ -53,16 +66,36 @@ class Statement:
         link, dtls = (next((e for e in own if e in kind), None) for kind in (LINKS, VERSIONS))
         about += [link] if link else (each for each in LINKS if each in plain)
         about += [dtls] if dtls else (each for each in VERSIONS if f"dtls{each}" in plain)
-        return cls(test.name, tuple(dict.fromkeys(about)), link, dtls)
+        outright = {kind_of(each.lower()) for each in tagged("about", test.tags)}
+        return cls(test.name, tuple(dict.fromkeys(about)), link, dtls, frozenset(outright))
 
     @property
     def algorithms(self) -> list[str]:
-        return [each for each in self.about if each not in (*PARTIES, *LINKS, *VERSIONS)]
+        return [each for each in self.about if kind_of(each) == "algorithm"]
 
     @property
     def variables(self) -> dict[str, str]:
         """What a variant has as ${LINK} and ${DTLS}."""
         return {name: each for name, each in (("LINK", self.link), ("DTLS", self.dtls)) if each}
+
+    def tells_variants_apart(self, condition: str) -> bool:
+        """Say whether it depends on ${LINK} and ${DTLS} alone, and can go either way."""
+        used = {name.upper() for name in _VARIABLE.findall(condition)}
+        if not used or not used <= self.variables.keys():
+            return False
+        outcomes, variables = set(), Variables()
+        for variables["${LINK}"], variables["${DTLS}"] in itertools.product(LINKS, VERSIONS):
+            try:
+                outcomes.add(
+                    bool(evaluate_expression(condition, variables, resolve_variables=True))
+                )
+            except DataError:
+                return False
+        return len(outcomes) == 2
+
+    def _words_on(self, kind: str, runs: Collection["RunFacts"]) -> str:
+        """A test that uses no link may be named after one, as one of a radio's calibration is."""
+        return self.name if runs and kind not in self.outright else ""
 
     def departures(self, runs: Collection["RunFacts"]) -> Iterator[str]:
         """Say where a variant's runs were not its own, or a stated link or version had none."""
@@ -71,21 +104,25 @@ class Statement:
                 yield f"it is a test on {self.link}, but run {run.number} was on {run.link}"
             if self.dtls and (others := run.versions_used - {self.dtls}):
                 yield f"it is a test of DTLS {self.dtls}, but run {run.number} used {min(others)}"
-        if not (runs or self.variables):
-            return  # It is a test of something else than the rig's traffic.
-        links = [name for name, word in _LINKS_IN_NAMES.items() if word.search(self.name)]
+        for side in SIDES:
+            if side in self.about and not runs:
+                yield f"it is about the {side}, but nothing crossed a link"
+        name = self._words_on("link", runs)
+        links = [link for link, word in _LINKS_IN_NAMES.items() if word.search(name)]
         for link in dict.fromkeys([*links, *(each for each in self.about if each in LINKS)]):
-            if all(run.link != link for run in runs):
+            if all(run.link != link and (link, run.link) != _A_SATELLITE for run in runs):
                 yield f"its name or tags state the {link} link, but nothing ran on that"
-        versions = _VERSION_IN_NAME.findall(self.name)
+        versions = _VERSION_IN_NAME.findall(self._words_on("version", runs))
         for dtls in dict.fromkeys([*versions, *(each for each in self.about if each in VERSIONS)]):
             if not any(run.involves(dtls) for run in runs):
                 yield f"its name or tags state DTLS {dtls}, but no handshake had that"
 
-    def unused_algorithms(self, runs: Iterable["RunFacts"], catalogue: Catalogue) -> Iterator[str]:
+    def unused_algorithms(
+        self, runs: Collection["RunFacts"], catalogue: Catalogue
+    ) -> Iterator[str]:
         """An algorithm counts as used if a side offered it, also as a half of a hybrid."""
         used = {fold(catalogue.spelt(name) or name) for run in runs for name in run.algorithms}
-        words = [*re.findall(r"[\w+-]+", self.name), *self.algorithms]
+        words = [*re.findall(r"[\w+-]+", self._words_on("algorithm", runs)), *self.algorithms]
         for name in dict.fromkeys(filter(None, map(catalogue.spelt, words))):
             if not any(fold(name) in each for each in used):
                 yield f"its name or tags state {name}, but no handshake had that"

@@ -10,13 +10,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aerorig.experiments.testrun import criteria
+from aerorig.experiments.testrun.statement import Statement
 
 Place = tuple[Hashable, ...]
 """The calls that lead to a step. The rounds of a loop share their places."""
 
 _BRANCHES = ("IF", "ELSE IF", "ELSE")
 _QUESTIONS = ("Run Keyword And Return Status", "Run Keyword And Ignore Error")
-_VARIABLE = re.compile(r"[$@&%]\{?(\w*)")
+_SLIP = re.compile(
+    r"No keyword with name|Variable '.*' not found|Resolving variable|Evaluating expression"
+    r"|Keyword '.*' expected"
+)
+"""Robot's words for a fault in the suite itself."""
 
 
 @dataclass
@@ -27,7 +32,7 @@ class Account:
     broken: str | None = None
     """A check or keyword of the rig's that failed. No suite can take that back."""
     disproved: str | None = None
-    """Another library's check that failed."""
+    """Another library's check that failed, or `Fail`."""
     failed: str | None = None
     """Any other failure that nothing has caught."""
     ran: set[Place] = field(default_factory=set)
@@ -61,15 +66,16 @@ class _Frame(Account):
     place: Place = ()
     untaken: dict[Place, str] = field(default_factory=dict)
     """The criteria in the branches of an IF that were passed over."""
+    expects_an_error: bool = False
     called: list[str] = field(default_factory=list)
 
 
 class Steps:
     """The steps of one test, or of one suite's set-up or teardown."""
 
-    def __init__(self, variant_variables: frozenset[str] = frozenset()) -> None:
+    def __init__(self, statement: Statement) -> None:
         self.started = False
-        self._variant_variables = variant_variables
+        self._statement = statement
         self._frames = [_Frame()]
 
     @property
@@ -80,6 +86,10 @@ class Steps:
     def current(self) -> Account:
         return self._frames[-1]
 
+    @property
+    def expects_an_error(self) -> bool:
+        return self._frames[-1].expects_an_error
+
     def start(self, data: Any, keyword: Any) -> None:
         """`keyword` is the implementation, or None for a control structure."""
         self.started, outer = True, self._frames[-1]
@@ -87,7 +97,8 @@ class Steps:
         if keyword:
             outer.called.append(keyword.full_name)
             place += ((data.lineno, data.name, *map(str, data.args)),)
-        self._frames.append(_Frame(place=place))
+        expects = bool(keyword) and criteria.is_builtin(keyword, criteria.EXPECT_ERROR)
+        self._frames.append(_Frame(place=place, expects_an_error=expects or outer.expects_an_error))
 
     def end(self, data: Any, keyword: Any, step: Any, *, counts: bool) -> bool:
         """Close a step, and say whether it is a check of its own that the rig must log.
@@ -112,7 +123,10 @@ class Steps:
     def _end_keyword(
         self, frame: _Frame, data: Any, keyword: Any, step: Any, *, counts: bool
     ) -> bool:
-        frame.could_fail |= criteria.is_builtin(keyword, "Fail", "Fatal Error")
+        is_fail = criteria.is_builtin(keyword, "Fail", "Fatal Error")
+        frame.could_fail |= is_fail
+        if is_fail and step.failed and counts:
+            frame.disproved = step.message or "Fail"
         if step.not_run:
             if criteria.holds_a_criterion(data, keyword):
                 frame.missed[frame.place] = criteria.words(data)
@@ -139,11 +153,13 @@ class Steps:
 
     def _end_wrapper(self, frame: _Frame, data: Any, keyword: Any) -> None:
         """A library's keyword that passed has dealt with the failures of those that it ran."""
-        frame.failed = None
+        caught, frame.failed = frame.failed, None
         asked = bool(data.assign) and criteria.is_builtin(keyword, *_QUESTIONS)
         polled = criteria.is_builtin(keyword, "Wait Until Keyword Succeeds")
         if criteria.is_builtin(keyword, criteria.EXPECT_ERROR):
             frame.disproved, frame.missed = None, {}
+            if caught and _SLIP.match(caught):
+                frame.broken = frame.broken or f"The error that was expected is a slip: {caught}"
         elif (asked or polled) and not frame.used_rig:
             frame.disproved = None
             if asked:
@@ -177,8 +193,7 @@ class Steps:
             (frame.set_aside if chose else frame.missed).update(frame.untaken)
 
     def _is_about_the_variant(self, conditions: Iterator[str]) -> bool:
-        used = {name.upper() for each in conditions for name in _VARIABLE.findall(each)}
-        return bool(used) and used <= self._variant_variables
+        return all(map(self._statement.tells_variants_apart, filter(None, conditions)))
 
 
 def _conditions(arguments: tuple[Any, ...]) -> Iterator[str]:

@@ -12,7 +12,8 @@ _MOST_LINES = 12
 
 
 class Tally:
-    def __init__(self, cases: Iterable[Case], console: TextIO | None) -> None:
+    def __init__(self, cases: Iterable[Case], console: TextIO | None, attempt: int) -> None:
+        self._note_of_retry = f" (retry {attempt}: a failure before it stands)" if attempt else ""
         self.by_robot_id: dict[str, tuple[Verdict, str]] = {}
         self._cases = {case.id: case for case in cases}
         self._total = len(self._cases)
@@ -38,6 +39,7 @@ class Tally:
             lines = [
                 f"{place:>{width}}  {verdict.upper():<7}  {test.id}  {self._cases[test.id].name}"
             ]
+            lines[0] += self._note_of_retry
             if verdict != "passed":
                 lines += (textwrap.indent(each, " " * (width + 4)) for each in message.splitlines())
             print(*lines[:_MOST_LINES], sep="\n", file=self._console, flush=True)
