@@ -65,7 +65,7 @@ Accepted
     Configure DTLS    mutual=true
     Lose Datagram    application data    sender=client    after=handshake
     Complete Handshake
-    Run Keyword And Ignore Error    Send Message    client    WILCO
+    Check Should Fail    Send Message    client    WILCO
     Replay Datagram    application data    sender=client    after=handshake
     Check Should Fail    No Message Should Have Been Accepted Since The Fault
 """
