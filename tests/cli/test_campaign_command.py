@@ -17,6 +17,7 @@ link = "packet"
 loss = [0.0, 0.2]
 [[case]]
 label = "=<b>hybrid</b>"
+check_server_name = false
 [[case]]
 kex = "Classic-McEliece-348864"
 loss = 0.0
@@ -67,6 +68,8 @@ def test_a_signed_campaign_and_its_tables(aerorig, mine, tmp_path):
     assert (clean["label"], "<b>hybrid" in page) == ("'=<b>hybrid</b>", False)
     for words in ("against SNR", "against share of datagrams lost", "against size", "assumption"):
         assert words in page
+    assert [row["security_name_waived"] for row in summary] == ["True"] * 2 + ["False"] * 3
+    assert page.count("name is not checked") == 2
     assert aerorig("verify", "out", "--key", "lab.pub").code == 0
     assert "never overwritten" in aerorig("campaign", mine, "--out", "out").err
 

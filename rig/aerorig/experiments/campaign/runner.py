@@ -171,6 +171,7 @@ class Campaign:
             **each.link.presets,
             "overrides": ", ".join(f"{key} {value}" for key, value in each.link.overrides.items()),
             **noise_of(each.link),
+            "security_name_waived": not each.profile.check_server_name,
             "gives_up": each.notes.gives_up,
             **figures,
             **compare(each, with_thesis, catalogue, figures["mean_total_bytes"]),
