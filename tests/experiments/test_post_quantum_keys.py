@@ -148,6 +148,7 @@ def hackathon():
     return hackathon
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("archive", "families"),
     [

@@ -18,8 +18,9 @@ def read_files(workshop: Agent, side: Side, file: Path, key: Path | None = None)
     for_side = f"AERORIG_{side.upper()}_KEY_PASSWORD"
     variable = for_side if os.environ.get(for_side) else PASSWORD_VARIABLE
     password = os.environb.get(variable.encode(), b"").decode(errors="replace") or None
+    key_bytes = read_bytes(key) if key else None
     try:
-        return workshop.read_credentials(read_bytes(file), key and read_bytes(key), password)
+        return workshop.read_credentials(read_bytes(file), key_bytes, password)
     except RefusedError as refusal:
         message = refusal.reason
     if "password" in message:

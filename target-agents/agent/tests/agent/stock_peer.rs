@@ -13,14 +13,15 @@ use crate::rig::{Rig, Setup, decode, encode, items, merged, presenting};
 
 const OPENSSL: &str = "/usr/bin/openssl";
 const PATIENCE: Duration = Duration::from_secs(30);
-const CASES: [(&str, &str); 6] = [
+const CASES: [(&str, &str); 5] = [
     ("P-384", "ECDSA-P384"),
     ("X25519", "ECDSA-P256"),
     ("secp256k1", "ECDSA-P256"),
     ("P-256", "RSA-2048"),
-    ("P-256", "RSA-PSS-2048"),
     ("P-256", "ECDSA-brainpoolP384r1"),
 ];
+/// OpenSSL 3.0's DTLS server can't use these keys, even with its own client.
+const CLIENT_ONLY: [(&str, &str); 2] = [("P-256", "RSA-PSS-2048"), ("X25519", "Ed25519")];
 
 /// `openssl s_client` or `s_server`, which requires a good certificate of the agent.
 struct Stock {
@@ -133,7 +134,7 @@ fn assert_negotiated(negotiated: &Value, kex: &str, signature: &str) {
 
 #[test]
 fn a_stock_client_connects() {
-    for (kex, signature) in CASES {
+    for (kex, signature) in CASES.into_iter().chain(CLIENT_ONLY) {
         let mut rig = Rig::new();
         let setup = setup(&mut rig, kex, signature);
         let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
