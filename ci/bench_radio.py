@@ -21,6 +21,7 @@ def link_times_s(bench: str, mode: str, clock: str, runs: int, lead_s: float) ->
     loopback_only = ["sh", "-c", 'PATH="$PATH:/usr/sbin" ip link set lo up && exec "$@"', "sh"]
     aerorig = str(Path(sys.executable).with_name("aerorig"))
     options = f"--bench {bench} --link vhf --tx-lead {lead_s} --runs {runs} --seed 1 --json"
+    options += " --equipment ideal"  # Deployed equipment's own waits would hide the radios'.
     command = [*unshare, *loopback_only, aerorig, "handshake", *options.split()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as run:
         assert run.stdout
