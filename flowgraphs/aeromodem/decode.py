@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 from aeromodem import tuning
@@ -84,6 +85,10 @@ def _channels(
     """Pass over the recordings that were tuned elsewhere, unless all were."""
     if offset_hz is not None and frequency_hz is not None:
         raise InputError("give --offset or --frequency, not both")
+    for _, stretches in groupby(recordings, lambda each: each.name) if frequency_hz is None else ():
+        if len(tunings := {each.frequency_hz for each in stretches} - {None}) > 1:
+            listed = ", ".join(f"{each / 1e6:.10g}M" for each in sorted(filter(None, tunings)))
+            raise InputError(f"{name} was tuned to {listed}; choose a channel with --frequency")
     channels, misses = [], []
     for each in recordings:
         label = f"{each.name} in {name}" if each.name else name

@@ -8,6 +8,9 @@ from aeromodem.files.recording import Recording
 from aeromodem.resampler import check_sample_rate
 from aeromodem.waveforms import Waveform
 
+_LEAST_FREQUENCY_HZ = 100_000
+"""Far below HFDL's band, so a smaller number has lost its unit."""
+
 
 class OutOfBandError(InputError):
     """The recording does not reach the channel."""
@@ -18,6 +21,11 @@ def channel_offset_hz(recording: Recording, name: str, frequency_hz: float) -> f
         raise InputError(
             f"{name} does not state its centre frequency, as SigMF can; "
             "give the channel's distance from the centre with --offset"
+        )
+    if frequency_hz < _LEAST_FREQUENCY_HZ < recording.frequency_hz:
+        raise InputError(
+            f"--frequency is in Hz, and {name} lies far above {frequency_hz:.10g} Hz; "
+            f"write {frequency_hz:.10g}M for MHz, or {frequency_hz:.10g}k for kHz"
         )
     return frequency_hz - recording.frequency_hz
 

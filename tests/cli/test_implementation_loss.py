@@ -20,7 +20,7 @@ Library    aerorig.keywords.Aerorig
 *** Test Cases ***
 A Weaker Receiver
     Use Link    vhf    snr_db=25    implementation_loss_db=2.5
-    Attempt Handshake
+    Complete Handshake
 """
 
 

@@ -240,3 +240,49 @@ def test_a_bundle_keeps_the_workbook_and_how_to_read_it(aerorig, save, tmp_path)
     assert "R-1 has another text now" in aerorig("verify", "out", "--requirements", book).out
     save("b.toml", "[[requirement]]\nid = 'R-1'\ntext = 'Changed.'")
     assert "R-1 has another text now" in aerorig("verify", "out", "--requirements", "b.toml").out
+
+
+FIRST = [["ID", "Text"], ["R-1", "It shall work."]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        (
+            "a.xlsx",
+            {"A": FIRST, "B": [["Req. No.", "Text"], ["R-2", "It shall too."]]},
+            "'B', row 2",
+        ),
+        ("a.xlsx", {"A": [*FIRST, ['="R-"&2', '=Z1&"More"']]}, "row 3 holds only errors"),
+        ("a.xlsx", {"A": [*FIRST, ["#REF!", "#REF!"]]}, "row 3 holds only errors"),
+        ("a.csv", 'ID,Text\nR-1,"It works\nR-2,It is 5"\n', "after the row 'R-2'"),
+        ("a.csv", "ID,Object Heading,Object Text\nR-1,,Works\nR-2,It shall too,\n", "is a heading"),
+    ],
+)
+def test_no_requirement_goes_missing_in_silence(save, name, content, words):
+    with pytest.raises(UsageError, match=words):
+        read_catalogue(save(name, content))
+
+
+def test_a_password_in_a_hyperlink_stays_out_of_the_bundle(save):
+    book = openpyxl.load_workbook(path := save("a.xlsx", {"A": FIRST}))
+    book.active["B2"].hyperlink = "https://lab:hunter2@example.org/"
+    book.save(path)
+
+    with pytest.raises(UsageError, match="holds a password"):
+        read_catalogue(path)
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("if a<b and c>d &amp; e", "if a<b and c>d & e"),
+        ("Send <address> &amp; <b>go</b>", "Send <address> & go"),
+        ("10<span style='vertical-align: super'>5</span> 2<sup>n+1</sup>", "10^5 2^(n+1)"),
+        ('5 <span style="font-family:Symbol">m</span>s', "5 μs"),
+        ('do <span style="display:none">not</span>', "do [hidden: not]"),
+        ("<table><tr><td></td><td>5</td></tr></table>", "[empty] 5"),
+    ],
+)
+def test_html_keeps_what_changes_the_meaning(html, text):
+    assert " ".join(plain_text(html).split()) == text

@@ -233,6 +233,9 @@ def test_a_channel_is_followed_through_retunings():
     ]
     fields = {"datatype": "cf32_le", "sample_rate": 250_000}
     save_sigmf("a", np.concatenate(parts).tobytes(), fields, captures)
+    for options, words in (("", "tuned to 131.5M, 136.9M"), ("--frequency 136.9", "write 136.9M")):
+        with pytest.raises(InputError, match=words):
+            modem(f"decode a.sigmf-meta {options}")
     first, last = json_lines(modem("decode a.sigmf-meta --frequency '136.975 MHz' --json"))
 
     assert last["time_s"] - first["time_s"] == pytest.approx(2 * len(parts[0]) / 250e3, abs=1e-5)

@@ -77,16 +77,19 @@ def _read_archive(path: Path) -> list[Recording]:
     metas = [name for name in members if name.suffix == META and not name.name.startswith("._")]
     if not metas:
         raise ValueError(f"it holds no {META} file")
-    recordings = []
+    recordings, unread = [], {n for n in members if n.suffix == DATA and n.name[:2] != "._"}
     for meta in metas:
         metadata = _metadata(members[meta])
         data = meta.with_name(metadata["global"].get("core:dataset") or meta.stem + DATA)
         if data not in members:
             raise ValueError(f"{data} is missing")
+        unread.discard(data)
         name = str(meta.with_suffix("")) if len(metas) > 1 else None
         recordings += [
             replace(each, name=name) for each in _recordings(path, metadata, members[data])
         ]
+    if unread:
+        raise ValueError(f"{min(unread).with_suffix(META)} is missing")
     return recordings
 
 

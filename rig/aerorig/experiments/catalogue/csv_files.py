@@ -3,6 +3,7 @@
 import csv
 import io
 import logging
+import re
 from itertools import islice, product
 from pathlib import Path
 
@@ -61,9 +62,23 @@ def read(path: Path, columns: Columns) -> list[Table]:
                     f"{place} has more cells than the header; "
                     f"put a text that holds {delimiter!r} in quotes"
                 )
+            if swallowed := _swallowed_row(cells, delimiter):
+                raise UsageError(
+                    f"{place} has a quote that is closed only after the row {swallowed!r}; "
+                    "check the quotes from there on"
+                )
             rows.append(Row(place, cells))
     except csv.Error as error:
         raise UsageError(f"{place}: {error}; check the quotes from there on") from None
+
+
+def _swallowed_row(cells: list[str], delimiter: str) -> str | None:
+    """Find a line inside a cell that starts as the row does, with an id of the same form."""
+    if not re.fullmatch(r"[A-Za-z][\w.-]*\d", cells[0] if cells else ""):
+        return None
+    form = re.sub(r"\d+", r"\\d+", re.escape(cells[0]))
+    found = re.search(rf"\n({form}){re.escape(delimiter)}\S", "".join(cells))
+    return found[1] if found else None
 
 
 def _likeliest_header(lines: list[str], columns: Columns) -> tuple[int, str, list[str]]:

@@ -1,5 +1,6 @@
 """Reads a catalogue of requirements, in the format that its name tells."""
 
+import zipfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -81,10 +82,15 @@ def _table_entries(path: Path, columns: Columns) -> Entries:
     if suffix not in (*_WORKBOOKS, *_REQIF):
         return table.entries(path, csv_files.read(path, columns), columns)
     tables = reqif_files.read(path) if suffix in _REQIF else workbooks.read(path)
-    for row in (row for each in tables for row in each.rows):
-        if any(without_keys(cell) != cell for cell in row.cells):
+    texts = [(row.place, cell) for each in tables for row in each.rows for cell in row.cells]
+    if zipfile.is_zipfile(path):  # A hyperlink's target is in no cell.
+        with zipfile.ZipFile(path) as parts:
+            links = (name for name in parts.namelist() if name.endswith((".rels", "content.xml")))
+            texts += ((f"A link in {path}", parts.read(name).decode("latin-1")) for name in links)
+    for place, text in texts:
+        if without_keys(text) != text:
             raise UsageError(
-                f"{row.place} holds a password or a private key; take it out, "
+                f"{place} holds a password or a private key; take it out, "
                 "since the whole file is copied into the bundle"
             )
     return table.entries(path, tables, columns)

@@ -32,6 +32,8 @@ def read(path: Path) -> list[Table]:
         objects = [each for xml in _documents(path) for each in _objects(_parse(xml))]
     except _BROKEN as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else tidy(str(error))[:200]
+        if isinstance(part := next(iter(error.args), None), etree._Element):
+            reason = f"its {part.tag} in line {part.sourceline} lacks a part that ReqIF demands"
         raise UsageError(f"{path} is not readable ReqIF: {reason or 'a part is amiss'}") from None
     if not objects:
         return []

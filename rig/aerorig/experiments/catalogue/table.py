@@ -55,7 +55,18 @@ def _chosen(path: Path, tables: Sequence[Table], columns: Columns) -> Sequence[T
             f"{path} has ids and texts in the sheets {_names(usable)}; "
             "name each that holds requirements with --column sheet=NAME"
         )
+    for row in (row for table in tables if table is not usable[0] for row in table.rows):
+        if _demands(row):
+            raise UsageError(
+                f'{row.place} says "shall", but that sheet has no header with an id and a text; '
+                "give it one, or name the sheets to read with --column sheet=NAME"
+            )
     return usable
+
+
+def _demands(row: Row) -> bool:
+    """A requirement that is passed over in silence would flatter the share that is verified."""
+    return any(re.search(r"\bshall\b", cell, re.IGNORECASE) for cell in row.cells)
 
 
 def _names(tables: Sequence[Table]) -> str:
@@ -98,6 +109,11 @@ def _entries(header: Row, rows: Sequence[Row], columns: Columns) -> Entries:
         kind = as_heading(cells["type"])
         is_group = kind in _CONTAINERS or (cells["heading"] and not typed)
         if kind in _STRUCTURE or (is_group and not cells["text"]):
+            if _demands(Row(row.place, [cells["heading"], cells["text"]])):
+                raise UsageError(
+                    f'{row.place} is a heading, but says "shall"; make it a requirement with a '
+                    "text, or reword it"
+                )
             continue
         tests = re.split(r"[;\r\n]", cells["shipped_tests"])
         entry = Entry(
