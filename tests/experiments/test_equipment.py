@@ -73,6 +73,15 @@ def test_without_a_connection_each_datagram_arrives_or_is_logged_as_lost(bench):
     assert link.inbox["server"] == [each for at, each in enumerate(sent) if at not in lost]
 
 
+def test_a_hosts_lead_adds_no_collisions_with_other_traffic(handshake):
+    def share_lost(**settings):
+        on_link = {"load": 0.3, "tx_lead_s": 0.1} | settings
+        results = [handshake("vhf", on_link, seed=seed, kex="X25519") for seed in range(8)]
+        return sum(each.frames_lost for each in results) / sum(each.frames for each in results)
+
+    assert share_lost() < 0.1 < 0.25 < share_lost(foresee_load=False)
+
+
 def test_the_ground_network_delays_each_flight_once(handshake):
     near, far = (handshake("packet", {"ground_delay_s": each_s}) for each_s in (0, 0.7))
 

@@ -30,6 +30,8 @@ class Propagation:
     fading: Fading | None = None
     carrier_offset_hz: float = 0.0
     clock_offset_ppm: float = 0.0
+    foresight_s: float = 0.0
+    """How early simulated other traffic and the rig's stations sense each other's bursts."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,13 @@ class LoopbackAir:
         self._unreceived.append(_Signal(station, burst, start_s, end_s))
         at, delay_s = self._scheduler.call_at, self._propagation.delay_s
         at(end_s, self._listeners[station].transmission_ended)
-        at(start_s + delay_s + SENSE_S, partial(self._sense, station, +1))
         at(end_s + delay_s, partial(self._signal_ended, end_s))
-        at(end_s + delay_s + SENSE_S, partial(self._sense, station, -1))
+        for other, listener in self._listeners.items():
+            if other != station:
+                both_real = listener.decodes and self._listeners[station].decodes
+                early_s = 0.0 if both_real else self._propagation.foresight_s
+                at(start_s + delay_s + SENSE_S - early_s, partial(self._sense, other, +1))
+                at(end_s + delay_s + SENSE_S - early_s, partial(self._sense, other, -1))
         return end_s
 
     def confirm(self) -> None:
@@ -85,13 +91,11 @@ class LoopbackAir:
         scene = self._scenes.get((receiver, start_s, end_s))
         return Excerpt(*propagate(self._modem.waveform, **scene)) if scene else None
 
-    def _sense(self, sender: str, change: int) -> None:
-        for station, listener in self._listeners.items():
-            if station != sender:
-                was_busy = self._signals_sensed[station] > 0
-                self._signals_sensed[station] += change
-                if was_busy != (self._signals_sensed[station] > 0):
-                    listener.carrier_changed(not was_busy)
+    def _sense(self, station: str, change: int) -> None:
+        was_busy = self._signals_sensed[station] > 0
+        self._signals_sensed[station] += change
+        if was_busy != (self._signals_sensed[station] > 0):
+            self._listeners[station].carrier_changed(not was_busy)
 
     def _signal_ended(self, end_s: float) -> None:
         begun = [signal for signal in self._unreceived if signal.start_s < self._scheduler.now_s]

@@ -99,8 +99,9 @@ class RadioAir:
             self._pair.blank(arrives_s, arrives_s + end_s - start_s)
         for other in self._listeners:
             if other != station and not {other, station} <= self._descriptors.keys():
-                at(start_s + delay_s + SENSE_S, partial(self._sense, other, +1))
-                at(end_s + delay_s + SENSE_S, partial(self._sense, other, -1))
+                lag_s = delay_s + SENSE_S - self._propagation.foresight_s
+                at(start_s + lag_s, partial(self._sense, other, +1))
+                at(end_s + lag_s, partial(self._sense, other, -1))
         return end_s
 
     def confirm(self) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -160,6 +161,8 @@ class VhfLink(RadioConditions, Vdl2Layer):
     delay_s: float = Field(0.0005, ge=0, le=0.005)
     """150 km by default. The limit is far past the radio horizon."""
     rate: int = VHF_BIT_RATE
+    foresee_load: bool = False
+    """Whether other traffic and the rig's stations sense each other through the host's lead."""
 
     @field_validator("rate", mode="before")
     @classmethod
@@ -171,6 +174,10 @@ class VhfLink(RadioConditions, Vdl2Layer):
     @property
     def loses_datagrams(self) -> bool:
         return self.connectionless or super().loses_datagrams
+
+    @property
+    def propagation(self) -> Propagation:
+        return replace(super().propagation, foresight_s=self.tx_lead_s * self.foresee_load)
 
     @property
     def _hardships(self) -> tuple[float, ...]:
