@@ -60,3 +60,11 @@ def test_the_users_files_mean_what_they_meant(stored):
     assert (bench.name, bench.link.vhf.snr_db, bench.link.vhf.window) == ("lab-1", 25, 2)
     assert (profile.dtls, profile.kex, profile.cert) == ("1.2", "P-256", "ECDSA-P256")
     assert (campaign.runs, campaign.seed) == (3, 1)
+
+
+def test_a_bench_with_a_long_t2_opens_although_t2_now_applies(tmp_path):
+    (tmp_path / "bench.toml").write_text("version = 1\n[link.vhf]\nt2_s = 10\n")
+    link = load_bench(str(tmp_path / "bench.toml")).link.vhf
+
+    assert (link.t2_s, link.poll) == (10, False)
+    assert link.t1_s(resends=0, draw=0) > 10

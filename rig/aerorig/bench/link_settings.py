@@ -59,9 +59,14 @@ class LinkSettings(Settings):
             with suppress(ValueError):  # The field's own check names it.
                 name = preset_name(setting, given.get(setting, cls.model_fields[setting].default))
                 values |= preset_values(name, cls.name)
-        link = make(values | given)
+        link = make(cls._to_suit(values | given) | given)
         link.model_fields_set.intersection_update(given)
         return link
+
+    @classmethod
+    def _to_suit(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Add the defaults that follow from other settings."""
+        return values
 
     @field_validator(*CHOICES, mode="before")
     @classmethod
@@ -163,6 +168,14 @@ class VhfLink(RadioConditions, Vdl2Layer):
     rate: int = VHF_BIT_RATE
     foresee_load: bool = False
     """Whether other traffic and the rig's stations sense each other through the host's lead."""
+
+    @classmethod
+    def _to_suit(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Without polls, T1 must outlast T2. Unless it is set, it grows with a long one."""
+        with suppress(TypeError, ValueError):  # The field's own check names a wrong value.
+            if (t2_s := float(values.get("t2_s", 0))) > 2 and values.get("poll") is False:
+                return {"t1_min_s": min(t2_s, 20)} | values
+        return values
 
     @field_validator("rate", mode="before")
     @classmethod

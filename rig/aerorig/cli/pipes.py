@@ -16,7 +16,7 @@ class _Outlet(io.FileIO):
 def outlast_readers() -> None:
     """Robot Framework writes to `sys.__stdout__` and `sys.__stderr__`, so those go the same way."""
     for name in ("stdout", "stderr"):
-        if (old := getattr(sys, name)) and not old.isatty():
+        if (old := getattr(sys, name)) and old is getattr(sys, f"__{name}__") and not old.isatty():
             outlet = io.BufferedWriter(_Outlet(old.fileno(), "w", closefd=False))
             by_line = old.line_buffering or old.write_through
             new = io.TextIOWrapper(outlet, old.encoding, old.errors, line_buffering=by_line)
