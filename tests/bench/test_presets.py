@@ -67,6 +67,9 @@ def test_a_later_preset_leaves_nothing_of_the_benchs(tmp_path):
 @pytest.mark.parametrize(
     ("name", "settings", "best_case"),
     [
+        ("ldacs", {"rate": 100_000_000}, True),
+        ("satellite", {"delay_s": 0}, True),
+        ("satellite", {"delay_s": 1}, False),
         ("vhf", {"conditions": "quiet", "load": 0.9}, True),
         ("vhf", {"equipment": "ideal"}, True),
         ("vhf", {"load": 0}, True),
@@ -88,3 +91,8 @@ def test_eased_conditions_are_a_best_case_whatever_their_name(name, settings, be
 def test_an_unknown_preset_is_refused_by_name(given):
     with pytest.raises(UsageError, match=r"equipment = .*(deployed, ideal|not true or false)"):
         choose("vhf", {"equipment": given})
+
+
+def test_a_setting_that_no_preset_names_is_listed_too():
+    assert choose("vhf", {"persistence": 1, "window": 4}).overrides == {"persistence": 1}
+    assert choose("iridium", {"ground_delay_s": 20}).overrides == {"ground_delay_s": 20}

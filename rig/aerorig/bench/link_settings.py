@@ -85,11 +85,9 @@ class LinkSettings(Settings):
 
     @property
     def overrides(self) -> dict[str, Any]:
-        """The settings that were given another value than their preset's."""
-        values = preset_values(self.equipment, self.name) | preset_values(
-            self.conditions, self.name
-        )
-        return {key: getattr(self, key) for key in values if getattr(self, key) != values[key]}
+        """Every setting that has another value than the presets alone would give it."""
+        usual = type(self).model_validate(self.presets)
+        return {key: value for key, value in self if value != getattr(usual, key)}
 
     @property
     def is_best_case(self) -> bool:
@@ -102,7 +100,8 @@ class LinkSettings(Settings):
     @property
     def _hardships(self) -> tuple[float, ...]:
         """What slows the link and is no choice of protocol, each as a number that grows with it."""
-        return self.load, self.loss, self.aircraft_processing_s, self.ground_processing_s
+        processing_s = self.aircraft_processing_s, self.ground_processing_s
+        return self.load, self.loss, -(self.loss_run or 1), *processing_s, self.context_packets
 
     @property
     def loses_datagrams(self) -> bool:
@@ -209,6 +208,11 @@ class HfLink(RadioConditions, HfdlLayer):
 
 class PacketLink(LinkSettings, PacketLayer):
     name = "packet"
+
+    @property
+    def _hardships(self) -> tuple[float, ...]:
+        rates = self.rate, self.rate_to_aircraft or self.rate
+        return *super()._hardships, self.delay_s, self.jitter_s, *(-rate for rate in rates)
 
 
 RadioLink = VhfLink | HfLink

@@ -17,7 +17,7 @@ _PERCENTILE_NAMES = {"median": "median", "p95": "95th percentile", "p999": "99.9
 _TIMES = ("link", "total", "wait")
 _LABELS = {"mode": MODES, "clock": CLOCKS, "client_runs_on": PLACES, "server_runs_on": PLACES}
 _LISTS = ("emulated_times", "security_weakness")
-_OF_A_SESSION = ("security_tier", "security_level", "forward_secrecy", "mutual")
+_OF_A_SESSION = ("security_tier", "security_level", "forward_secrecy", "mutual", "stage")
 _AVERAGED = (
     "total_bytes",
     "retransmitted_bytes",
@@ -106,6 +106,7 @@ def _labels(seen: defaultdict[str, set[Any]]) -> Row:
         "security_weakness": ", ".join(sorted(seen["security_weakness"])),
         "security_forward_secrecy": min(seen["forward_secrecy"], default=None),
         "security_mutual": min(seen["mutual"], default=None),
+        "stage": max(seen["stage"] - {None}, default=None),
         **{name: least(seen[name], order) for name, order in _LABELS.items()},
         "emulated_times": sorted(seen["emulated_times"]),
     }
