@@ -3,7 +3,7 @@ Documentation       The 33 DTLS 1.2 configurations of Hamel 2023, each on VHF an
 ...                 1800 bit/s, on a clean channel.
 ...
 ...                 All must complete with no resend. The 29 that completed in the thesis must also
-...                 be within 10 % of its total bytes.
+...                 be within 4 % of its total bytes.
 
 Library             aerorig.keywords.Aerorig
 
@@ -183,7 +183,7 @@ Repeat A Published Handshake
     [Arguments]    ${kex}    ${cert}
     FOR    ${link}    IN    vhf    hf
         Complete The Thesis's Handshake    ${link}    ${kex}    ${cert}
-        Total Bytes Should Be Near The Thesis    percent=10
+        Total Bytes Should Be Near The Thesis    percent=4
     END
 
 Finish A Handshake That Failed In The Thesis
