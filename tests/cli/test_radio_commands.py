@@ -60,11 +60,8 @@ def test_an_hf_handshake_crosses_usrp_sink_and_usrp_source_in_its_slots(tmp_path
 
 @pytest.mark.xdist_group("realtime")
 def test_a_vhf_handshake_completes_on_the_wall_clock(tmp_path):
-    """The lead is long, and a host that stalls for longer still may have another try."""
-    for _ in range(4):
-        done = handshake(tmp_path, "virtual-usrp", "--tx-lead", 0.5, "--kex", "X25519")
-        if not (done.code == 3 and "host" in done.err):
-            break
+    """The lead is the longest allowed, so only a host that stalls for a second is late."""
+    done = handshake(tmp_path, "virtual-usrp", "--tx-lead", 1, "--kex", "X25519")
     assert done.code == 0, done.err
     [result] = done.lines
     assert (result["ok"], result["mode"], result["clock"]) == (True, "virtual-radio", "wall")

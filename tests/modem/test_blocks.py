@@ -19,6 +19,22 @@ from tests.modem.vdl2_signals import EXAMPLE, VDL2
 GRC = Path(__file__).parents[2] / "flowgraphs" / "grc"
 RATE_HZ = 250_000
 
+# The example repeats its burst for ever. This sends it once. No samples flow between bursts, so a
+# burst of zeros, which is no frame, follows to push it through the receiver.
+ONE_BURST = """
+import pmt
+import vdl2_loopback as example
+
+class OneBurst(example.vdl2_loopback):
+    def start(self):
+        self.msg_disconnect((self.strobe, "strobe"), (self.transmitter, "bursts"))
+        super().start()
+        for pdu in (self.strobe.msg(), pmt.cons(pmt.make_dict(), pmt.make_u8vector(1000, 0))):
+            self.transmitter.modulator._post(pmt.intern("bursts"), pdu)
+
+example.main(OneBurst)
+"""
+
 
 def pdu(data, **metadata):
     return pmt.cons(pmt.to_pmt(metadata), pmt.init_u8vector(len(data), list(data)))
@@ -82,8 +98,8 @@ def test_the_companion_example_compiles_and_prints_its_frame(tmp_path):
     environment = os.environ | {"GRC_BLOCKS_PATH": str(GRC), "HOME": str(tmp_path)}
     compiler = [sys.executable, "/usr/bin/grcc", "-o", tmp_path, GRC / "vdl2_loopback.grc"]
     subprocess.run(compiler, env=environment, check=True, capture_output=True, timeout=120)
-    program = ["timeout", "30", "stdbuf", "-oL", sys.executable, tmp_path / "vdl2_loopback.py"]
-    with subprocess.Popen(program, stdout=subprocess.PIPE, text=True) as example:
+    program = ["timeout", "30", "stdbuf", "-oL", sys.executable, "-c", ONE_BURST]
+    with subprocess.Popen(program, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as example:
         heard = any(EXAMPLE.hex(" ") in line for line in example.stdout)
         example.terminate()
     assert heard

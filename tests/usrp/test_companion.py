@@ -10,6 +10,28 @@ from tests.usrp.isolation import ROOT, without_network
 GRC = ROOT / "flowgraphs" / "grc"
 EXAMPLES = ["vdl2_usrp", "hfdl_usrp"]
 
+# An example repeats its burst for ever. This sends it once, on a stepped cable that a busy host
+# can't spoil.
+ONE_BURST = """
+import importlib, sys
+import pmt
+from aeromodem.usrp import virtual
+
+plain_arguments = virtual.arguments
+virtual.arguments = lambda *radio: plain_arguments(*radio) + ",cable=test,stepped=1"
+example = importlib.import_module(sys.argv[1])
+
+class OneBurst(getattr(example, sys.argv[1])):
+    def start(self):
+        self.msg_disconnect((self.strobe, "strobe"), (self.transmitter, "bursts"))
+        super().start()
+        assert virtual.advance("test", to_s=0.5, bursts=0, timeout_s=60)
+        self.transmitter.modulator._post(pmt.intern("bursts"), self.strobe.msg())
+        assert virtual.advance("test", to_s=3.9, bursts=1, timeout_s=60)
+
+example.main(OneBurst)
+"""
+
 
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
@@ -21,13 +43,13 @@ def compiled(tmp_path_factory):
     return folder
 
 
-@pytest.mark.xdist_group("realtime")
+@pytest.mark.xdist_group("companion")
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_a_usrp_example_compiles_and_prints_its_frame(example, compiled):
-    # The example repeats its burst, so one that a busy host spoils only costs time.
     sent = bytes.fromhex(re.search(r'fromhex\("(\w+)"', (GRC / f"{example}.grc").read_text())[1])
-    program = ["timeout", "120", "stdbuf", "-oL", sys.executable, compiled / f"{example}.py"]
-    with subprocess.Popen(without_network(*program), stdout=subprocess.PIPE, text=True) as running:
+    program = ["timeout", "120", "stdbuf", "-oL", sys.executable, "-c", ONE_BURST, example]
+    command = without_network(*program)
+    with subprocess.Popen(command, cwd=compiled, stdout=subprocess.PIPE, text=True) as running:
         heard = any(sent[:15].hex(" ") in line for line in running.stdout)
         running.terminate()
     assert heard
