@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::os::fd::BorrowedFd;
 use std::{env, io};
 
-use aerorig_provider::{algorithms, known_answers, liboqs_version, speed};
+use aerorig_provider::{algorithms as table, known_answers, liboqs_version, speed};
 use openssl::error::ErrorStack;
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ use crate::error::{Error, Result, require};
 use crate::live::{self, LiveEndpoint, LiveEndpoints};
 use crate::protocol::{self, Command};
 use crate::warm_up::WarmUp;
-use crate::{pki, random, rehearsal};
+use crate::{algorithms, pki, random, rehearsal};
 
 const LONGEST_SPEED_S: f64 = 600.0;
 
@@ -64,7 +64,7 @@ impl Agent {
         match command {
             Command::Hello {} => Ok(hello()),
             Command::Algorithms {} => {
-                Ok(json!({"algorithms": algorithms::all(), "absent": algorithms::absent()}))
+                Ok(json!({"algorithms": table::all(), "absent": table::absent()}))
             }
             Command::Reset { seed } => {
                 random::reseed(seed.as_deref())?;
@@ -87,7 +87,7 @@ impl Agent {
                 )?))
             }
             Command::Identify { public_key } => {
-                Ok(json!({"algorithm": pki::identify(&public_key.0)}))
+                Ok(json!({"algorithm": algorithms::identify(&public_key.0)}))
             }
             Command::Save { endpoint } => {
                 let live = self.live.get(&endpoint).map(LiveEndpoint::endpoint);

@@ -7,6 +7,9 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::time::{Duration, SystemTime};
 
+/// The start of the year 2500. OpenSSL's clock overflows in 2554.
+pub const LAST_UNIX_TIME: u64 = 16_725_225_600;
+
 thread_local! {
     static SINCE_EPOCH: Cell<Option<Duration>> = const { Cell::new(None) };
 }

@@ -1,10 +1,25 @@
 //! A DTLS endpoint that Aerorig drives and measures. `docs/agent.md` describes its protocol.
+//!
+//! The modules form layers, and a module imports only from those listed after it. A test refuses
+//! any import cycle.
+//!
+//! 1. `agent`, `protocol`: reading commands and carrying them out.
+//! 2. `live`, `warm_up`, `rehearsal`: ways to run endpoints, other than step by step from the rig.
+//! 3. `endpoint`: one side of a DTLS connection.
+//! 4. `pki`: certificates, private keys and revocation lists.
+//! 5. `algorithms`, `key_type`, `dtls_version`: which algorithm a name or a key stands for, and
+//!    which version can carry it.
+//! 6. `clock`, `random`, `meter`: the time and randomness that OpenSSL is given, and what it costs.
+//! 7. `bytes`, `error`: types that the other layers share.
 
 mod agent;
 mod algorithms;
+mod bytes;
 mod clock;
+mod dtls_version;
 mod endpoint;
 mod error;
+mod key_type;
 mod live;
 mod meter;
 mod pki;

@@ -1,30 +1,17 @@
 //! The envelope of requests and replies, and the commands.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use std::net::SocketAddr;
+
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use crate::bytes::Bytes;
+use crate::endpoint::{Config, KeyUpdate};
 use crate::error::{Error, Result, require};
+use crate::live::Poll;
+use crate::pki;
 
 const VERSION: u64 = 1;
-
-/// Bytes that travel as base64.
-#[derive(Clone, Debug)]
-pub struct Bytes(pub Vec<u8>);
-
-impl Serialize for Bytes {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&BASE64_STANDARD.encode(&self.0))
-    }
-}
-
-impl<'de> Deserialize<'de> for Bytes {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let decoded = BASE64_STANDARD.decode(String::deserialize(deserializer)?);
-        let complain = |error| de::Error::custom(format!("bytes must be base64: {error}"));
-        decoded.map(Bytes).map_err(complain)
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(tag = "cmd", rename_all = "snake_case", deny_unknown_fields)]
@@ -34,8 +21,8 @@ pub enum Command {
     Reset {
         seed: Option<String>,
     },
-    Issue(crate::pki::Order),
-    Revoke(crate::pki::Revocation),
+    Issue(pki::Order),
+    Revoke(pki::Revocation),
     Import {
         certificates: Bytes,
         key: Option<Bytes>,
@@ -44,17 +31,17 @@ pub enum Command {
     Identify {
         public_key: Bytes,
     },
-    Open(Box<crate::endpoint::Config>),
+    Open(Box<Config>),
     GoLive {
         endpoint: String,
-        peer: std::net::SocketAddr,
+        peer: SocketAddr,
     },
-    Poll(crate::live::Poll),
+    Poll(Poll),
     Step {
         endpoint: String,
         now_us: u64,
         datagram: Option<Bytes>,
-        update_keys: Option<crate::endpoint::KeyUpdate>,
+        update_keys: Option<KeyUpdate>,
         send: Option<Bytes>,
         timer_s: Option<f64>,
     },

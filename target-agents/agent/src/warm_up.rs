@@ -6,14 +6,16 @@
 use std::collections::HashSet;
 
 use crate::algorithms::{self, Kind};
-use crate::endpoint::{Config, Endpoint, Role, Version};
+use crate::dtls_version::Version;
+use crate::endpoint::{Config, Endpoint, Role};
 use crate::error::{Error, Result};
 use crate::pki::{self, Order};
 use crate::{random, rehearsal};
 
 const CHEAP_KEX: &str = "P-256";
 const CHEAP_SIGNATURE: &str = "ECDSA-P256";
-/// Only Classic McEliece has larger keys. Making one takes so long that the rest is lost in it.
+/// Only Classic McEliece has larger keys. Making one takes so long that OpenSSL's one-off work is
+/// negligible beside it.
 const LARGEST_REHEARSED_KEY_BYTES: usize = 65_535;
 
 #[derive(Default)]

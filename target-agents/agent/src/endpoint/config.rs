@@ -1,11 +1,11 @@
-//! What an endpoint is opened with.
+//! The settings that an endpoint is opened with, and their checks. Nothing here calls OpenSSL.
 
 use serde::{Deserialize, Serialize};
 
-use super::shortcuts::Shortcuts;
+use crate::bytes::Bytes;
+use crate::clock::LAST_UNIX_TIME;
+use crate::dtls_version::Version;
 use crate::error::{Result, require};
-use crate::pki::LAST_UNIX_TIME;
-use crate::protocol::Bytes;
 
 /// OpenSSL's least link MTU, 256, less the headers of IPv6 and UDP.
 const LEAST_MTU: usize = 208;
@@ -18,31 +18,6 @@ const MOST_TICKETS: usize = 16;
 pub enum Role {
     Client,
     Server,
-}
-
-#[derive(Clone, Copy, Deserialize, Serialize, PartialEq, Eq, Hash)]
-pub enum Version {
-    #[serde(rename = "1.2")]
-    Dtls12,
-    #[serde(rename = "1.3")]
-    Dtls13,
-}
-
-impl Version {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Dtls12 => "1.2",
-            Self::Dtls13 => "1.3",
-        }
-    }
-
-    /// The version on the wire, from RFC 6347 and RFC 9147.
-    pub fn code(self) -> i32 {
-        match self {
-            Self::Dtls12 => 0xFEFD,
-            Self::Dtls13 => 0xFEFC,
-        }
-    }
 }
 
 /// The fields of the `open` command.
@@ -79,6 +54,44 @@ pub struct Config {
     pub shortcuts: Shortcuts,
 }
 
+/// The `shortcuts` of the `open` command: ways to shorten a handshake.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Shortcuts {
+    /// What `save` gave for this side's last connection.
+    pub earlier: Saved,
+    /// The server keeps each session, and a ticket or a session ID only names it.
+    pub stored_sessions: bool,
+    pub psk: Option<Psk>,
+    /// Does without a key exchange where there is a pre-shared key or a session to resume.
+    pub skip_kex: bool,
+    /// The key exchange of a client's first key share. A handshake that uses it fails.
+    pub decoy: Option<String>,
+    pub raw_keys: bool,
+    pub compress: bool,
+    pub reuse_kex_key: bool,
+}
+
+/// A pre-shared key, and the name that both sides know it by.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Psk {
+    pub identity: String,
+    pub key: Bytes,
+}
+
+/// The result of the `save` command, which a later `open` takes as `earlier`. All of it is secret.
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Saved {
+    /// A client's session with its ticket, or the session that a server stores.
+    pub session: Option<Bytes>,
+    /// A server that stores no sessions keeps only the keys that open its tickets.
+    pub ticket_keys: Option<Bytes>,
+    /// The seed from which a server with `reuse_kex_key` makes the same key again.
+    pub kex_seed: Option<String>,
+}
+
 impl Config {
     /// Refuses values that are out of range or contradict each other.
     pub fn check(&self) -> Result<()> {
@@ -111,6 +124,41 @@ impl Config {
             self.peer_name.as_ref().is_none_or(is_name),
             "peer_name must be a host name or an address, or null for any"
         );
-        self.shortcuts.check(self)
+        self.check_shortcuts()
+    }
+
+    fn check_shortcuts(&self) -> Result<()> {
+        let shortcuts = &self.shortcuts;
+        for (name, wanted) in [
+            ("psk", shortcuts.psk.is_some()),
+            ("skip_kex", shortcuts.skip_kex),
+            ("decoy", shortcuts.decoy.is_some()),
+            ("compress", shortcuts.compress),
+        ] {
+            require!(
+                !wanted || self.dtls == Version::Dtls13,
+                "{name} needs DTLS 1.3"
+            );
+        }
+        require!(
+            !shortcuts.reuse_kex_key || (self.dtls == Version::Dtls12 && self.role == Role::Server),
+            "reuse_kex_key is for a DTLS 1.2 server"
+        );
+        require!(
+            shortcuts
+                .decoy
+                .as_ref()
+                .is_none_or(|name| self.role == Role::Client && !self.kex.contains(name)),
+            "a decoy is for a client, and must not be in kex"
+        );
+        require!(
+            !shortcuts.raw_keys || self.peer_name.is_none(),
+            "a raw key has no name, so peer_name must be null"
+        );
+        require!(
+            self.role == Role::Client || self.key.is_some() || shortcuts.psk.is_some(),
+            "a server needs a chain and a key, or a pre-shared key"
+        );
+        Ok(())
     }
 }

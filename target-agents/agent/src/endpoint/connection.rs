@@ -12,18 +12,17 @@ use openssl::ssl::{Ssl, SslVerifyMode};
 use openssl::x509::X509VerifyResult;
 use openssl_sys as sys;
 
-use super::config::{Config, Role};
+use super::config::{Config, Role, Saved, Shortcuts};
 use super::datagrams::{self, Queues};
 use super::negotiated::Negotiated;
 use super::observer::{self, Observations};
 use super::policy::Policy;
-use super::shortcuts::{self, Saved, Shortcuts};
 use super::timer::FirstTimeout;
-use super::{context, ffi};
+use super::{context, ffi, shortcuts};
+use crate::bytes::Bytes;
 use crate::error::{Result, reasons};
 use crate::meter::uncounted;
-use crate::pki::Identity;
-use crate::protocol::Bytes;
+use crate::pki::Credentials;
 
 /// Why a call made no more progress.
 pub enum Stop {
@@ -43,11 +42,11 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(config: &Config) -> Result<Self> {
-        let identity = config.key.as_ref();
-        let identity = identity.map(|key| Identity::from_pem(&config.chain, key));
-        let identity = identity.transpose()?;
-        let policy = Policy::new(config, identity.as_ref())?;
-        let context = context::build(config, &policy, identity)?;
+        let credentials = config.key.as_ref();
+        let credentials = credentials.map(|key| Credentials::from_pem(&config.chain, key));
+        let credentials = credentials.transpose()?;
+        let policy = Policy::new(config, credentials.as_ref())?;
+        let context = context::build(config, &policy, credentials)?;
 
         let mut connection = Self {
             ssl: Ssl::new(&context)?,
@@ -59,7 +58,7 @@ impl Connection {
         // between calls into it.
         unsafe { datagrams::attach(ssl, &connection.queues) }?;
         observer::attach(ssl);
-        config.shortcuts.attach(ssl, config, &policy)?;
+        shortcuts::attach(ssl, config, &policy)?;
         policy.enforce(ssl);
         ssl.set_mtu(config.mtu as u32)?;
         match config.role {
@@ -96,7 +95,7 @@ impl Connection {
     }
 
     pub fn save(&self) -> Result<Saved> {
-        Saved::take(&self.ssl, &self.shortcuts)
+        shortcuts::save(&self.ssl, &self.shortcuts)
     }
 
     /// Succeeds once the handshake is complete.
@@ -104,7 +103,7 @@ impl Connection {
         // SAFETY: `ssl` is live.
         let status = unsafe { sys::SSL_do_handshake(self.ssl.as_ptr()) };
         self.interpret(status)?;
-        match self.shortcuts.fell_for_decoy(&self.ssl) {
+        match shortcuts::used_decoy(&self.ssl, &self.shortcuts) {
             true => Err(Stop::Failed("the server chose the decoy key share".into())),
             false => Ok(()),
         }
@@ -187,10 +186,11 @@ impl Connection {
 
     fn failure(&self) -> Stop {
         let stack = ErrorStack::get();
-        let verdict = self.ssl.verify_result();
+        let verification = self.ssl.verify_result();
         let verifying = self.ssl.verify_mode().contains(SslVerifyMode::PEER);
-        Stop::Failed(if verifying && verdict != X509VerifyResult::OK {
-            let reason = shortcuts::explain_mismatch(verdict).unwrap_or(verdict.error_string());
+        Stop::Failed(if verifying && verification != X509VerifyResult::OK {
+            let reason =
+                shortcuts::explain_mismatch(verification).unwrap_or(verification.error_string());
             format!("certificate verify failed: {reason}")
         } else {
             reasons(&stack)

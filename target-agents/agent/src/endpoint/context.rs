@@ -1,33 +1,36 @@
 //! Turns an endpoint's configuration into an OpenSSL context.
 
 use std::ffi::{CString, c_int, c_long};
-
 use std::ptr;
 
 use aerorig_provider::evp::Key;
 use openssl::dh::Dh;
 use openssl::error::ErrorStack;
 use openssl::rand::rand_bytes;
-use openssl::ssl::{
-    SslContext, SslContextBuilder, SslMethod, SslMode, SslOptions, SslSessionCacheMode,
-};
+use openssl::ssl::{SslContext, SslContextBuilder, SslMethod, SslMode, SslOptions};
 use openssl_sys as sys;
 
-use super::config::{Config, Role, Version};
+use super::config::{Config, Role};
 use super::policy::Policy;
-use super::{LARGEST_RECORD_BYTES, ffi, observer, verification};
+use super::{ffi, observer, resumption, shortcuts, verification};
+use crate::dtls_version::Version;
 use crate::error::{Error, Result, reasons};
-use crate::pki::Identity;
+use crate::pki::Credentials;
 
+/// A record's plaintext may be 2^14 bytes (RFC 8446, 5.1). But OpenSSL 4.1's DTLS 1.3 receiver
+/// counts the inner content type too, and so refuses a full record.
+pub const LARGEST_RECORD_BYTES: usize = (1 << 14) - 1;
 /// The most that a handshake message's length field can say. OpenSSL's default, 100 kB, is too
 /// little for UOV certificates and Classic McEliece keys.
 const LARGEST_MESSAGE_BYTES: c_long = (1 << 24) - 1;
 /// The size of the cookie of `openssl s_server`, an HMAC-SHA-1.
 const COOKIE_BYTES: usize = 20;
-/// A server that verifies clients neither stores nor resumes a session without one.
-pub const SESSION_CONTEXT: &[u8] = b"aerorig";
 
-pub fn build(config: &Config, policy: &Policy, identity: Option<Identity>) -> Result<SslContext> {
+pub fn build(
+    config: &Config,
+    policy: &Policy,
+    credentials: Option<Credentials>,
+) -> Result<SslContext> {
     let mut context = SslContextBuilder::new(SslMethod::dtls())?;
     for bound in [
         sys::SSL_CTRL_SET_MIN_PROTO_VERSION,
@@ -55,17 +58,17 @@ pub fn build(config: &Config, policy: &Policy, identity: Option<Identity>) -> Re
     context.set_keylog_callback(observer::on_key);
 
     set_algorithms(&mut context, config, policy)?;
-    if let Some(identity) = identity {
-        set_identity(&mut context, identity).map_err(|stack| {
+    if let Some(credentials) = credentials {
+        set_credentials(&mut context, credentials).map_err(|stack| {
             Error::bad_request(format!("the chain can't be used: {}", reasons(&stack)))
         })?;
     }
     verification::configure(&mut context, config)?;
-    set_tickets(&mut context, config)?;
+    resumption::set_tickets(&mut context, config)?;
     if config.cookie && config.role == Role::Server {
         require_cookie(&mut context)?;
     }
-    config.shortcuts.configure(&mut context, config, policy)?;
+    shortcuts::configure(&mut context, config, policy)?;
     Ok(context.build())
 }
 
@@ -77,10 +80,10 @@ fn set_algorithms(context: &mut SslContextBuilder, config: &Config, policy: &Pol
             Version::Dtls13 => context.set_ciphersuites(&policy.suite_list())?,
         }
     }
-    if let Some(field) = policy.unnamed_field()
+    if let Some(finite_field) = policy.unnamed_finite_field()
         && config.role == Role::Server
     {
-        let key = Key::generate(field.key_type())?.pkey().dh()?;
+        let key = Key::generate(finite_field.key_type())?.pkey().dh()?;
         let (prime, generator) = (key.prime_p().to_owned()?, key.generator().to_owned()?);
         context.set_tmp_dh(&*Dh::from_pqg(prime, None, generator)?)?;
     }
@@ -102,25 +105,16 @@ fn set_algorithms(context: &mut SslContextBuilder, config: &Config, policy: &Pol
     Ok(())
 }
 
-fn set_identity(context: &mut SslContextBuilder, identity: Identity) -> Result<(), ErrorStack> {
+fn set_credentials(
+    context: &mut SslContextBuilder,
+    credentials: Credentials,
+) -> Result<(), ErrorStack> {
     // Otherwise OpenSSL adds to the chain from the trusted certificates.
     context.set_mode(SslMode::NO_AUTO_CHAIN);
-    context.set_certificate(&identity.leaf)?;
-    context.set_private_key(&identity.key)?;
-    let mut issuers = identity.issuers.into_iter();
+    context.set_certificate(&credentials.leaf)?;
+    context.set_private_key(&credentials.key)?;
+    let mut issuers = credentials.issuers.into_iter();
     issuers.try_for_each(|issuer| context.add_extra_chain_cert(issuer))
-}
-
-fn set_tickets(context: &mut SslContextBuilder, config: &Config) -> Result<()> {
-    context.set_session_cache_mode(SslSessionCacheMode::OFF);
-    context.set_num_tickets(config.tickets)?;
-    if config.tickets == 0 {
-        context.set_options(SslOptions::NO_TICKET);
-    } else if config.role == Role::Server && config.verify_peer {
-        // Without one, a server that verifies clients issues no ticket in DTLS 1.3.
-        context.set_session_id_context(SESSION_CONTEXT)?;
-    }
-    Ok(())
 }
 
 /// An endpoint has one peer and no address to bind the cookie to, so the cookie is simply random.

@@ -2,7 +2,9 @@
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
-use openssl_sys::{SSL, SSL_CTX, X509, X509_CRL, X509_STORE, X509_STORE_CTX, X509_VERIFY_PARAM};
+use openssl_sys::{
+    EVP_PKEY, SSL, SSL_CTX, X509, X509_CRL, X509_STORE, X509_STORE_CTX, X509_VERIFY_PARAM,
+};
 
 pub const SSL_CTRL_SET_MAX_CERT_LIST: c_int = 51;
 pub const SSL_CTRL_SET_MAX_SEND_FRAGMENT: c_int = 52;
@@ -40,6 +42,7 @@ unsafe extern "C" {
     pub fn DTLS_get_data_mtu(ssl: *const SSL) -> usize;
     pub fn SSL_key_update(ssl: *mut SSL, request_peers: c_int) -> c_int;
     pub fn SSL_get_signature_type_nid(ssl: *const SSL, nid: *mut c_int) -> c_int;
+    pub fn SSL_get0_peer_rpk(ssl: *const SSL) -> *mut EVP_PKEY;
     pub fn SSL_get0_group_name(ssl: *mut SSL) -> *const c_char;
     pub fn SSL_group_to_name(ssl: *mut SSL, id: c_int) -> *const c_char;
     pub fn DTLS_set_timer_cb(ssl: *mut SSL, callback: TimerCallback);

@@ -3,13 +3,13 @@
 use std::ffi::{CStr, c_char, c_int};
 
 use foreign_types::ForeignTypeRef;
+use openssl::pkey::{PKeyRef, Public};
 use openssl::ssl::{SslRef, SslVerifyMode};
 use openssl::x509::{X509Ref, X509VerifyResult};
 use serde::Serialize;
 
-use super::{ffi, policy, shortcuts};
-use crate::algorithms::{self, Kind};
-use crate::pki::key_description;
+use super::{ffi, policy};
+use crate::algorithms::{self, Kind, describe_key};
 
 #[derive(Serialize)]
 pub struct Negotiated {
@@ -19,14 +19,14 @@ pub struct Negotiated {
     signature: Option<String>,
     peer_signature: Option<String>,
     peer_verified: bool,
-    /// Also with an external pre-shared key.
+    /// True for a resumed session, and also for an external pre-shared key.
     resumed: bool,
 }
 
 impl Negotiated {
     pub fn read(ssl: &SslRef) -> Option<Self> {
-        let peer = match shortcuts::peer_raw_key(ssl) {
-            Some(key) => Some(key_description(key)),
+        let peer = match peer_raw_key(ssl) {
+            Some(key) => Some(describe_key(key)),
             None => ssl.peer_certificate().as_deref().and_then(signature),
         };
         let own = ssl.certificate().filter(|_| has_signed(ssl));
@@ -44,6 +44,15 @@ impl Negotiated {
     }
 }
 
+/// The peer's public key, if it sent that in place of a certificate.
+fn peer_raw_key(ssl: &SslRef) -> Option<&PKeyRef<Public>> {
+    // SAFETY: `ssl` is live, and owns the key if there is one.
+    unsafe {
+        let key = ffi::SSL_get0_peer_rpk(ssl.as_ptr());
+        (!key.is_null()).then(|| PKeyRef::from_ptr(key))
+    }
+}
+
 /// A client that has a certificate uses it only if the server asks.
 fn has_signed(ssl: &SslRef) -> bool {
     let mut key_type = 0;
@@ -52,10 +61,7 @@ fn has_signed(ssl: &SslRef) -> bool {
 }
 
 fn signature(certificate: &X509Ref) -> Option<String> {
-    certificate
-        .public_key()
-        .ok()
-        .map(|key| key_description(&key))
+    certificate.public_key().ok().map(|key| describe_key(&key))
 }
 
 pub fn kex(ssl: &SslRef) -> Option<&'static str> {
@@ -63,7 +69,7 @@ pub fn kex(ssl: &SslRef) -> Option<&'static str> {
         Some(used) => {
             algorithms::of_kind(Kind::Kex).find(|kex| group(ssl, kex.code_point) == Some(used))
         }
-        None => policy::field_used(ssl),
+        None => policy::finite_field_used(ssl),
     };
     algorithm.map(|kex| &kex.name[..])
 }

@@ -1,6 +1,6 @@
 //! What an established endpoint has been told to send, in order.
 //!
-//! OpenSSL writes nothing while a KeyUpdate of its own is unacknowledged, so orders wait here.
+//! OpenSSL writes nothing while a KeyUpdate of its own is unacknowledged, so messages wait here.
 
 use std::collections::VecDeque;
 
@@ -17,29 +17,30 @@ pub enum KeyUpdate {
     Both,
 }
 
-pub enum Order {
+/// A message that waits to be sent.
+pub enum Outgoing {
     Data(Vec<u8>),
     Update(KeyUpdate),
 }
 
 #[derive(Default)]
-pub struct Outbox(VecDeque<Order>);
+pub struct Outbox(VecDeque<Outgoing>);
 
 impl Outbox {
-    pub fn push(&mut self, order: Order) {
-        self.0.push_back(order);
+    pub fn push(&mut self, message: Outgoing) {
+        self.0.push_back(message);
     }
 
     pub fn waiting(&self) -> usize {
         self.0.len()
     }
 
-    /// Carries orders out, up to the first that must wait.
+    /// Sends the messages in order, up to the first that must wait.
     pub fn flush(&mut self, connection: &mut Connection) -> Result<(), Stop> {
-        while let Some(order) = self.0.front() {
-            match order {
-                Order::Data(data) => connection.write(data)?,
-                Order::Update(whose) => connection.update_keys(*whose == KeyUpdate::Both)?,
+        while let Some(message) = self.0.front() {
+            match message {
+                Outgoing::Data(data) => connection.write(data)?,
+                Outgoing::Update(whose) => connection.update_keys(*whose == KeyUpdate::Both)?,
             }
             uncounted(|| drop(self.0.pop_front()));
         }

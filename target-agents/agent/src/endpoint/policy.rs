@@ -13,11 +13,12 @@ use openssl::pkey::{Id, PKeyRef, Public};
 use openssl::ssl::{Ssl, SslCipherRef, SslRef, cipher_name};
 use openssl_sys::{SSL, SSL_CTX};
 
-use super::config::{Config, Role, Version};
+use super::config::{Config, Role};
 use super::ffi;
 use crate::algorithms::{self, Algorithm, Kind};
+use crate::dtls_version::Version;
 use crate::error::{Error, Result, require};
-use crate::pki::Identity;
+use crate::pki::Credentials;
 
 /// Among the names of signatures, it stands for those that the table offers by default.
 const DEFAULT_OFFER: &str = "default";
@@ -40,23 +41,24 @@ pub struct Policy {
     /// By OpenSSL's names.
     suites: Vec<&'static str>,
     /// The finite field that a DTLS 1.2 handshake has used without naming it.
-    field_used: OnceLock<&'static Algorithm>,
+    finite_field_used: OnceLock<&'static Algorithm>,
 }
 
 impl Policy {
-    pub fn new(config: &Config, identity: Option<&Identity>) -> Result<Self> {
+    pub fn new(config: &Config, credentials: Option<&Credentials>) -> Result<Self> {
         let find = |name: &String| algorithms::for_dtls(name, Kind::Kex, config.dtls);
         let kex = config.kex.iter().map(find).collect::<Result<Vec<_>>>()?;
         let accepted_signatures = accepted_signatures(config)?;
-        let own_signature =
-            identity.and_then(|identity| algorithms::of_key(&identity.key, Kind::Signature));
+        let own_signature = credentials
+            .and_then(|credentials| algorithms::of_key(&credentials.key, Kind::Signature));
         if let Some(own) = own_signature {
             algorithms::for_dtls(&own.name, Kind::Signature, config.dtls)?;
         }
         if config.dtls == Version::Dtls12
             && config.role == Role::Server
             && kex.iter().all(|kex| algorithms::is_finite_field(kex))
-            && identity.is_some_and(|identity| !matches!(identity.key.id(), Id::RSA | Id::RSA_PSS))
+            && credentials
+                .is_some_and(|credentials| !matches!(credentials.key.id(), Id::RSA | Id::RSA_PSS))
         {
             let message = "in DTLS 1.2, a finite-field key exchange needs an RSA certificate";
             return Err(Error::Unsupported(message.into()));
@@ -71,7 +73,7 @@ impl Policy {
             accepted_signatures,
             own_signature,
             suites,
-            field_used: OnceLock::new(),
+            finite_field_used: OnceLock::new(),
         })
     }
 
@@ -87,7 +89,7 @@ impl Policy {
     }
 
     /// The finite field for a DTLS 1.2 client that offers DHE but lists none, as older ones do.
-    pub fn unnamed_field(&self) -> Option<&'static Algorithm> {
+    pub fn unnamed_finite_field(&self) -> Option<&'static Algorithm> {
         let field = self.kex.iter().find(|kex| algorithms::is_finite_field(kex));
         field.filter(|_| self.dtls == Version::Dtls12).copied()
     }
@@ -123,16 +125,16 @@ impl Policy {
     }
 
     /// DTLS 1.2 sends a finite field's parameters, and no name for them.
-    fn allows_field(&self, key: &PKeyRef<Public>) -> bool {
+    fn allows_finite_field(&self, key: &PKeyRef<Public>) -> bool {
         let field = algorithms::of_key(key, Kind::Kex);
         let allowed = field.filter(|field| self.allows_group(field.code_point));
-        allowed.is_some_and(|field| self.field_used.get_or_init(|| field).name == field.name)
+        allowed.is_some_and(|field| self.finite_field_used.get_or_init(|| field).name == field.name)
     }
 }
 
 /// The finite field that `ssl` has used without naming it, if any.
-pub fn field_used(ssl: &SslRef) -> Option<&'static Algorithm> {
-    ssl.ex_data(*SLOT)?.field_used.get().copied()
+pub fn finite_field_used(ssl: &SslRef) -> Option<&'static Algorithm> {
+    ssl.ex_data(*SLOT)?.finite_field_used.get().copied()
 }
 
 fn accepted_signatures(config: &Config) -> Result<Vec<&'static Algorithm>> {
@@ -210,7 +212,7 @@ unsafe extern "C" fn is_allowed(
         let policy = connection.ex_data(*SLOT).expect("set with the callback");
         let allowed = match operation {
             ffi::SSL_SECOP_CURVE_SHARED => policy.allows_group(u16::from_be_bytes(*subject.cast())),
-            ffi::SSL_SECOP_TMP_DH => policy.allows_field(PKeyRef::from_ptr(subject.cast())),
+            ffi::SSL_SECOP_TMP_DH => policy.allows_finite_field(PKeyRef::from_ptr(subject.cast())),
             ffi::SSL_SECOP_CIPHER_CHECK => {
                 let suite = SslCipherRef::from_ptr(subject.cast());
                 policy.suites.contains(&suite.name())

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use openssl::error::ErrorStack;
 use serde::{Deserialize, Serialize};
 
+use crate::bytes::Bytes;
 use crate::endpoint::{Endpoint, Input, KeyUpdate, Output};
 use crate::error::{Error, Result};
-use crate::protocol::Bytes;
 
 const LARGEST_DATAGRAM_BYTES: usize = 1 << 16;
 
@@ -57,7 +57,7 @@ pub struct LiveEndpoint {
     datagrams_in: u64,
     steps: Vec<Step>,
     /// Why it has stopped. Every later poll is answered with this.
-    fault: Option<String>,
+    failure: Option<String>,
 }
 
 impl LiveEndpoint {
@@ -81,7 +81,7 @@ impl LiveEndpoint {
             deadline_us: None,
             datagrams_in: 0,
             steps: Vec::new(),
-            fault: None,
+            failure: None,
         }
     }
 
@@ -94,7 +94,7 @@ impl LiveEndpoint {
     }
 
     pub fn is_running(&self) -> bool {
-        self.fault.is_none()
+        self.failure.is_none()
     }
 
     /// The time until the retransmission timer expires, if it is running.
@@ -110,13 +110,13 @@ impl LiveEndpoint {
         {
             let (Error::BadRequest(reason) | Error::Unsupported(reason) | Error::Internal(reason)) =
                 error;
-            self.fault = Some(reason);
+            self.failure = Some(reason);
         }
     }
 
     pub fn poll(&mut self, request: Poll) -> Result<Report> {
         self.catch_up();
-        if let Some(reason) = &self.fault {
+        if let Some(reason) = &self.failure {
             return Err(Error::Internal(reason.clone()));
         }
         if request.start || request.update_keys.is_some() || request.send.is_some() {

@@ -13,7 +13,7 @@ use openssl::pkey::{PKey, Private};
 use openssl::provider::Provider;
 use openssl::x509::{X509, X509VerifyResult};
 
-use super::types;
+use super::oids;
 use crate::error::{Error, Result, reasons, require};
 
 const BEGIN: &str = "-----BEGIN ";
@@ -165,7 +165,7 @@ pub fn private_key(file: &[u8], password: Option<&str>) -> Result<PKey<Private>>
             (key, file.to_vec())
         }
     };
-    key.map_err(|stack| match types::of_pkcs8(&der, password) {
+    key.map_err(|stack| match oids::of_pkcs8(&der, password) {
         Some(name) => unreadable(&name, &stack),
         None if encrypted.get() => locked("the key", password, &stack),
         None => Error::bad_request("the key is damaged, or not a PEM or DER private key"),
@@ -188,7 +188,7 @@ fn open_pkcs12(store: &Pkcs12, password: Option<&str>) -> Result<ParsedPkcs12_2>
         // OpenSSL names the type of a key that it has decrypted and can't read.
         let mut notes = stack.errors().iter().filter_map(|error| error.data());
         match notes.find_map(|note| note.strip_prefix("TYPE=")) {
-            Some(name) => unreadable(&types::explained(name), &stack),
+            Some(name) => unreadable(&oids::explained(name), &stack),
             None => locked("the PKCS #12 file", password, &stack),
         }
     })

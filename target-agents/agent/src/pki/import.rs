@@ -8,7 +8,7 @@ use openssl::pkey::{PKey, Private, Public};
 use openssl::x509::X509;
 use serde::Serialize;
 
-use super::{files, key_description, types};
+use super::{files, oids};
 use crate::algorithms::{self, Kind};
 use crate::error::{Error, Result, require};
 use crate::random;
@@ -72,7 +72,7 @@ pub fn import(
 ///
 /// Most files only state that part, so a signature has to show that the private one goes with it.
 fn owner(key: &PKey<Private>, certificates: &[X509]) -> Result<(usize, PKey<Private>)> {
-    let name = key_description(key);
+    let name = algorithms::describe_key(key);
     let algorithm = algorithms::of_key(key, Kind::Signature);
     let lacks_public =
         algorithm.is_some_and(|row| row.post_quantum) && key.raw_public_key().is_err();
@@ -117,8 +117,8 @@ fn signs_for(key: &PKey<Private>, public: &PKey<Public>) -> bool {
 
 fn key_type(certificate: &X509) -> String {
     match certificate.public_key() {
-        Ok(key) => key_description(&key),
-        Err(_) => types::of_certificate(certificate),
+        Ok(key) => algorithms::describe_key(&key),
+        Err(_) => oids::of_certificate(certificate),
     }
 }
 

@@ -14,8 +14,9 @@ use openssl::x509::extension::{
 use openssl::x509::{X509, X509Builder, X509Name, X509Ref};
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, LAST_UNIX_TIME};
+use super::credentials::Credentials;
 use crate::algorithms::{self, Kind};
+use crate::clock::LAST_UNIX_TIME;
 use crate::error::{Result, require};
 
 /// X.509 counts its versions from 0.
@@ -48,8 +49,8 @@ pub struct Issuer {
 }
 
 impl Issuer {
-    pub fn identity(&self) -> Result<Identity> {
-        Identity::from_pem(std::slice::from_ref(&self.certificate), &self.key)
+    pub fn credentials(&self) -> Result<Credentials> {
+        Credentials::from_pem(std::slice::from_ref(&self.certificate), &self.key)
     }
 }
 
@@ -62,7 +63,7 @@ pub struct Issued {
 
 pub fn issue(order: &Order) -> Result<Issued> {
     check(order)?;
-    let issuer = order.issuer.as_ref().map(Issuer::identity).transpose()?;
+    let issuer = order.issuer.as_ref().map(Issuer::credentials).transpose()?;
     let algorithm = algorithms::find(&order.algorithm, Kind::Signature)?;
     let key = Key::generate(algorithm.key_type())?.pkey().clone();
     let certificate = build(order, &key, issuer.as_ref())?;
@@ -94,7 +95,7 @@ fn check(order: &Order) -> Result<()> {
 fn build(
     order: &Order,
     key: &PKey<Private>,
-    issuer: Option<&Identity>,
+    issuer: Option<&Credentials>,
 ) -> Result<X509, ErrorStack> {
     let mut name = X509Name::builder()?;
     name.append_entry_by_nid(Nid::COMMONNAME, &order.subject)?;

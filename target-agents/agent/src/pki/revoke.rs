@@ -7,9 +7,10 @@ use openssl::x509::extension::{AuthorityKeyIdentifier, CrlNumber};
 use openssl::x509::{X509, X509Crl, X509CrlBuilder, X509RevokedBuilder};
 use serde::Deserialize;
 
+use super::credentials::{Credentials, certificates_from_pem};
 use super::files::{pem_blocks, pem_text};
 use super::issue::{Issuer, digest_for};
-use super::{Identity, LAST_UNIX_TIME, certificates_from_pem};
+use crate::clock::LAST_UNIX_TIME;
 use crate::error::{Error, Result, require};
 
 /// The fields of the `revoke` command.
@@ -28,7 +29,7 @@ pub fn revoke(order: &Revocation) -> Result<String> {
         order.this_update <= order.next_update && order.next_update <= LAST_UNIX_TIME,
         "next_update must be from this_update to {LAST_UNIX_TIME}"
     );
-    let issuer = order.issuer.identity()?;
+    let issuer = order.issuer.credentials()?;
     let revoked = certificates_from_pem("certificates", &order.certificates)?;
     let issuer_key = issuer.leaf.public_key()?;
     require!(
@@ -39,7 +40,11 @@ pub fn revoke(order: &Revocation) -> Result<String> {
     Ok(String::from_utf8_lossy(&list.to_pem()?).into())
 }
 
-fn build(order: &Revocation, issuer: &Identity, revoked: &[X509]) -> Result<X509Crl, ErrorStack> {
+fn build(
+    order: &Revocation,
+    issuer: &Credentials,
+    revoked: &[X509],
+) -> Result<X509Crl, ErrorStack> {
     let issued = Asn1Time::from_unix(order.this_update as _)?;
     let mut list = X509CrlBuilder::new()?;
     list.set_issuer_name(issuer.leaf.subject_name())?;

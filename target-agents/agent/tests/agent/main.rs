@@ -1,4 +1,4 @@
-//! The agent through its protocol, with both endpoints in this process.
+//! The agent through its protocol, with both endpoints in this process. `layers` reads its source.
 
 mod certificates;
 mod costs;
@@ -6,6 +6,7 @@ mod finite_field;
 mod handshakes;
 mod import;
 mod key_update;
+mod layers;
 mod loss;
 mod pair;
 mod policy;

@@ -11,11 +11,10 @@ use openssl::ex_data::Index;
 use openssl::ssl::{Ssl, SslCipher, SslRef, SslSession};
 use openssl::stack::StackRef;
 use openssl_sys::{SSL, SSL_CIPHER, SSL_SESSION, stack_st_SSL_CIPHER};
-use serde::Deserialize;
 
-use crate::endpoint::config::Version;
+use crate::dtls_version::Version;
+use crate::endpoint::config::Psk;
 use crate::error::{Error, Result, require};
-use crate::protocol::Bytes;
 
 /// RFC 9257 asks for at least 128 bits.
 const KEY_BYTES: std::ops::RangeInclusive<usize> = 16..=64;
@@ -44,57 +43,47 @@ unsafe extern "C" {
     fn SSL_set_psk_find_session_callback(ssl: *mut SSL, callback: Find);
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Psk {
-    identity: String,
-    key: Bytes,
+/// Has a client offer the key, or a server accept it. It is bound to the named suite's hash.
+pub fn attach(ssl: &mut SslRef, psk: &Psk, suite_name: &str) -> Result<()> {
+    require!(
+        KEY_BYTES.contains(&psk.key.0.len()) && IDENTITY_BYTES.contains(&psk.identity.len()),
+        "a pre-shared key has {KEY_BYTES:?} bytes, and its identity {IDENTITY_BYTES:?}"
+    );
+    new_session(ssl, psk, suite_name)?;
+    ssl.set_ex_data(*SLOT, (psk.clone(), suite_name.into()));
+    // SAFETY: `ssl` is live. OpenSSL calls only the one for its role.
+    unsafe {
+        SSL_set_psk_use_session_callback(ssl.as_ptr(), offer);
+        SSL_set_psk_find_session_callback(ssl.as_ptr(), find);
+    }
+    Ok(())
 }
 
-impl Psk {
-    /// The key is bound to the hash of the suite with this name.
-    pub fn attach(&self, ssl: &mut SslRef, suite_name: &str) -> Result<()> {
-        require!(
-            KEY_BYTES.contains(&self.key.0.len()) && IDENTITY_BYTES.contains(&self.identity.len()),
-            "a pre-shared key has {KEY_BYTES:?} bytes, and its identity {IDENTITY_BYTES:?}"
-        );
-        self.session(ssl, suite_name)?;
-        ssl.set_ex_data(*SLOT, (self.clone(), suite_name.into()));
-        // SAFETY: `ssl` is live. OpenSSL calls only the one for its role.
-        unsafe {
-            SSL_set_psk_use_session_callback(ssl.as_ptr(), offer);
-            SSL_set_psk_find_session_callback(ssl.as_ptr(), find);
-        }
-        Ok(())
+fn new_session(ssl: &SslRef, psk: &Psk, suite_name: &str) -> Result<SslSession> {
+    // SAFETY: `ssl` is live, and owns its list of suites, which its context has set.
+    let suites = unsafe { StackRef::<SslCipher>::from_ptr(SSL_get_ciphers(ssl.as_ptr())) };
+    let suite = suites.iter().find(|suite| suite.name() == suite_name);
+    let suite = suite.ok_or_else(|| Error::bad_request(format!("{suite_name} is not on offer")))?;
+    let (raw, key) = (SSL_SESSION_new(), &psk.key.0);
+    if raw.is_null() {
+        return Err(ErrorStack::get().into());
     }
-
-    fn session(&self, ssl: &SslRef, suite_name: &str) -> Result<SslSession> {
-        // SAFETY: `ssl` is live, and owns its list of suites, which its context has set.
-        let suites = unsafe { StackRef::<SslCipher>::from_ptr(SSL_get_ciphers(ssl.as_ptr())) };
-        let suite = suites.iter().find(|suite| suite.name() == suite_name);
-        let suite =
-            suite.ok_or_else(|| Error::bad_request(format!("{suite_name} is not on offer")))?;
-        let (raw, key) = (SSL_SESSION_new(), &self.key.0);
-        if raw.is_null() {
-            return Err(ErrorStack::get().into());
-        }
-        // SAFETY: the session is new and ours. It copies the key, and suites are static.
-        unsafe {
-            let session = SslSession::from_ptr(raw);
-            let is_set = SSL_SESSION_set1_master_key(raw, key.as_ptr(), key.len()) == 1
-                && SSL_SESSION_set_cipher(raw, suite.as_ptr()) == 1
-                && SSL_SESSION_set_protocol_version(raw, Version::Dtls13.code()) == 1;
-            Ok(is_set.then_some(session).ok_or_else(ErrorStack::get)?)
-        }
+    // SAFETY: the session is new and ours. It copies the key, and suites are static.
+    unsafe {
+        let session = SslSession::from_ptr(raw);
+        let is_set = SSL_SESSION_set1_master_key(raw, key.as_ptr(), key.len()) == 1
+            && SSL_SESSION_set_cipher(raw, suite.as_ptr()) == 1
+            && SSL_SESSION_set_protocol_version(raw, Version::Dtls13.code()) == 1;
+        Ok(is_set.then_some(session).ok_or_else(ErrorStack::get)?)
     }
 }
 
 /// The key's identity, and a session for OpenSSL to release, or null.
 ///
 /// A session expires after 304 s, and a pre-shared key never does, so each use gets a new one.
-fn present(ssl: &SslRef) -> (&str, *mut SSL_SESSION) {
+fn identity_and_session(ssl: &SslRef) -> (&str, *mut SSL_SESSION) {
     let (psk, suite_name) = ssl.ex_data(*SLOT).expect("set with the callback");
-    let session = psk.session(ssl, suite_name).map(ManuallyDrop::new);
+    let session = new_session(ssl, psk, suite_name).map(ManuallyDrop::new);
     (
         &psk.identity,
         session.map_or(ptr::null_mut(), |each| each.as_ptr()),
@@ -110,7 +99,7 @@ unsafe extern "C" fn offer(
 ) -> c_int {
     // SAFETY: OpenSSL passes the live connection, which keeps the identity, and places to write.
     unsafe {
-        let (name, key) = present(SslRef::from_ptr(ssl));
+        let (name, key) = identity_and_session(SslRef::from_ptr(ssl));
         (*identity, *length, *session) = (name.as_ptr(), name.len(), key);
         (!key.is_null()).into()
     }
@@ -127,7 +116,7 @@ unsafe extern "C" fn find(
         let ssl = SslRef::from_ptr(ssl);
         let (Psk { identity: name, .. }, _) = ssl.ex_data(*SLOT).expect("set with the callback");
         *session = match slice::from_raw_parts(identity, length) == name.as_bytes() {
-            true => present(ssl).1,
+            true => identity_and_session(ssl).1,
             false => ptr::null_mut(),
         };
     }

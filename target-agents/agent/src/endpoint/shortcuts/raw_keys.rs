@@ -7,7 +7,6 @@ use std::ptr;
 
 use foreign_types::{ForeignType, ForeignTypeRef};
 use openssl::error::ErrorStack;
-use openssl::pkey::{PKeyRef, Public};
 use openssl::ssl::{SslContextBuilder, SslRef};
 use openssl::x509::X509VerifyResult;
 use openssl_sys::{EVP_PKEY, SSL, SSL_CTX};
@@ -25,7 +24,6 @@ unsafe extern "C" {
     fn SSL_CTX_dane_enable(context: *mut SSL_CTX) -> c_int;
     fn SSL_dane_enable(ssl: *mut SSL, domain: *const c_char) -> c_int;
     fn SSL_add_expected_rpk(ssl: *mut SSL, key: *mut EVP_PKEY) -> c_int;
-    fn SSL_get0_peer_rpk(ssl: *const SSL) -> *mut EVP_PKEY;
 }
 
 pub fn configure(context: &mut SslContextBuilder, config: &Config) -> Result<(), ErrorStack> {
@@ -45,6 +43,7 @@ pub fn configure(context: &mut SslContextBuilder, config: &Config) -> Result<(),
     }
 }
 
+/// Has `ssl` accept only the keys of the certificates in `trust`.
 pub fn pin(ssl: &mut SslRef, config: &Config) -> Result<()> {
     // SAFETY: `ssl` is live, and the domain may be null.
     succeeded(unsafe { SSL_dane_enable(ssl.as_ptr(), ptr::null()) })?;
@@ -56,17 +55,10 @@ pub fn pin(ssl: &mut SslRef, config: &Config) -> Result<()> {
     Ok(())
 }
 
-pub fn peer_raw_key(ssl: &SslRef) -> Option<&PKeyRef<Public>> {
-    // SAFETY: `ssl` is live, and owns the key if there is one.
-    unsafe {
-        let key = SSL_get0_peer_rpk(ssl.as_ptr());
-        (!key.is_null()).then(|| PKeyRef::from_ptr(key))
-    }
-}
-
-/// OpenSSL's own words for this speak of DANE.
-pub fn explain_mismatch(verdict: X509VerifyResult) -> Option<&'static str> {
-    (verdict.as_raw() == X509_V_ERR_DANE_NO_MATCH).then_some("the raw key is not a trusted one")
+/// A plain reason for refusing an untrusted raw key. OpenSSL's own message speaks of DANE.
+pub fn explain_mismatch(verification: X509VerifyResult) -> Option<&'static str> {
+    (verification.as_raw() == X509_V_ERR_DANE_NO_MATCH)
+        .then_some("the raw key is not a trusted one")
 }
 
 fn succeeded(status: c_int) -> Result<(), ErrorStack> {
