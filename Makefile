@@ -9,7 +9,8 @@ export PATH := $(RUST_LINKS):$(PATH)
 
 NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs target-agents \
 	\( -name target -o -name aeromodem \) -prune -o -type f -print)
-CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc)
+CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc) \
+	$(shell find tests/dsp -name '*.cc' -o -name '*.h')
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
 
@@ -19,8 +20,8 @@ BOARD_AGENTS := $(CURDIR)/.venv/share/aerorig
 CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
-.PHONY: run setup wheel fuzz bench test test-boards test-long lint test-rust test-python test-suites keywords \
-	bench-modems system test-tools cross-tools $(BOARDS:%=agent-%)
+.PHONY: run setup wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
+	test-suites keywords bench-modems system test-tools cross-tools $(BOARDS:%=agent-%)
 .NOTPARALLEL:
 
 run: setup keywords
@@ -34,7 +35,7 @@ wheel: setup
 		--config-settings build-dir=build/native --wheel-dir dist .
 	@ls dist/aerorig-*.whl
 
-test: lint test-rust test-python test-suites
+test: lint test-dsp test-rust test-python test-suites
 
 test-boards: agent-p2020 test-tools
 	$(PYTEST) -m "emulated and not long" tests/boards
@@ -70,6 +71,13 @@ lint: setup
 	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
 	$(CARGO) fmt --all --check
 	$(CARGO) xtask cargo clippy --workspace --all-targets -- --deny warnings
+
+# The tests link the library that set-up built for the modems, and build their own only if it is gone.
+test-dsp: setup test-tools
+	cmake -S tests/dsp -B build/dsp-tests -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+		-DDSP_LIBRARY="$(realpath build/native/flowgraphs/libdsp.a)"
+	cmake --build build/dsp-tests
+	build/dsp-tests/dsp_tests --gtest_brief=1
 
 test-rust: setup test-tools
 	$(CARGO) xtask cargo test --workspace
