@@ -87,11 +87,10 @@ test-python: setup test-tools
 	$(PYTEST)
 
 test-suites: setup keywords
-	rm -rf build/suites
-	$(BIN)/aerorig run smoke self-test regression partition hamel2023 --seed 1 --out build/suites
-	rm -rf build/suites-adverse
+	rm -rf build/suites build/suites-adverse
+	$(BIN)/aerorig run smoke self-test regression partition hamel2023 --seed 1 --out build/suites & \
 	$(BIN)/aerorig run security faults --exclude long --allow-known-failures --seed 1 \
-		--out build/suites-adverse
+		--out build/suites-adverse; adverse=$$?; wait $$! && exit $$adverse
 
 $(BOARDS:%=agent-%): agent-%: cross-tools
 	@mkdir -p "$(BOARD_AGENTS)"

@@ -17,8 +17,8 @@ from aeromodem.loopback import Loopback
 from aeromodem.waveforms import Waveform
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.experiments.campaign.file import load_campaign
-from aerorig.experiments.campaign.runner import Campaign, Placement
+from aerorig.campaigns.file import load_campaign
+from aerorig.campaigns.runner import Campaign, Workers
 
 CAMPAIGN = "hamel2023"
 
@@ -58,7 +58,7 @@ def cpu_split_s(runs: int, folder: Path) -> dict[str, float]:
     ):
         campaign = Campaign(file.model_copy(update={"runs": runs}), path, bench, 1, {})
         task = bar.add_task(CAMPAIGN, total=campaign.total_runs)
-        alone = Placement(workers=1)
+        alone = Workers(workers=1)
         campaign.run(folder, None, alone, None, lambda done: bar.update(task, completed=done))
     rig_s = time.thread_time() - thread_s - calls.cpu_s
     return {

@@ -9,11 +9,10 @@ import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.evidence.log import EventLog
-from aerorig.experiments.handshake import measure_handshake
-from aerorig.experiments.profile import load_profile
-from aerorig.experiments.session import Session
-from aerorig.experiments.setup import Setup
+from aerorig.events.log import EventLog
+from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.profile import load_profile
+from aerorig.scenarios.handshake import Handshake
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -43,20 +42,20 @@ def prepare(bench):
     """Gives a session that has not yet begun. Keywords it doesn't name are profile keys."""
 
     def prepare(link="vhf", on_link=None, *, seed=1, profile=None, run=None, log=None, **dtls):
-        setup = Setup(
+        setup = Configuration(
             bench.file.link.choose(link, on_link or {}),
             load_profile(profile).amended(dtls),
             seed,
             **(run or {}),
         )
-        return Session(bench, log or EventLog(), setup)
+        return Handshake(bench, log or EventLog(), setup)
 
     return prepare
 
 
 @pytest.fixture
 def handshake(prepare):
-    return lambda *arguments, **settings: measure_handshake(prepare(*arguments, **settings))
+    return lambda *arguments, **settings: prepare(*arguments, **settings).measure()
 
 
 @dataclass

@@ -4,8 +4,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
-from gnuradio import blocks, gr
-from gnuradio import filter as filters
+from gnuradio import blocks, filter as filters, gr
 
 from aeromodem import _native
 from aeromodem.errors import InputError

@@ -6,19 +6,15 @@ pytest imports this in every session, so the rig itself is imported only for a t
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
-from aerorig.errors import LackingError, UsageError
-from aerorig.seeds import LARGEST_SEED, derive_seed, draw_seed
+from aerorig.core.errors import LackingError, UsageError
 
 if TYPE_CHECKING:
-    from aerorig.bench.bench import Bench
-    from aerorig.evidence.log import EventLog
-    from aerorig.experiments.scripted import ScriptedBench
+    from aerorig.api.bench import ScriptedBench
 
 _RAN_ON = "aerorig"
 """The name of a test's properties, which also go into a JUnit file."""
@@ -37,40 +33,30 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.fixture(scope="session")
-def _aerorig_run(pytestconfig: pytest.Config) -> Iterator[tuple["Bench", "EventLog", int]]:
-    from aerorig.bench.bench import Bench
-    from aerorig.bench.file import load_bench
-    from aerorig.evidence.folder import Recording, claim_folder
+def _aerorig_run(pytestconfig: pytest.Config) -> Iterator["ScriptedBench"]:
+    from aerorig.api.bench import open_bench
 
     options = pytestconfig.option
-    seed = draw_seed() if options.aerorig_seed is None else options.aerorig_seed
     out = options.aerorig_out and options.aerorig_out / os.environ.get("PYTEST_XDIST_WORKER", "")
     try:
-        if not 0 <= seed <= LARGEST_SEED:
-            raise UsageError(f"--aerorig-seed should be from 0 to {LARGEST_SEED}")
-        file = load_bench(options.aerorig_bench)
-        folder = out and claim_folder(out.absolute())
+        bench = open_bench(
+            options.aerorig_bench,
+            seed=options.aerorig_seed,
+            out=out,
+            require_hardware=options.aerorig_require_hardware,
+        )
     except UsageError as error:
         pytest.exit(f"aerorig: {error}", pytest.ExitCode.USAGE_ERROR)
-    except OSError as error:
-        pytest.exit(f"aerorig: can't write to {out}: {error.strerror}", pytest.ExitCode.USAGE_ERROR)
-    with ExitStack() as parts:
-        log = parts.enter_context(Recording(folder)).log
-        bench = parts.enter_context(Bench(file, require_hardware=options.aerorig_require_hardware))
-        if folder:
-            bench.targets.keep_logs_in(folder)
-        yield bench, log, seed
+    with bench:
+        yield bench
 
 
 @pytest.fixture
 def aerorig_bench(
-    _aerorig_run: tuple["Bench", "EventLog", int], request: pytest.FixtureRequest
+    _aerorig_run: "ScriptedBench", request: pytest.FixtureRequest
 ) -> Iterator["ScriptedBench"]:
     """An Aerorig bench: `handshake(link, link_settings, **dtls)`, then `send(side, message)`."""
-    from aerorig.experiments.scripted import ScriptedBench
-
-    bench, log, seed = _aerorig_run
-    scripted = ScriptedBench(bench, log, derive_seed(seed, request.node.nodeid))
+    scripted, seed = _aerorig_run.part(request.node.nodeid), _aerorig_run.seed
     yield scripted
     scripted.finish()
     for each in scripted.results:

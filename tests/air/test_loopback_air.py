@@ -4,9 +4,9 @@ from aeromodem.bursts import Burst
 from aeromodem.loopback import Loopback
 from aeromodem.waveforms import waveform
 from aerorig.air.loopback import SENSE_S, LoopbackAir, Propagation
+from aerorig.core.clock import SimulatedClock
+from aerorig.core.scheduler import Scheduler
 from aerorig.links.fcs import fcs
-from aerorig.schedule.clock import SimulatedClock
-from aerorig.schedule.scheduler import Scheduler
 
 DELAY_S = 0.002
 

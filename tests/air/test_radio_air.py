@@ -6,13 +6,13 @@ from unittest import mock
 import pytest
 
 from aerorig.air.loopback import Propagation
-from aerorig.air.medium import Fade
+from aerorig.air.medium import Weakening
 from aerorig.air.stepped_clock import SteppedClock
 from aerorig.air.usrp import RadioAir
-from aerorig.bench.radio_station import RadioStation
-from aerorig.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, UsageError
+from aerorig.core.scheduler import Scheduler
 from aerorig.links.station import Notice
-from aerorig.schedule.scheduler import Scheduler
+from aerorig.network.radio_station import RadioStation
 from tests.usrp.isolation import isolated
 from tests.usrp.radios import burst, open_pair
 
@@ -51,7 +51,7 @@ def test_the_link_s_channel_is_applied_to_what_is_sent():
 @isolated
 def test_a_fade_weakens_a_burst_and_an_outage_destroys_one():
     with radio_air(Propagation(0.0005, snr_db=30)) as (air, run_until, listeners):
-        air.fades += [Fade(0.05, 0.4, 10), Fade(0.45, 0.8, None)]
+        air.fades += [Weakening(0.05, 0.4, 10), Weakening(0.45, 0.8, None)]
         for start_s in (0.1, 0.5, 0.9):
             air.transmit("a", burst(octets=500), start_s)
         run_until(1.3)
@@ -84,10 +84,9 @@ def test_a_run_that_has_given_up_its_radios_cannot_transmit():
 
 
 def test_a_slot_that_the_host_missed_is_a_bench_fault_on_radios():
-    station, record, scheduler = mock.Mock(), mock.Mock(), mock.Mock()
+    station, log, scheduler = mock.Mock(), mock.Mock(), mock.Mock()
     station.poll.return_value = [Notice("slot missed", {"slot": 3, "late_s": 0.6})]
-    record.start.mode = "radio"
-    RadioStation("ground", station, mock.Mock(), scheduler, record, [], None, None).connect()
+    RadioStation("ground", station, mock.Mock(), scheduler, log, "radio", [], None, None).connect()
     _, poll = scheduler.call_at.call_args.args
     with pytest.raises(BenchError, match="the ground missed a slot"):
         poll()

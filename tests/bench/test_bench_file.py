@@ -1,7 +1,7 @@
 import pytest
 
 from aerorig.bench.file import load_bench
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
 
 BENCH = 'name = "Zürich"\n\n[link.vhf]\nsnr_db = 20\nwindow = 2\n\n[link.hf]\nrate = 600\n'
 

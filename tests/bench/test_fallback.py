@@ -10,7 +10,7 @@ from aerorig.bench import usb
 from aerorig.bench.file import load_bench
 from aerorig.bench.radios import Radios
 from aerorig.bench.template import bench_text, usable
-from aerorig.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, UsageError
 from tests.usrp.benches import B210S, virtual, write_bench
 from tests.usrp.isolation import isolated
 

@@ -3,9 +3,9 @@ import tomllib
 import pytest
 
 from aerorig.bench.file import load_bench
-from aerorig.bench.link_settings import Links
+from aerorig.bench.links import Links
 from aerorig.bench.presets import CHOICES, FOLDER
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
 from aerorig.links.vdl2.layer import Vdl2Layer
 
 choose = Links().choose

@@ -7,7 +7,7 @@ import pytest
 
 from aerorig.bench.file import load_bench
 from aerorig.bench.safety import lo_offset_hz
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
 from tests.usrp.benches import B210S, run, write_bench
 from tests.usrp.isolation import isolated
 

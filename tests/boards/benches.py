@@ -4,12 +4,11 @@ import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.evidence.log import EventLog
-from aerorig.experiments.handshake import measure_handshake
-from aerorig.experiments.profile import load_profile
-from aerorig.experiments.session import Session
-from aerorig.experiments.setup import Setup
-from tests.experiments.own_stacks import write_bench
+from aerorig.events.log import EventLog
+from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.profile import load_profile
+from aerorig.scenarios.handshake import Handshake
+from tests.protocols.dtls.own_stacks import write_bench
 
 BOARDS = ["p2020", *(pytest.param(name, marks=pytest.mark.long) for name in ("pi2", "pi4"))]
 
@@ -31,8 +30,8 @@ def console_log(access, side="client"):
 
 
 def shake_hands(bench, seed=1, **dtls):
-    setup = Setup(bench.file.link.choose("vhf", {}), load_profile(None).amended(dtls), seed)
-    return measure_handshake(Session(bench, EventLog(), setup))
+    setup = Configuration(bench.file.link.choose("vhf", {}), load_profile(None).amended(dtls), seed)
+    return Handshake(bench, EventLog(), setup).measure()
 
 
 def launcher(machine, script):

@@ -5,13 +5,12 @@ import signal
 
 import pytest
 
-from aerorig.errors import BenchError
-from aerorig.evidence.log import EventLog
+from aerorig.core.errors import BenchError
+from aerorig.events.log import EventLog
 from aerorig.evidence.verify import verify
-from aerorig.experiments.handshake import measure_handshake
-from aerorig.experiments.profile import load_profile
-from aerorig.experiments.session import Session
-from aerorig.experiments.setup import Setup
+from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.profile import load_profile
+from aerorig.scenarios.handshake import Handshake
 from tests.boards.benches import (
     bench_file,
     console_log,
@@ -39,11 +38,11 @@ def test_an_illegal_instruction_is_reported_with_its_algorithm(access):
     access.machine.preinstall()
     with open_bench(access, power_cycle=access.power_cycle) as bench:
         profile = load_profile(None).amended({"kex": "FrodoKEM-640-AES", "mutual": True})
-        session = Session(bench, EventLog(), Setup(bench.file.link.vhf, profile, 1))
+        session = Handshake(bench, EventLog(), Configuration(bench.file.link.vhf, profile, 1))
         os.kill(agent_pid(access.machine), signal.SIGILL)
 
         with pytest.raises(BenchError) as fault:
-            measure_handshake(session)
+            session.measure()
         assert str(fault.value).startswith(
             "the client, during `step` with FrodoKEM-640-AES and ECDSA-P384: "
             "the agent ended with signal SIGILL; the console ends with:"

@@ -9,7 +9,7 @@ import pytest
 
 from aerorig.bench.file import load_bench
 from aerorig.bench.template import bench_text
-from aerorig.experiments.checkup import check_bench
+from aerorig.scenarios.checkup import check_bench
 from aerorig.targets.local import PC_AGENT
 from tests.boards.benches import bench_file, open_bench, wrong_answers_launcher
 from tests.boards.machine import OLD_YOCTO_LACKS

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.local import PC_AGENT
 from tests.boards.benches import console_log, open_bench, shake_hands
 from tests.boards.machine import PASSWORD, agent_pid

@@ -9,9 +9,9 @@ import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.errors import LackingError
-from aerorig.experiments.checkup import check_bench
-from aerorig.experiments.primitives import check_known_answers
+from aerorig.core.errors import LackingError
+from aerorig.scenarios.checkup import check_bench
+from aerorig.scenarios.primitives import check_known_answers
 from aerorig.targets.agent import Agent
 from aerorig.targets.board.models import MODELS
 from aerorig.targets.local import LocalTransport

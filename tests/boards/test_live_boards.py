@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from aerorig.errors import UsageError
-from aerorig.experiments.checkup import check_bench
+from aerorig.core.errors import UsageError
+from aerorig.scenarios.checkup import check_bench
 from tests.boards.benches import console_log, open_bench, shake_hands
 from tests.boards.ethernet import shake_hands_over_ethernet
 from tests.boards.machine import OLD_YOCTO_LACKS, PASSWORD
-from tests.experiments.own_stacks import S_CLIENT, S_SERVER, wait_for
+from tests.protocols.dtls.own_stacks import S_CLIENT, S_SERVER, wait_for
 
 OPENSSL = shutil.which("openssl")
 DTLS_1_2 = {"dtls": "1.2", "kex": "P-256", "cert": "ECDSA-P256"}

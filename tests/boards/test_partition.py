@@ -7,13 +7,13 @@ import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.errors import UsageError
-from aerorig.evidence.log import EventLog
-from aerorig.experiments.partition.exchange import Exchange
-from aerorig.experiments.partition.module import start_modules
-from aerorig.experiments.partition.suites import SUITES, PartitionSettings
+from aerorig.core.errors import UsageError
+from aerorig.events.log import EventLog
+from aerorig.protocols.sealed.module import start_modules
+from aerorig.protocols.sealed.suites import SUITES, PartitionSettings
+from aerorig.scenarios.sealed import Exchange
 from tests.boards.benches import BOARDS, open_bench, shake_hands
-from tests.partition.test_agreement import check_both_directions
+from tests.protocols.sealed.test_agreement import check_both_directions
 
 
 def send(bench, modules, side):

@@ -2,7 +2,7 @@ import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, UsageError
 from aerorig.targets.board.log import ConsoleLog
 
 SERIAL = 'kind = "serial"\nboard = "pc"\n'

@@ -7,7 +7,7 @@ import platform
 import pytest
 import serial.rfc2217
 
-from aerorig.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, UsageError
 from aerorig.targets.local import PC_AGENT
 from tests.boards.benches import bench_file, console_log, open_bench, shake_hands
 from tests.boards.console import ser2net

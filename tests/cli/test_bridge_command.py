@@ -13,9 +13,9 @@ import pytest
 from aeromodem.loopback import Loopback
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.evidence.log import EventLog
-from aerorig.experiments.bridge import flows
-from aerorig.experiments.bridge.bridge import Bridge, BridgeSetup
+from aerorig.events.log import EventLog
+from aerorig.scenarios import bridge_flows as flows
+from aerorig.scenarios.bridge import Bridge, BridgeSetup
 from aerorig.targets import rate_limit
 from aerorig.targets.udp import Address
 

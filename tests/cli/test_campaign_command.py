@@ -6,7 +6,7 @@ import time
 import pytest
 from distributed import LocalCluster
 
-from aerorig.experiments.result import HandshakeResult
+from aerorig.analysis.result import HandshakeResult
 from tests.evidence.running import AERORIG
 
 CAMPAIGN = """

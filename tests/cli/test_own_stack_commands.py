@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from aerorig.bench.file import load_bench
-from aerorig.errors import UsageError
-from tests.experiments.own_stacks import S_SERVER, wait_for, write_bench
+from aerorig.core.errors import UsageError
+from tests.protocols.dtls.own_stacks import S_SERVER, wait_for, write_bench
 
 SERVER = {"command": S_SERVER, "dtls": "1.2"}
 

@@ -9,17 +9,16 @@ import pytest
 from aeromodem.errors import InputError
 from aeromodem.files import formats
 from aerorig.bench.file import load_bench
-from aerorig.errors import UsageError
-from aerorig.evidence.errors import EvidenceError
+from aerorig.campaigns import matrix
+from aerorig.campaigns.file import load_campaign
+from aerorig.campaigns.runner import Campaign
+from aerorig.core.errors import EvidenceError, UsageError
+from aerorig.core.user_files import LARGEST_FILE_BYTES
+from aerorig.evidence.catalogue.file import read_catalogue
 from aerorig.evidence.keys import generate_key, load_public_key, load_signing_key
-from aerorig.experiments.campaign import matrix
-from aerorig.experiments.campaign.file import load_campaign
-from aerorig.experiments.campaign.runner import Campaign
-from aerorig.experiments.catalogue.file import read_catalogue
-from aerorig.experiments.key_files import read_files
-from aerorig.experiments.profile import load_profile
-from aerorig.experiments.testrun.selection import select
-from aerorig.user_files import LARGEST_FILE_BYTES
+from aerorig.protocols.dtls.certificates.key_files import read_files
+from aerorig.protocols.dtls.profile import load_profile
+from aerorig.suites.selection import select
 
 SAMPLES = {
     "bench.toml": 'name = "Zürich"\n[link.vhf]\nsnr_db = 20\n',
@@ -45,7 +44,7 @@ def read(bench, tmp_path):
         "campaign": lambda path: Campaign(*load_campaign(str(path)), bench, 1, {}).manifest,
         "needs": read_catalogue,
         "suite": lambda path: select([str(path)], (), ()).cases,
-        "authority": lambda path: read_files(bench.workshop, "server", path),
+        "authority": lambda path: read_files(bench.certificate_agent, "server", path),
     }
 
     def read(name, content):
@@ -152,7 +151,7 @@ def test_an_endless_key_is_refused():
 
 
 def test_too_many_cases_are_refused_before_any_is_made(read, monkeypatch):
-    monkeypatch.delattr(matrix, "Configuration")
+    monkeypatch.delattr(matrix, "Cell")
     cases = "".join(f"[[case]]\nloss = {n / 1000}\n" for n in range(101))
     with pytest.raises(UsageError, match="over 20,000"):
         read("campaign.toml", f"[matrix]\nmtu = {[*range(300, 500)]}\n{cases}")

@@ -10,13 +10,13 @@ import dpkt
 import psutil
 import pytest
 
-from aerorig.evidence.events import LogEnded, Measured
-from aerorig.evidence.log import read_log
+from aerorig.campaigns.folder import earlier_manifest
+from aerorig.campaigns.journal import Journal
+from aerorig.events import LogEnded, Measured
+from aerorig.events.log import read_log
 from aerorig.evidence.verify import UNFINISHED, verify
-from aerorig.experiments.campaign.folder import earlier_manifest
-from aerorig.experiments.campaign.journal import Journal
 from tests.evidence.running import AERORIG, HEAD
-from tests.experiments.own_stacks import wait_for
+from tests.protocols.dtls.own_stacks import wait_for
 
 ENDLESS = f"""{HEAD}
 *** Test Cases ***

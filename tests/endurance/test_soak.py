@@ -13,11 +13,10 @@ import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.evidence.log import EventLog
-from aerorig.experiments.handshake import measure_handshake
-from aerorig.experiments.profile import Profile
-from aerorig.experiments.session import Session
-from aerorig.experiments.setup import Setup
+from aerorig.events.log import EventLog
+from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.profile import Profile
+from aerorig.scenarios.handshake import Handshake
 
 HANDSHAKES = 10_000
 SETTLED_AFTER = 2_000
@@ -80,8 +79,10 @@ def leaks(before, after, handshakes):
 
 def shake(bench, log, seed, link="vhf", on_link=None, drop=(), **dtls):
     profile = Profile().amended(SMALL | dtls)
-    setup = Setup(bench.file.link.choose(link, on_link or {}), profile, seed, frozenset(drop))
-    result = measure_handshake(Session(bench, log, setup))
+    setup = Configuration(
+        bench.file.link.choose(link, on_link or {}), profile, seed, frozenset(drop)
+    )
+    result = Handshake(bench, log, setup).measure()
     assert result.mode == "loopback"
     assert result.ok == ("server_issuer" not in dtls), (seed, result.error)
 

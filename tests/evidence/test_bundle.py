@@ -16,8 +16,8 @@ import sigmf
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 
-from aerorig import shipped
 from aerorig.bench.radio_lock import FOLDER_VARIABLE
+from aerorig.core import shipped
 from aerorig.evidence.keys import load_public_key
 from aerorig.evidence.verify import verify
 from aerorig.targets.local import PC_AGENT

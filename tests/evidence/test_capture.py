@@ -1,10 +1,9 @@
 import subprocess
 
+from aerorig.events import DatagramSent, LogEnded, Measured, MessageSent, RunStarted
+from aerorig.events.log import LOG_NAME, read_log
 from aerorig.evidence.capture import CAPTURE_NAME
-from aerorig.evidence.events import DatagramSent, LogEnded, Measured, MessageSent, RunStarted
 from aerorig.evidence.folder import Recording
-from aerorig.evidence.log import LOG_NAME, read_log
-from aerorig.experiments.handshake import measure_handshake
 
 
 def tshark(folder, *fields):
@@ -20,7 +19,7 @@ def test_wireshark_shows_every_datagram_and_decrypts_dtls_12(prepare, tmp_path):
         for seed, dtls in ((1, "1.3"), (2, "1.2")):
             run = {"drop": frozenset({1})}
             session = prepare(seed=seed, dtls=dtls, kex="P-256", log=recording.log, run=run)
-            assert measure_handshake(session).ok
+            assert session.measure().ok
             sent += session.record.of(DatagramSent)
             messages = session.record.of(MessageSent)
 
@@ -39,14 +38,14 @@ def test_wireshark_shows_every_datagram_and_decrypts_dtls_12(prepare, tmp_path):
 def test_the_log_reads_back_even_when_cut_short(prepare, tmp_path):
     with Recording(tmp_path) as recording:
         session = prepare(log=recording.log)
-        result = measure_handshake(session)
+        result = session.measure()
     path = tmp_path / LOG_NAME
     _, *events, end = read_log(path)
 
     assert isinstance(end, LogEnded)
     assert isinstance(events[0], RunStarted)
     assert [e.model_dump_json() for e in events] == [
-        e.model_dump_json() for e in session.record.events
+        e.model_dump_json() for e in session.run.record.events
     ]
     assert events[-1].result == result.model_dump(mode="json")
 

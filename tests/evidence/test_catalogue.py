@@ -1,12 +1,12 @@
 import pytest
 from robot.libdocpkg import LibraryDocumentation
 
-from aerorig import shipped
-from aerorig.errors import UsageError
-from aerorig.experiments.catalogue.file import find_catalogue, read_catalogue
-from aerorig.experiments.testrun.cases import is_check
-from aerorig.experiments.testrun.criteria import LIBRARY
-from aerorig.experiments.testrun.selection import select
+from aerorig.core import shipped
+from aerorig.core.errors import UsageError
+from aerorig.evidence.catalogue.file import find_catalogue, read_catalogue
+from aerorig.suites.cases import is_check
+from aerorig.suites.criteria import LIBRARY
+from aerorig.suites.selection import select
 
 EXPECTED = [("R-1", 'Le délai, au plus 8 s; "toujours".'), ("R-2", "Two lines.")]
 QUOTED = '"Le délai, au plus 8 s; ""toujours""."'

@@ -7,9 +7,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from aerorig.errors import UsageError
-from aerorig.experiments.catalogue.file import copy_for_bundle, read_catalogue
-from aerorig.experiments.catalogue.markup import plain_text
+from aerorig.core.errors import UsageError
+from aerorig.evidence.catalogue.file import copy_for_bundle, read_catalogue
+from aerorig.evidence.catalogue.markup import plain_text
 from tests.evidence.running import HEAD
 from tests.evidence.test_catalogue import EXPECTED, QUOTED
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from aerorig.events import Faulted
 from aerorig.evidence.compare import compare, read_bundle
-from aerorig.evidence.events import Faulted
 from tests.evidence.running import HEAD
 
 pytestmark = pytest.mark.xdist_group("bundles")

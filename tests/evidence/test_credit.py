@@ -6,14 +6,14 @@ import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import find_bench
-from aerorig.evidence.events import DatagramSent
+from aerorig.events import DatagramSent
+from aerorig.evidence import provenance
+from aerorig.evidence.catalogue.file import find_catalogue
 from aerorig.evidence.keys import generate_key, load_signing_key
-from aerorig.experiments.catalogue.file import find_catalogue
-from aerorig.experiments.handshake import measure_handshake
-from aerorig.experiments.testrun import credit, provenance
-from aerorig.experiments.testrun.provenance import Git
-from aerorig.experiments.testrun.runner import Options, Runner
-from aerorig.experiments.testrun.selection import select
+from aerorig.evidence.provenance import Git
+from aerorig.suites import credit
+from aerorig.suites.runner import Options, Runner
+from aerorig.suites.selection import select
 from tests.evidence.running import HEAD
 
 TODAY = date(2030, 6, 1)
@@ -92,7 +92,7 @@ def test_the_commit_and_the_dirty_flag(tmp_path):
 def test_keys_from_the_os_do_not_follow_the_seed(prepare):
     def hello(seeded):
         session = prepare(seed=1, kex="X25519", run={"seeded_keys": seeded})
-        assert measure_handshake(session).ok
+        assert session.measure().ok
         return session.record.of(DatagramSent)[0].payload
 
     assert hello(True) == hello(True)
@@ -117,7 +117,7 @@ def test_a_run_for_credit_checks_each_link_that_is_used(bench, tmp_path, monkeyp
     for name in ("one", "two"):
         with Bench(bench.file) as rig:
             monkeypatch.setattr(rig.radios, "describe", lambda: radios("9999-01-01", "9999-01-01"))
-            monkeypatch.setattr("aerorig.experiments.testrun.runner.draw_seed", lambda: 7)
+            monkeypatch.setattr("aerorig.suites.runner.draw_seed", lambda: 7)
             selection = select([str(tmp_path / "mine.robot")], (), ())
             runner = Runner(
                 selection, rig, Options(*files, key=key, key_was_named=True, for_credit=True)

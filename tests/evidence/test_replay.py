@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from aerorig.evidence.derive import load_results
+from aerorig.evidence.derive import derive_results, load_results
 from aerorig.evidence.seal import seal
+from aerorig.suites.replay import differences
 from tests.evidence.running import HEAD
 
 pytestmark = pytest.mark.xdist_group("bundles")
@@ -18,9 +19,13 @@ def test_a_changed_bundle_is_neither_compared_nor_replayed(smoke, aerorig, tmp_p
 
 
 def resealed(bundle, folder, change):
-    results = bundle.results
-    change(results)
-    (bundle.copy(folder) / "results.json").write_text(json.dumps(results))
+    """Each event is changed, and the results are made to follow from the log."""
+    log = bundle.copy(folder) / "events.jsonl"
+    events = [json.loads(line) for line in log.read_text().splitlines()]
+    for event in events:
+        change(event)
+    log.write_text("".join(json.dumps(each) + "\n" for each in events))
+    (folder / "results.json").write_text(derive_results(folder).model_dump_json())
     seal(folder, None)
     return folder
 
@@ -35,22 +40,31 @@ def test_a_replay_needs_only_the_bundle(mixed, aerorig, tmp_path):
     assert "executes" in done.err
 
 
-def test_a_replay_notices_another_transcript(smoke, aerorig, tmp_path):
-    def change(results):
-        vhf, hf = (results["tests"][n]["attempts"][0]["handshakes"][0] for n in (1, 2))
-        vhf["result"]["transcript_sha256"] = hf["air_sha256"] = "0" * 64
+def test_a_replay_notices_a_seed_that_is_not_the_runs(smoke, aerorig, tmp_path):
+    def change(event):
+        if event["event"] == "configured":
+            event["configuration"]["seed"] += 1
 
     done = aerorig("replay", resealed(smoke, tmp_path / "copy", change), "--json", "--unsigned")
     assert done.code == 1
-    assert done.lines[0]["differences"] == [
+    assert "SMOKE-02: other handshakes were run" in done.lines[0]["differences"]
+
+
+def test_one_transcript_or_one_burst_is_a_difference(smoke):
+    changed = load_results(smoke.folder)
+    vhf, hf = (changed.tests[n].attempts[0].handshakes[0] for n in (1, 2))
+    vhf.result["transcript_sha256"] = hf.air_sha256 = "0" * 64
+
+    assert list(differences(changed, load_results(smoke.folder))) == [
         "SMOKE-02: handshake 1 has another transcript",
         "SMOKE-03: handshake 2 has other bursts, or other times",
     ]
 
 
 def test_another_build_cannot_be_compared(smoke, aerorig, tmp_path):
-    def change(results):
-        results["benches"][-1]["vector_kernels"] = "another"
+    def change(event):
+        if "vector_kernels" in event.get("bench", ()):
+            event["bench"]["vector_kernels"] = "another"
 
     done = aerorig("replay", resealed(smoke, tmp_path / "copy", change), "--unsigned")
     assert done.code == 2

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from aerorig.evidence.derive import load_results
 from tests.evidence.running import MARKUP
 
 pytestmark = pytest.mark.xdist_group("bundles")
@@ -76,7 +77,7 @@ def test_the_report_on_a_screen(mixed, tmp_path):
     assert [name for name in faults if seen[name]] == []
 
     clean, noisy, *_ = seen["ladders"]
-    assert len(seen["ladders"]) == 6
+    assert len(seen["ladders"]) == len([*load_results(mixed.folder).handshakes]) == 7
     assert (clean[0], clean[2]) == (7, 0)  # DTLS 1.2's four flights, and three messages
     assert clean[1] >= 2
     assert noisy[2] >= 1

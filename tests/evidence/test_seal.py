@@ -7,7 +7,7 @@ import stat
 import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
-from aerorig.evidence.errors import EvidenceError
+from aerorig.core.errors import EvidenceError
 from aerorig.evidence.keys import generate_key, load_public_key, load_signing_key
 from aerorig.evidence.seal import SEAL_NAME, seal
 from aerorig.evidence.verify import UNFINISHED, countersign, verify

@@ -9,19 +9,26 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from aerorig.bench.link_settings import Links
-from aerorig.errors import BenchError, UsageError
-from aerorig.experiments.campaign.file import load_campaign
-from aerorig.experiments.campaign.matrix import spread
-from aerorig.experiments.catalogue.file import read_catalogue
-from aerorig.experiments.profile import load_profile
+from aerorig.bench.links import Links
+from aerorig.campaigns.file import load_campaign
+from aerorig.campaigns.matrix import spread
+from aerorig.core.errors import BenchError, UsageError
+from aerorig.core.ids import AIRCRAFT, GROUND
+from aerorig.evidence.catalogue.file import read_catalogue
 from aerorig.links.hfdl.checksum import seal
 from aerorig.links.hfdl.lpdu import Lpdu
-from aerorig.links.hfdl.mpdu import Downlink, Entry, Uplink, decode_downlink, decode_uplink
+from aerorig.links.hfdl.mpdu import Downlink, Uplink, UplinkPart, decode_downlink, decode_uplink
 from aerorig.links.hfdl.spdu import decode_squitter
-from aerorig.links.station import AIRCRAFT, GROUND
-from aerorig.links.vdl2.frames import AIRCRAFT_TYPE, GROUND_TYPE, Address, Frame, Kind, Route
+from aerorig.links.vdl2.frames import (
+    AIRCRAFT_TYPE,
+    GROUND_TYPE,
+    Frame,
+    FrameKind,
+    StationAddress,
+    StationPair,
+)
 from aerorig.links.vdl2.layer import Vdl2Layer
+from aerorig.protocols.dtls.profile import load_profile
 from aerorig.targets.agent import Agent
 from aerorig.targets.serial.channel import ConsoleChannel
 from aerorig.wire.session import Datagram, read_session
@@ -32,9 +39,9 @@ SEPARATOR = b"\xfe\xed\xfa\xce"
 KEY_LINE = 2
 """An item of `dtls_records` starts with 0 from the client, 1 from the server, or this."""
 
-_AIRCRAFT = Address(AIRCRAFT_TYPE, Vdl2Layer().aircraft_address)
-_GROUND = Address(GROUND_TYPE, Vdl2Layer().ground_address)
-_ROUTE_TO = {GROUND: Route(_AIRCRAFT, _GROUND), AIRCRAFT: Route(_GROUND, _AIRCRAFT)}
+_AIRCRAFT = StationAddress(AIRCRAFT_TYPE, Vdl2Layer().aircraft_address)
+_GROUND = StationAddress(GROUND_TYPE, Vdl2Layer().ground_address)
+_ROUTE_TO = {GROUND: StationPair(_AIRCRAFT, _GROUND), AIRCRAFT: StationPair(_GROUND, _AIRCRAFT)}
 
 
 def _items(data):
@@ -49,7 +56,7 @@ def vdl2_frames(data):
     for how, body in _items(data)[:16]:
         name = GROUND if how & 1 else AIRCRAFT
         route = _ROUTE_TO[name]
-        addresses = route.encode(Frame(Kind.UI, response=bool(how & 2)))[:8]
+        addresses = route.encode(Frame(FrameKind.UI, response=bool(how & 2)))[:8]
         octets = body if how & 4 else seal(addresses + body)
         if frame := route.decode(octets):
             assert route.encode(frame) == octets
@@ -82,7 +89,7 @@ def _pdu(kind, body):
         body,
         seal(body.ljust(64, b"\0")[:64]),
         Downlink(7, aircraft, slots, rate, lpdus).encode(),
-        Uplink(7, (Entry(aircraft, rate & 7, lpdus),)).encode(),
+        Uplink(7, (UplinkPart(aircraft, rate & 7, lpdus),)).encode(),
     )[kind]
 
 

@@ -4,8 +4,8 @@ import json
 import ssl
 from functools import cache
 
-from aerorig import shipped
-from aerorig.links.station import GROUND
+from aerorig.core import shipped
+from aerorig.core.ids import GROUND
 from aerorig.wire.decryption import Decryption
 from aerorig.wire.records import split_records
 from tests.fuzz.parsers import KEY_LINE, SEPARATOR

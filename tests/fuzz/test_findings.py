@@ -2,7 +2,7 @@
 
 import pytest
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.agent import Agent
 from aerorig.targets.serial.channel import ConsoleChannel
 from tests.fuzz.parsers import HARNESSES, Answers, ScriptedConsole, checksummed

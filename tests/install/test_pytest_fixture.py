@@ -10,7 +10,7 @@ from tests.install.manual import example
 MISHAPS = """
 import contextlib
 import pytest
-from aerorig.errors import BenchError, LackingError
+from aerorig import BenchError, LackingError
 
 def test_swallows_a_fault(aerorig_bench):
     with contextlib.suppress(BenchError):

@@ -8,18 +8,15 @@ from collections import Counter
 import numpy as np
 
 from aerorig.bench.bench import Bench
-from aerorig.bench.datalink import STATION_OF, addresses
 from aerorig.bench.file import load_bench
-from aerorig.bench.link_settings import VHF_BIT_RATE
-from aerorig.evidence.events import SIDES, BurstHeard, BurstSent, RunStarted, other
-from aerorig.evidence.log import EventLog
-from aerorig.experiments.handshake import measure_handshake
-from aerorig.experiments.profile import load_profile
-from aerorig.experiments.session import Session
-from aerorig.experiments.setup import Setup
-from aerorig.links.station import AIRCRAFT, GROUND
-from aerorig.schedule.clock import SimulatedClock
-from aerorig.schedule.scheduler import Scheduler
+from aerorig.bench.shipped_links import VHF_BIT_RATE
+from aerorig.core.ids import AIRCRAFT, GROUND, SIDES, STATION_OF, other
+from aerorig.events import BurstHeard, BurstSent
+from aerorig.events.log import EventLog
+from aerorig.network.run import Run
+from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.profile import load_profile
+from aerorig.scenarios.handshake import Handshake
 
 OPERATIONAL = {"conditions": "operational"}
 SHORT_MESSAGE = bytes(8)
@@ -32,15 +29,12 @@ class BareLink:
 
     def __init__(self, bench, name, settings, seed):
         chosen = bench.file.link.choose(name, settings)
-        self.scheduler = Scheduler(SimulatedClock())
-        start = RunStarted(
-            seed=seed, mode="loopback", clock="", bench={}, link={}, addresses=addresses(seed)
-        )
-        self.record = EventLog().start_run(start, lambda: self.scheduler.now_s)
-        self.link = bench.datalink(chosen, self.scheduler, self.record, seed)
+        run = Run(bench, EventLog(), seed, chosen, described={"name": "bare"})
+        self.scheduler, self.link = run.scheduler, run.open_path("bare", run.add_link(chosen))
+        self.record = self.link.record
         self.inbox = {side: [] for side in SIDES}
         self.link.receivers = {side: self.inbox[side].append for side in SIDES}
-        self.link.connect()
+        run.complete(self.link.link.set_up())
 
     def carry(self, sender, *payloads):
         """Give the time until all have arrived or are lost."""
@@ -75,11 +69,11 @@ def intervals_s(bench, answerer, reply, runs):
 def handshakes(bench, link, settings, seeds, profile=None, **dtls):
     """Give each run's result and record."""
     for seed in seeds:
-        setup = Setup(
+        setup = Configuration(
             bench.file.link.choose(link, settings), load_profile(profile).amended(dtls), seed
         )
-        session = Session(bench, EventLog(), setup)
-        yield measure_handshake(session), session.record
+        session = Handshake(bench, EventLog(), setup)
+        yield session.measure(), session.record
 
 
 def hf_shares(bench, seeds):

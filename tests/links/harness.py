@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from aerorig.links.station import AIRCRAFT, GROUND, Delivered, LinkDown, LinkUp, Transmit
-from aerorig.schedule.clock import SimulatedClock
-from aerorig.schedule.scheduler import Alarm, Scheduler
+from aerorig.core.clock import SimulatedClock
+from aerorig.core.ids import AIRCRAFT, GROUND
+from aerorig.core.scheduler import Alarm, Scheduler
+from aerorig.links.station import Delivered, LinkDown, LinkUp, Transmit
 
 
 @dataclass

@@ -3,10 +3,9 @@
 import itertools
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
-from aerorig.links.station import AIRCRAFT, GROUND
+from aerorig.core.ids import AIRCRAFT, GROUND
 from tests.links.hfdl import driving as hf
 from tests.links.vdl2 import channel as vhf
 

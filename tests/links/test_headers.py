@@ -2,8 +2,7 @@ import ipaddress
 import subprocess
 
 import dpkt
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from aerorig.links.headers import HEADER_BYTES, Route
 

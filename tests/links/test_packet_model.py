@@ -4,9 +4,10 @@ from statistics import mean
 
 import pytest
 
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.loss import Loss
 from aerorig.links.packet import PacketLayer, Pipe
-from aerorig.links.station import AIRCRAFT, GROUND, Flight
+from aerorig.links.station import DtlsFlight
 
 
 @pytest.mark.parametrize(("mean_run", "expected_run"), [(None, 1 / 0.8), (1, 1), (5, 5)])
@@ -41,4 +42,4 @@ def test_only_reordering_changes_the_order_and_the_bound_holds(reorder):
     arrivals_s = [pipe.send(500, 0.0).arrival_s for _ in range(200)]
 
     assert (arrivals_s == sorted(arrivals_s)) == (reorder == 0)
-    assert max(arrivals_s) <= layer.delivery_bound_s(Flight(AIRCRAFT, (500,) * 200), 0.0)
+    assert max(arrivals_s) <= layer.delivery_bound_s(DtlsFlight(AIRCRAFT, (500,) * 200), 0.0)

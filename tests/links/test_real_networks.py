@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from aerorig.bench.link_settings import Links
+from aerorig.bench.links import Links
 from tests.links import field
 
 LOG_STEP_S = 0.15

@@ -2,15 +2,21 @@
 
 from random import Random
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from aerorig.links.hfdl import userdata
 from aerorig.links.hfdl.spdu import Acknowledgement, Squitter, decode_squitter
-from aerorig.links.hfdl.userdata import Segment, Status, decode_message
+from aerorig.links.hfdl.userdata import Segment, StreamStatus, decode_message
 from aerorig.links.segments import Reassembly, SegmentQueue
 from aerorig.links.vdl2 import xid
-from aerorig.links.vdl2.frames import AIRCRAFT_TYPE, GROUND_TYPE, Address, Frame, Kind, Route
+from aerorig.links.vdl2.frames import (
+    AIRCRAFT_TYPE,
+    GROUND_TYPE,
+    Frame,
+    FrameKind,
+    StationAddress,
+    StationPair,
+)
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -30,14 +36,14 @@ def frames(kinds, **numbers):
 
 @seeded
 @given(
-    st.builds(Address, st.just(AIRCRAFT_TYPE), bits(24)),
-    st.builds(Address, st.just(GROUND_TYPE), bits(24)),
-    frames([Kind.INFO], ns=bits(3), nr=bits(3))
-    | frames([Kind.RR, Kind.SREJ], nr=bits(3))
-    | frames([Kind.UI, Kind.XID, Kind.DISC, Kind.DM]),
+    st.builds(StationAddress, st.just(AIRCRAFT_TYPE), bits(24)),
+    st.builds(StationAddress, st.just(GROUND_TYPE), bits(24)),
+    frames([FrameKind.INFO], ns=bits(3), nr=bits(3))
+    | frames([FrameKind.RR, FrameKind.SREJ], nr=bits(3))
+    | frames([FrameKind.UI, FrameKind.XID, FrameKind.DISC, FrameKind.DM]),
 )
 def test_avlc_frames(aircraft, ground, frame):
-    down, up = Route(aircraft, ground), Route(ground, aircraft)
+    down, up = StationPair(aircraft, ground), StationPair(ground, aircraft)
     for route, other in ((down, up), (up, down)):
         assert route.decode(route.encode(frame)) == frame
         assert other.decode(route.encode(frame)) is None
@@ -75,7 +81,10 @@ def test_squitters(squitter):
 @given(
     st.builds(Segment, bits(16), st.binary(min_size=1, max_size=userdata.LARGEST_SEGMENT))
     | st.builds(
-        Status, bits(8), bits(16), st.lists(st.tuples(bits(16), bits(16)), max_size=8).map(tuple)
+        StreamStatus,
+        bits(8),
+        bits(16),
+        st.lists(st.tuples(bits(16), bits(16)), max_size=8).map(tuple),
     )
 )
 def test_hf_user_data(message):

@@ -1,8 +1,7 @@
 """Any frames that a transmitter takes come out of the receiver as they went in."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.loopback import Loopback

@@ -5,13 +5,13 @@ import json
 import pytest
 
 from aerorig.bench.file import load_bench
+from aerorig.campaigns.file import load_campaign
+from aerorig.events.log import read_log
 from aerorig.evidence.capture import write_capture
 from aerorig.evidence.derive import derive_results, load_results
 from aerorig.evidence.keys import load_public_key
-from aerorig.evidence.log import read_log
 from aerorig.evidence.verify import verify
-from aerorig.experiments.campaign.file import load_campaign
-from aerorig.experiments.profile import load_profile
+from aerorig.protocols.dtls.profile import load_profile
 
 
 def lost(old, new, place=""):

@@ -1,6 +1,6 @@
 import pytest
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets import caller
 from aerorig.targets.agent import Agent
 from aerorig.targets.local import LocalTransport

@@ -1,13 +1,13 @@
 import pytest
 
+from aerorig.api.bench import ScriptedBench
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.errors import BenchError
-from aerorig.evidence.log import EventLog
-from aerorig.experiments.scripted import ScriptedBench
+from aerorig.core.errors import BenchError
+from aerorig.events.log import EventLog
 from aerorig.targets import rate_limit
 from aerorig.targets.rate_limit import RateLimit
-from tests.experiments.own_stacks import S_SERVER, write_bench
+from tests.protocols.dtls.own_stacks import S_SERVER, write_bench
 
 
 def admitted(limit, now_s, offered):

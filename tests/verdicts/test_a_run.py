@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from aerorig.errors import UsageError
-from tests.experiments.own_stacks import S_SERVER, write_bench
+from aerorig.core.errors import UsageError
+from tests.protocols.dtls.own_stacks import S_SERVER, write_bench
 from tests.verdicts.outputs import run
 
 SERVER = {"command": S_SERVER, "dtls": "1.2", "kex": "P-384"}

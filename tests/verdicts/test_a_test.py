@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.experiments.own_stacks import S_SERVER, write_bench
+from tests.protocols.dtls.own_stacks import S_SERVER, write_bench
 
 SHAKE = "Complete Handshake"
 TOO_SLOW = "Measurement Should Be At Most  link_s  0.0001"

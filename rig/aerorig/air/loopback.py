@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.fading import Fading
-from aerorig.air.medium import Excerpt, Fades, Listener
-from aerorig.schedule.scheduler import Scheduler
-from aerorig.seeds import derive_seed
+from aerorig.air.medium import Excerpt, Listener, Weakenings
+from aerorig.core.scheduler import Scheduler
+from aerorig.core.seeds import derive_seed
 
 if TYPE_CHECKING:
     from aeromodem.loopback import Loopback
@@ -51,7 +51,7 @@ class LoopbackAir:
     def __init__(
         self, modem: "Loopback", propagation: Propagation, scheduler: Scheduler, seed: int
     ) -> None:
-        self.fades = Fades()
+        self.fades = Weakenings()
         self._modem = modem
         self._propagation = propagation
         self._scheduler = scheduler

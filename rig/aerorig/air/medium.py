@@ -19,7 +19,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
-class Fade:
+class Weakening:
     """A time in which signals are weaker, on top of the channel's own fading."""
 
     from_s: float
@@ -28,7 +28,7 @@ class Fade:
     """None is an outage."""
 
 
-class Fades(list[Fade]):
+class Weakenings(list[Weakening]):
     def gain_db(self, start_s: float, end_s: float) -> float:
         """A burst that a fade touches is weakened as a whole."""
         return 0.0 - max((f.depth_db or 0.0 for f in self._during(start_s, end_s)), default=0.0)
@@ -38,7 +38,7 @@ class Fades(list[Fade]):
         cut = (each for each in self._during(start_s, end_s) if each.depth_db is None)
         return [(max(each.from_s, start_s), min(each.until_s, end_s)) for each in cut]
 
-    def _during(self, start_s: float, end_s: float) -> list[Fade]:
+    def _during(self, start_s: float, end_s: float) -> list[Weakening]:
         return [each for each in self if each.from_s < end_s and start_s < each.until_s]
 
 
@@ -58,7 +58,7 @@ class Listener(Protocol):
 
 
 class Air(Protocol):
-    fades: Fades
+    fades: Weakenings
 
     def attach(self, station: str, listener: Listener) -> None: ...
 

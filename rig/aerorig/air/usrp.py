@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.errors import RadioError
 from aerorig.air.loopback import SENSE_S, Propagation
-from aerorig.air.medium import Excerpt, Fades, Listener
-from aerorig.errors import BenchError, UsageError
-from aerorig.schedule.scheduler import Alarm, Scheduler
-from aerorig.seeds import derive_seed
+from aerorig.air.medium import Excerpt, Listener, Weakenings
+from aerorig.core.errors import BenchError, UsageError
+from aerorig.core.scheduler import Alarm, Scheduler
+from aerorig.core.seeds import derive_seed
 
 if TYPE_CHECKING:
     from aeromodem.usrp.pair import RadioPair
@@ -65,7 +65,7 @@ class RadioAir:
         if not isinstance(scheduler.clock, RadioClock):
             raise UsageError(f"radios can't run on the {scheduler.clock.name} clock")
         self._clock: RadioClock = scheduler.clock
-        self.fades = Fades()
+        self.fades = Weakenings()
         self._pair = pair
         self._propagation = propagation
         self._scheduler = scheduler

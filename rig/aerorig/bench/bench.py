@@ -9,21 +9,18 @@ from typing import TYPE_CHECKING, Any, Self
 from aerorig.air.loopback import LoopbackAir
 from aerorig.air.medium import Air
 from aerorig.air.usrp import as_bench_fault
-from aerorig.bench.datalink import DataLink
+from aerorig.analysis.labels import PACKET_MODE
 from aerorig.bench.file import REAL_TIME_PREPARE_S, BenchFile
 from aerorig.bench.link_settings import Link, PacketLink, RadioLink
-from aerorig.bench.packet_link import PACKET_MODE, PacketDataLink
-from aerorig.bench.radio_link import RadioDataLink
+from aerorig.bench.links import PLUG_INS
 from aerorig.bench.radio_settings import DEFAULT_LEAD_S
 from aerorig.bench.radios import Radios
 from aerorig.bench.targets import Targets
-from aerorig.errors import LackingError, UsageError
-from aerorig.evidence.events import SIDES, Side
-from aerorig.evidence.log import RunRecord
-from aerorig.schedule.clock import Clock, SimulatedClock, WallClock
-from aerorig.schedule.scheduler import Scheduler
-from aerorig.seeds import derive_seed
-from aerorig.settings import with_defaults
+from aerorig.core.clock import Clock, SimulatedClock, WallClock
+from aerorig.core.errors import LackingError, UsageError
+from aerorig.core.ids import SIDES, Side
+from aerorig.core.scheduler import Scheduler
+from aerorig.core.settings import with_defaults
 from aerorig.targets.agent import Agent
 from aerorig.targets.board.host import BoardHost
 from aerorig.targets.host import Host
@@ -76,7 +73,7 @@ class Bench:
         return self._hosts[side]
 
     def target(self, side: Side) -> Agent:
-        if side in self.file.foreign:
+        if side in self.file.own_stacks:
             raise UsageError(f"the {side} of the bench {self.file.name} doesn't run the agent")
         if self.targets.shares_console(side) and side in self._supervisors:
             self._supervisors.pop(side).close()
@@ -85,7 +82,7 @@ class Bench:
     def supervisor(self, side: Side | None) -> Supervisor:
         """Give what runs a side's crypto partition, or with no side the rig's own, on the PC."""
         name = f"the {side}" if side else "the rig's own supervisor"
-        if side and side in self.file.foreign:
+        if side and side in self.file.own_stacks:
             raise LackingError(f"{name} is your own DTLS stack, and has no crypto partition")
         if side and self.targets.shares_console(side) and name in self._agents:
             self.run_parts.close()
@@ -96,7 +93,7 @@ class Bench:
         return self._supervisors[side]
 
     @property
-    def workshop(self) -> Agent:
+    def certificate_agent(self) -> Agent:
         """An agent on the PC, for the rig's own errands: certificates, and rehearsals."""
         return self._agent("the rig's own agent", LocalTransport)
 
@@ -115,6 +112,9 @@ class Bench:
         if isinstance(link, PacketLink):
             self.radios.allow_simulation(link.name)
             return PACKET_MODE
+        if link.name not in self.radios.findings:  # A plug-in's, which has no radios.
+            self.radios.allow_simulation(link.name)
+            return "loopback"
         return self.radios.mode(link.name)
 
     def fit(self, link: Link) -> Link:
@@ -135,13 +135,6 @@ class Bench:
             self.run_parts.callback(clock.close)
         return clock
 
-    def datalink(self, link: Link, scheduler: Scheduler, record: RunRecord, seed: int) -> DataLink:
-        link_seed = derive_seed(seed, "link")
-        if isinstance(link, PacketLink):
-            return PacketDataLink(link, scheduler, record, link_seed)
-        air = self.air(link, scheduler, derive_seed(seed, "air"))
-        return RadioDataLink(link, air, scheduler, record, link_seed)
-
     def air(self, link: RadioLink, scheduler: Scheduler, seed: int) -> Air:
         if self.mode(link) != "loopback":
             return self.radios.air(link, scheduler, seed)
@@ -156,18 +149,19 @@ class Bench:
         return {"name": self.file.name, **targets, "radios": self.radios.describe(), **self._build}
 
     def describe_target(self, side: Side) -> dict[str, Any]:
-        if stack := self.file.foreign.get(side):
+        if stack := self.file.own_stacks.get(side):
             host = self.host(side)
             program = stack.describe_stack(host)
             return program | (host.facts if isinstance(host, BoardHost) and stack.command else {})
         return self.target(side).describe()
 
     @cached_property
-    def _build(self) -> dict[str, str]:
+    def _build(self) -> dict[str, Any]:
         with as_bench_fault():
             from aeromodem.build import describe_build
 
-        return {"aerorig": version("aerorig"), **describe_build()}
+        plug_ins = {"link_plugins": PLUG_INS} if PLUG_INS else {}
+        return {"aerorig": version("aerorig"), **describe_build(), **plug_ins}
 
     def _agent(self, name: str, connect: Callable[[], Transport]) -> Agent:
         if name not in self._agents:

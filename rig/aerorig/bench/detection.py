@@ -11,7 +11,7 @@ from aerorig.bench import usb
 from aerorig.bench.radio_models import HARDWARE_TYPES, USB_TYPE
 from aerorig.bench.radio_settings import ENDS, End, RadioTable
 from aerorig.bench.safety import check_radio
-from aerorig.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, UsageError
 
 Mode = Literal["loopback", "virtual-radio", "radio"]
 Address = dict[str, str]

@@ -5,16 +5,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, PrivateAttr, StringConstraints, model_validator
 
-from aerorig import shipped
-from aerorig.bench.link_settings import Links
+from aerorig.bench.links import Links
 from aerorig.bench.own_stack import StackSettings, texts
 from aerorig.bench.radio_settings import RadioTables
 from aerorig.bench.safety import check_table
-from aerorig.errors import UsageError
-from aerorig.evidence.events import SIDES, Side
-from aerorig.settings import Settings, with_defaults
+from aerorig.core import shipped
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import SIDES, Side
+from aerorig.core.settings import Settings, with_defaults
+from aerorig.core.user_files import TomlFile, typed_path
 from aerorig.targets.board.settings import PATH_KEYS, Access
-from aerorig.user_files import TomlFile, typed_path
 
 DEFAULT_BENCH = "loopback"
 REAL_TIME_PREPARE_S = 0.5
@@ -26,11 +26,11 @@ class TargetSettings(StackSettings, Access):
 
     @model_validator(mode="after")
     def _has_something_to_run(self) -> Self:
-        if self.kind == "qemu" and self.foreign:
+        if self.kind == "qemu" and self.is_own_stack:
             raise ValueError('kind = "qemu" runs the agent, not a command or an address')
-        if self.kind != "local" and not (self.board or self.foreign):
+        if self.kind != "local" and not (self.board or self.is_own_stack):
             raise ValueError(f'kind = "{self.kind}" needs `board`')
-        for key in ("agent", "launcher") if self.foreign else ():
+        for key in ("agent", "launcher") if self.is_own_stack else ():
             if getattr(self, key):
                 raise ValueError(f"`{key}` is for the agent, not a command or an address")
         return self
@@ -79,16 +79,16 @@ class BenchFile(Settings):
         return self.folder / typed_path(self.certificates) if self.certificates else None
 
     @property
-    def foreign(self) -> dict[Side, TargetSettings]:
+    def own_stacks(self) -> dict[Side, TargetSettings]:
         """The targets that run a user's own stack."""
-        return {side: self.target(side) for side in SIDES if self.target(side).foreign}
+        return {side: self.target(side) for side in SIDES if self.target(side).is_own_stack}
 
     def target(self, side: Side) -> TargetSettings:
         return self.client if side == "client" else self.server
 
     @model_validator(mode="after")
     def _own_stacks_can_run(self) -> Self:
-        if self.foreign and self.clock == "simulated":
+        if self.own_stacks and self.clock == "simulated":
             raise ValueError("a command or an address runs on the wall clock, not a simulated one")
         if self.client.echoes and self.server.echoes:
             raise ValueError(
@@ -100,7 +100,7 @@ class BenchFile(Settings):
     @property
     def real_time(self) -> bool:
         """Whether even a link without radios runs on the wall clock."""
-        return self.clock == "wall" or bool(self.foreign)
+        return self.clock == "wall" or bool(self.own_stacks)
 
     def in_loopback(self) -> "BenchFile":
         """Give the bench that a rehearsal runs on, which works no equipment and no command."""

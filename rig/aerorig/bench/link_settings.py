@@ -1,26 +1,23 @@
 """A link's settings: its presets, its channel, and its link layer's parameters."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from aeromodem.fading import PRESETS
 from aerorig.air.loopback import Propagation
 from aerorig.bench.presets import CHOICES, preset_name, preset_values
-from aerorig.errors import UsageError
+from aerorig.core.ids import AIRCRAFT
+from aerorig.core.settings import Settings, unknown
 from aerorig.links.headers import HeaderForm
-from aerorig.links.hfdl.layer import HfdlLayer
-from aerorig.links.packet import FASTEST_RATE, PacketLayer
-from aerorig.links.station import AIRCRAFT
-from aerorig.links.vdl2.layer import Vdl2Layer
-from aerorig.settings import Settings, amend, unknown
+from aerorig.links.packet import PacketLayer
+from aerorig.links.station import DtlsFlight, Station
 
 NO_FADING = "awgn"
-VHF_BIT_RATE = 31_500
+_ALWAYS_STATED = {"rate", "channel", "load", "loss", "headers", "tx_lead_s"}
 
 
 class LinkSettings(Settings):
@@ -58,13 +55,24 @@ class LinkSettings(Settings):
         for setting in CHOICES:
             with suppress(ValueError):  # The field's own check names it.
                 name = preset_name(setting, given.get(setting, cls.model_fields[setting].default))
-                values |= preset_values(name, cls.name)
-        link = make(cls._to_suit(values | given) | given)
+                values |= preset_values(name, cls.family())
+        try:
+            values = cls.fill_in(values | given)
+        except (TypeError, ValueError):
+            make(values | given)  # If a value is wrong, the field's own check names it.
+            raise
+        link = make(values | given)
         link.model_fields_set.intersection_update(given)
         return link
 
     @classmethod
-    def _to_suit(cls, values: dict[str, Any]) -> dict[str, Any]:
+    def family(cls) -> str:
+        """Name the shipped link whose presets it has: itself, or the one that it derives from."""
+        shipped = (each for each in cls.__mro__ if each.__module__.startswith("aerorig."))
+        return str(getattr(next(shipped), "name", ""))
+
+    @classmethod
+    def fill_in(cls, values: dict[str, Any]) -> dict[str, Any]:
         """Add the defaults that follow from other settings."""
         return values
 
@@ -79,6 +87,12 @@ class LinkSettings(Settings):
             raise ValueError(f"a loss of {self.loss:g} needs a loss_run of {least:g} or more")
         return self
 
+    @model_validator(mode="after")
+    def _has_the_conditions_that_it_states(self) -> Self:
+        if self.conditions != "quiet" and not self.family():
+            raise ValueError(f"it has no {self.conditions} preset; give it a load and an SNR")
+        return self
+
     @property
     def presets(self) -> dict[str, str]:
         return {setting: getattr(self, setting) for setting in CHOICES}
@@ -88,6 +102,26 @@ class LinkSettings(Settings):
         """Every setting that has another value than the presets alone would give it."""
         usual = type(self).model_validate(self.presets)
         return {key: value for key, value in self if value != getattr(usual, key)}
+
+    @property
+    def as_logged(self) -> dict[str, Any]:
+        return {"name": self.name, **self.model_dump(mode="json")}
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        """The fields of a result that name the link. Any other setting shows in `overrides`."""
+        overrides = self.model_dump(mode="json", include=set(self.overrides))
+        named = self.model_dump(mode="json", include=_ALWAYS_STATED)
+        return {"link": self.name, **self.presets, "overrides": overrides, **named, **self.noise}
+
+    @property
+    def noise(self) -> dict[str, float | None]:
+        """As results state it. Where none is added, no implementation loss applies."""
+        return {"snr_db": None, "implementation_loss_db": None}
+
+    @property
+    def warnings(self) -> list[str]:
+        return []
 
     @property
     def is_best_case(self) -> bool:
@@ -117,7 +151,9 @@ class LinkSettings(Settings):
         return self.aircraft_processing_s if station == AIRCRAFT else self.ground_processing_s
 
 
-class RadioConditions(LinkSettings):
+class RadioLink(LinkSettings):
+    """A link over one of the modems. A subclass joins it to a `LinkLayer`."""
+
     waveform: ClassVar[str]
     channels: ClassVar[tuple[str, ...]]
 
@@ -129,6 +165,28 @@ class RadioConditions(LinkSettings):
     carrier_offset_hz: float = Field(0.0, ge=-2000, le=2000)
     clock_offset_ppm: float = Field(0.0, ge=-1000, le=1000)
     delay_s: float
+
+    if TYPE_CHECKING:
+
+        def stations(self, seed: int, lead_s: float) -> dict[str, Station]: ...
+        def delivery_bound_s(self, flight: DtlsFlight, lead_s: float) -> float: ...
+        def setup_bound_s(self, lead_s: float) -> float: ...
+
+    @property
+    def resends_frames(self) -> bool:
+        return True
+
+    @property
+    def noise(self) -> dict[str, float | None]:
+        if self.snr_db is None:
+            return super().noise
+        return {"snr_db": self.snr_db, "implementation_loss_db": self.implementation_loss_db}
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.implementation_loss_db and self.snr_db is None:
+            return ["the implementation loss was not applied, because the link has no SNR"]
+        return []
 
     @field_validator("channel")
     @classmethod
@@ -157,56 +215,9 @@ class RadioConditions(LinkSettings):
         )
 
 
-class VhfLink(RadioConditions, Vdl2Layer):
-    name = "vhf"
-    waveform = "vdl2"
-    channels = (NO_FADING,)
-
-    delay_s: float = Field(0.0005, ge=0, le=0.005)
-    """150 km by default. The limit is far past the radio horizon."""
-    rate: int = VHF_BIT_RATE
-    foresee_load: bool = False
-    """Whether other traffic and the rig's stations sense each other through the host's lead."""
-
-    @classmethod
-    def _to_suit(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """Without polls, T1 must outlast T2. Unless it is set, it grows with a long one."""
-        with suppress(TypeError, ValueError):  # The field's own check names a wrong value.
-            if (t2_s := float(values.get("t2_s", 0))) > 2 and values.get("poll") is False:
-                return {"t1_min_s": min(t2_s, 20)} | values
-        return values
-
-    @field_validator("rate", mode="before")
-    @classmethod
-    def _only_rate(cls, given: object) -> int:
-        if str(given) != str(VHF_BIT_RATE):
-            raise ValueError(f"VHF has one rate, {VHF_BIT_RATE}; the others belong to the hf link")
-        return VHF_BIT_RATE
-
-    @property
-    def loses_datagrams(self) -> bool:
-        return self.connectionless or super().loses_datagrams
-
-    @property
-    def propagation(self) -> Propagation:
-        return replace(super().propagation, foresight_s=self.tx_lead_s * self.foresee_load)
-
-    @property
-    def _hardships(self) -> tuple[float, ...]:
-        return *super()._hardships, self.steady_load
-
-
-class HfLink(RadioConditions, HfdlLayer):
-    name = "hf"
-    waveform = "hfdl"
-    channels = (NO_FADING, *PRESETS)
-
-    carrier_offset_hz: float = Field(0.0, ge=-200, le=200)
-    delay_s: float = Field(0.01, ge=0, le=0.05)
-    """3,000 km by default. Past the limit, an aircraft's burst runs into the next slot."""
-
-
 class PacketLink(LinkSettings, PacketLayer):
+    """A link that is only a model of rate, delay and loss."""
+
     name = "packet"
 
     @property
@@ -215,55 +226,4 @@ class PacketLink(LinkSettings, PacketLayer):
         return *super()._hardships, self.delay_s, self.jitter_s, *(-rate for rate in rates)
 
 
-RadioLink = VhfLink | HfLink
 Link = RadioLink | PacketLink
-
-
-def noise_of(link: Link) -> dict[str, float | None]:
-    """Give the noise as results state it. Where none is added, no implementation loss applies."""
-    if isinstance(link, PacketLink) or link.snr_db is None:
-        return {"snr_db": None, "implementation_loss_db": None}
-    return {"snr_db": link.snr_db, "implementation_loss_db": link.implementation_loss_db}
-
-
-class SatelliteLink(PacketLink):
-    name = "satellite"
-
-    rate: int = Field(200_000, ge=10, le=FASTEST_RATE)
-    delay_s: float = Field(0.4, ge=0, le=600)
-    jitter_s: float = Field(0.35, ge=0, le=600)
-
-
-class IridiumLink(PacketLink):
-    name = "iridium"
-
-    rate: int = Field(22_000, ge=10, le=FASTEST_RATE)
-    rate_to_aircraft: int | None = Field(88_000, ge=10, le=FASTEST_RATE)
-    delay_s: float = Field(0.25, ge=0, le=600)
-    jitter_s: float = Field(0.25, ge=0, le=600)
-
-
-class LdacsLink(PacketLink):
-    name = "ldacs"
-
-    rate: int = Field(294_000, ge=10, le=FASTEST_RATE)
-    rate_to_aircraft: int | None = Field(315_000, ge=10, le=FASTEST_RATE)
-    delay_s: float = Field(0.1, ge=0, le=600)
-    jitter_s: float = Field(0.6, ge=0, le=600)
-
-
-class Links(Settings):
-    """The bench file's [link.NAME] tables."""
-
-    vhf: VhfLink = VhfLink()
-    hf: HfLink = HfLink()
-    packet: PacketLink = PacketLink()
-    satellite: SatelliteLink = SatelliteLink()
-    iridium: IridiumLink = IridiumLink()
-    ldacs: LdacsLink = LdacsLink()
-
-    def choose(self, name: str, changes: Mapping[str, Any]) -> Link:
-        links: dict[str, Link] = dict(self)
-        if name.lower() not in links:
-            raise UsageError(unknown("link", name, links))
-        return amend(links[name.lower()], changes, f"{name.lower()} link")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from aerorig.settings import Settings, unknown
+from aerorig.core.settings import Settings, unknown
 from aerorig.targets.host import Host
 from aerorig.targets.udp import Address
 
@@ -52,7 +52,7 @@ class StackSettings(Settings):
 
     @model_validator(mode="after")
     def _reachable(self) -> Self:
-        if not self.foreign:
+        if not self.is_own_stack:
             for key in sorted(self.model_fields_set.intersection(StackSettings.model_fields)):
                 raise ValueError(f"{key} goes with command or address")
         elif not self.address and not (self.takes("port") or self.takes("address")):
@@ -62,20 +62,20 @@ class StackSettings(Settings):
         return self
 
     @property
-    def foreign(self) -> bool:
+    def is_own_stack(self) -> bool:
         """Whether something other than the agent runs here."""
         return bool(self.command or self.address)
 
     @property
     def echoes(self) -> bool:
-        return self.data == "echo" or (self.data is None and self.foreign and not self.command)
+        return self.data == "echo" or (self.data is None and self.is_own_stack and not self.command)
 
     def takes(self, placeholder: str) -> bool:
         return placeholder in _placeholders(self.command or ())
 
     def can_be_given(self, placeholder: str) -> bool:
         """Say whether the rig chooses this target's `cert`, or its `ca`."""
-        return not self.foreign or self.takes(placeholder)
+        return not self.is_own_stack or self.takes(placeholder)
 
     def describe_stack(self, host: Host) -> dict[str, Any]:
         """Name the program. Its arguments are left out, since they may hold a password."""

@@ -4,8 +4,8 @@ import tomllib
 from functools import cache
 from typing import Any
 
-from aerorig import shipped
-from aerorig.settings import unknown
+from aerorig.core import shipped
+from aerorig.core.settings import unknown
 
 FOLDER = shipped.FIXTURES / "presets"
 CHOICES = {"equipment": ("deployed", "ideal"), "conditions": ("quiet", "operational")}

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 
 FOLDER_VARIABLE = "AERORIG_LOCK_DIR"
 _SHARED_FOLDER = "/run/lock"

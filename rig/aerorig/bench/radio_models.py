@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aeromodem.usrp.virtual import is_virtual
-from aerorig.errors import UsageError
-from aerorig.settings import unknown
+from aerorig.core.errors import UsageError
+from aerorig.core.settings import unknown
 
 USB_TYPE = "b200"
 NETWORK_TYPES = ("usrp2", "x300", "n3xx", "e3xx", "x4xx")

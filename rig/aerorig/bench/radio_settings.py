@@ -12,7 +12,7 @@ from aeromodem.usrp.settings import (
     format_arguments,
     parse_arguments,
 )
-from aerorig.settings import Settings
+from aerorig.core.settings import Settings
 
 End = Literal["aircraft", "ground"]
 ENDS: tuple[End, End] = ("aircraft", "ground")

@@ -16,9 +16,9 @@ from aerorig.bench.radio_lock import locked
 from aerorig.bench.radio_models import USB_TYPE
 from aerorig.bench.radio_settings import ENDS, RadioTable
 from aerorig.bench.safety import check_table, lo_offset_hz
-from aerorig.errors import BenchError, UsageError
-from aerorig.schedule.clock import WallClock
-from aerorig.schedule.scheduler import Scheduler
+from aerorig.core.clock import WallClock
+from aerorig.core.errors import BenchError, UsageError
+from aerorig.core.scheduler import Scheduler
 
 if TYPE_CHECKING:
     from aeromodem.usrp.pair import RadioPair

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from aeromodem.usrp.virtual import is_virtual
 from aerorig.bench.radio_models import NETWORK_TYPES, USB_TYPE, identify
 from aerorig.bench.radio_settings import ENDS, End, RadioTable
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
 
 BANDS_HZ = {"vhf": (118e6, 137e6), "hf": (2.8e6, 22e6)}
 

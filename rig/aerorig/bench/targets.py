@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aerorig.bench.file import BenchFile
-from aerorig.evidence.events import SIDES, Side
+from aerorig.core.ids import SIDES, Side
 from aerorig.targets.board.log import ConsoleLog
 from aerorig.targets.board.remote import Board, Connect
 from aerorig.targets.board.settings import Access

@@ -10,33 +10,24 @@ from typer import Option
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.cli import common, link_options
+from aerorig.cli import common
 from aerorig.cli.bridge_view import counter_display
-from aerorig.errors import UsageError
-from aerorig.evidence.folder import Recording
-from aerorig.experiments.bridge.bridge import DEFAULT_QUEUE_BYTES, Bridge, BridgeSetup
-from aerorig.seeds import draw_seed
+from aerorig.cli.link_options import ChooseLink, with_link_options
+from aerorig.core.errors import UsageError
+from aerorig.core.seeds import draw_seed
+from aerorig.evidence.folder import Recording, output_folder
+from aerorig.scenarios.bridge import DEFAULT_QUEUE_BYTES, Bridge, BridgeSetup
 from aerorig.targets.udp import Address
 
 
+@with_link_options
 def bridge(
+    link: ChooseLink,
     listen: Annotated[
         str,
         Option(metavar="[HOST:]PORT", help="Where clients send. HOST is 127.0.0.1 unless given."),
     ],
     forward: Annotated[str, Option(metavar="[HOST:]PORT", help="Where the server listens.")],
-    link: link_options.Name = "vhf",
-    equipment: link_options.Equipment = None,
-    conditions: link_options.Conditions = None,
-    snr: link_options.Snr = None,
-    implementation_loss: link_options.ImplementationLoss = None,
-    channel: link_options.Channel = None,
-    rate: link_options.Rate = None,
-    load: link_options.Load = None,
-    loss: link_options.Loss = None,
-    headers: link_options.Headers = None,
-    tx_lead: link_options.TxLead = None,
-    link_option: link_options.Assignments = None,
     queue: Annotated[
         int, Option(metavar="BYTES", min=256, max=1 << 24, help="The most that waits, each way.")
     ] = DEFAULT_QUEUE_BYTES,
@@ -50,13 +41,8 @@ def bridge(
 ) -> None:
     """Carry any program's UDP over a link, in real time, until Ctrl-C."""
     bench_file = load_bench(bench, clock="wall")
-    on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
-    on_link |= {"equipment": equipment, "conditions": conditions}
-    on_link |= {"implementation_loss_db": implementation_loss}
     setup = BridgeSetup(
-        link_options.choose(
-            bench_file, link, link_option, **on_link, headers=headers, tx_lead_s=tx_lead
-        ),
+        link(bench_file),
         _address("--listen", listen),
         _address("--forward", forward),
         draw_seed() if seed is None else seed,
@@ -69,7 +55,7 @@ def bridge(
         common.print_notices(rig.radios.announce(setup.link.name))
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: carrier.stop())
-        with Recording(out and common.output_folder(out)) as recording:
+        with Recording(out and output_folder(out)) as recording:
             print(
                 f"Carrying UDP from {carrier.address} to {setup.forward} over {setup.link.name} "
                 f"({carrier.counts.mode}), with {setup.link.equipment} equipment in "

@@ -8,7 +8,7 @@ from rich.live import Live
 from rich.text import Text
 
 from aerorig.cli import common
-from aerorig.evidence.bridge_counts import Counts, Direction
+from aerorig.events.bridge_counts import Counts, Direction
 from aerorig.targets.udp import Address
 
 

@@ -9,10 +9,11 @@ from typer import Option
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.cli import common
-from aerorig.errors import UsageError
-from aerorig.experiments.certificate_folder import issue_certificates, write_certificates
-from aerorig.experiments.credentials import HOST_NAMES
-from aerorig.experiments.profile import Profile
+from aerorig.core.errors import UsageError
+from aerorig.evidence.folder import output_folder
+from aerorig.protocols.dtls.certificates.credentials import HOST_NAMES
+from aerorig.protocols.dtls.certificates.folder import issue_certificates, write_certificates
+from aerorig.protocols.dtls.profile import Profile
 
 
 def certs(
@@ -23,11 +24,11 @@ def certs(
 ) -> None:
     """Write a test authority, certificates and keys, for another DTLS stack to use."""
     with Bench(load_bench(None)) as bench:
-        algorithm = bench.workshop.catalogue.find(cert, "signature")
+        algorithm = bench.certificate_agent.catalogue.find(cert, "signature")
         if algorithm.unavailable:
             raise UsageError(f"{algorithm.name} is not in this build: {algorithm.unavailable}")
-        issued = issue_certificates(bench.workshop, algorithm.name, days)
-    write_certificates(issued, common.output_folder(out))
+        issued = issue_certificates(bench.certificate_agent, algorithm.name, days)
+    write_certificates(issued, output_folder(out))
     files = sorted(path.name for path in out.iterdir())
     if as_json:
         common.print_json({"folder": str(out), "files": files, "cert": algorithm.name})

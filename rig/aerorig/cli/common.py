@@ -11,9 +11,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from aerorig.errors import UsageError
-from aerorig.evidence.folder import claim_folder
-from aerorig.seeds import LARGEST_SEED
+from aerorig.core.seeds import LARGEST_SEED
 from aerorig.targets.messages import Algorithm
 
 Item = TypeVar("Item")
@@ -99,10 +97,3 @@ def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
         disable=not errors.is_terminal,
     ) as progress:
         yield from progress.track(items, description=description)
-
-
-def output_folder(wanted: Path | None) -> Path:
-    try:
-        return claim_folder(wanted)
-    except OSError as error:
-        raise UsageError(f"can't write to {error.filename}: {error.strerror}") from None

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from aerorig.cli import common
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
 from aerorig.evidence.changes import Change
 
 
@@ -40,10 +40,10 @@ def compare(
 
 def _changes(old: Path, new: Path, tolerance: float) -> tuple[list[Change], str]:
     """Give the changes, and words for how much was judged if that is not everything."""
+    from aerorig.campaigns import changes as campaigns
+    from aerorig.campaigns.folder import MANIFEST_NAME
     from aerorig.evidence import compare as bundles
     from aerorig.evidence.bundle import check_hashes
-    from aerorig.experiments.campaign import changes as campaigns
-    from aerorig.experiments.campaign.folder import MANIFEST_NAME
 
     for folder in (old, new):
         check_hashes(folder)

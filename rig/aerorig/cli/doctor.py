@@ -9,8 +9,8 @@ from rich.console import Console
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.cli import common
-from aerorig.errors import BenchError
-from aerorig.experiments.checkup import check_bench
+from aerorig.core.errors import BenchError
+from aerorig.scenarios.checkup import check_bench
 
 _MARGIN = 24
 

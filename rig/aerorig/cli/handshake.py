@@ -8,28 +8,34 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.cli import common, link_options
+from aerorig.bench.recovery import Recovery
+from aerorig.cli import common
 from aerorig.cli.handshake_view import show_line, show_run, show_spread
-from aerorig.errors import BenchError
-from aerorig.evidence.events import Faulted
-from aerorig.evidence.folder import Recording
-from aerorig.evidence.log import EventLog
-from aerorig.experiments.handshake import measure_handshake
-from aerorig.experiments.profile import load_profile
-from aerorig.experiments.recovery import Recovery
-from aerorig.experiments.result import HandshakeResult
-from aerorig.experiments.session import Session
-from aerorig.experiments.setup import DEFAULT_TIMEOUT_S, MOST_RUNS, Setup, datagram_numbers
-from aerorig.seeds import draw_seed
-from aerorig.settings import assignments
+from aerorig.cli.link_options import ChooseLink, with_link_options
+from aerorig.core.errors import BenchError
+from aerorig.core.seeds import draw_seed
+from aerorig.core.settings import assignments
+from aerorig.events import Faulted
+from aerorig.events.log import EventLog
+from aerorig.evidence.folder import Recording, output_folder
+from aerorig.protocols.dtls.configuration import (
+    DEFAULT_TIMEOUT_S,
+    MOST_RUNS,
+    Configuration,
+    datagram_numbers,
+)
+from aerorig.protocols.dtls.profile import load_profile
+from aerorig.scenarios.handshake import Handshake
 
 Text = str | None
 
 
+@with_link_options
 def handshake(
-    link: link_options.Name = "vhf",
+    link: ChooseLink,
     dtls: Annotated[Text, Option(metavar="1.2|1.3", help="DTLS version [default: 1.3].")] = None,
     kex: Annotated[Text, Option(help="Key exchange [default: X25519MLKEM768].")] = None,
     cert: Annotated[Text, Option(help="Certificate algorithm [default: ECDSA-P384].")] = None,
@@ -46,17 +52,6 @@ def handshake(
     dtls_option: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Any key of a profile. Repeatable.")
     ] = None,
-    equipment: link_options.Equipment = None,
-    conditions: link_options.Conditions = None,
-    snr: link_options.Snr = None,
-    implementation_loss: link_options.ImplementationLoss = None,
-    channel: link_options.Channel = None,
-    rate: link_options.Rate = None,
-    load: link_options.Load = None,
-    loss: link_options.Loss = None,
-    headers: link_options.Headers = None,
-    tx_lead: link_options.TxLead = None,
-    link_option: link_options.Assignments = None,
     drop: Annotated[str, Option(metavar="N,N…", help="Handshake datagrams to lose.")] = "",
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="Link time after which a handshake has failed.")
@@ -78,18 +73,14 @@ def handshake(
 ) -> None:
     """Run one configuration and show its flights on a timeline."""
     bench_file = load_bench(bench, clock)
-    on_link = {"snr_db": snr, "channel": channel, "rate": rate, "load": load, "loss": loss}
-    on_link |= {"headers": headers, "tx_lead_s": tx_lead}
-    on_link |= {"equipment": equipment, "conditions": conditions}
-    on_link |= {"implementation_loss_db": implementation_loss}
     in_dtls = {"dtls": dtls, "kex": kex, "cert": cert, "mutual": mutual, "timer": timer, "mtu": mtu}
     in_dtls |= {
         "client_mtu": client_mtu,
         "server_mtu": server_mtu,
         **assignments(dtls_option or ()),
     }
-    setup = Setup(
-        link_options.choose(bench_file, link, link_option, **on_link),
+    configuration = Configuration(
+        link(bench_file),
         load_profile(profile).amended(in_dtls),
         draw_seed() if seed is None else seed,
         datagram_numbers(drop),
@@ -98,28 +89,30 @@ def handshake(
     )
     results: list[HandshakeResult] = []
     with Bench(bench_file, require_hardware=require_hardware) as rig:
-        first_link = (setup.profile.first_contact_link or setup.link.name).lower()
-        links = dict.fromkeys((first_link, setup.link.name))
+        first_link = (configuration.profile.first_contact_link or configuration.link.name).lower()
+        links = dict.fromkeys((first_link, configuration.link.name))
         notices = [notice for name in links for notice in rig.radios.announce(name)]
         if out:
-            Session(rig, EventLog(), setup)  # What is refused should leave no folder behind.
-        with Recording(out and common.output_folder(out)) as recording:
+            Handshake(
+                rig, EventLog(), configuration
+            )  # What is refused should leave no folder behind.
+        with Recording(out and output_folder(out)) as recording:
             if recording.folder:
                 rig.targets.keep_logs_in(recording.folder)
             recovery = Recovery(rig, partial(_report_fault, recording.log))
             for run_seed in common.with_progress(
-                range(setup.seed, setup.seed + runs), "Handshakes"
+                range(configuration.seed, configuration.seed + runs), "Handshakes"
             ):
                 with recovery.attempt():
-                    session = Session(rig, recording.log, replace(setup, seed=run_seed))
+                    scenario = Handshake(rig, recording.log, replace(configuration, seed=run_seed))
                     if not results:
                         common.print_notices(notices)
-                    result = measure_handshake(session)
+                    result = scenario.measure()
                     results.append(result)
                     if as_json:
                         common.print_json(result.model_dump(mode="json"))
                     elif runs == 1:
-                        show_run(result, session.record.events)
+                        show_run(result, scenario.record.events)
                     else:
                         show_line(result, first=len(results) == 1)
     if runs > 1 and not as_json:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from rich import box
 from rich.table import Table
 
+from aerorig.analysis.result import HandshakeResult
 from aerorig.cli.common import console
-from aerorig.evidence.events import RunEvent
-from aerorig.experiments.result import HandshakeResult
+from aerorig.events import RunEvent
 from aerorig.report.timeline import timeline
 
 

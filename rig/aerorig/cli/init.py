@@ -12,7 +12,7 @@ from aerorig.bench.detection import STUCK_USB_RADIO, find
 from aerorig.bench.radio_models import USB_TYPE
 from aerorig.bench.template import bench_text, usable
 from aerorig.cli import common
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
 
 
 def init(

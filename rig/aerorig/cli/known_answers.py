@@ -6,10 +6,10 @@ import typer
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.bench.recovery import Recovery
 from aerorig.cli import common
-from aerorig.errors import BenchError
-from aerorig.experiments import primitives
-from aerorig.experiments.recovery import Recovery
+from aerorig.core.errors import BenchError
+from aerorig.scenarios import primitives
 
 
 def known_answers(

@@ -1,50 +1,53 @@
-"""The options that choose a link and its conditions."""
+"""The options that choose a link and its conditions, which several commands share."""
 
-from typing import Annotated
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from typer import Option
 
 from aerorig.bench.file import BenchFile
 from aerorig.bench.link_settings import Link
-from aerorig.settings import assignments
+from aerorig.core.settings import assignments
 
-Name = Annotated[str, Option(help="vhf, hf, packet, satellite, iridium or ldacs.")]
-Equipment = Annotated[
-    str | None,
-    Option(metavar="deployed|ideal", help="As in service, or a best case [default: deployed]."),
-]
-Conditions = Annotated[
-    str | None,
-    Option(
-        metavar="quiet|operational",
-        help="A clean channel, or one with traffic and noise [default: quiet].",
-    ),
-]
-Snr = Annotated[
-    float | None, Option(metavar="DB", help="Es/N0 on VHF, SNR in 3 kHz on HF [default: clean].")
-]
-ImplementationLoss = Annotated[
-    float | None,
-    Option(metavar="DB", help="How much more SNR the receivers need than the rig's [default: 0]."),
-]
-Channel = Annotated[str | None, Option(help="HF fading preset [default: awgn, no fading].")]
-Rate = Annotated[
-    str | None,
-    Option(metavar="BIT/S", help="HF: 300, 600, 1200, 1800 or adaptive [default: 1800]."),
-]
-Load = Annotated[float | None, Option(help="Share that other traffic takes, 0 to 1.")]
-Loss = Annotated[float | None, Option(help="Share of datagrams lost at random, 0 to 1.")]
-Headers = Annotated[
-    str | None, Option(metavar="full|compressed", help="IPv6 and UDP headers [default: full].")
-]
-TxLead = Annotated[
-    float | None, Option(metavar="SECONDS", help="The host's transmit lead [default: 0].")
-]
-Assignments = Annotated[
-    list[str] | None, Option(metavar="KEY=VALUE", help="Any link setting. Repeatable.")
-]
+ChooseLink = Callable[[BenchFile], Link]
+
+_BY_NAME = inspect.Parameter.KEYWORD_ONLY
+_SHORT_FORMS: dict[str, tuple[str, type, str | None, str]] = {
+    "equipment": ("--equipment", str, "deployed|ideal", "As in service (default), or a best case."),
+    "conditions": ("--conditions", str, "quiet|operational", "Clean (default), or busy and noisy."),
+    "snr_db": ("--snr", float, "DB", "Es/N0 on VHF, SNR in 3 kHz on HF [default: clean]."),
+    "implementation_loss_db": ("--implementation-loss", float, "DB", "Extra SNR that radios need."),
+    "channel": ("--channel", str, None, "HF fading preset [default: awgn, no fading]."),
+    "rate": ("--rate", str, "BIT/S", "HF: 300, 600, 1200, 1800 or adaptive [default: 1800]."),
+    "load": ("--load", float, None, "Share that other traffic takes, 0 to 1."),
+    "loss": ("--loss", float, None, "Share of datagrams lost at random, 0 to 1."),
+    "headers": ("--headers", str, "full|compressed", "IPv6 and UDP headers [default: full]."),
+    "tx_lead_s": ("--tx-lead", float, "SECONDS", "The host's transmit lead [default: 0]."),
+}
+"""By setting: its flag, type, placeholder and help. Any other setting takes `--link-option`."""
 
 
-def choose(bench: BenchFile, name: str, assigned: list[str] | None, **options: object) -> Link:
-    """Give the bench's link with the options that were given, each under its setting's name."""
-    return bench.link.choose(name, options | assignments(assigned or ()))
+def with_link_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options, in place of its parameter `link: ChooseLink`."""
+
+    @functools.wraps(command)
+    def chosen(link: str, link_option: list[str] | None, **given: Any) -> None:
+        changes = {name: given.pop(name) for name in _SHORT_FORMS} | assignments(link_option or ())
+        command(link=lambda bench: bench.link.choose(link, changes), **given)
+
+    def option(name: str, kind: Any, *flag: str, default: Any = None, **words: Any) -> Any:
+        typed = Annotated[kind | None, Option(*flag, **words)]
+        return inspect.Parameter(name, _BY_NAME, default=default, annotation=typed)
+
+    own = inspect.signature(command).parameters.values()
+    parameters = [
+        option("link", str, default="vhf", help="vhf, hf, packet, satellite, iridium or ldacs."),
+        *(each.replace(kind=_BY_NAME) for each in own if each.name != "link"),
+        *(option(n, k, flag, metavar=m, help=h) for n, (flag, k, m, h) in _SHORT_FORMS.items()),
+        option("link_option", list[str], metavar="KEY=VALUE", help="Any link setting. Repeatable."),
+    ]
+    vars(chosen)["__signature__"] = inspect.Signature(parameters)
+    chosen.__annotations__ = {each.name: each.annotation for each in parameters}
+    return chosen

@@ -29,8 +29,7 @@ from aerorig.cli import (
     verify,
 )
 from aerorig.cli.pipes import outlast_readers
-from aerorig.errors import BenchError, UsageError
-from aerorig.evidence.errors import EvidenceError
+from aerorig.core.errors import BenchError, EvidenceError, UsageError
 
 app = typer.Typer(
     no_args_is_help=True,

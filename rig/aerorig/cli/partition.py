@@ -9,18 +9,21 @@ import typer
 from rich.table import Table
 from typer import Option
 
+from aerorig.analysis.sealed import SealedResult
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.cli import common, link_options
-from aerorig.evidence.folder import Recording
-from aerorig.experiments import published
-from aerorig.experiments.partition.costs import Costs
-from aerorig.experiments.partition.datagrams import DEFAULT_MTU
-from aerorig.experiments.partition.exchange import Exchange, SealedResult, check_sizes
-from aerorig.experiments.partition.module import start_modules
-from aerorig.experiments.partition.suites import SUITES, PartitionSettings
-from aerorig.seeds import draw_seed
-from aerorig.settings import validate
+from aerorig.cli import common
+from aerorig.cli.link_options import ChooseLink, with_link_options
+from aerorig.core.seeds import draw_seed
+from aerorig.core.settings import validate
+from aerorig.evidence import published
+from aerorig.evidence.folder import Recording, output_folder
+from aerorig.protocols.sealed.datagrams import DEFAULT_MTU
+from aerorig.protocols.sealed.module import start_modules
+from aerorig.protocols.sealed.session import check_sizes
+from aerorig.protocols.sealed.suites import SUITES, PartitionSettings
+from aerorig.scenarios.partition_costs import Costs
+from aerorig.scenarios.sealed import Exchange
 
 app = typer.Typer(
     no_args_is_help=True, help="Seal messages in the crypto partition, and measure its suites."
@@ -58,17 +61,12 @@ def measure(
 
 
 @app.command()
+@with_link_options
 def send(
+    link: ChooseLink,
     messages: Annotated[list[str], typer.Argument(metavar="TEXT...", help="A message each.")],
     suite: Annotated[str, Option(metavar="NAME")] = "X25519MLKEM768MLDSA",
     mode: Annotated[str, Option(metavar="base|auth")] = "auth",
-    link: link_options.Name = "vhf",
-    equipment: link_options.Equipment = None,
-    conditions: link_options.Conditions = None,
-    snr: link_options.Snr = None,
-    channel: link_options.Channel = None,
-    rate: link_options.Rate = None,
-    link_option: link_options.Assignments = None,
     sender: Annotated[common.Target, Option(help="The side that seals.")] = common.Target.client,
     mtu: Annotated[int, Option(metavar="BYTES")] = DEFAULT_MTU,
     out: Annotated[
@@ -85,12 +83,9 @@ def send(
     check_sizes(max(map(len, plaintexts)), mtu)
     all_opened = True
     with Bench(load_bench(bench), require_hardware=require_hardware) as rig:
-        on_link = {"snr_db": snr, "channel": channel, "rate": rate}
-        chosen = link_options.choose(
-            rig.file, link, link_option, **on_link, equipment=equipment, conditions=conditions
-        )
+        chosen = link(rig.file)
         common.print_notices(rig.radios.announce(chosen.name))
-        with Recording(out and common.output_folder(out)) as recording:
+        with Recording(out and output_folder(out)) as recording:
             if recording.folder:
                 rig.targets.keep_logs_in(recording.folder)
             log = recording.log

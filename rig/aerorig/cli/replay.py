@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from aerorig.cli import common, trust
-from aerorig.evidence.errors import EvidenceError
+from aerorig.core.errors import EvidenceError
 
 
 def replay(
@@ -23,7 +23,7 @@ def replay(
     whom you trust has signed them, unless you give --unsigned.
     """
     from aerorig.evidence.bundle import verified_results
-    from aerorig.experiments.testrun import replay as replaying
+    from aerorig.suites import replay as replaying
 
     try:
         original = verified_results(folder, *trust.demanded(keys, unsigned))

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from aerorig.cli import common
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
+from aerorig.evidence.folder import output_folder
 
 
 def report(
@@ -15,11 +15,15 @@ def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the files.")],
 ) -> None:
     """Derive the report, results and capture again from a bundle's log, as after a kill."""
+    from aerorig.evidence.audit import audit
     from aerorig.evidence.derive import derive_results
     from aerorig.report.bundle import REPORT_NAME, write_derived
 
     if Path(realpath(out)).is_relative_to(realpath(folder)):
         raise UsageError("a bundle is never changed; give --out a folder outside it")
     derive_results(folder)  # What is refused should leave no folder behind.
-    results = write_derived(folder, common.output_folder(out))
+    if differences := audit(folder):
+        print(*differences, "NO REPORT: the results do not follow from the log", sep="\n")
+        raise typer.Exit(1)
+    results = write_derived(folder, output_folder(out))
     print(f"{results.verdict.upper()}: {results.tally}. Report: {out / REPORT_NAME}")

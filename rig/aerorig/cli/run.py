@@ -15,7 +15,8 @@ from aerorig.air.usrp import require_gnu_radio
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import find_bench, load_bench
 from aerorig.cli import common
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
+from aerorig.evidence.folder import output_folder
 
 if TYPE_CHECKING:
     from aerorig.evidence.results import CaseResult, Results
@@ -74,11 +75,11 @@ def run(
 ) -> None:
     """Run Robot Framework suites, and write a bundle of evidence."""
     # These are slow to import, and the other commands don't need them.
+    from aerorig.evidence.catalogue.file import find_catalogue
     from aerorig.evidence.keyring import signing_key
     from aerorig.evidence.verdicts import exit_code
-    from aerorig.experiments.catalogue.file import find_catalogue
-    from aerorig.experiments.testrun.runner import Options, Runner
-    from aerorig.experiments.testrun.selection import select
+    from aerorig.suites.runner import Options, Runner
+    from aerorig.suites.selection import select
 
     if for_credit and allow_skips:
         raise UsageError(
@@ -112,7 +113,7 @@ def run(
             _show_estimates([test for test in results.tests if test.selected], as_json)
             return
         common.print_notices(rig.radios.announce())
-        folder = common.output_folder(out)
+        folder = output_folder(out)
         results = runner.record(folder)
     _show_results(results, folder, as_json)
     allowed = {"known failure": allow_known_failures, "skipped": allow_skips}

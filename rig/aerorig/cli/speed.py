@@ -6,11 +6,11 @@ import typer
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.bench.recovery import Recovery
 from aerorig.cli import common
-from aerorig.errors import BenchError, UsageError
-from aerorig.experiments import primitives
-from aerorig.experiments.qualify import qualify
-from aerorig.experiments.recovery import Recovery
+from aerorig.core.errors import BenchError, UsageError
+from aerorig.scenarios import primitives
+from aerorig.targets.qualify import qualify
 
 _LONGEST_S = 600
 _ROW = "{:<28} {:<7} {:>10} {:>13} {:>13} {:>15}  {}"

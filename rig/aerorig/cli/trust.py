@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
 
 if TYPE_CHECKING:
     from aerorig.evidence.keys import PublicKey

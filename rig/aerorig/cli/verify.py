@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aerorig.cli import common, trust
-from aerorig.evidence.errors import EvidenceError
+from aerorig.core.errors import EvidenceError
 
 if TYPE_CHECKING:
     from aerorig.evidence.verify import Verification
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A bundle, or a campaign's folder.")]
+
+_DERIVED = "Its results follow from its event log."
+_NOT_DERIVED = "Its results were not derived again: it has no event log of version 2."
 
 
 def verify(
@@ -37,9 +40,9 @@ def verify(
 
 
 def _stale(folder: Path, catalogue: str, columns: list[str]) -> list[str]:
+    from aerorig.evidence.catalogue.file import find_catalogue, read_catalogue
     from aerorig.evidence.derive import load_results
     from aerorig.evidence.trace import stale
-    from aerorig.experiments.catalogue.file import find_catalogue, read_catalogue
 
     results = load_results(folder)
     path = find_catalogue(catalogue)
@@ -70,6 +73,7 @@ def _conclude(found: "Verification", folder: Path, as_json: bool, unsigned: bool
         print(*found.problems, *trust.advice(" ".join(found.problems)), "NOT VERIFIED", sep="\n")
     else:
         print(f"{found.files} files are as they were sealed.")
+        print(_DERIVED if found.derived else _NOT_DERIVED)
         _show_verdict(folder)
         for signer in found.signers:
             standing = "which you trust" if signer in found.trusted else "which proves nothing here"

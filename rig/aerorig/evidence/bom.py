@@ -17,9 +17,9 @@ from cyclonedx.model.component import (
 from cyclonedx.output.json import JsonV1Dot6
 from packageurl import PackageURL
 
-from aerorig.evidence.events import SIDES
-from aerorig.evidence.flat import flat
-from aerorig.evidence.plan import AlgorithmUse
+from aerorig.core.flat import flat
+from aerorig.core.ids import SIDES
+from aerorig.events.plan import AlgorithmUse
 from aerorig.evidence.results import Results
 
 BOM_NAME = "bom.cdx.json"
@@ -87,6 +87,9 @@ def _bench_parts(bench: Mapping[str, Any]) -> Iterator[Component]:
         for end in filter(pair.get, ("aircraft", "ground")):
             facts = _properties({"mode": pair["mode"], **pair[end]})
             yield Component(name=f"{end} {link} radio", type=ComponentType.DEVICE, properties=facts)
+    for each in bench.get("link_plugins", {}).values():
+        hashes = _hashes(each["sha256"])
+        yield Component(name=each["package"], version=each["version"], hashes=hashes)
     if modems := bench.get("modems_sha256"):
         purl = PackageURL("generic", name="aeromodem", qualifiers={"checksum": f"sha256:{modems}"})
         yield Component(

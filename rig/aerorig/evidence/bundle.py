@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from aerorig.core.errors import EvidenceError
 from aerorig.evidence.derive import load_results
-from aerorig.evidence.errors import EvidenceError
 from aerorig.evidence.keys import PublicKey
 from aerorig.evidence.results import Results
 from aerorig.evidence.verify import UNFINISHED, verify

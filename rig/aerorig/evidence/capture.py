@@ -1,22 +1,24 @@
 """Derives a pcapng capture from the event log."""
 
-import ipaddress
 import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-import dpkt
 from dpkt import pcapng
 
-from aerorig.evidence.events import (
+from aerorig.core.ids import other
+from aerorig.events import (
+    Addresses,
     DatagramReleased,
     DatagramSent,
     KeyLogged,
     LogStarted,
     RunStarted,
-    other,
+    SessionOpened,
+    flow_address,
 )
-from aerorig.evidence.log import read_log
+from aerorig.events.log import read_log
+from aerorig.links.headers import Route
 
 CAPTURE_NAME = "capture.pcapng"
 
@@ -29,7 +31,7 @@ def write_capture(log_path: Path, capture_path: Path) -> None:
     """Write each datagram as it went on the link, after the session keys that decrypt them."""
     ahead = [e for e in read_log(log_path) if isinstance(e, KeyLogged | DatagramReleased)]
     keys = "".join(f"{e.line}\n" for e in ahead if isinstance(e, KeyLogged))
-    released = {(e.run, e.datagram) for e in ahead if isinstance(e, DatagramReleased)}
+    released = {_identity(e) for e in ahead if isinstance(e, DatagramReleased)}
     with capture_path.open("wb") as file:
         writer = pcapng.Writer(file, snaplen=0, linktype=_LINKTYPE_IPV6)
         if keys:
@@ -39,14 +41,20 @@ def write_capture(log_path: Path, capture_path: Path) -> None:
                 epoch_s = event.unix_time_s
             elif isinstance(event, RunStarted):
                 run, held = event, {}
-            elif isinstance(event, DatagramSent) and (event.run, event.datagram) in released:
-                held[event.datagram] = event
+                ends: dict[int | None, Addresses] = {None: event.addresses}
+            elif isinstance(event, SessionOpened):
+                ends[event.session] = event.addresses
+            elif isinstance(event, DatagramSent) and _identity(event) in released:
+                held[_identity(event)] = event
             elif isinstance(event, DatagramSent | DatagramReleased):
-                sent = event if isinstance(event, DatagramSent) else held.pop(event.datagram)
-                block = _packet_block(
-                    run, sent, late_s=event.time_s - sent.time_s, kept=sent is event
-                )
+                sent = event if isinstance(event, DatagramSent) else held.pop(_identity(event))
+                remarks = _remarks(sent, event.time_s - sent.time_s, kept=sent is event)
+                block = _packet_block(run, ends[sent.session], sent, remarks)
                 writer.writepkt(block, epoch_s + run.origin_s + event.time_s)
+
+
+def _identity(event: DatagramSent | DatagramReleased) -> tuple[int, int | None, int]:
+    return event.run, event.session, event.datagram
 
 
 def _remarks(sent: DatagramSent, late_s: float, kept: bool) -> Iterator[str]:
@@ -61,27 +69,15 @@ def _remarks(sent: DatagramSent, late_s: float, kept: bool) -> Iterator[str]:
 
 
 def _packet_block(
-    run: RunStarted, sent: DatagramSent, late_s: float, kept: bool
+    run: RunStarted, ends: Addresses, sent: DatagramSent, remarks: Iterator[str]
 ) -> pcapng.EnhancedPacketBlock:
-    source, source_port = run.address(sent.sender, sent.flow)
-    destination, destination_port = run.address(other(sent.sender), sent.flow)
-    udp = dpkt.udp.UDP(sport=source_port, dport=destination_port, data=sent.on_link)
-    udp.ulen = len(udp)
-    packet = dpkt.ip6.IP6(
-        src=ipaddress.IPv6Address(source).packed,
-        dst=ipaddress.IPv6Address(destination).packed,
-        nxt=dpkt.ip.IP_PROTO_UDP,
-        hlim=64,
-        plen=len(udp),
-        data=udp,
-    )
-    comment = f"run {sent.run} ({run.mode}), datagram {sent.datagram}"
-    comment = ", ".join([comment, *_remarks(sent, late_s, kept)])
+    route = Route(*(flow_address(ends, s, sent.flow) for s in (sent.sender, other(sent.sender))))
+    comment = ", ".join([f"run {sent.run} ({run.mode}), datagram {sent.datagram}", *remarks])
     options = [
         pcapng.PcapngOptionLE(code=pcapng.PCAPNG_OPT_COMMENT, text=comment),
         pcapng.PcapngOptionLE(code=pcapng.PCAPNG_OPT_ENDOFOPT),
     ]
-    return pcapng.EnhancedPacketBlockLE(pkt_data=bytes(packet), opts=options)
+    return pcapng.EnhancedPacketBlockLE(pkt_data=route.ip_packet(sent.on_link), opts=options)
 
 
 def _secrets_block(key_log: bytes) -> bytes:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from aerorig.core.flat import flat
 from aerorig.evidence import trace
 from aerorig.evidence.changes import Change, setting_changes
 from aerorig.evidence.derive import load_results
-from aerorig.evidence.flat import flat
 from aerorig.evidence.measurement_changes import measurement_changes
 from aerorig.evidence.results import Activity, CaseResult, Results
 from aerorig.evidence.samples import Pair, Settings, gather, logged_settings, paired

@@ -9,18 +9,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from aerorig.evidence import events as logged
+from aerorig import events as logged
+from aerorig.analysis.air_time import takes_air_time
+from aerorig.core.errors import EvidenceError
+from aerorig.events.log import LOG_NAME, read_log
+from aerorig.events.plan import AlgorithmUse, Input
 from aerorig.evidence import trace, verdicts, version_1
-from aerorig.evidence.air_time import takes_air_time
-from aerorig.evidence.errors import EvidenceError
-from aerorig.evidence.log import LOG_NAME, read_log
-from aerorig.evidence.plan import AlgorithmUse, Input
 from aerorig.evidence.results import (
     RESULTS_NAME,
     Activity,
     Attempt,
     CaseResult,
-    Handshake,
+    LinkRun,
     Results,
 )
 
@@ -59,7 +59,7 @@ class _Reader:
         self._finished = False
         self._tests: dict[str, CaseResult] = {}
         self._outside = self._activity = Activity()
-        self._handshakes: dict[int, Handshake] = {}
+        self._handshakes: dict[int, LinkRun] = {}
         self._faults: list[logged.Faulted] = []
         self._inputs: list[Input] = []
         self._benches: list[dict[str, Any]] = []
@@ -112,7 +112,7 @@ class _Reader:
     def _take_from_link(self, event: logged.RunEvent) -> None:
         if isinstance(event, logged.RunStarted):
             self._take_bench(event.bench)
-            self._handshakes[event.run] = Handshake(
+            self._handshakes[event.run] = LinkRun(
                 link=event.link["name"],
                 **event.model_dump(include={"run", "origin_s", "seed", "mode", "clock"}),
             )

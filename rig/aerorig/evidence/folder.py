@@ -5,15 +5,20 @@ import time
 from pathlib import Path
 from typing import Self
 
+from aerorig.core.errors import UsageError
+from aerorig.events.log import LOG_NAME, EventLog
 from aerorig.evidence.capture import CAPTURE_NAME, write_capture
-from aerorig.evidence.log import LOG_NAME, EventLog
 
 
-def claim_folder(wanted: Path | None) -> Path:
-    """Make the folder for a run, by default under ./results. An earlier run is never overwritten.
+def output_folder(wanted: Path | None) -> Path:
+    """Make a run's folder, by default under ./results. An earlier run is never overwritten."""
+    try:
+        return _claim(wanted)
+    except OSError as error:
+        raise UsageError(f"can't write to {error.filename}: {error.strerror}") from None
 
-    Raises OSError.
-    """
+
+def _claim(wanted: Path | None) -> Path:
     if wanted is not None:
         wanted.mkdir(parents=True, exist_ok=True)
         if any(wanted.iterdir()):

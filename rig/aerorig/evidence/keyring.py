@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from aerorig.evidence.errors import EvidenceError
+from aerorig.core.errors import EvidenceError
 from aerorig.evidence.keys import (
     PublicKey,
     SigningKey,

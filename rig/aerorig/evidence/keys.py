@@ -7,7 +7,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from securesystemslib.signer import CryptoSigner, SSlibKey
 
-from aerorig.evidence.errors import EvidenceError
+from aerorig.core.errors import EvidenceError
 
 _NOT_A_KEY = (ValueError, UnsupportedAlgorithm)
 _LARGEST_KEY_BYTES = 1 << 20

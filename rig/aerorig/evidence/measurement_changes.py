@@ -7,8 +7,8 @@ from statistics import fmean, median
 
 from scipy import stats
 
+from aerorig.analysis.labels import TIERS, least
 from aerorig.evidence.changes import Change
-from aerorig.evidence.labels import TIERS, least
 from aerorig.evidence.samples import CPU_TIMES, LINK_TIMES, SIZE, Pair, Samples
 
 SIGNIFICANCE = 0.01

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from aerorig.evidence.events import BurstRecorded, Checked, Faulted, KnownFailure, Verdict
-from aerorig.evidence.plan import AlgorithmUse, Case, Configuration, Input, Party, Requirement
+from aerorig.events import BurstRecorded, Checked, Faulted, KnownFailure, Verdict
+from aerorig.events.plan import AlgorithmUse, Case, Input, Party, Requirement, RunSettings
 
 RESULTS_NAME = "results.json"
 SCHEMA_NAME = "results.schema.json"
@@ -26,7 +26,7 @@ RunVerdict = Literal[
 Coverage = Literal["passed", "failed", "known failure", "incomplete", "not applicable", "no test"]
 
 
-class Handshake(BaseModel):
+class LinkRun(BaseModel):
     """One run of a link: its set-up, a handshake and the messages that followed, or sealed ones."""
 
     run: int = Field(description="Its number in the event log and in the capture's comments.")
@@ -51,7 +51,7 @@ class Handshake(BaseModel):
 class Activity(BaseModel):
     checks: list[Checked] = []
     known_failures: list[KnownFailure] = []
-    handshakes: list[Handshake] = []
+    handshakes: list[LinkRun] = []
 
     @property
     def failed_checks(self) -> list[Checked]:
@@ -108,7 +108,7 @@ class Results(BaseModel):
     unknown_requirements: dict[str, list[str]] = Field(
         description="Ids that the catalogue lacks, with the tests that name them."
     )
-    configuration: Configuration
+    configuration: RunSettings
     inputs: list[Input]
     benches: list[dict[str, Any]] = Field(
         description="Each distinct description that the targets, radios and modems gave."
@@ -131,7 +131,7 @@ class Results(BaseModel):
         return [fault for fault in self.faults if fault.test is None]
 
     @property
-    def handshakes(self) -> Iterator[Handshake]:
+    def handshakes(self) -> Iterator[LinkRun]:
         yield from self.outside_tests.handshakes
         for test in self.tests:
             for attempt in test.attempts:

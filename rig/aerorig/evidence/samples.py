@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
-from aerorig.evidence.events import FaultPlanned, HandshakeStarted, RunStarted
-from aerorig.evidence.log import LOG_NAME, read_log
+from aerorig.events import FaultPlanned, HandshakeStarted, RunStarted
+from aerorig.events.log import LOG_NAME, read_log
 from aerorig.evidence.results import Activity
 
 Result = Mapping[str, Any]

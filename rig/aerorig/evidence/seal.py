@@ -34,7 +34,7 @@ class Predicate(BaseModel):
     empty_folders: list[str]
 
 
-class Statement(BaseModel):
+class Attestation(BaseModel):
     model_config = ConfigDict(populate_by_name=True)
 
     statement_type: Literal["https://in-toto.io/Statement/v1"] = Field(
@@ -55,7 +55,7 @@ def seal(folder: Path, key: SigningKey | None, *, finished: bool = True) -> None
     for earlier in (folder / SIGNERS_FOLDER).glob("*.pub"):
         earlier.unlink()
     found = {name: path for name, path in entries(folder) if not belongs_to_seal(name)}
-    statement = Statement(
+    statement = Attestation(
         subject=[
             Subject(name=name, digest={"sha256": sha256_of(path)})
             for name, path in found.items()

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import get_args
 
-from aerorig.evidence.events import SIDES
-from aerorig.evidence.plan import Party, Requirement
+from aerorig.core.ids import SIDES
+from aerorig.events.plan import Party, Requirement
 from aerorig.evidence.results import CaseResult, Coverage, RequirementResult
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from aerorig.evidence.events import Faulted, Verdict
+from aerorig.events import Faulted, Verdict
 from aerorig.evidence.results import CaseResult, Results, RunVerdict
 
 EXCUSED: tuple[Verdict, ...] = ("not applicable", "waived")

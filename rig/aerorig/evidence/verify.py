@@ -9,10 +9,11 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from securesystemslib.dsse import Envelope
 from securesystemslib.exceptions import Error as SigningError
 
+from aerorig.core.errors import EvidenceError
 from aerorig.evidence import seal
-from aerorig.evidence.errors import EvidenceError
+from aerorig.evidence.audit import audit
 from aerorig.evidence.keys import PublicKey, SigningKey
-from aerorig.evidence.seal import SEAL_NAME, Statement
+from aerorig.evidence.seal import SEAL_NAME, Attestation
 
 UNFINISHED = "unfinished: the run was cut short"
 UNSIGNED = "unsigned: anyone could have changed the files and sealed them again"
@@ -29,6 +30,8 @@ class Verification:
     """Ids of the keys whose signatures hold. Anyone can make a key, so these prove nothing."""
     trusted: list[str] = field(default_factory=list)
     """Those of them that the caller trusts."""
+    derived: bool = False
+    """Whether the results were derived again from the event log, and agree with it."""
 
     @property
     def ok(self) -> bool:
@@ -73,7 +76,9 @@ def verify(
     problems += _file_faults(statement, rest)
     if not statement.predicate.finished:
         problems.append(UNFINISHED)
-    return Verification(problems, len(statement.subject), signers, trusted)
+    differences = None if problems else audit(folder)
+    problems += differences or []
+    return Verification(problems, len(statement.subject), signers, trusted, differences == [])
 
 
 def countersign(
@@ -92,12 +97,12 @@ def countersign(
     return verify(folder, [*keys, key.public], any_of)
 
 
-def _read_seal(folder: Path) -> tuple[Envelope, Statement]:
+def _read_seal(folder: Path) -> tuple[Envelope, Attestation]:
     written = (folder / SEAL_NAME).read_bytes()
     envelope = Envelope.from_dict(json.loads(written))
     if seal.canonical(envelope) != written or envelope.payload_type != seal.PAYLOAD_TYPE:
         raise ValueError("not as it was written")
-    return envelope, Statement.model_validate_json(envelope.payload)
+    return envelope, Attestation.model_validate_json(envelope.payload)
 
 
 def _signed_by(envelope: Envelope, key: PublicKey) -> bool:
@@ -123,7 +128,7 @@ def _signature_fault(envelope: Envelope, key_id: str, found: dict[str, Path]) ->
     return None
 
 
-def _file_faults(statement: Statement, found: dict[str, Path]) -> Iterator[str]:
+def _file_faults(statement: Attestation, found: dict[str, Path]) -> Iterator[str]:
     listed = {each.name: each.digest["sha256"] for each in statement.subject}
     for name, digest in listed.items():
         if name not in found:

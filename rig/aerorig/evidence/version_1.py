@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from aerorig.evidence.plan import SHIPPED_INPUTS, Configuration
+from aerorig.events.plan import SHIPPED_INPUTS, RunSettings
 from aerorig.evidence.results import CaseResult
 
 CAUTION = (
@@ -12,7 +12,7 @@ CAUTION = (
 )
 
 
-def mark_shipped(tests: Sequence[CaseResult], configuration: Configuration) -> None:
+def mark_shipped(tests: Sequence[CaseResult], configuration: RunSettings) -> None:
     """Robot names a suite after its file, and the log says which files were shipped ones."""
     shipped = {
         PurePosixPath(path).stem for path in configuration.suites if path.startswith(SHIPPED_INPUTS)

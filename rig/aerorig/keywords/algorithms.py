@@ -1,11 +1,11 @@
 """Keywords about the targets' algorithms themselves."""
 
-from aerorig.errors import UsageError
-from aerorig.evidence.events import SIDES
-from aerorig.experiments import primitives
-from aerorig.experiments.qualify import require
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import SIDES
 from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.scenarios import primitives
+from aerorig.targets.qualify import require
 
 
 class AlgorithmKeywords(Keywords):
@@ -18,8 +18,8 @@ class AlgorithmKeywords(Keywords):
         if not algorithms:
             raise UsageError("name the algorithms to check")
         self.context.run.use_targets()
-        foreign = self.context.bench.file.foreign
-        agents = {side: self.context.bench.target(side) for side in SIDES if side not in foreign}
+        own_stacks = self.context.bench.file.own_stacks
+        agents = {side: self.context.bench.target(side) for side in SIDES if side not in own_stacks}
         for side, agent in agents.items():
             named = map(agent.catalogue.find, algorithms)
             for algorithm in (each for each in named if not each.unavailable):
@@ -32,5 +32,5 @@ class AlgorithmKeywords(Keywords):
                 self.context.check(name, passed, "equal to", True, passed, of=side)
         for agent in agents.values():
             require(agent, algorithms)
-        for side in foreign:
+        for side in own_stacks:
             skips.skip(self.context, f"the {side} is not the agent, and can't be asked for answers")

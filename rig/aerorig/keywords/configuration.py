@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from aerorig.experiments.profile import find_profile, load_profile
-from aerorig.experiments.setup import datagram_numbers
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.keywords.loose_ends import give_up_untried_faults
+from aerorig.protocols.dtls.configuration import datagram_numbers
+from aerorig.protocols.dtls.profile import find_profile, load_profile
 
 _DROP = "drop datagram"
 

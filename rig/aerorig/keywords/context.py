@@ -10,26 +10,24 @@ from robot.api import SkipExecution, logger
 from robot.api.deco import keyword
 from robot.errors import RobotError
 
+from aerorig.analysis.checks import Checks
+from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import Link
-from aerorig.errors import BenchError, LackingError, UsageError
-from aerorig.evidence.events import SIDES, Checked, Side
-from aerorig.evidence.plan import Party
-from aerorig.experiments.partition.exchange import Exchange
-from aerorig.experiments.partition.module import ApplicationError, Module
-from aerorig.experiments.profile import Profile
-from aerorig.experiments.result import HandshakeResult
-from aerorig.experiments.session import Session
-from aerorig.experiments.testrun.run import SuiteRun
-from aerorig.experiments.verdict import endings
+from aerorig.core.errors import BenchError, CheckFailedError, LackingError, UsageError
+from aerorig.core.ids import SIDES, Side
+from aerorig.core.seeds import derive_seed
+from aerorig.events import Checked
+from aerorig.events.plan import Party
 from aerorig.keywords.scope import Outcome, Scope
-from aerorig.seeds import derive_seed
+from aerorig.protocols.dtls.profile import Profile
+from aerorig.protocols.dtls.session import DtlsSession
+from aerorig.protocols.sealed.module import ApplicationError, Module
+from aerorig.scenarios.handshake import Handshake
+from aerorig.scenarios.sealed import Exchange
+from aerorig.suites.run import SuiteRun
 
 _MARGIN_SIGNS = {"at most": 1, "at least": -1}
-
-
-class CheckFailedError(AssertionError):
-    ROBOT_SUPPRESS_NAME = True
 
 
 class Context:
@@ -78,8 +76,22 @@ class Context:
         return derive_seed(self.run.seed, self.scope.name, self.scope.handshakes)
 
     @property
-    def session(self) -> Session:
+    def handshake(self) -> Handshake:
         return self._latest[0]
+
+    @property
+    def session(self) -> DtlsSession:
+        return self.handshake.session
+
+    @property
+    def checks(self) -> Checks:
+        return Checks(self.session.dtls, self.check)
+
+    @property
+    def checks_at_rest(self) -> Checks:
+        """The same, once what is on its way has arrived and been answered."""
+        self.handshake.run.complete(self.session.settle())
+        return self.checks
 
     @property
     def result(self) -> HandshakeResult:
@@ -90,18 +102,18 @@ class Context:
         return self._latest[1]
 
     @property
-    def _latest(self) -> tuple[Session, Outcome]:
+    def _latest(self) -> tuple[Handshake, Outcome]:
         if self.scope.latest is None:
             raise UsageError("there has been no handshake yet; use `Attempt Handshake` first")
-        session, outcome = self.scope.latest
+        handshake, outcome = self.scope.latest
         self.refuse_another_link(outcome.link, "handshake")
         if dict(outcome.profile) != dict(self.scope.profile):
             raise UsageError(
                 "the DTLS settings have changed since the latest handshake, which keeps its own; "
                 "attempt a new handshake first"
             )
-        self.run.recorder.relies_on(session.record)
-        return session, outcome
+        self.run.recorder.relies_on(handshake.record)
+        return handshake, outcome
 
     def refuse_another_link(self, used: Link, what: str) -> None:
         """What a test goes on to do would pass for having happened on the link that it names."""
@@ -116,24 +128,24 @@ class Context:
         """Say whom a check judges by default. A failed handshake shows the side that ended it."""
         if self.scope.latest is None or self.scope.latest[0] is not self.link_run:
             return list(SIDES) if self.link_run else []
-        session, outcome = self.scope.latest
+        handshake, outcome = self.scope.latest
         if outcome.result.ok:
             return list(SIDES)
-        enders = [each.side for each in endings(session) if each.state == "failed"]
+        enders = [each.side for each in handshake.session.dtls.endings if each.state == "failed"]
         return [enders[0]] if enders else ["link"] if outcome.link_failed else list(SIDES)
 
     @property
-    def link_run(self) -> Session | Exchange | None:
+    def link_run(self) -> Handshake | Exchange | None:
         """The latest handshake or sealed message, whichever was later."""
         runs = [each[0] for each in (self.scope.latest, self.scope.sealed) if each]
         return max(runs, key=lambda each: each.record.number, default=None)
 
     @property
-    def current_run(self) -> Session | Exchange:
+    def current_run(self) -> Handshake | Exchange:
         """The same, for a test to rely on: it must be on the link that the test names."""
         run = self.link_run
         if not isinstance(run, Exchange):
-            return self.session
+            return self.handshake
         self.rely_on_sealed(run)
         return run
 
@@ -190,7 +202,7 @@ class Context:
 
     def keep_bursts(self, *, after_failure: bool = False) -> None:
         if self.run.bursts and self.link_run:
-            self.run.bursts.catch_up(self.link_run, after_failure=after_failure)
+            self.run.bursts.catch_up(self.link_run.session, after_failure=after_failure)
 
 
 class Keywords:

@@ -2,13 +2,14 @@
 
 from robot.api import logger
 
-from aerorig.errors import UsageError
-from aerorig.evidence.events import Side
-from aerorig.experiments.faults import actions, kinds, proof
-from aerorig.experiments.faults.picks import make_pick
+from aerorig.analysis import fault_proof as proof
+from aerorig.analysis.picks import make_pick
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import Side
 from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.keywords.loose_ends import give_up_untried_faults
+from aerorig.protocols.dtls.faults import kinds
 
 Number = int | str
 
@@ -137,7 +138,7 @@ class FaultKeywords(Keywords):
 
         | `Alter Message` | CertificateVerify | signature | sender=server |
         """
-        self._plan(kinds.Alter(make_pick(message, sender, number), kinds.part_named(part), byte))
+        self._plan(kinds.Alter(make_pick(message, sender, number), part, byte))
 
     @rig_keyword
     def fade_channel(
@@ -206,7 +207,7 @@ class FaultKeywords(Keywords):
         The rig demands this of every test at its end. This keyword also puts it among the checks.
         """
         session = self.context.session
-        actions.settle(session)
+        session.run.complete(session.settle())
         if not (found := proof.outcomes(session.record)):
             raise UsageError("no fault was planned for the latest handshake")
         skips.unless_faults_found_their_datagrams(self.context)

@@ -2,13 +2,13 @@
 
 from robot.libraries.BuiltIn import BuiltIn
 
-from aerorig.errors import UsageError
-from aerorig.evidence.events import KnownFailure
-from aerorig.experiments.faults.defects import DEFECTS, recognise
-from aerorig.experiments.testrun.statement import tagged
+from aerorig.analysis.defects import DEFECTS, recognise
+from aerorig.core.errors import UsageError
+from aerorig.core.settings import unknown
+from aerorig.events import KnownFailure
 from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
-from aerorig.settings import unknown
+from aerorig.suites.statement import tagged
 
 
 class KnownFailureKeywords(Keywords):
@@ -27,7 +27,7 @@ class KnownFailureKeywords(Keywords):
         """
         context, known = self.context, self._look_up(defect)
         ours = any(each.reference == known.reference for each in DEFECTS)
-        if ours and context.session.foreign:
+        if ours and context.session.dtls.unreported:
             skips.skip(context, f"{known.reference} is shown between two agents")
         with context.run.recorder.expecting(seeded=False) as failed_checks:
             passed = BuiltIn().run_keyword_and_return_status(name, *arguments)
@@ -36,7 +36,7 @@ class KnownFailureKeywords(Keywords):
         if passed:
             outcome = "a pass, so the defect seems to be gone"
         elif ours and failed_checks:
-            shown = recognise(context.session, context.session.wire())
+            shown = recognise(context.session.dtls)
             if known.reference not in (each.reference for each in shown):
                 outcome = f"a failed check from another cause ({failed_checks[0]})"
         context.check(

@@ -5,14 +5,13 @@ from importlib.metadata import version
 from robot.api.deco import library
 from robot.libraries.BuiltIn import BuiltIn
 
-from aerorig.experiments.testrun.run import SuiteRun
 from aerorig.keywords.algorithms import AlgorithmKeywords
 from aerorig.keywords.configuration import ConfigurationKeywords
 from aerorig.keywords.context import Context
 from aerorig.keywords.faults import FaultKeywords
 from aerorig.keywords.handshakes import HandshakeKeywords
 from aerorig.keywords.known_failures import KnownFailureKeywords
-from aerorig.keywords.listener import Listener
+from aerorig.keywords.listener import RobotListener
 from aerorig.keywords.loose_ends import LooseEnds
 from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
@@ -22,6 +21,7 @@ from aerorig.keywords.sealed import SealedKeywords
 from aerorig.keywords.self_test import SelfTestKeywords
 from aerorig.keywords.sessions import SessionKeywords
 from aerorig.keywords.shortcuts import ShortcutKeywords
+from aerorig.suites.run import SuiteRun
 
 
 @library(scope="GLOBAL", version=version("aerorig"))
@@ -92,11 +92,11 @@ class Aerorig(
     def __init__(self) -> None:
         if SuiteRun.current:
             self.context = Context(SuiteRun.current)
-            self.ROBOT_LIBRARY_LISTENER: list[object] = [Listener(self.context)]
+            self.ROBOT_LIBRARY_LISTENER: list[object] = [RobotListener(self.context)]
         elif BuiltIn().robot_running:  # Libdoc makes the library too.
             plain = PlainRobot()
             self.context = Context(plain.run)
-            self.ROBOT_LIBRARY_LISTENER = [Listener(self.context), plain.run.recorder, plain]
+            self.ROBOT_LIBRARY_LISTENER = [RobotListener(self.context), plain.run.recorder, plain]
         else:
             return
         self.context.run.recorder.witness = LooseEnds(self.context)

@@ -3,11 +3,11 @@
 from robot import result, running
 from robot.libraries.BuiltIn import BuiltIn
 
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
 from aerorig.keywords.context import Context
 
 
-class Listener:
+class RobotListener:
     ROBOT_LISTENER_API_VERSION = 3
 
     def __init__(self, context: Context) -> None:

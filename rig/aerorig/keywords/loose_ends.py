@@ -5,16 +5,14 @@ from contextlib import suppress
 
 from robot.api import SkipExecution
 
-from aerorig.errors import BenchError
-from aerorig.evidence.events import FaultPlanned
-from aerorig.evidence.plan import Party
-from aerorig.experiments import doubts
-from aerorig.experiments.faults import actions, proof
-from aerorig.experiments.session import Session
-from aerorig.experiments.testrun.recorder import Witness
+from aerorig.analysis import doubts
+from aerorig.core.errors import BenchError
+from aerorig.events.plan import Party
 from aerorig.keywords import skips
 from aerorig.keywords.context import Context
 from aerorig.keywords.scope import Outcome
+from aerorig.protocols.dtls.session import DtlsSession
+from aerorig.suites.recorder import Witness
 
 
 class LooseEnds(Witness):
@@ -57,20 +55,20 @@ def leave_handshake(context: Context, *, prove_faults: bool = True) -> None:
     """Judge the latest handshake's session, before another takes its place or the test ends."""
     if context.scope.latest is None:
         return
-    session, outcome = context.scope.latest
+    session, outcome = context.scope.latest[0].session, context.scope.latest[1]
     try:
-        doubts.look_for_a_late_crash(session)
+        session.run.complete(session.look_for_a_late_crash())
     finally:
         note_crashes(context, session)
-    if prove_faults and any(_faults_not_shown(session, outcome)):
-        if not session.over:
-            actions.settle(session)
-        for what, why in _faults_not_shown(session, outcome):
+    if prove_faults:
+        drops = () if outcome.excused_drops else outcome.result.drops_not_reached
+        missed = [(f"drop datagram {number}", "the handshake had fewer") for number in drops]
+        for what, why in session.faults_not_shown(outcome.excused_faults) + missed:
             skips.unless_keys_came_in_time(context, session, what)
             context.run.recorder.failed(f'Not shown: the fault "{what}" never happened ({why})')
 
 
-def note_crashes(context: Context, session: Session) -> None:
+def note_crashes(context: Context, session: DtlsSession) -> None:
     for crash in doubts.crashes(session.record):
         context.run.recorder.failed(crash)
 
@@ -80,20 +78,6 @@ def give_up_untried_faults(context: Context) -> None:
         context.run.recorder.failed(
             f'Not shown: the fault "{what}" never happened (no handshake followed its planning)'
         )
-
-
-def _faults_not_shown(session: Session, outcome: Outcome) -> Iterator[tuple[str, str]]:
-    if session.reconnection and len(session.record.of(FaultPlanned)) < len(
-        session.reconnection.setup.faults
-    ):
-        yield str(session.reconnection.setup.faults[0]), "the first contact failed"
-    for side, flaw in doubts.flaws_never_shown(session) if not outcome.result.ok else ():
-        yield f"the {side}'s {flaw} certificate", "the handshake ended before it had arrived"
-    for each in proof.outcomes(session.record)[outcome.excused_faults :]:
-        if each.shortfall:
-            yield each.what, each.shortfall
-    for number in () if outcome.excused_drops else outcome.result.drops_not_reached:
-        yield f"drop datagram {number}", "the handshake had fewer"
 
 
 def _unexplained_failures(outcomes: list[Outcome]) -> Iterator[str]:

@@ -2,29 +2,13 @@
 
 from typing import Literal
 
-from aerorig.errors import UsageError
-from aerorig.evidence.events import (
-    BurstSent,
-    DatagramDelivered,
-    DatagramSent,
-    MessageReceived,
-    Side,
-    other,
-)
-from aerorig.experiments.doubts import handshake_datagrams_given_to
-from aerorig.experiments.unmeasured import NO_KEYS
-from aerorig.experiments.verdict import lacks_keys
-from aerorig.keywords import skips
-from aerorig.keywords.context import Context, Keywords, rig_keyword
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import Side, other
+from aerorig.events import BurstSent, DatagramDelivered, DatagramSent, MessageReceived
+from aerorig.keywords.context import Keywords, rig_keyword
 
 _SHORTEST_TELLING_BYTES = 6
 """A shorter text could turn up in ciphertext by chance."""
-
-
-def check_it_was_asked(context: Context, side: Side) -> None:
-    count = handshake_datagrams_given_to(context.session, side)
-    name = f"The number of handshake datagrams that reached the {side}"
-    context.check(name, count, "at least", 1, count >= 1, of="rig")
 
 
 class MessageKeywords(Keywords):
@@ -85,11 +69,11 @@ class MessageKeywords(Keywords):
         """Give the message a name for its check, and its time in transit if it arrived."""
         if (text is None) == (size is None):
             raise UsageError("give a message's text or its size")
-        session = self.context.session
-        if session.messages.echoes(sender):
-            skips.skip(self.context, f"the {sender} only echoes, and can't be told to send")
-        message = session.random_message(max(size or 0, 0)) if text is None else text.encode()
-        transit_s = session.send(sender, message)
+        handshake = self.context.handshake
+        message = (
+            handshake.session.messages.make(max(size or 0, 0)) if text is None else text.encode()
+        )
+        transit_s = handshake.send(sender, message)
         self.context.keep_bursts()
         return f"The {sender}'s message of {len(message)} bytes", transit_s
 
@@ -112,19 +96,4 @@ class MessageKeywords(Keywords):
 
         A hello must have reached the server, or nothing has been put to the test.
         """
-        record = self.context.session.record
-        check_it_was_asked(self.context, "server")
-        wire = self.context.session.wire()
-        shown = record.of(MessageReceived) or any(each.application_bytes for each in wire.datagrams)
-        if lacks_keys(self.context.session, wire) and not shown:
-            skips.skip(self.context, NO_KEYS)
-        if not shown:
-            readable = skips.count_unreadable(self.context) == 0
-            readable &= wire.readable or bool(self.context.session.foreign)
-            self.context.check(
-                "Every record being readable", readable, "equal to", True, readable, of="rig"
-            )
-        on_wire = sum(datagram.application_bytes for datagram in wire.datagrams)
-        received = sum(len(message.data) for message in record.of(MessageReceived))
-        for name, size in (("on the wire", on_wire), ("received", received)):
-            self.context.check(f"Application data {name}", size, "equal to", 0, size == 0, "bytes")
+        self.context.checks.no_application_data()

@@ -4,14 +4,15 @@ from typing import Any, Literal
 
 from robot.utils import DotDict
 
-from aerorig.errors import UsageError
-from aerorig.evidence.events import SIDES, AlgorithmUsed, BenchDescribed, Side
-from aerorig.evidence.plan import AlgorithmUse
-from aerorig.experiments.partition.linkage import signs_of_cryptography
-from aerorig.experiments.partition.module import Module
-from aerorig.experiments.partition.suites import PartitionSettings
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import SIDES, Side
+from aerorig.core.settings import validate
+from aerorig.events import AlgorithmUsed, BenchDescribed
+from aerorig.events.plan import AlgorithmUse
 from aerorig.keywords.context import Keywords, rig_keyword
-from aerorig.settings import validate
+from aerorig.protocols.sealed.linkage import signs_of_cryptography
+from aerorig.protocols.sealed.module import Module
+from aerorig.protocols.sealed.suites import PartitionSettings
 from aerorig.targets.supervisor import Ending, Role, Signal
 
 _MOST_PAIRS = 4

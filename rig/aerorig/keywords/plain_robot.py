@@ -8,10 +8,10 @@ from robot.utils import is_truthy
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
+from aerorig.core.seeds import draw_seed
 from aerorig.evidence.folder import Recording
-from aerorig.experiments.testrun.run import SuiteRun
-from aerorig.seeds import draw_seed
+from aerorig.suites.run import SuiteRun
 
 
 class PlainRobot:

@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from aerorig.analysis.result import HandshakeResult
+from aerorig.analysis.sealed import SealedResult
 from aerorig.bench.link_settings import Link
-from aerorig.evidence.events import Side
-from aerorig.experiments.faults.kinds import Fault
-from aerorig.experiments.partition.exchange import Exchange, Message, SealedResult
-from aerorig.experiments.partition.module import Module, Opening
-from aerorig.experiments.profile import Profile
-from aerorig.experiments.result import HandshakeResult
-from aerorig.experiments.session import Session
+from aerorig.core.ids import Side
+from aerorig.protocols.dtls.faults.kinds import Fault
+from aerorig.protocols.dtls.profile import Profile
+from aerorig.protocols.sealed.module import Module, Opening
+from aerorig.protocols.sealed.session import SealedMessage
+from aerorig.scenarios.handshake import Handshake
+from aerorig.scenarios.sealed import Exchange
 
 
 @dataclass
@@ -46,11 +48,11 @@ class Scope:
     untried: list[str] = field(default_factory=list)
     """The faults that this scope has planned since its latest handshake."""
     handshakes: int = 0
-    latest: tuple[Session, Outcome] | None = None
+    latest: tuple[Handshake, Outcome] | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     spoil_answers: bool = False
     modules: dict[Side, Module] | None = None
-    sealed: tuple[Exchange, Message, SealedResult] | None = None
+    sealed: tuple[Exchange, SealedMessage, SealedResult] | None = None
     sealed_link: Link | None = None
     opening: Opening | None = None
     opening_change: str | None = None

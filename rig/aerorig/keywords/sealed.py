@@ -7,14 +7,17 @@ from typing import Any, Literal
 from robot.api import logger
 from robot.utils import DotDict
 
-from aerorig.errors import UsageError
-from aerorig.evidence.events import SIDES, OpenedAgain, Side
-from aerorig.experiments.partition.datagrams import DEFAULT_MTU, as_datagram
-from aerorig.experiments.partition.exchange import Exchange, Message, SealedResult, check_sizes
-from aerorig.experiments.partition.module import Application, Opening
+from aerorig.analysis.sealed import SealedResult
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import SIDES, Side
+from aerorig.core.settings import unknown
+from aerorig.events import OpenedAgain
 from aerorig.keywords import loose_ends, skips
 from aerorig.keywords.context import Keywords, rig_keyword
-from aerorig.settings import unknown
+from aerorig.protocols.sealed.datagrams import DEFAULT_MTU, as_datagram
+from aerorig.protocols.sealed.module import Application, Opening
+from aerorig.protocols.sealed.session import SealedMessage, check_sizes
+from aerorig.scenarios.sealed import Exchange
 
 
 class SealedKeywords(Keywords):
@@ -146,16 +149,16 @@ class SealedKeywords(Keywords):
         rest. No secret key has to leave the partition for this.
         """
         message = self._sealed[1]
-        own, foreign = message.sender_key, self._key(_another(message.sender, pair))
+        own, others = message.sender_key, self._key(_another(message.sender, pair))
         split = message.sender.module.suite.classical_bytes
         if len(own) == split:
             raise UsageError("a classical suite's key has no halves")
-        first, second = (own, foreign) if held == "classical" else (foreign, own)
+        first, second = (own, others) if held == "classical" else (others, own)
         change = f"the sender holds only the {held} half of the expected key"
         self._open(change, sender_key=first[:split] + second[split:])
 
     @property
-    def _sealed(self) -> tuple[Exchange, Message, SealedResult]:
+    def _sealed(self) -> tuple[Exchange, SealedMessage, SealedResult]:
         if self.context.scope.sealed is None:
             raise UsageError("there has been no sealed message; use `Send Sealed Message` first")
         self.context.rely_on_sealed(self.context.scope.sealed[0])
@@ -211,7 +214,7 @@ def _another(application: Application, pair: int) -> Application:
     return found
 
 
-def _words(opening: Opening | None, message: Message) -> str:
+def _words(opening: Opening | None, message: SealedMessage) -> str:
     if opening is None:
         return "no answer"
     if opening.plaintext is None:

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from robot.api.deco import library
 from robot.utils import DotDict
 
-from aerorig import shipped
+from aerorig.core import shipped
 from aerorig.evidence.derive import load_results
 from aerorig.evidence.keys import generate_key, load_signing_key
 from aerorig.evidence.results import RESULTS_NAME

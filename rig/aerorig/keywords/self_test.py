@@ -2,7 +2,8 @@
 
 from robot.libraries.BuiltIn import BuiltIn
 
-from aerorig.keywords.context import CheckFailedError, Keywords, rig_keyword
+from aerorig.core.errors import CheckFailedError
+from aerorig.keywords.context import Keywords, rig_keyword
 
 
 class SelfTestKeywords(Keywords):

@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from aerorig.experiments.result import HandshakeKind
-from aerorig.keywords import skips
+from aerorig.events import HandshakeKind
 from aerorig.keywords.context import Keywords, rig_keyword
 
 
@@ -39,6 +38,4 @@ class ShortcutKeywords(Keywords):
         | `Authentication Should Be` | server | Falcon-512 raw key |
         | `Authentication Should Be` | client | pre-shared key     |
         """
-        skips.unless_measured(self.context, f"{side}_authentication")
-        seen = getattr(self.context.result, f"{side}_authentication")
-        self.context.check(f"The {side}'s authentication", seen, "equal to", wanted, seen == wanted)
+        self.context.checks.equal(f"{side}_authentication", wanted, f"The {side}'s authentication")

@@ -1,9 +1,10 @@
 """The IPv6 and UDP headers that a link carries in front of each datagram."""
 
 import socket
-import struct
 from dataclasses import dataclass
 from typing import Literal
+
+import dpkt
 
 DTLS_PORT = 5914
 """`ipsdtls` in IANA's list of service names."""
@@ -15,7 +16,7 @@ _CONTEXT_ID = 0xE1
 _IR_WITH_DYNAMIC_CHAIN, _UDP_PROFILE = 0xFD, 2
 _VERSION_6 = 6 << 28
 _HOP_LIMIT = 64
-_UDP_HEADER_BYTES = 8
+_HOSTS_AND_PORTS, _CHECKSUM = slice(8, 44), slice(46, 48)
 
 
 @dataclass(frozen=True)
@@ -25,28 +26,30 @@ class Route:
     source: tuple[str, int]
     destination: tuple[str, int]
 
+    def ip_packet(self, payload: bytes) -> bytes:
+        (source, source_port), (destination, port) = self.source, self.destination
+        udp = dpkt.udp.UDP(sport=source_port, dport=port, data=payload)
+        udp.ulen = len(udp)
+        src, dst = (socket.inet_pton(socket.AF_INET6, each) for each in (source, destination))
+        ip = dpkt.ip6.IP6(src=src, dst=dst, nxt=socket.IPPROTO_UDP, hlim=_HOP_LIMIT, plen=udp.ulen)
+        ip.data = udp
+        whole = bytes(ip)
+        # dpkt leaves a checksum of 0 as it is, which RFC 8200, 8.1, forbids.
+        udp.sum = udp.sum or 0xFFFF
+        return whole[: ip.__hdr_len__] + bytes(udp)
+
     def packet(self, payload: bytes, form: HeaderForm, number: int) -> bytes:
         """Put the headers in front of the flow's `number`th datagram.
 
         The other forms have the sizes and fields of ROHC's UDP packets (RFC 3095), with their
         CRCs left at 0: IR, which sets a context up, and UO-0, the smallest.
         """
-        (source, source_port), (destination, port) = self.source, self.destination
-        hosts = b"".join(socket.inet_pton(socket.AF_INET6, each) for each in (source, destination))
-        length = _UDP_HEADER_BYTES + len(payload)
-        udp = struct.pack(">3H", source_port, port, length)
-        checksum = _checksum(hosts + struct.pack(">2H", length, socket.IPPROTO_UDP) + udp + payload)
+        whole = self.ip_packet(payload)
+        if form == "full":
+            return whole
         if form == "compressed":
-            return struct.pack(">BB", _CONTEXT_ID, number % 16 << 3) + checksum + payload
-        if form == "context":
-            start = bytes([_CONTEXT_ID, _IR_WITH_DYNAMIC_CHAIN, _UDP_PROFILE, 0])
-            static = struct.pack(">I", _VERSION_6 | socket.IPPROTO_UDP) + hosts + udp[:4]
-            dynamic = bytes([0, _HOP_LIMIT, 0]) + checksum + (number % 2**16).to_bytes(2)
-            return start + static + dynamic + payload
-        ip = struct.pack(">IHBB", _VERSION_6, length, socket.IPPROTO_UDP, _HOP_LIMIT)
-        return ip + hosts + udp + checksum + payload
-
-
-def _checksum(data: bytes) -> bytes:
-    """A ones' complement sum of 16-bit words is the whole number's remainder by 0xFFFF."""
-    return (0xFFFF - int.from_bytes(data + bytes(len(data) % 2)) % 0xFFFF).to_bytes(2)
+            return bytes([_CONTEXT_ID, number % 16 << 3]) + whole[_CHECKSUM] + payload
+        start = bytes([_CONTEXT_ID, _IR_WITH_DYNAMIC_CHAIN, _UDP_PROFILE, 0])
+        static = (_VERSION_6 | socket.IPPROTO_UDP).to_bytes(4) + whole[_HOSTS_AND_PORTS]
+        dynamic = bytes([0, _HOP_LIMIT, 0]) + whole[_CHECKSUM] + (number % 2**16).to_bytes(2)
+        return start + static + dynamic + payload

@@ -6,7 +6,8 @@ from random import Random
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from aerorig.links.station import AIRCRAFT, Flight
+from aerorig.core.ids import AIRCRAFT
+from aerorig.links.station import DtlsFlight
 
 FASTEST_RATE = 10**11
 
@@ -44,7 +45,7 @@ class PacketLayer(BaseModel):
         rate = self.rate if sender == AIRCRAFT else self.rate_to_aircraft or self.rate
         return 8 * packet_octets / (rate * (1 - self.load))
 
-    def delivery_bound_s(self, flight: Flight, lead_s: float) -> float:
+    def delivery_bound_s(self, flight: DtlsFlight, lead_s: float) -> float:
         sending_s = sum(self.sending_s(flight.sender, size) for size in flight.packet_sizes)
         held_s = self.reorder_s if self.reorder else 0.0
         return lead_s + sending_s + self.delay_s + self.jitter_s + held_s

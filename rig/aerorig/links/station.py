@@ -4,9 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-AIRCRAFT = "aircraft"
-GROUND = "ground"
-
 
 @dataclass(frozen=True)
 class Transmit:
@@ -92,7 +89,7 @@ class Station(Protocol):
 
 
 @dataclass(frozen=True)
-class Flight:
+class DtlsFlight:
     """Packets that one side queues at one instant."""
 
     sender: str
@@ -105,7 +102,7 @@ class LinkLayer(Protocol):
     def stations(self, seed: int, lead_s: float) -> dict[str, Station]:
         """Make fresh stations: `AIRCRAFT`, `GROUND`, and any that stand for other traffic."""
 
-    def delivery_bound_s(self, flight: Flight, lead_s: float) -> float:
+    def delivery_bound_s(self, flight: DtlsFlight, lead_s: float) -> float:
         """Bound the time from queueing a flight to the delivery of its last packet.
 
         It holds on a channel that loses nothing to noise, also when the flight is queued just as

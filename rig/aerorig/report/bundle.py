@@ -5,11 +5,11 @@ import mmap
 from collections.abc import Callable
 from pathlib import Path
 
+from aerorig.core.redaction import without_private_keys
+from aerorig.events.log import LOG_NAME
 from aerorig.evidence.bom import BOM_NAME, bill_of_materials
 from aerorig.evidence.capture import CAPTURE_NAME, write_capture
 from aerorig.evidence.derive import derive_results
-from aerorig.evidence.log import LOG_NAME
-from aerorig.evidence.redaction import without_private_keys
 from aerorig.evidence.results import RESULTS_NAME, SCHEMA_NAME, Results, schema
 from aerorig.evidence.seal import entries, is_regular
 from aerorig.report.junit import JUNIT_NAME, write_junit

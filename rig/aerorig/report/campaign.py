@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from aerorig.evidence.labels import CLOCKS, MODES, PLACES, least
+from aerorig.analysis.labels import CLOCKS, MODES, PLACES, least
 from aerorig.evidence.target_words import hash_words, machine_words
 from aerorig.report.campaign_plots import plots
 from aerorig.report.campaign_rows import Row, name_configurations, ranked

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from aerorig.evidence.labels import TIERS
+from aerorig.analysis.labels import TIERS
 from aerorig.report.campaign_rows import (
     AXIS_PREFIX,
     Row,

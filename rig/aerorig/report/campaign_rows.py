@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from aerorig.evidence.labels import TIERS
+from aerorig.analysis.labels import TIERS
 
 Row = dict[str, Any]
 

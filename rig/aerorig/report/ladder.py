@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from aerorig.evidence.events import BurstHeard, BurstSent, ChannelFaded, RunEvent, RunStarted
-from aerorig.report.timeline import Entry, start_s, timeline
+from aerorig.events import BurstHeard, BurstSent, ChannelFaded, RunEvent, RunStarted
+from aerorig.report.timeline import TimelineEntry, start_s, timeline
 
 _TOP, _LINE, _LEAST_HEIGHT = 34, 12, 170
 _LABEL_COLUMNS = 46
@@ -78,7 +78,7 @@ def ladder(events: Sequence[RunEvent]) -> Ladder:
     return Ladder(_TOP + height + 2 * _LINE, ticks, rungs, bursts, fades)
 
 
-def _label(entry: Entry) -> list[str]:
+def _label(entry: TimelineEntry) -> list[str]:
     size = "" if entry.size_bytes is None else f" · {entry.size_bytes:,}\N{NO-BREAK SPACE}B"
     return textwrap.wrap(f"{entry.what}{size}", _LABEL_COLUMNS)
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from aerorig.evidence.events import SIDES, RunEvent
-from aerorig.evidence.flat import flat
-from aerorig.evidence.log import read_log
+from aerorig.core.flat import flat
+from aerorig.core.ids import SIDES
+from aerorig.events import RunEvent
+from aerorig.events.log import read_log
 from aerorig.evidence.results import Results
 from aerorig.evidence.target_words import hash_words, machine_words
 from aerorig.report.ladder import Ladder, ladder

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+ESCAPE = r"^'(?=\s*[=+\-@])"
+"""Matches the apostrophe that `cell` adds."""
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

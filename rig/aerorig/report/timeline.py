@@ -5,7 +5,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from aerorig.evidence.events import (
+from aerorig.analysis.wiretap import read_events
+from aerorig.events import (
     DatagramDelivered,
     DatagramReleased,
     DatagramSent,
@@ -22,7 +23,6 @@ from aerorig.evidence.events import (
     TimerExpired,
 )
 from aerorig.wire.session import DatagramReading
-from aerorig.wiretap import read_events
 
 _WALL_CLOCK_FLIGHT_GAP_S = 0.05
 """A live endpoint's datagrams reach the rig one by one."""
@@ -30,7 +30,7 @@ _MOST_DEEDS_NAMED = 4
 
 
 @dataclass(frozen=True)
-class Entry:
+class TimelineEntry:
     """A flight, or a moment such as a timer's expiry. Times count from the first ClientHello."""
 
     time_s: float
@@ -48,7 +48,7 @@ def start_s(events: Sequence[RunEvent]) -> float:
     return next((e.time_s for e in events if isinstance(e, HandshakeStarted | SealingStarted)), 0.0)
 
 
-def timeline(events: Sequence[RunEvent]) -> list[Entry]:
+def timeline(events: Sequence[RunEvent]) -> list[TimelineEntry]:
     zero_s = start_s(events)
     if any(isinstance(e, SealingStarted) for e in events):
         return list(_sealed_messages(events, zero_s))
@@ -70,7 +70,7 @@ def timeline(events: Sequence[RunEvent]) -> list[Entry]:
         is_data = readings[event.datagram].application_bytes > 0
         return event.sender, flight_s[event.datagram], is_data, event.copy_of is None
 
-    entries: list[Entry] = []
+    entries: list[TimelineEntry] = []
     shown = (DatagramSent, TimerExpired, EndpointChanged, LinkChanged, KeyUpdateOrdered)
     for _, group in itertools.groupby((e for e in events if isinstance(e, shown)), flight_of):
         together = list(group)
@@ -79,12 +79,12 @@ def timeline(events: Sequence[RunEvent]) -> list[Entry]:
         else:
             for event in together:
                 time_s = event.happened_s if isinstance(event, EndpointChanged) else event.time_s
-                entries += (Entry(time_s - zero_s, *words) for words in _moment(event))
+                entries += (TimelineEntry(time_s - zero_s, *words) for words in _moment(event))
     faults = _faults(events, zero_s)
     return list(heapq.merge(entries, faults, key=lambda each: round(each.time_s, 6)))
 
 
-def _faults(events: Sequence[RunEvent], zero_s: float) -> Iterator[Entry]:
+def _faults(events: Sequence[RunEvent], zero_s: float) -> Iterator[TimelineEntry]:
     """What the rig did to one side at one time makes one entry."""
     senders = {e.datagram: e.sender for e in events if isinstance(e, DatagramSent)}
     deeds = []
@@ -100,10 +100,12 @@ def _faults(events: Sequence[RunEvent], zero_s: float) -> Iterator[Entry]:
         words = [what for *_, what in together]
         if len(words) > _MOST_DEEDS_NAMED:
             words[_MOST_DEEDS_NAMED - 1 :] = [f"and {len(words) - _MOST_DEEDS_NAMED + 1} more"]
-        yield Entry(together[-1][0] - zero_s, side, f"FAULT: {'; '.join(words)}", is_fault=True)
+        yield TimelineEntry(
+            together[-1][0] - zero_s, side, f"FAULT: {'; '.join(words)}", is_fault=True
+        )
 
 
-def _sealed_messages(events: Sequence[RunEvent], zero_s: float) -> Iterator[Entry]:
+def _sealed_messages(events: Sequence[RunEvent], zero_s: float) -> Iterator[TimelineEntry]:
     sent_s = zero_s
     for event in events:
         if isinstance(event, MessageSent):
@@ -112,7 +114,7 @@ def _sealed_messages(events: Sequence[RunEvent], zero_s: float) -> Iterator[Entr
             result, time_s = event.result, sent_s - zero_s
             arrived_s = result["link_s"] and time_s + result["link_s"]
             sizes = result["total_bytes"], result["datagrams"]
-            yield Entry(time_s, result["sender"], "sealed message", *sizes, arrived_s)
+            yield TimelineEntry(time_s, result["sender"], "sealed message", *sizes, arrived_s)
 
 
 def _flight(
@@ -120,7 +122,7 @@ def _flight(
     readings: dict[int, DatagramReading],
     arrivals_s: dict[int, float],
     zero_s: float,
-) -> Entry:
+) -> TimelineEntry:
     read = [readings[each.datagram] for each in flight]
     what = ", ".join(dict.fromkeys(name for each in read for name in each.message_names))
     if flight[0].copy_of:
@@ -130,7 +132,7 @@ def _flight(
     if dropped := [str(each.datagram) for each in flight if each.dropped]:
         what += f" (datagram {', '.join(dropped)} dropped)"
     whole = all(each.datagram in arrivals_s for each in flight)
-    return Entry(
+    return TimelineEntry(
         flight[0].time_s - zero_s,
         flight[0].sender,
         what,

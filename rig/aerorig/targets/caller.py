@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets import messages
 from aerorig.targets.transport import Transport
 

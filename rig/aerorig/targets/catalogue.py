@@ -2,8 +2,8 @@
 
 import re
 
-from aerorig.errors import UsageError
-from aerorig.settings import unknown
+from aerorig.core.errors import UsageError
+from aerorig.core.settings import unknown
 from aerorig.targets.messages import Algorithm, AlgorithmKind, AlgorithmList
 
 _KIND_IN_WORDS = {"kex": "key exchange", "signature": "certificate algorithm", None: "algorithm"}

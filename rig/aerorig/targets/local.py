@@ -5,7 +5,7 @@ import sysconfig
 from collections import deque
 from pathlib import Path
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.child import Child
 from aerorig.targets.transport import Placement
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
+from aerorig.core.user_files import typed_path
 from aerorig.targets.host import bound_ports
 from aerorig.targets.transport import TargetKind
-from aerorig.user_files import typed_path
 
 _EXIT_GRACE_S = 2.0
 _KEEPER = ("/bin/sh", "-c", "trap '' TERM; echo; read _; kill -s KILL 0")

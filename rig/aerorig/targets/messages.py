@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Base64Bytes, BaseModel, RootModel
 
+from aerorig.events import Negotiated
+
 PROTOCOL_VERSION = 1
 
 AlgorithmKind = Literal["kex", "signature"]
@@ -77,14 +79,6 @@ class Identified(BaseModel):
 
 class Saved(RootModel[dict[str, Any]]):
     """Only the agent knows what it holds."""
-
-
-class Negotiated(BaseModel):
-    dtls: str
-    kex: str | None
-    cipher_suite: str
-    peer_verified: bool
-    resumed: bool = False
 
 
 class Step(BaseModel):

@@ -4,7 +4,7 @@ import hashlib
 import platform
 import subprocess
 
-from aerorig.errors import BenchError, TargetLostError
+from aerorig.core.errors import BenchError, TargetLostError
 from aerorig.targets.board.log import ConsoleLog
 from aerorig.targets.board.settings import Access
 from aerorig.targets.child import Child

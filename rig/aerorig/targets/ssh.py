@@ -6,7 +6,7 @@ import shlex
 import threading
 from contextlib import closing
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.board.log import ConsoleLog
 from aerorig.targets.board.settings import Access
 from aerorig.targets.board.shell import Progress, UnresponsiveError

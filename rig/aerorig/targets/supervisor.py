@@ -22,7 +22,7 @@ COMPANIONS = ("partition", "sender", "receiver")
 """The programs that it starts."""
 
 
-class Hello(BaseModel):
+class SupervisorHello(BaseModel):
     version: str
     arch: str
 
@@ -43,12 +43,12 @@ class ApplicationState(BaseModel):
     sha256: str
 
 
-class Status(BaseModel):
+class SupervisorStatus(BaseModel):
     applications: list[ApplicationState]
     partition: PartitionState | None
 
 
-class Report(BaseModel):
+class ApplicationReport(BaseModel):
     """An application's answer to an order. Bytes are in hexadecimal."""
 
     error: str | None = None
@@ -58,7 +58,7 @@ class Report(BaseModel):
 
 
 class Obeyed(BaseModel):
-    report: Report
+    report: ApplicationReport
     cpu_ns: list[int]
 
 
@@ -85,8 +85,8 @@ class Supervisor(Caller):
         self._launcher = list(launcher)
 
     @cached_property
-    def hello(self) -> Hello:
-        return self._call(Hello, "hello")
+    def hello(self) -> SupervisorHello:
+        return self._call(SupervisorHello, "hello")
 
     @cached_property
     def placement(self) -> Placement:
@@ -121,8 +121,8 @@ class Supervisor(Caller):
     def unload(self) -> PartitionState:
         return self._call(PartitionState, "unload")
 
-    def status(self) -> Status:
-        return self._call(Status, "status")
+    def status(self) -> SupervisorStatus:
+        return self._call(SupervisorStatus, "status")
 
     def order(self, application: int, do: str, **fields: Any) -> Obeyed:
         return self._call(Obeyed, "order", application=application, order={"do": do, **fields})

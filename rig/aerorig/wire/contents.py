@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from aerorig.wire.cursor import MalformedError
 from aerorig.wire.hellos import message_name
-from aerorig.wire.names import ALERT_NAMES, SENDERS, Content, Handshake, Sender
+from aerorig.wire.names import ALERT_NAMES, SENDERS, Content, HandshakeType, Sender
 from aerorig.wire.readings import Alert, DatagramReading
 from aerorig.wire.reassembly import Assembler, Fragment, split_fragments
 from aerorig.wire.records import FullRecord, Plaintext, Record
@@ -142,7 +142,7 @@ class Contents:
 
     def _is_altered(self, fragment: Fragment) -> bool:
         # A server keeps no copy of its HelloVerifyRequest, and may make the next with a new cookie.
-        if fragment.heading.type == Handshake.HELLO_VERIFY_REQUEST:
+        if fragment.heading.type == HandshakeType.HELLO_VERIFY_REQUEST:
             return False
         return self.assembler.assemblies[fragment.heading].contradicts(fragment)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from aerorig.wire.cursor import MalformedError
 from aerorig.wire.hellos import ServerHello, hello_random, read_server_hello
-from aerorig.wire.names import SENDERS, Content, Handshake, Sender
+from aerorig.wire.names import SENDERS, Content, HandshakeType, Sender
 from aerorig.wire.protection import Protection12, Protection13
 from aerorig.wire.reassembly import Assembler, WholeMessage, of_type, split_fragments
 from aerorig.wire.records import FullRecord, Plaintext, Record
@@ -21,9 +21,9 @@ class Decryption:
         self._protection: dict[Sender, Protection12 | Protection13] = {}
         messages = _hellos(records)
         with suppress(MalformedError):
-            if server_hellos := of_type(messages, "server", Handshake.SERVER_HELLO):
+            if server_hellos := of_type(messages, "server", HandshakeType.SERVER_HELLO):
                 self.hello = read_server_hello(server_hellos[-1].body)
-        client_hellos = of_type(messages, "client", Handshake.CLIENT_HELLO)
+        client_hellos = of_type(messages, "client", HandshakeType.CLIENT_HELLO)
         if self.hello and client_hellos:
             self._find_keys(self.hello, hello_random(client_hellos[-1].body), keylog)
 
@@ -63,6 +63,9 @@ def _hellos(records: Iterable[tuple[Sender, Record]]) -> list[WholeMessage]:
         ):
             with suppress(MalformedError):
                 for fragment in split_fragments(sender, record.body):
-                    if fragment.heading.type in (Handshake.CLIENT_HELLO, Handshake.SERVER_HELLO):
+                    if fragment.heading.type in (
+                        HandshakeType.CLIENT_HELLO,
+                        HandshakeType.SERVER_HELLO,
+                    ):
                         assembler.add(fragment, datagram=0)
     return assembler.whole_messages()

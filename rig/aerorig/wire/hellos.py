@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 from aerorig.wire.cursor import Cursor
-from aerorig.wire.names import HANDSHAKE_NAMES, VERSIONS, Extension, Handshake
+from aerorig.wire.names import HANDSHAKE_NAMES, VERSIONS, Extension, HandshakeType
 from aerorig.wire.suites import suite_name
 
 # RFC 8446, section 4.1.3.
@@ -32,7 +32,7 @@ def hello_random(body: bytes) -> bytes:
 
 
 def is_retry_request(kind: int, body: bytes) -> bool:
-    return kind == Handshake.SERVER_HELLO and hello_random(body) == _RETRY_RANDOM
+    return kind == HandshakeType.SERVER_HELLO and hello_random(body) == _RETRY_RANDOM
 
 
 def message_name(kind: int, body: bytes) -> str:

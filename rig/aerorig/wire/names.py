@@ -18,7 +18,7 @@ class Content(IntEnum):
     ACK = 26
 
 
-class Handshake(IntEnum):
+class HandshakeType(IntEnum):
     HELLO_REQUEST = 0
     CLIENT_HELLO = 1
     SERVER_HELLO = 2
@@ -50,7 +50,7 @@ class Extension(IntEnum):
     KEY_SHARE = 51
 
 
-HANDSHAKE_NAMES = {int(kind): kind.name.title().replace("_", "") for kind in Handshake}
+HANDSHAKE_NAMES = {int(kind): kind.name.title().replace("_", "") for kind in HandshakeType}
 
 ALERT_NAMES = {
     0: "close_notify",

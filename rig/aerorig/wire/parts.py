@@ -5,7 +5,7 @@ from collections.abc import Callable
 from aerorig.wire.credentials import read_certificates, read_server_key_exchange
 from aerorig.wire.cursor import Cursor, MalformedError
 from aerorig.wire.hellos import ServerHello, read_client_hello, read_server_hello
-from aerorig.wire.names import Extension, Handshake
+from aerorig.wire.names import Extension, HandshakeType
 
 _HELLOS = ("ClientHello", "ServerHello")
 _SIGNED = ("ServerKeyExchange", "CertificateVerify")
@@ -64,7 +64,7 @@ def _without_certificates(body: bytes, hello: ServerHello | None) -> bytes:
 
 
 def _extension(kind: int, body: bytes, extension: Extension) -> range:
-    read = read_client_hello if kind == Handshake.CLIENT_HELLO else read_server_hello
+    read = read_client_hello if kind == HandshakeType.CLIENT_HELLO else read_server_hello
     value = read(body).extensions[extension]
     start = body.rindex(extension.to_bytes(2) + len(value).to_bytes(2) + value) + 4
     return range(start, start + len(value))
@@ -76,26 +76,26 @@ def _version(kind: int, body: bytes, _: ServerHello | None) -> range:
         versions = _extension(kind, body, Extension.SUPPORTED_VERSIONS)
     except KeyError:
         return range(2)
-    return versions[1:3] if kind == Handshake.CLIENT_HELLO else versions
+    return versions[1:3] if kind == HandshakeType.CLIENT_HELLO else versions
 
 
 def _cipher_suite(kind: int, body: bytes, _: ServerHello | None) -> range:
     cursor = Cursor(body)
     cursor.take(_RANDOM.stop)
     cursor.vector(1)  # the session's id
-    if kind == Handshake.CLIENT_HELLO:
+    if kind == HandshakeType.CLIENT_HELLO:
         cursor.vector(1)  # the cookie
         cursor.number(2)  # the list's length
     return range(cursor.position, cursor.position + 2)
 
 
 def _key_share(kind: int, body: bytes, hello: ServerHello | None) -> range:
-    if kind in (Handshake.CLIENT_HELLO, Handshake.SERVER_HELLO):
+    if kind in (HandshakeType.CLIENT_HELLO, HandshakeType.SERVER_HELLO):
         shares = _extension(kind, body, Extension.KEY_SHARE)
-        first = shares[2:] if kind == Handshake.CLIENT_HELLO else shares
+        first = shares[2:] if kind == HandshakeType.CLIENT_HELLO else shares
         size = int.from_bytes(body[first.start + 2 : first.start + 4])
         return first[4 : 4 + size]
-    if kind == Handshake.CLIENT_KEY_EXCHANGE:
+    if kind == HandshakeType.CLIENT_KEY_EXCHANGE:
         # A curve's point has a length of one byte, and any other key one of two.
         return range(2 if int.from_bytes(body[:2]) == len(body) - 2 else 1, len(body))
     key = _server_key(body, hello)
@@ -110,7 +110,9 @@ def _server_key(body: bytes, hello: ServerHello | None) -> bytes:
 
 def _signature(kind: int, body: bytes, hello: ServerHello | None) -> range:
     """It comes last, after its scheme and its length."""
-    signed_from = 0 if kind == Handshake.CERTIFICATE_VERIFY else _key_share(kind, body, hello).stop
+    signed_from = (
+        0 if kind == HandshakeType.CERTIFICATE_VERIFY else _key_share(kind, body, hello).stop
+    )
     return range(signed_from + 4, len(body))
 
 

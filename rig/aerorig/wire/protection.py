@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from aerorig.wire.names import SENDERS, Sender
 from aerorig.wire.records import FullRecord, Plaintext, Record, UnifiedRecord
 from aerorig.wire.secrets import FIRST_APPLICATION_EPOCH, Secrets, expand_label, prf
-from aerorig.wire.suites import Aead, Suite
+from aerorig.wire.suites import Aead, CipherSuite
 
 _NONCE_SIZE = 12
 _EXPLICIT_NONCE_SIZE = 8
@@ -17,7 +17,7 @@ _EPOCH_BITS_SPAN = 4
 class Protection12:
     """Epoch 1 of DTLS 1.2: RFC 5288 and 6655 for AES, and RFC 7905 for ChaCha20."""
 
-    def __init__(self, suite: Suite, master: bytes, randoms: bytes, sender: Sender) -> None:
+    def __init__(self, suite: CipherSuite, master: bytes, randoms: bytes, sender: Sender) -> None:
         """`randoms` is the server's random, then the client's."""
         self._suite = suite
         self._explicit_size = 0 if suite.is_chacha else _EXPLICIT_NONCE_SIZE
@@ -84,7 +84,7 @@ class Protection13:
 
 
 class _Epoch:
-    def __init__(self, suite: Suite, number: int, secret: bytes) -> None:
+    def __init__(self, suite: CipherSuite, number: int, secret: bytes) -> None:
         self._suite, self._number, self._secret = suite, number, secret
         self._aead = suite.aead(expand_label(suite, secret, b"key", suite.key_size))
         self._iv = expand_label(suite, secret, b"iv", _NONCE_SIZE)

@@ -75,7 +75,7 @@ class Shortcuts:
 
 
 @dataclass(frozen=True)
-class Session:
+class Wire:
     """Unless it is `readable`, its lists hold only what could be read."""
 
     dtls: str | None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
 
 from aerorig.wire.names import Sender
-from aerorig.wire.suites import Suite
+from aerorig.wire.suites import CipherSuite
 
 EARLY_EPOCH, HANDSHAKE_EPOCH, FIRST_APPLICATION_EPOCH = 1, 2, 3
 
@@ -22,7 +22,7 @@ _TRAFFIC_LABELS = {
 
 @dataclass(frozen=True)
 class Secrets:
-    suite: Suite
+    suite: CipherSuite
     logged: dict[str, bytes]
 
     @property
@@ -42,14 +42,14 @@ def read_key_log(lines: Iterable[str], client_random: bytes) -> dict[str, bytes]
     return {m[1]: bytes.fromhex(m[3]) for m in matches if bytes.fromhex(m[2]) == client_random}
 
 
-def expand_label(suite: Suite, secret: bytes, label: bytes, size: int) -> bytes:
+def expand_label(suite: CipherSuite, secret: bytes, label: bytes, size: int) -> bytes:
     """HKDF-Expand-Label with an empty context, and the prefix of RFC 9147, section 5.9."""
     label = b"dtls13" + label
     info = size.to_bytes(2, "big") + bytes([len(label)]) + label + b"\0"
     return HKDFExpand(suite.hash, size, info).derive(secret)
 
 
-def prf(suite: Suite, secret: bytes, seed: bytes, size: int) -> bytes:
+def prf(suite: CipherSuite, secret: bytes, seed: bytes, size: int) -> bytes:
     """The pseudorandom function of RFC 5246, section 5. The label leads the `seed`."""
     output, chained = b"", seed
     while len(output) < size:

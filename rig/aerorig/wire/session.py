@@ -8,18 +8,18 @@ from aerorig.wire.contents import Contents
 from aerorig.wire.cursor import MalformedError
 from aerorig.wire.decryption import Decryption
 from aerorig.wire.hellos import ServerHello, message_name
-from aerorig.wire.names import SENDERS, Handshake, Sender
-from aerorig.wire.readings import Alert, Datagram, DatagramReading, Message, Session, Shortcuts
+from aerorig.wire.names import SENDERS, HandshakeType, Sender
+from aerorig.wire.readings import Alert, Datagram, DatagramReading, Message, Shortcuts, Wire
 from aerorig.wire.reassembly import WholeMessage, of_type
 from aerorig.wire.records import split_records
 from aerorig.wire.transcript import verify_finished
 
-__all__ = ["Alert", "Datagram", "DatagramReading", "Message", "Sender", "Session", "read_session"]
+__all__ = ["Alert", "Datagram", "DatagramReading", "Message", "Sender", "Wire", "read_session"]
 
 Value = TypeVar("Value")
 
 
-def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str]) -> Session:
+def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str]) -> Wire:
     """Read every datagram of one session as it was sent, lost ones included. It never raises."""
     split = [(each.sender, *split_records(each.payload)) for each in datagrams]
     decryption = Decryption(
@@ -36,7 +36,7 @@ def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str]) -> Sessio
     messages = contents.assembler.whole_messages()
     hello, secrets = decryption.hello, decryption.secrets
     terms = _Terms(messages, hello)
-    return Session(
+    return Wire(
         dtls=hello.dtls if hello else None,
         cipher_suite=hello.cipher_suite if hello else None,
         group=terms.group,
@@ -61,7 +61,9 @@ class _Terms:
 
     def __init__(self, messages: list[WholeMessage], hello: ServerHello | None) -> None:
         self._messages = messages
-        self.sound = hello is not None or not of_type(messages, "server", Handshake.SERVER_HELLO)
+        self.sound = hello is not None or not of_type(
+            messages, "server", HandshakeType.SERVER_HELLO
+        )
         self.group: int | None = None
         self.signature_scheme: dict[Sender, int | None] = dict.fromkeys(SENDERS)
         self.certificates: dict[Sender, list[bytes]] = {sender: [] for sender in SENDERS}
@@ -85,7 +87,7 @@ class _Terms:
             if sender not in self._raw_senders:
                 self.certificates[sender] = self._chain(sender, hello) or []
             self.signature_scheme[sender] = self._first(
-                sender, Handshake.CERTIFICATE_VERIFY, credentials.read_signature_scheme
+                sender, HandshakeType.CERTIFICATE_VERIFY, credentials.read_signature_scheme
             )
         if hello.dtls == "1.3":
             self.group = hello.group
@@ -93,7 +95,7 @@ class _Terms:
             self.group, _key, self.signature_scheme["server"] = (
                 self._first(
                     "server",
-                    Handshake.SERVER_KEY_EXCHANGE,
+                    HandshakeType.SERVER_KEY_EXCHANGE,
                     credentials.read_server_key_exchange,
                     hello.cipher_suite,
                 )
@@ -102,13 +104,13 @@ class _Terms:
 
     def _chain(self, sender: Sender, hello: ServerHello) -> list[bytes] | None:
         return self._first(
-            sender, Handshake.CERTIFICATE, credentials.read_certificates, hello.dtls
+            sender, HandshakeType.CERTIFICATE, credentials.read_certificates, hello.dtls
         ) or self._first(
-            sender, Handshake.COMPRESSED_CERTIFICATE, shortcuts.read_compressed_certificates
+            sender, HandshakeType.COMPRESSED_CERTIFICATE, shortcuts.read_compressed_certificates
         )
 
     def _first(
-        self, sender: Sender, kind: Handshake, read: Callable[..., Value], *context: str | None
+        self, sender: Sender, kind: HandshakeType, read: Callable[..., Value], *context: str | None
     ) -> Value | None:
         found = of_type(self._messages, sender, kind)
         try:

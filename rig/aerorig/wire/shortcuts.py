@@ -12,7 +12,7 @@ from aerorig.wire.hellos import (
     read_extensions,
     read_server_hello,
 )
-from aerorig.wire.names import SENDERS, Extension, Handshake, Sender
+from aerorig.wire.names import SENDERS, Extension, HandshakeType, Sender
 from aerorig.wire.readings import Shortcuts
 from aerorig.wire.reassembly import WholeMessage, of_type
 
@@ -24,12 +24,12 @@ _CERTIFICATE_TYPE = {
     "client": Extension.CLIENT_CERTIFICATE_TYPE,
     "server": Extension.SERVER_CERTIFICATE_TYPE,
 }
-_AFTER_A_RESUMING_HELLO = (Handshake.NEW_SESSION_TICKET, Handshake.FINISHED)
+_AFTER_A_RESUMING_HELLO = (HandshakeType.NEW_SESSION_TICKET, HandshakeType.FINISHED)
 
 
 def read_shortcuts(messages: list[WholeMessage], hello: ServerHello) -> Shortcuts:
     offers = [
-        read_client_hello(body) for body in _bodies(messages, Handshake.CLIENT_HELLO, "client")
+        read_client_hello(body) for body in _bodies(messages, HandshakeType.CLIENT_HELLO, "client")
     ]
     if not offers:
         return Shortcuts()
@@ -42,7 +42,9 @@ def read_shortcuts(messages: list[WholeMessage], hello: ServerHello) -> Shortcut
         identity, kex_key = _resumed_session(messages, offers[-1]), _server_key(messages, hello)
     return Shortcuts(
         identity=identity,
-        tickets=[_ticket(body, is_13) for body in _bodies(messages, Handshake.NEW_SESSION_TICKET)],
+        tickets=[
+            _ticket(body, is_13) for body in _bodies(messages, HandshakeType.NEW_SESSION_TICKET)
+        ],
         session_id=b"" if is_13 else hello.session_id,
         kex_key=kex_key,
         shares_offered=[list(each) for each in shares],
@@ -55,14 +57,14 @@ def read_shortcuts(messages: list[WholeMessage], hello: ServerHello) -> Shortcut
         compressed=[
             sender
             for sender in SENDERS
-            if of_type(messages, sender, Handshake.COMPRESSED_CERTIFICATE)
+            if of_type(messages, sender, HandshakeType.COMPRESSED_CERTIFICATE)
         ],
     )
 
 
 def sends_raw_key(messages: list[WholeMessage], hello: ServerHello, sender: Sender) -> bool:
     extensions = hello.extensions
-    if found := _bodies(messages, Handshake.ENCRYPTED_EXTENSIONS):
+    if found := _bodies(messages, HandshakeType.ENCRYPTED_EXTENSIONS):
         extensions = read_extensions(Cursor(found[0]))
     return extensions.get(_CERTIFICATE_TYPE[sender]) == _RAW_PUBLIC_KEY
 
@@ -80,7 +82,7 @@ def read_compressed_certificates(body: bytes) -> list[bytes]:
 
 
 def _bodies(
-    messages: list[WholeMessage], kind: Handshake, sender: Sender = "server"
+    messages: list[WholeMessage], kind: HandshakeType, sender: Sender = "server"
 ) -> list[bytes]:
     return [each.body for each in of_type(messages, sender, kind)]
 
@@ -108,14 +110,14 @@ def _chosen_identity(offer: ClientHello, hello: ServerHello) -> bytes | None:
 def _resumed_session(messages: list[WholeMessage], offer: ClientHello) -> bytes | None:
     """A DTLS 1.2 server that resumes goes from its hello straight to its last messages."""
     kinds = {m.heading.sequence: m.heading.type for m in messages if m.heading.sender == "server"}
-    hello = of_type(messages, "server", Handshake.SERVER_HELLO)[-1]
+    hello = of_type(messages, "server", HandshakeType.SERVER_HELLO)[-1]
     if kinds.get(hello.heading.sequence + 1) not in _AFTER_A_RESUMING_HELLO:
         return None
     return offer.extensions.get(Extension.SESSION_TICKET) or offer.session_id
 
 
 def _server_key(messages: list[WholeMessage], hello: ServerHello) -> bytes | None:
-    found = _bodies(messages, Handshake.SERVER_KEY_EXCHANGE)
+    found = _bodies(messages, HandshakeType.SERVER_KEY_EXCHANGE)
     return credentials.read_server_key_exchange(found[0], hello.cipher_suite).key if found else None
 
 
@@ -128,15 +130,15 @@ def _ticket(body: bytes, is_13: bool) -> bytes:
 
 
 def _demands_cookie(messages: list[WholeMessage]) -> bool:
-    return bool(_bodies(messages, Handshake.HELLO_VERIFY_REQUEST)) or any(
-        is_retry_request(Handshake.SERVER_HELLO, body)
+    return bool(_bodies(messages, HandshakeType.HELLO_VERIFY_REQUEST)) or any(
+        is_retry_request(HandshakeType.SERVER_HELLO, body)
         and Extension.COOKIE in read_server_hello(body).extensions
-        for body in _bodies(messages, Handshake.SERVER_HELLO)
+        for body in _bodies(messages, HandshakeType.SERVER_HELLO)
     )
 
 
 def _raw_key(messages: list[WholeMessage], sender: Sender, is_13: bool) -> bytes | None:
-    if not (found := _bodies(messages, Handshake.CERTIFICATE, sender)):
+    if not (found := _bodies(messages, HandshakeType.CERTIFICATE, sender)):
         return None
     if is_13:
         return next(iter(credentials.read_certificates(found[0], "1.3")), None)

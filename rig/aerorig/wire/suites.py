@@ -13,7 +13,7 @@ _AEAD_IN_NAME = re.compile(r"_(?:AES_(?P<bits>128|256)_(?P<mode>GCM|CCM_8|CCM)|C
 
 
 @dataclass(frozen=True)
-class Suite:
+class CipherSuite:
     key_size: int
     mode: str
     hash: hashes.HashAlgorithm
@@ -36,8 +36,8 @@ def suite_name(code: int) -> str:
     return str(BY_CODE[code].name) if code in BY_CODE else f"0x{code:04X}"
 
 
-def aead_suite(name: str) -> Suite | None:
+def aead_suite(name: str) -> CipherSuite | None:
     if not (found := _AEAD_IN_NAME.search(name)):
         return None
     digest = hashes.SHA384() if name.endswith("SHA384") else hashes.SHA256()
-    return Suite(int(found["bits"] or 256) // 8, found["mode"] or "CHACHA20", digest)
+    return CipherSuite(int(found["bits"] or 256) // 8, found["mode"] or "CHACHA20", digest)

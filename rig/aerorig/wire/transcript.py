@@ -5,12 +5,12 @@ import hmac
 from collections.abc import Iterator
 
 from aerorig.wire.hellos import is_retry_request
-from aerorig.wire.names import PEER, SENDERS, Handshake, Sender
+from aerorig.wire.names import PEER, SENDERS, HandshakeType, Sender
 from aerorig.wire.reassembly import WholeMessage, of_type
 from aerorig.wire.secrets import HANDSHAKE_EPOCH, Secrets, expand_label, prf
 
 _VERIFY_DATA_SIZE_12 = 12
-_ENDS_A_TURN = (Handshake.CLIENT_HELLO, Handshake.SERVER_HELLO_DONE, Handshake.FINISHED)
+_ENDS_A_TURN = (HandshakeType.CLIENT_HELLO, HandshakeType.SERVER_HELLO_DONE, HandshakeType.FINISHED)
 
 
 def verify_finished(
@@ -34,9 +34,9 @@ def expected_finished(
         heading = message.heading
         if is_13 and is_retry_request(heading.type, message.body):
             # The first ClientHello gives way to its hash (RFC 8446, section 4.4.1).
-            stand_in = bytes([Handshake.MESSAGE_HASH, 0, 0, transcript.digest_size])
+            stand_in = bytes([HandshakeType.MESSAGE_HASH, 0, 0, transcript.digest_size])
             transcript = hashlib.new(transcript.name, stand_in + transcript.digest())
-        if heading.type == Handshake.FINISHED:
+        if heading.type == HandshakeType.FINISHED:
             verify_data = _verify_data_13 if is_13 else _verify_data_12
             yield message, verify_data(secrets, heading.sender, transcript.digest())
         length = heading.length.to_bytes(3, "big")
@@ -47,8 +47,8 @@ def expected_finished(
 
 def _in_transcript_order(messages: list[WholeMessage], is_13: bool) -> Iterator[WholeMessage]:
     """Let the sides take turns, up to the first message that is missing."""
-    client_hellos = of_type(messages, "client", Handshake.CLIENT_HELLO)
-    server_hellos = of_type(messages, "server", Handshake.SERVER_HELLO)
+    client_hellos = of_type(messages, "client", HandshakeType.CLIENT_HELLO)
+    server_hellos = of_type(messages, "server", HandshakeType.SERVER_HELLO)
     if not (client_hellos and server_hellos):
         return
     # DTLS 1.2 leaves the exchange of a cookie out (RFC 6347, section 4.2.6).
@@ -59,7 +59,7 @@ def _in_transcript_order(messages: list[WholeMessage], is_13: bool) -> Iterator[
     numbered = {
         (each.heading.sender, each.heading.sequence): each
         for each in reversed(messages)
-        if each.heading.type != Handshake.HELLO_VERIFY_REQUEST
+        if each.heading.type != HandshakeType.HELLO_VERIFY_REQUEST
     }
     turn: Sender = "client"
     while message := numbered.get((turn, upcoming[turn])):

@@ -2,10 +2,11 @@
 
 import random
 
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.hfdl.layer import HfdlLayer
 from aerorig.links.hfdl.mpdu import decode_downlink, decode_uplink
 from aerorig.links.hfdl.spdu import decode_squitter
-from aerorig.links.station import AIRCRAFT, GROUND, Delivered
+from aerorig.links.station import Delivered
 from tests.links.harness import Harness
 
 FRAME_S = 32

@@ -3,8 +3,9 @@
 import random
 from statistics import median
 
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.hfdl.layer import HfdlLayer
-from aerorig.links.station import AIRCRAFT, GROUND, Flight
+from aerorig.links.station import DtlsFlight
 from tests.links.hfdl import driving as hf
 
 SEEDS = range(100)
@@ -30,7 +31,7 @@ def row(layer):
     cells = [layer.rate, layer.load]
     for sender in (AIRCRAFT, GROUND):
         times_s = [hf.carry(settled(layer, seed), sender, LONG_FLIGHT) for seed in SEEDS[:10]]
-        bound_s = layer.delivery_bound_s(Flight(sender, LONG_FLIGHT), 0)
+        bound_s = layer.delivery_bound_s(DtlsFlight(sender, LONG_FLIGHT), 0)
         cells += [f"{8 * sum(LONG_FLIGHT) / median(times_s):.0f}"]
         cells += [f"{max(times_s):.0f} / {bound_s:.0f}"]
     cells.append(spread([round_trip_s(settled(layer, seed)) for seed in SEEDS]))

@@ -4,9 +4,10 @@ import random
 
 import pytest
 
-from aerorig.bench.link_settings import Links
+from aerorig.bench.links import Links
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.hfdl.layer import HfdlLayer
-from aerorig.links.station import AIRCRAFT, GROUND, Flight
+from aerorig.links.station import DtlsFlight
 from tests.links.hfdl import driving as hf
 
 OPENSSL_LONGEST_TIMER_S = 4294
@@ -52,7 +53,7 @@ def check_exchange(seed, layer=None):
         if rng.random() < 0.4:
             hf.wait(link, rng.uniform(0, 70))
         sizes = draw_sizes(rng)
-        bound_s = layer.delivery_bound_s(Flight(sender, tuple(sizes)), lead_s)
+        bound_s = layer.delivery_bound_s(DtlsFlight(sender, tuple(sizes)), lead_s)
         assert hf.carry(link, sender, sizes) <= bound_s, (seed, layer)
         sender = hf.PEER[sender] if rng.random() < 0.85 else sender
     assert link.run_until(lambda: hf.is_idle(link), 1000)
@@ -95,7 +96,7 @@ def test_the_bound_is_close_to_the_slowest_run(sender, rate, load, sizes, slack_
         link = hf.logged_on(layer, seed=seed)
         hf.wait(link, 5.4 * seed)
         times_s.append(hf.carry(link, sender, sizes))
-    bound_s = layer.delivery_bound_s(Flight(sender, tuple(sizes)), 0)
+    bound_s = layer.delivery_bound_s(DtlsFlight(sender, tuple(sizes)), 0)
     assert 0 <= bound_s - max(times_s) < slack_frames * hf.FRAME_S
 
 
@@ -104,5 +105,7 @@ def test_the_bound_is_close_to_the_slowest_run(sender, rate, load, sizes, slack_
 )
 def test_long_flights_both_ways_fit_openssls_timer(rate, sizes):
     layer = HfdlLayer(rate=rate)
-    both_s = sum(layer.delivery_bound_s(Flight(name, sizes), 0.1) for name in (AIRCRAFT, GROUND))
+    both_s = sum(
+        layer.delivery_bound_s(DtlsFlight(name, sizes), 0.1) for name in (AIRCRAFT, GROUND)
+    )
     assert both_s < 0.6 * OPENSSL_LONGEST_TIMER_S

@@ -2,17 +2,16 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from aerorig.links.fcs import fcs
 from aerorig.links.hfdl import lpdu
-from aerorig.links.hfdl.lpdu import Kind, Lpdu
+from aerorig.links.hfdl.lpdu import Lpdu, LpduKind
 from aerorig.links.hfdl.modes import burst_duration_s, largest_pdu
-from aerorig.links.hfdl.mpdu import Downlink, Entry, Uplink, decode_downlink, decode_uplink
+from aerorig.links.hfdl.mpdu import Downlink, Uplink, UplinkPart, decode_downlink, decode_uplink
 from aerorig.links.hfdl.slots import assigned_slots, reported_slots
 from aerorig.links.hfdl.spdu import Acknowledgement, Squitter, decode_squitter
-from aerorig.links.hfdl.userdata import Segment, Status, decode_message, encode_connection
+from aerorig.links.hfdl.userdata import Segment, StreamStatus, decode_message, encode_connection
 
 VECTORS = json.loads((Path(__file__).parents[3] / "fixtures/vectors/hfdl.json").read_text())
 PDUS = [bytes.fromhex(vector["mpdu_hex"]) for vector in VECTORS["vectors"]]
@@ -35,12 +34,14 @@ def test_largest_pdus():
 
 
 def test_downlink_with_user_data():
-    assert Downlink(7, 42, 0, 1, (Lpdu(Kind.DATA, b"\xff\xffHELLO"),)).encode() == PDUS[0]
+    assert Downlink(7, 42, 0, 1, (Lpdu(LpduKind.DATA, b"\xff\xffHELLO"),)).encode() == PDUS[0]
 
 
 def test_logon_request_and_confirm_match_the_vectors():
     assert decode_downlink(PDUS[1]).lpdus[0] == lpdu.logon_request(ADDRESS, b"")
-    assert decode_uplink(PDUS[4]).entries[0] == Entry(255, 1, (lpdu.logon_confirm(ADDRESS, 42),))
+    assert decode_uplink(PDUS[4]).entries[0] == UplinkPart(
+        255, 1, (lpdu.logon_confirm(ADDRESS, 42),)
+    )
 
 
 def test_a_bad_or_missing_lpdu_leaves_the_others():
@@ -97,7 +98,7 @@ def test_acknowledgement_flags(good, flags):
 
 def test_private_messages():
     assert Segment(0x11234, b"AB").lpdu() == Lpdu(0x0D, bytes.fromhex("ffff 10 1234 4142"))
-    status = Status(2, 0x0102, ((5, 0x0300),))
+    status = StreamStatus(2, 0x0102, ((5, 0x0300),))
     assert status.lpdu() == Lpdu(0x0D, bytes.fromhex("ffff 11 02 0102 0005 0300"))
     assert decode_message(status.lpdu()) == status
     assert status.octets == len(status.lpdu().encode()) + 1
@@ -106,7 +107,7 @@ def test_private_messages():
 
 @pytest.mark.parametrize("body", ["", "ffff0132", "ffd100", "ffff100000", "ffff11000000aa"])
 def test_other_user_data_is_no_message(body):
-    assert decode_message(Lpdu(Kind.DATA, bytes.fromhex(body))) is None
+    assert decode_message(Lpdu(LpduKind.DATA, bytes.fromhex(body))) is None
 
 
 LPDUS = st.lists(st.builds(Lpdu, st.integers(0, 255), st.binary(max_size=253)), max_size=15)
@@ -117,6 +118,6 @@ OCTET = st.integers(0, 255)
 @given(st.integers(0, 127), OCTET, OCTET, st.integers(1, 4), LPDUS.map(tuple), st.integers(1, 8))
 def test_mpdus_round_trip(station, aircraft, request_slots, code, lpdus, entries):
     downlink = Downlink(station, aircraft, request_slots, code, lpdus)
-    uplink = Uplink(station, (Entry(aircraft, code, lpdus),) * entries)
+    uplink = Uplink(station, (UplinkPart(aircraft, code, lpdus),) * entries)
     assert decode_downlink(downlink.encode()) == downlink
     assert decode_uplink(uplink.encode()) == uplink

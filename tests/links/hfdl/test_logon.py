@@ -4,10 +4,11 @@ import itertools
 
 import pytest
 
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.hfdl.layer import HfdlLayer
-from aerorig.links.hfdl.lpdu import Kind
+from aerorig.links.hfdl.lpdu import LpduKind
 from aerorig.links.hfdl.spdu import RANDOM_ACCESS
-from aerorig.links.station import AIRCRAFT, GROUND, LinkDown, LinkUp, Notice
+from aerorig.links.station import LinkDown, LinkUp, Notice
 from tests.links.hfdl import driving as hf
 
 
@@ -137,7 +138,7 @@ def test_an_aircraft_that_missed_its_logoff_is_told_again_when_it_speaks():
     link.survivors = losing(is_uplink)
     link.send(GROUND, b"never")
     hf.wait(link, 800)
-    assert hf.pdu_of(hf.mpdus(link, GROUND)[-1]).entries[0].lpdus[0].kind == Kind.LOGOFF
+    assert hf.pdu_of(hf.mpdus(link, GROUND)[-1]).entries[0].lpdus[0].kind == LpduKind.LOGOFF
     link.survivors = losing(lambda burst: False)
     link.send(AIRCRAFT, b"anyone?")
     assert link.run_until(lambda: reasons(link, AIRCRAFT), 3 * hf.FRAME_S)

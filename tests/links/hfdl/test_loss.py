@@ -4,16 +4,16 @@ import itertools
 import random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.hfdl import lpdu
 from aerorig.links.hfdl.layer import HfdlLayer
 from aerorig.links.hfdl.lpdu import Lpdu
-from aerorig.links.hfdl.mpdu import Downlink, Entry, Uplink
+from aerorig.links.hfdl.mpdu import Downlink, Uplink, UplinkPart
 from aerorig.links.hfdl.spdu import Acknowledgement, Squitter
-from aerorig.links.hfdl.userdata import Segment, Status, decode_message, encode_connection
-from aerorig.links.station import AIRCRAFT, GROUND, Notice
+from aerorig.links.hfdl.userdata import Segment, StreamStatus, decode_message, encode_connection
+from aerorig.links.station import Notice
 from tests.links.hfdl import driving as hf
 
 SENDERS = pytest.mark.parametrize("sender", [AIRCRAFT, GROUND])
@@ -209,9 +209,14 @@ def test_other_stations_pdus_change_nothing():
             Downlink(8, mine, 9, 1, data),
             Downlink(7, 200, 9, 1, data),
             Downlink(7, 255, 0, 1, (lpdu.logon_request(stranger, encode_connection(0)),)),
-            Uplink(8, (Entry(mine, 1, data),)),
-            Uplink(7, (Entry(200, 1, data), Entry(255, 1, (lpdu.logon_confirm(stranger, 5),)))),
-            Uplink(7, (Entry(mine, 1, (lpdu.logoff(stranger), Lpdu(0x0D, b"\xff\xff\x01A"))),)),
+            Uplink(8, (UplinkPart(mine, 1, data),)),
+            Uplink(
+                7,
+                (UplinkPart(200, 1, data), UplinkPart(255, 1, (lpdu.logon_confirm(stranger, 5),))),
+            ),
+            Uplink(
+                7, (UplinkPart(mine, 1, (lpdu.logoff(stranger), Lpdu(0x0D, b"\xff\xff\x01A"))),)
+            ),
         ]
         for name in (AIRCRAFT, GROUND):
             link.send(name, bytes(3000))
@@ -227,13 +232,13 @@ def test_other_stations_pdus_change_nothing():
 def test_a_status_for_octets_never_sent_is_ignored():
     link = hf.logged_on()
     link.send(GROUND, bytes(100))
-    give_all(link, [Downlink(7, own_id(link), 0, 1, (Status(1, 102, ()).lpdu(),)).encode()])
+    give_all(link, [Downlink(7, own_id(link), 0, 1, (StreamStatus(1, 102, ()).lpdu(),)).encode()])
     assert link.run_until(lambda: link.delivered(AIRCRAFT) == [bytes(100)], 100)
 
 
 ODD_LPDUS = st.builds(
     lambda kind, start, rest: Lpdu(kind, start + rest),
-    st.sampled_from([*lpdu.Kind, 0x1D]),
+    st.sampled_from([*lpdu.LpduKind, 0x1D]),
     st.sampled_from([b"", b"\xff\xff\x10", b"\xff\xff\x11", lpdu.address_octets(0xA1B2C3)]),
     st.binary(max_size=12),
 )
@@ -255,7 +260,7 @@ def test_malformed_pdus_never_stop_a_station(noise, lpdus, octet, when_s):
     for aircraft_id in (mine, 255):
         odd += [
             Downlink(7, aircraft_id, octet, 0, lpdus),
-            Uplink(7, (Entry(aircraft_id, 0, lpdus),)),
+            Uplink(7, (UplinkPart(aircraft_id, 0, lpdus),)),
         ]
     give_all(link, noise + [pdu.encode() for pdu in odd])
     assert link.run_until(lambda: hf.is_idle(link) or link.went_down(), 1500)

@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import GROUND
 from aerorig.links.hfdl.layer import HfdlLayer
-from aerorig.links.station import GROUND, Flight
+from aerorig.links.station import DtlsFlight
 
 
 def test_values_may_be_text_as_on_a_command_line():
@@ -27,7 +28,7 @@ def test_a_lead_that_the_frame_cannot_hold_is_refused():
     with pytest.raises(UsageError, match="use 0 to 4 s"):
         HfdlLayer().stations(1, 4.1)
     with pytest.raises(UsageError, match="use 0 to 4 s"):
-        HfdlLayer().delivery_bound_s(Flight(GROUND, (1,)), 4.1)
+        HfdlLayer().delivery_bound_s(DtlsFlight(GROUND, (1,)), 4.1)
 
 
 def test_the_manual_lists_every_parameter():

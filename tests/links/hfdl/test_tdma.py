@@ -4,10 +4,11 @@ import itertools
 
 import pytest
 
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.hfdl.layer import HfdlLayer
 from aerorig.links.hfdl.modes import largest_pdu
 from aerorig.links.hfdl.spdu import RANDOM_ACCESS, UPLINK, Acknowledgement
-from aerorig.links.station import AIRCRAFT, GROUND, Notice, Transmit
+from aerorig.links.station import Notice, Transmit
 from tests.links.hfdl import driving as hf
 
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from random import Random
 
-from aerorig.links.station import AIRCRAFT, GROUND, Delivered, LinkDown, Notice
+from aerorig.core.ids import AIRCRAFT, GROUND
+from aerorig.links.station import Delivered, LinkDown, Notice
 from aerorig.links.vdl2.airtime import burst_s
 from aerorig.links.vdl2.layer import Vdl2Layer
 from tests.links.harness import Harness

@@ -1,8 +1,7 @@
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.fcs import fcs
-from aerorig.links.station import AIRCRAFT, GROUND
 from aerorig.links.vdl2.layer import Vdl2Layer
 from tests.links.vdl2.channel import carry, labels, linked, notices, packets, resent, settle
 

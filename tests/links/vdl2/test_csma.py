@@ -3,7 +3,8 @@ from statistics import fmean
 
 import pytest
 
-from aerorig.links.station import AIRCRAFT, GROUND, Notice, Transmit
+from aerorig.core.ids import AIRCRAFT, GROUND
+from aerorig.links.station import Notice, Transmit
 from aerorig.links.vdl2.csma import ChannelAccess, mean_failures
 from aerorig.links.vdl2.layer import OTHER_TRAFFIC, Vdl2Layer
 from tests.links.vdl2.channel import carry, linked, packets, start

@@ -1,36 +1,42 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from aerorig.links.fcs import fcs
 from aerorig.links.vdl2 import airtime, xid
-from aerorig.links.vdl2.frames import AIRCRAFT_TYPE, GROUND_TYPE, Address, Frame, Kind, Route
+from aerorig.links.vdl2.frames import (
+    AIRCRAFT_TYPE,
+    GROUND_TYPE,
+    Frame,
+    FrameKind,
+    StationAddress,
+    StationPair,
+)
 
-AIRCRAFT, GROUND = Address(AIRCRAFT_TYPE, 0xABCDEF), Address(GROUND_TYPE, 0x123456)
-DOWN, UP = Route(AIRCRAFT, GROUND), Route(GROUND, AIRCRAFT)
+AIRCRAFT, GROUND = StationAddress(AIRCRAFT_TYPE, 0xABCDEF), StationAddress(GROUND_TYPE, 0x123456)
+DOWN, UP = StationPair(AIRCRAFT, GROUND), StationPair(GROUND, AIRCRAFT)
 EXAMPLE = bytes.fromhex("0412166a b0f4d8f7 03 48697eff 88fb")
 
 
 def test_a_frame_that_dumpvdl2_accepts():
-    frame = Frame(Kind.UI, info=bytes.fromhex("48697eff"))
+    frame = Frame(FrameKind.UI, info=bytes.fromhex("48697eff"))
     assert DOWN.encode(frame) == EXAMPLE
     assert DOWN.decode(EXAMPLE) == frame
 
 
 def test_the_status_bits_of_a_response_from_the_ground():
-    assert UP.encode(Frame(Kind.DM, response=True))[:8] == bytes.fromhex("b2f4d8f6 0612166b")
+    assert UP.encode(Frame(FrameKind.DM, response=True))[:8] == bytes.fromhex("b2f4d8f6 0612166b")
 
 
 @pytest.mark.parametrize(
     ("frame", "control"),
     [
-        (Frame(Kind.INFO, ns=3, nr=5, info=b"x"), 0xA6),
-        (Frame(Kind.INFO, poll=True, ns=7), 0x1E),
-        (Frame(Kind.RR, response=True, poll=True, nr=2), 0x51),
-        (Frame(Kind.SREJ, response=True, nr=1, info=b"\x41"), 0x2D),
-        (Frame(Kind.XID, poll=True), 0xBF),
-        (Frame(Kind.DISC), 0x43),
-        (Frame(Kind.DM, response=True), 0x0F),
+        (Frame(FrameKind.INFO, ns=3, nr=5, info=b"x"), 0xA6),
+        (Frame(FrameKind.INFO, poll=True, ns=7), 0x1E),
+        (Frame(FrameKind.RR, response=True, poll=True, nr=2), 0x51),
+        (Frame(FrameKind.SREJ, response=True, nr=1, info=b"\x41"), 0x2D),
+        (Frame(FrameKind.XID, poll=True), 0xBF),
+        (Frame(FrameKind.DISC), 0x43),
+        (Frame(FrameKind.DM, response=True), 0x0F),
     ],
 )
 def test_control_octets(frame, control):
@@ -58,7 +64,9 @@ def test_a_refusal_and_a_cut_response_accept_no_link():
     accepting = xid.link_response(0).info
     refusing = accepting.replace(b"\x01\x01\x00", b"\x01\x01\x02")
     for info in [refusing, *(accepting[:size] for size in range(len(accepting)))]:
-        assert xid.link_sequencing(Frame(Kind.XID, response=True, poll=True, info=info)) is None
+        assert (
+            xid.link_sequencing(Frame(FrameKind.XID, response=True, poll=True, info=info)) is None
+        )
 
 
 def test_the_example_takes_141_bits_and_83_symbols():

@@ -3,13 +3,13 @@
 from random import Random
 
 import pytest
-from hypothesis import given, reject, settings
-from hypothesis import strategies as st
+from hypothesis import given, reject, settings, strategies as st
 
-from aerorig.bench.link_settings import Links
-from aerorig.errors import UsageError
+from aerorig.bench.links import Links
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.fcs import fcs
-from aerorig.links.station import AIRCRAFT, GROUND, Delivered, Flight, LinkDown
+from aerorig.links.station import Delivered, DtlsFlight, LinkDown
 from aerorig.links.vdl2.layer import Vdl2Layer
 from tests.links.vdl2.channel import PEER, carry, linked, notices, packets, resent, settle, start
 
@@ -115,7 +115,7 @@ def test_turns_on_a_clean_channel_resend_nothing_and_keep_the_bound(
     link, sender = linked(layer, seed=seed, lead_s=lead_s), AIRCRAFT
     for flight in flights:
         content = [b"\xff" * size for size in flight] if all_ones else packets(*flight)
-        bound_s = layer.delivery_bound_s(Flight(sender, tuple(flight)), lead_s)
+        bound_s = layer.delivery_bound_s(DtlsFlight(sender, tuple(flight)), lead_s)
         assert carry(link, sender, content) <= bound_s
         sender = PEER[sender]
     settle(link)
@@ -132,7 +132,7 @@ def test_with_contention_a_flight_keeps_the_bound_unless_the_link_fails(
     assert link.run_until(lambda: link.is_up() or link.went_down(), layer.setup_bound_s(lead_s))
     if not link.went_down():
         time_s = carry(link, AIRCRAFT, packets(*flight))
-        bound_s = layer.delivery_bound_s(Flight(AIRCRAFT, tuple(flight)), lead_s)
+        bound_s = layer.delivery_bound_s(DtlsFlight(AIRCRAFT, tuple(flight)), lead_s)
         assert time_s is None or time_s <= bound_s
 
 
@@ -154,7 +154,9 @@ def test_the_bound_is_true_and_near_the_slowest_run(load, flight, runs, slack):
         link = linked(layer, seed=seed)
         carry(link, AIRCRAFT, packets(1200, 400))
         times_s.append(carry(link, GROUND, packets(*flight)))
-    assert max(times_s) <= layer.delivery_bound_s(Flight(GROUND, flight), 0) < slack * max(times_s)
+    assert (
+        max(times_s) <= layer.delivery_bound_s(DtlsFlight(GROUND, flight), 0) < slack * max(times_s)
+    )
 
 
 @pytest.mark.parametrize("equipment", ["deployed", "ideal"])
@@ -167,7 +169,7 @@ def test_under_each_preset_flights_keep_the_bound(equipment, conditions, connect
     for seed in range(15):
         link = linked(layer, seed=seed)
         for sender, flight in ((AIRCRAFT, (1200, 400)), (GROUND, (1200,) * 6), (AIRCRAFT, (90,))):
-            limit_s = link.now_s + layer.delivery_bound_s(Flight(sender, flight), 0)
+            limit_s = link.now_s + layer.delivery_bound_s(DtlsFlight(sender, flight), 0)
             before, sent = len(link.delivered(PEER[sender])), packets(*flight)
             link.send(sender, *sent)
             link.run_until(lambda station=link.stations[sender]: station.idle, 3600)

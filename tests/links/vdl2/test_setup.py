@@ -2,7 +2,8 @@
 
 import pytest
 
-from aerorig.links.station import AIRCRAFT, GROUND, LinkDown, LinkUp
+from aerorig.core.ids import AIRCRAFT, GROUND
+from aerorig.links.station import LinkDown, LinkUp
 from aerorig.links.vdl2.layer import Vdl2Layer
 from tests.links.vdl2.channel import (
     carry,

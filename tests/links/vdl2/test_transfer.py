@@ -1,6 +1,7 @@
 import pytest
 
-from aerorig.links.station import AIRCRAFT, GROUND, LinkDown
+from aerorig.core.ids import AIRCRAFT, GROUND
+from aerorig.links.station import LinkDown
 from aerorig.links.vdl2 import airtime
 from aerorig.links.vdl2.layer import Vdl2Layer
 from tests.links.vdl2.channel import (

@@ -5,9 +5,9 @@ import random
 from collections.abc import Sequence
 
 from aerorig.links.hfdl.access import RandomAccess
-from aerorig.links.hfdl.endpoint import Endpoint
+from aerorig.links.hfdl.endpoint import HfdlStation
 from aerorig.links.hfdl.load import frames_between_openings
-from aerorig.links.hfdl.lpdu import Kind, Lpdu, address_octets, logon_request
+from aerorig.links.hfdl.lpdu import Lpdu, LpduKind, address_octets, logon_request
 from aerorig.links.hfdl.mpdu import (
     DOWNLINK_OVERHEAD,
     MOST_REQUESTED_SLOTS,
@@ -37,7 +37,7 @@ from aerorig.links.hfdl.userdata import (
     BARE_STATUS_OCTETS,
     MOST_STATUS_RANGES,
     Segment,
-    Status,
+    StreamStatus,
     decode_message,
     encode_connection,
 )
@@ -47,7 +47,7 @@ from aerorig.links.station import LinkUp, Notice, Output
 _ROUNDS_TO_ANSWER = 2
 
 
-class Aircraft(Endpoint):
+class Aircraft(HfdlStation):
     def __init__(self, parameters: HfdlParameters, lead_s: float, rng: random.Random) -> None:
         super().__init__(parameters, lead_s, DOWNLINK_OVERHEAD)
         self._address = address_octets(parameters.aircraft_address)
@@ -155,9 +155,9 @@ class Aircraft(Endpoint):
 
     def _take_lpdu(self, lpdu: Lpdu, now_s: float) -> None:
         if self._id == NOT_LOGGED_ON:
-            if lpdu.kind == Kind.LOGON_CONFIRM and lpdu.address == self._address:
+            if lpdu.kind == LpduKind.LOGON_CONFIRM and lpdu.address == self._address:
                 self._take_confirm(lpdu.after_address, now_s)
-        elif lpdu.kind == Kind.LOGOFF and lpdu.address == self._address:
+        elif lpdu.kind == LpduKind.LOGOFF and lpdu.address == self._address:
             self._drop_link("the ground station logged the aircraft off")
         elif isinstance(message := decode_message(lpdu), Segment):
             self._status_owed |= self._take_segment(message)
@@ -223,10 +223,10 @@ class Aircraft(Endpoint):
         octets += _ROUNDS_TO_ANSWER * BARE_STATUS_OCTETS
         return min(capacity.slots_for(octets), MOST_REQUESTED_SLOTS)
 
-    def _status(self, slot: int, now_s: float) -> Status:
+    def _status(self, slot: int, now_s: float) -> StreamStatus:
         age_slots = slot - self._clock.last_ended(now_s - self._parameters.decode_s)
         ranges = tuple(self._received.ranges[:MOST_STATUS_RANGES])
-        return Status(age_slots, self._received.next_offset, ranges)
+        return StreamStatus(age_slots, self._received.next_offset, ranges)
 
     def _transmit(self, cargo: Cargo, slot: int, request: int) -> None:
         station_id = self._parameters.ground_station_id

@@ -5,6 +5,7 @@ traffic falls as badly as it can, and an adaptive rate starts from the bottom. P
 counted from 0 to 11.
 """
 
+from aerorig.core.ids import GROUND
 from aerorig.links.hfdl.capacity import Capacity
 from aerorig.links.hfdl.load import frames_between_openings, leanest_rounds
 from aerorig.links.hfdl.mpdu import DOWNLINK_OVERHEAD, UPLINK_OVERHEAD
@@ -13,14 +14,14 @@ from aerorig.links.hfdl.planner import usable_slots
 from aerorig.links.hfdl.slots import FRAME_S, GUARD_S, ROUND, SLOT_S
 from aerorig.links.hfdl.stream import LENGTH_OCTETS
 from aerorig.links.hfdl.userdata import BARE_STATUS_OCTETS
-from aerorig.links.station import GROUND, Flight
+from aerorig.links.station import DtlsFlight
 
 _LAST_PLACE = len(ROUND) - 1
 # A round's bursts have been reported on by the end of the next.
 _ROUNDS_PER_RATE = 2
 
 
-def delivery_bound_s(parameters: HfdlParameters, flight: Flight, lead_s: float) -> float:
+def delivery_bound_s(parameters: HfdlParameters, flight: DtlsFlight, lead_s: float) -> float:
     octets = sum(LENGTH_OCTETS + size for size in flight.packet_sizes)
     if not octets:
         return 0.0

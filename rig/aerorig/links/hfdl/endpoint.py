@@ -9,7 +9,7 @@ from aerorig.links.hfdl.userdata import Segment
 from aerorig.links.station import Delivered, LinkDown, Notice, Output
 
 
-class Endpoint:
+class HfdlStation:
     def __init__(self, parameters: HfdlParameters, lead_s: float, mpdu_overhead: int) -> None:
         self._parameters = parameters
         self._mpdu_overhead = mpdu_overhead

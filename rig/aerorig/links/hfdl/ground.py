@@ -5,16 +5,16 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from aerorig.links.hfdl.endpoint import Endpoint
-from aerorig.links.hfdl.load import OWN_IDS, OtherTraffic
-from aerorig.links.hfdl.lpdu import Kind, Lpdu, logoff, logon_confirm
+from aerorig.links.hfdl.endpoint import HfdlStation
+from aerorig.links.hfdl.load import OWN_IDS, OtherSlotUse
+from aerorig.links.hfdl.lpdu import Lpdu, LpduKind, logoff, logon_confirm
 from aerorig.links.hfdl.modes import SQUITTER_RATE
 from aerorig.links.hfdl.mpdu import (
     NOT_LOGGED_ON,
     UPLINK_OVERHEAD,
     Downlink,
-    Entry,
     Uplink,
+    UplinkPart,
     decode_downlink,
 )
 from aerorig.links.hfdl.parameters import HfdlParameters
@@ -35,7 +35,7 @@ from aerorig.links.hfdl.spdu import (
     Acknowledgement,
     Squitter,
 )
-from aerorig.links.hfdl.userdata import Segment, Status, decode_connection, decode_message
+from aerorig.links.hfdl.userdata import Segment, StreamStatus, decode_connection, decode_message
 from aerorig.links.station import LinkUp, Output, Transmit
 
 
@@ -48,7 +48,7 @@ class _Logon:
     reservations: Reservations = field(default_factory=Reservations)
 
 
-class Ground(Endpoint):
+class Ground(HfdlStation):
     """Once connected, it sends squitters and takes logons for good, also after a LinkDown."""
 
     def __init__(self, parameters: HfdlParameters, lead_s: float, rng: random.Random) -> None:
@@ -57,7 +57,7 @@ class Ground(Endpoint):
         self._phase_s = rng.uniform(0, FRAME_S)
         self._first_frame_index = rng.randrange(FRAMES_PER_DAY)
         self._ids = itertools.cycle(rng.sample(OWN_IDS, len(OWN_IDS)))
-        self._others = OtherTraffic(parameters.load, parameters.load_uplink_share, rng)
+        self._others = OtherSlotUse(parameters.load, parameters.load_uplink_share, rng)
         self._on_air = False
         self._next_frame = 0
         self._uplink_slots: list[int] = []
@@ -120,7 +120,7 @@ class Ground(Endpoint):
     def _take_logon(self, lpdu: Lpdu) -> bool:
         """Take a logon request, and say whether it is one that this station answers."""
         connection = decode_connection(lpdu.after_address)
-        if lpdu.kind != Kind.LOGON_REQUEST or connection is None:
+        if lpdu.kind != LpduKind.LOGON_REQUEST or connection is None:
             return False
         if self._logon and self._logon.address != lpdu.address:
             return False
@@ -136,7 +136,7 @@ class Ground(Endpoint):
         for message in map(decode_message, mpdu.lpdus):
             if isinstance(message, Segment):
                 self._take_segment(message)
-            elif isinstance(message, Status):
+            elif isinstance(message, StreamStatus):
                 self._sender.take_status(message, slot, now_s)
 
     def _acknowledge(self, mpdu: Downlink, slot: int) -> None:
@@ -212,6 +212,6 @@ class Ground(Endpoint):
             self._emit(LinkUp())
 
     def _transmit(self, cargo: Cargo, slot: int, aircraft_id: int) -> None:
-        entry = Entry(aircraft_id, self._top_rate_code, tuple(cargo.lpdus))
+        entry = UplinkPart(aircraft_id, self._top_rate_code, tuple(cargo.lpdus))
         mpdu = Uplink(self._parameters.ground_station_id, (entry,))
         self._emit(cargo.transmit(mpdu.encode(), self._clock.start_s(slot)))

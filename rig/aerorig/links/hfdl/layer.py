@@ -2,12 +2,13 @@
 
 import random
 
-from aerorig.errors import UsageError
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.hfdl import bounds
 from aerorig.links.hfdl.aircraft import Aircraft
 from aerorig.links.hfdl.ground import Ground
 from aerorig.links.hfdl.parameters import HfdlParameters
-from aerorig.links.station import AIRCRAFT, GROUND, Flight, Station
+from aerorig.links.station import DtlsFlight, Station
 
 LONGEST_LEAD_S = 4.0
 """A squitter ends 5 s before the first slot it assigns, and starts 5 s after the last it reports.
@@ -24,7 +25,7 @@ class HfdlLayer(HfdlParameters):
             GROUND: Ground(self, lead_s, random.Random(f"hfdl {GROUND} {seed}")),
         }
 
-    def delivery_bound_s(self, flight: Flight, lead_s: float) -> float:
+    def delivery_bound_s(self, flight: DtlsFlight, lead_s: float) -> float:
         _check_lead(lead_s)
         return bounds.delivery_bound_s(self, flight, lead_s)
 

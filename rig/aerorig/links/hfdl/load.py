@@ -38,7 +38,7 @@ def leanest_rounds(load: float) -> Iterator[tuple[int, int]]:
             yield count - 1, math.floor(count * mean) - math.floor((count - 1) * mean)
 
 
-class OtherTraffic:
+class OtherSlotUse:
     def __init__(self, load: float, uplink_share: float, rng: random.Random) -> None:
         self._mean_free = _mean_free(load)
         self._step = _FEWEST_FREE if self._mean_free < _FEWEST_FREE else 1

@@ -10,7 +10,7 @@ LPDU_OVERHEAD = 1 + FCS_OCTETS
 ADDRESS_OCTETS = 3
 
 
-class Kind(IntEnum):
+class LpduKind(IntEnum):
     DATA = 0x0D
     LOGON_REQUEST = 0x8F
     LOGON_CONFIRM = 0x9F
@@ -41,12 +41,12 @@ def address_octets(icao_address: int) -> bytes:
 
 
 def logon_request(address: bytes, hfnpdu: bytes) -> Lpdu:
-    return Lpdu(Kind.LOGON_REQUEST, address + hfnpdu)
+    return Lpdu(LpduKind.LOGON_REQUEST, address + hfnpdu)
 
 
 def logon_confirm(address: bytes, aircraft_id: int) -> Lpdu:
-    return Lpdu(Kind.LOGON_CONFIRM, address + bytes([aircraft_id, 0, 0, 0]))
+    return Lpdu(LpduKind.LOGON_CONFIRM, address + bytes([aircraft_id, 0, 0, 0]))
 
 
 def logoff(address: bytes) -> Lpdu:
-    return Lpdu(Kind.LOGOFF, address + bytes([0]))
+    return Lpdu(LpduKind.LOGOFF, address + bytes([0]))

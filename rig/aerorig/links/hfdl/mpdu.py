@@ -42,7 +42,7 @@ class Downlink:
 
 
 @dataclass(frozen=True)
-class Entry:
+class UplinkPart:
     """The part of an uplink that is for one aircraft."""
 
     aircraft_id: int
@@ -53,7 +53,7 @@ class Entry:
 @dataclass(frozen=True)
 class Uplink:
     station_id: int
-    entries: tuple[Entry, ...]
+    entries: tuple[UplinkPart, ...]
 
     def encode(self) -> bytes:
         header = bytes([_UPLINK | (len(self.entries) - 1) << 4, self.station_id | _UTC_SYNC])
@@ -94,7 +94,7 @@ def decode_uplink(pdu: bytes) -> Uplink | None:
     entries, rest = [], pdu[position + FCS_OCTETS :]
     for field in fields:
         lpdus, rest = _decode_all(rest, field[2:])
-        entries.append(Entry(field[0], field[1] >> 1 & 0x07, lpdus))
+        entries.append(UplinkPart(field[0], field[1] >> 1 & 0x07, lpdus))
     return Uplink(pdu[1] & _STATION_MASK, tuple(entries))
 
 

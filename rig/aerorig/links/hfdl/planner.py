@@ -8,7 +8,7 @@ from aerorig.links.hfdl.slots import ROUND, starts_pair
 
 
 @dataclass(frozen=True)
-class Plan:
+class SlotPlan:
     """Free slots that are in neither list are open for random access."""
 
     uplink: list[int]
@@ -22,7 +22,7 @@ def usable_slots(parameters: HfdlParameters, free: int) -> int:
 
 def plan_round(
     parameters: HfdlParameters, free: list[int], uplink: int, downlink: int, rng: random.Random
-) -> Plan:
+) -> SlotPlan:
     """Meet both directions' demands for slots, earliest first, or share what there is evenly.
 
     Uplinks go first, so that the aircraft's burst can acknowledge them in the same round.
@@ -35,7 +35,7 @@ def plan_round(
     uplink_slots, reserved_slots = pool.take(uplink), pool.take(downlink)
     # A fixed place would favour the exchanges that happen to fall in step with it.
     rng.shuffle(pool.pairs)
-    return Plan(sorted(uplink_slots + pool.take(standing)), sorted(reserved_slots))
+    return SlotPlan(sorted(uplink_slots + pool.take(standing)), sorted(reserved_slots))
 
 
 class _Pool:

@@ -14,7 +14,7 @@ from aerorig.links.hfdl.userdata import (
     LARGEST_SEGMENT,
     MOST_STATUS_RANGES,
     SEGMENT_OVERHEAD,
-    Status,
+    StreamStatus,
 )
 from aerorig.links.station import Notice, Output, Transmit
 
@@ -83,7 +83,7 @@ class Sender:
             self.restart_timer(now_s)
         self.stream.append(packet)
 
-    def fill(self, slot: int, may_pair: bool, status: Status | None = None) -> Cargo:
+    def fill(self, slot: int, may_pair: bool, status: StreamStatus | None = None) -> Cargo:
         """Fill a burst, of two slots if that is allowed and one is too small."""
         capacity, status_octets = self.capacity, status.octets if status else 0
         cargo = Cargo(self.rate)
@@ -125,7 +125,7 @@ class Sender:
             self.stream.settle(sent.start, sent.end)
         self._adapt(outcomes)
 
-    def take_status(self, status: Status, slot: int, now_s: float) -> None:
+    def take_status(self, status: StreamStatus, slot: int, now_s: float) -> None:
         """Take the aircraft's status, heard in this slot."""
         base = self.stream.unwrap(status.next_offset)
         spans = [(0, base), *((base + start, base + end) for start, end in status.ranges)]

@@ -7,7 +7,7 @@ It is never 01, which decoders take for ACARS.
 import struct
 from dataclasses import dataclass
 
-from aerorig.links.hfdl.lpdu import LARGEST_LPDU, LPDU_OVERHEAD, Kind, Lpdu
+from aerorig.links.hfdl.lpdu import LARGEST_LPDU, LPDU_OVERHEAD, Lpdu, LpduKind
 
 OFFSET_MODULUS = 1 << 16
 MOST_STATUS_RANGES = 8
@@ -33,11 +33,11 @@ class Segment:
 
     def lpdu(self) -> Lpdu:
         header = _SEGMENT_HEADER.pack(_SEGMENT, self.offset % OFFSET_MODULUS)
-        return Lpdu(Kind.DATA, header + self.data)
+        return Lpdu(LpduKind.DATA, header + self.data)
 
 
 @dataclass(frozen=True)
-class Status:
+class StreamStatus:
     """What the aircraft has of the uplink stream."""
 
     age_slots: int
@@ -53,12 +53,12 @@ class Status:
 
     def lpdu(self) -> Lpdu:
         header = _STATUS_HEADER.pack(_STATUS, self.age_slots, self.next_offset % OFFSET_MODULUS)
-        return Lpdu(Kind.DATA, header + b"".join(_RANGE.pack(*each) for each in self.ranges))
+        return Lpdu(LpduKind.DATA, header + b"".join(_RANGE.pack(*each) for each in self.ranges))
 
 
-def decode_message(lpdu: Lpdu | None) -> Segment | Status | None:
+def decode_message(lpdu: Lpdu | None) -> Segment | StreamStatus | None:
     """Give None for an LPDU that is damaged, malformed or someone else's."""
-    if lpdu is None or lpdu.kind != Kind.DATA:
+    if lpdu is None or lpdu.kind != LpduKind.DATA:
         return None
     body = lpdu.body
     if body.startswith(_SEGMENT) and len(body) > _SEGMENT_HEADER.size:
@@ -67,7 +67,7 @@ def decode_message(lpdu: Lpdu | None) -> Segment | Status | None:
         _, age_slots, next_offset = _STATUS_HEADER.unpack_from(body)
         ranges = body[_STATUS_HEADER.size :]
         if len(ranges) % _RANGE.size == 0:
-            return Status(age_slots, next_offset, tuple(_RANGE.iter_unpack(ranges)))
+            return StreamStatus(age_slots, next_offset, tuple(_RANGE.iter_unpack(ranges)))
     return None
 
 

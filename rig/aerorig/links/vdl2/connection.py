@@ -4,7 +4,7 @@ from random import Random
 
 from aerorig.links.segments import SegmentQueue
 from aerorig.links.station import Delivered, LinkDown, Notice, Output
-from aerorig.links.vdl2.frames import NUMBERED, Frame, Kind
+from aerorig.links.vdl2.frames import NUMBERED, Frame, FrameKind
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 from aerorig.links.vdl2.windows import LAST_SEGMENT, MORE_SEGMENTS, ReceiveWindow, SendWindow
 
@@ -56,7 +56,9 @@ class Connection:
 
     def receive(self, frame: Frame, start_s: float, now_s: float) -> list[Output]:
         """Take an I, RR or SREJ frame of the burst that began at `start_s`."""
-        if frame.kind is Kind.INFO and not frame.info.startswith((LAST_SEGMENT, MORE_SEGMENTS)):
+        if frame.kind is FrameKind.INFO and not frame.info.startswith(
+            (LAST_SEGMENT, MORE_SEGMENTS)
+        ):
             return [Notice("frame discarded", {"frame": frame.label, "why": "no segment header"})]
         acknowledged = self._sending.acknowledge(frame.nr)
         if acknowledged is None:
@@ -65,14 +67,14 @@ class Connection:
         self._keep_alive_due, self._keep_alives = False, 0
         if acknowledged or frame.response:
             self._poll_unanswered = False
-        if frame.kind is Kind.SREJ:
+        if frame.kind is FrameKind.SREJ:
             self._sending.reject(frame)
         if not self._awaiting:
             self._t1_expiry_s = None
         elif self._t1_expiry_s is not None and start_s < self._t1_started_s + self._lead_s:
             # The peer had committed this burst before it heard ours, and can answer only now.
             self._start_t1(now_s)
-        packets = self._receiving.add(frame) if frame.kind is Kind.INFO else []
+        packets = self._receiving.add(frame) if frame.kind is FrameKind.INFO else []
         self._owe_acknowledgement(frame, now_s)
         return [Delivered(packet) for packet in packets]
 
@@ -96,12 +98,14 @@ class Connection:
         polls = bool(taken) and self._parameters.poll and not self._sending.ready
         self._poll_unanswered |= polls
         commands = [
-            Frame(Kind.INFO, poll=polls and each is taken[-1], ns=each.ns, nr=nr, info=each.info)
+            Frame(
+                FrameKind.INFO, poll=polls and each is taken[-1], ns=each.ns, nr=nr, info=each.info
+            )
             for each in taken
         ]
         resent = sum(each.transmissions > 1 for each in taken)
         if self._keep_alive_due and not commands:
-            commands, resent = [Frame(Kind.RR, poll=True, nr=nr)], min(self._keep_alives, 1)
+            commands, resent = [Frame(FrameKind.RR, poll=True, nr=nr)], min(self._keep_alives, 1)
             self._keep_alives += 1
         self._keep_alive_due = False
         self._burst_starts_t1 = bool(commands)
@@ -115,12 +119,12 @@ class Connection:
     def _owe_acknowledgement(self, frame: Frame, now_s: float) -> None:
         polled = frame.poll and not frame.response
         self._final_owed |= polled
-        self._unacknowledged += frame.kind is Kind.INFO
+        self._unacknowledged += frame.kind is FrameKind.INFO
         full = self._unacknowledged >= self._parameters.window
         urgent = self._receiving.has_gap or (full and self._parameters.acknowledge_full_window)
-        if polled or (frame.kind is Kind.INFO and urgent):
+        if polled or (frame.kind is FrameKind.INFO and urgent):
             self.ack_due_s = now_s
-        elif frame.kind is Kind.INFO and self.ack_due_s is None:
+        elif frame.kind is FrameKind.INFO and self.ack_due_s is None:
             self.ack_due_s = now_s + self._parameters.t2_s
 
     def _acknowledgement(self, piggybacked: bool) -> list[Frame]:

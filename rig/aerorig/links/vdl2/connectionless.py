@@ -4,7 +4,7 @@ import struct
 
 from aerorig.links.segments import Reassembly, SegmentQueue
 from aerorig.links.station import Delivered, Output
-from aerorig.links.vdl2.frames import Frame, Kind
+from aerorig.links.vdl2.frames import Frame, FrameKind
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 
 # The segment header of I frames, with a flag and a frame count of the rig's own. UI frames have no
@@ -19,7 +19,7 @@ class Connectionless:
 
     idle = True
     expiry_s = None
-    kinds = (Kind.UI,)
+    kinds = (FrameKind.UI,)
 
     def __init__(self, parameters: Vdl2Parameters, queue: SegmentQueue) -> None:
         self._parameters = parameters
@@ -39,7 +39,7 @@ class Connectionless:
         while self._queue and len(frames) < self._parameters.frames_per_burst:
             segment, more = self._queue.take(self._parameters.segment_octets)
             flags = _SEGMENT | _MORE * more | _FIRST * (not self._within_packet)
-            frames.append(Frame(Kind.UI, info=_HEADER.pack(flags, self._sent) + segment))
+            frames.append(Frame(FrameKind.UI, info=_HEADER.pack(flags, self._sent) + segment))
             self._sent, self._within_packet = (self._sent + 1) % _COUNTS, more
         return frames, 0
 
@@ -66,4 +66,4 @@ class Connectionless:
 
 def packets_ended(frames: list[Frame]) -> int:
     """Count the packets whose last segment is among these frames, if they are UI frames."""
-    return sum(each.kind is Kind.UI and not each.info[1] & _MORE for each in frames)
+    return sum(each.kind is FrameKind.UI and not each.info[1] & _MORE for each in frames)

@@ -17,7 +17,7 @@ GROUND_TYPE = 0b100
 _POLL_BIT = 0x10
 
 
-class Kind(IntEnum):
+class FrameKind(IntEnum):
     """The control octet with its sequence numbers and poll bit cleared."""
 
     INFO = 0x00
@@ -29,11 +29,11 @@ class Kind(IntEnum):
     DM = 0x0F
 
 
-NUMBERED = (Kind.INFO, Kind.RR, Kind.SREJ)
+NUMBERED = (FrameKind.INFO, FrameKind.RR, FrameKind.SREJ)
 
 
 @dataclass(frozen=True)
-class Address:
+class StationAddress:
     type: int
     number: int
     """24 bits: for an aircraft, its ICAO address."""
@@ -43,7 +43,7 @@ class Address:
 class Frame:
     """A frame apart from its addresses."""
 
-    kind: Kind
+    kind: FrameKind
     response: bool = False
     poll: bool = False
     """The poll bit of a command, or the final bit of a response."""
@@ -54,9 +54,9 @@ class Frame:
     @property
     def label(self) -> str:
         name = {
-            Kind.INFO: f"I {self.ns}",
-            Kind.RR: f"RR {self.nr}",
-            Kind.SREJ: f"SREJ {self.nr}",
+            FrameKind.INFO: f"I {self.ns}",
+            FrameKind.RR: f"RR {self.nr}",
+            FrameKind.SREJ: f"SREJ {self.nr}",
         }.get(self.kind, self.kind.name)
         if not self.poll:
             return name
@@ -64,11 +64,11 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Route:
+class StationPair:
     """The frames that one station sends to another."""
 
-    source: Address
-    destination: Address
+    source: StationAddress
+    destination: StationAddress
 
     def encode(self, frame: Frame) -> bytes:
         control = frame.kind | frame.nr << 5 | frame.poll * _POLL_BIT | frame.ns << 1
@@ -90,23 +90,23 @@ class Route:
 def _frame(response: bool, control: int, info: bytes) -> Frame | None:
     poll = bool(control & _POLL_BIT)
     if not control & 1:
-        return Frame(Kind.INFO, response, poll, control >> 1 & 7, control >> 5, info)
-    if control & 0x0F in (Kind.RR, Kind.SREJ):
-        return Frame(Kind(control & 0x0F), response, poll, nr=control >> 5, info=info)
-    if control & ~_POLL_BIT in (Kind.UI, Kind.XID, Kind.DISC, Kind.DM):
-        return Frame(Kind(control & ~_POLL_BIT), response, poll, info=info)
+        return Frame(FrameKind.INFO, response, poll, control >> 1 & 7, control >> 5, info)
+    if control & 0x0F in (FrameKind.RR, FrameKind.SREJ):
+        return Frame(FrameKind(control & 0x0F), response, poll, nr=control >> 5, info=info)
+    if control & ~_POLL_BIT in (FrameKind.UI, FrameKind.XID, FrameKind.DISC, FrameKind.DM):
+        return Frame(FrameKind(control & ~_POLL_BIT), response, poll, info=info)
     return None
 
 
 @lru_cache
-def _address_field(route: Route, response: bool) -> bytes:
+def _address_field(route: StationPair, response: bool) -> bytes:
     # The destination's status bit says where the *sender* is. Aircraft here are always airborne.
     sender_on_ground = route.source.type != AIRCRAFT_TYPE
     field = _address(route.destination, sender_on_ground) + _address(route.source, response)
     return field[:-1] + bytes([field[-1] | 1])
 
 
-def _address(address: Address, status: bool) -> bytes:
+def _address(address: StationAddress, status: bool) -> bytes:
     """Spread 28 bits over four octets, top bit first, above each octet's extension bit."""
     bits = f"{status:d}{address.type:03b}{address.number:024b}"
     return bytes(int(bits[at : at + 7][::-1], 2) << 1 for at in range(0, len(bits), 7))

@@ -2,9 +2,10 @@
 
 from random import Random
 
-from aerorig.links.station import AIRCRAFT, GROUND, Flight, Station
+from aerorig.core.ids import AIRCRAFT, GROUND
+from aerorig.links.station import DtlsFlight, Station
 from aerorig.links.vdl2 import bounds
-from aerorig.links.vdl2.frames import AIRCRAFT_TYPE, GROUND_TYPE, Address, Route
+from aerorig.links.vdl2.frames import AIRCRAFT_TYPE, GROUND_TYPE, StationAddress, StationPair
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 from aerorig.links.vdl2.station import AircraftStation, GroundStation
 from aerorig.links.vdl2.traffic import OtherTraffic
@@ -19,17 +20,19 @@ class Vdl2Layer(Vdl2Parameters):
         def random(name: str) -> Random:
             return Random(f"vdl2 {name} {seed}")
 
-        aircraft = Address(AIRCRAFT_TYPE, self.aircraft_address)
-        ground = Address(GROUND_TYPE, self.ground_address)
+        aircraft = StationAddress(AIRCRAFT_TYPE, self.aircraft_address)
+        ground = StationAddress(GROUND_TYPE, self.ground_address)
         stations: dict[str, Station] = {
-            AIRCRAFT: AircraftStation(self, Route(aircraft, ground), random(AIRCRAFT), lead_s),
-            GROUND: GroundStation(self, Route(ground, aircraft), random(GROUND), lead_s),
+            AIRCRAFT: AircraftStation(
+                self, StationPair(aircraft, ground), random(AIRCRAFT), lead_s
+            ),
+            GROUND: GroundStation(self, StationPair(ground, aircraft), random(GROUND), lead_s),
         }
         if self.load:
             stations[OTHER_TRAFFIC] = OtherTraffic(self, random(OTHER_TRAFFIC), lead_s)
         return stations
 
-    def delivery_bound_s(self, flight: Flight, lead_s: float) -> float:
+    def delivery_bound_s(self, flight: DtlsFlight, lead_s: float) -> float:
         return bounds.delivery_bound_s(self, flight.packet_sizes, lead_s)
 
     def setup_bound_s(self, lead_s: float) -> float:

@@ -12,7 +12,7 @@ from aerorig.links.vdl2.bounds import setup_bound_s
 from aerorig.links.vdl2.connection import Connection
 from aerorig.links.vdl2.connectionless import Connectionless, packets_ended
 from aerorig.links.vdl2.csma import ChannelAccess
-from aerorig.links.vdl2.frames import NUMBERED, Frame, Kind, Route
+from aerorig.links.vdl2.frames import NUMBERED, Frame, FrameKind, StationPair
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 from aerorig.links.vdl2.request import LinkRequest
 
@@ -24,11 +24,11 @@ class AvlcStation(ABC):
     """What both ends share. They differ in how a link comes up."""
 
     def __init__(
-        self, parameters: Vdl2Parameters, route: Route, random: Random, lead_s: float
+        self, parameters: Vdl2Parameters, route: StationPair, random: Random, lead_s: float
     ) -> None:
         self._parameters = parameters
         self._outward = route
-        self._inward = Route(route.destination, route.source)
+        self._inward = StationPair(route.destination, route.source)
         self._random = random
         self._lead_s = lead_s
         self._access = ChannelAccess(parameters, random, lead_s)
@@ -52,16 +52,16 @@ class AvlcStation(ABC):
 
     def receive(self, frames: Sequence[bytes], start_s: float, now_s: float) -> None:
         for frame in filter(None, map(self._inward.decode, frames)):
-            if frame.kind is Kind.XID:
+            if frame.kind is FrameKind.XID:
                 if (sequencing := xid.link_sequencing(frame)) is not None:
                     self._receive_link_xid(frame.response, sequencing, now_s)
             elif isinstance(self._link, Transfer):
                 if frame.kind in self._link.kinds:
                     self._outputs += self._link.receive(frame, start_s, now_s)
-                elif frame.kind in (Kind.DISC, Kind.DM):
+                elif frame.kind in (FrameKind.DISC, FrameKind.DM):
                     self._drop_link(LinkDown(f"the peer has no link: it sent {frame.label}"))
             elif self._link is None and frame.kind in NUMBERED:
-                self._unnumbered = Frame(Kind.DM, response=True)
+                self._unnumbered = Frame(FrameKind.DM, response=True)
 
     def carrier_changed(self, busy: bool, now_s: float) -> None:
         self._access.carrier_changed(busy, now_s)
@@ -113,7 +113,7 @@ class AvlcStation(ABC):
             return
         if isinstance(outcome, LinkDown):
             self._drop_link(outcome)
-            self._unnumbered = Frame(Kind.DISC)
+            self._unnumbered = Frame(FrameKind.DISC)
         else:
             self._outputs.append(outcome)
 

@@ -11,10 +11,10 @@ from aerorig.links.vdl2.frames import (
     AIRCRAFT_TYPE,
     GROUND_TYPE,
     OVERHEAD_OCTETS,
-    Address,
     Frame,
-    Kind,
-    Route,
+    FrameKind,
+    StationAddress,
+    StationPair,
 )
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 
@@ -49,9 +49,9 @@ class OtherTraffic:
         self._random = random
         self._access = ChannelAccess(contending_as_others(parameters), random, lead_s)
         # Complemented addresses can be neither the rig's own nor the broadcast address.
-        self._route = Route(
-            Address(AIRCRAFT_TYPE, parameters.aircraft_address ^ 0xFFFFFF),
-            Address(GROUND_TYPE, parameters.ground_address ^ 0xFFFFFF),
+        self._route = StationPair(
+            StationAddress(AIRCRAFT_TYPE, parameters.aircraft_address ^ 0xFFFFFF),
+            StationAddress(GROUND_TYPE, parameters.ground_address ^ 0xFFFFFF),
         )
         self._arrival_s: float | None = None
         self._polled_s = 0.0
@@ -102,7 +102,7 @@ class OtherTraffic:
         bits, length_s = airtime.FLAG_BITS, 0.0
         while arrival_s <= now_s:
             info = self._random.randbytes(self._parameters.other_frame_octets - OVERHEAD_OCTETS)
-            frame = self._route.encode(Frame(Kind.UI, info=info))
+            frame = self._route.encode(Frame(FrameKind.UI, info=info))
             bits += airtime.frame_bits(frame)
             if bits > airtime.LONGEST_STREAM_BITS:
                 break

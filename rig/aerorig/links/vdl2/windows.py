@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from aerorig.links.segments import Reassembly, SegmentQueue
-from aerorig.links.vdl2.frames import MODULUS, Frame, Kind
+from aerorig.links.vdl2.frames import MODULUS, Frame, FrameKind
 from aerorig.links.vdl2.parameters import LARGEST_WINDOW, SEGMENT_HEADER_OCTETS, Vdl2Parameters
 
 # Segment headers of IPv6 over AVLC, unconfirmed. The bit for an integrity check stays clear.
@@ -111,6 +111,6 @@ class ReceiveWindow:
 
     def acknowledgement(self, final: bool) -> Frame:
         held = sorted(self._held, key=lambda ns: (ns - self.nr) % MODULUS)
-        kind = Kind.SREJ if held else Kind.RR
+        kind = FrameKind.SREJ if held else FrameKind.RR
         listed = bytes(ns << 5 | 1 for ns in held)
         return Frame(kind, response=True, poll=final, nr=self.nr, info=listed)

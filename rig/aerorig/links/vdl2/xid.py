@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aerorig.links.vdl2.frames import Frame, Kind
+from aerorig.links.vdl2.frames import Frame, FrameKind
 
 ATTEMPT_NUMBERS = 8
 
@@ -16,11 +16,11 @@ _MODE_2 = 0x02
 
 
 def link_request(number: int, retry: int) -> Frame:
-    return Frame(Kind.XID, poll=True, info=_info(retry << 4 | number, {_MODULATION: _MODE_2}))
+    return Frame(FrameKind.XID, poll=True, info=_info(retry << 4 | number, {_MODULATION: _MODE_2}))
 
 
 def link_response(sequencing: int) -> Frame:
-    return Frame(Kind.XID, response=True, poll=True, info=_info(sequencing, {}))
+    return Frame(FrameKind.XID, response=True, poll=True, info=_info(sequencing, {}))
 
 
 def link_sequencing(frame: Frame) -> int | None:

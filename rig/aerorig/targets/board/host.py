@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from aerorig.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, UsageError
 from aerorig.targets.board.install import ReadBack, read_hash
 from aerorig.targets.board.process import BoardProcess, Tail, scratch_name
 from aerorig.targets.board.remote import Board

@@ -5,7 +5,7 @@ import re
 import time
 from dataclasses import dataclass
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.board.log import tell
 from aerorig.targets.board.shell import Shell
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from aerorig.errors import BenchError, TargetLostError
+from aerorig.core.errors import BenchError, TargetLostError
 from aerorig.targets.board.identity import Identity, identify
 from aerorig.targets.board.log import ConsoleLog
 from aerorig.targets.board.settings import Access

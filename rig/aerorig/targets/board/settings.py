@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, IPvAnyAddress, model_validator
 
-from aerorig.errors import BenchError, UsageError
-from aerorig.settings import Settings
+from aerorig.core.errors import BenchError, UsageError
+from aerorig.core.settings import Settings
 from aerorig.targets.board.models import MODELS, BoardName, Model
 
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00-\x1f]*$")]

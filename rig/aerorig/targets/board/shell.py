@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 from typing import Protocol
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.transport import Channel
 
 Progress = Callable[[int, int], None]

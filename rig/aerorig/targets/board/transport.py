@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
-from aerorig.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, UsageError
 from aerorig.targets.board.identity import Identity
 from aerorig.targets.board.install import install
 from aerorig.targets.board.remote import Board

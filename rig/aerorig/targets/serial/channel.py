@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.board.shell import UnresponsiveError
 from aerorig.targets.serial.port import Port
 from aerorig.targets.transport import describe_exit

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.board.settings import Access
 from aerorig.targets.board.shell import UnresponsiveError
 from aerorig.targets.serial.port import INTERRUPT, Port

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import serial
 
-from aerorig.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, UsageError
 from aerorig.targets.board.log import ESCAPE_CODE, ConsoleLog
 from aerorig.targets.board.settings import Access
 from aerorig.targets.board.shell import UnresponsiveError

@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 
-from aerorig.errors import BenchError
+from aerorig.core.errors import BenchError
 from aerorig.targets.board.log import ConsoleLog
 from aerorig.targets.board.settings import Access
 from aerorig.targets.board.shell import Progress, UnresponsiveError

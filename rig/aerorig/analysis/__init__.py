@@ -1,0 +1,1 @@
+"""From events to results, checks and statistics. Nothing here does I/O."""

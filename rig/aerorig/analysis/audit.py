@@ -1,0 +1,53 @@
+"""Derives every result in a log again from the events before it, and names those that differ."""
+
+from collections.abc import Iterable, Iterator
+
+from pydantic import BaseModel
+
+from aerorig.analysis.dtls_record import DtlsRecord
+from aerorig.analysis.handshake import handshake_result
+from aerorig.analysis.sealed import sealed_result
+from aerorig.events import (
+    Event,
+    LinkAdded,
+    Measured,
+    RunEvent,
+    RunStarted,
+    SealedMeasured,
+)
+from aerorig.events.records import RunRecord
+
+
+def differences(events: Iterable[Event]) -> Iterator[str]:
+    run = before = None
+    for event in events:
+        if isinstance(event, RunStarted):
+            before, run = run, RunRecord(event)
+        if not (run and isinstance(event, RunEvent)):
+            continue
+        try:
+            if isinstance(event, Measured | SealedMeasured):
+                derived = _derive(event, run, before).model_dump(mode="json")
+                for name in derived | event.result:
+                    if (value := derived.get(name)) != (logged := event.result.get(name)):
+                        yield f"run {event.run}: {name} is logged as {logged!r}, but is {value!r}"
+            elif isinstance(event, LinkAdded):
+                for name, value in (event.stated | event.stated["overrides"]).items():
+                    if value is not None and event.settings.get(name, value) != value:
+                        yield f"run {event.run}: the link's {name} is not the {value!r} stated"
+            run.keep(event)
+        except (LookupError, ValueError, AttributeError, TypeError):
+            yield f"run {event.run}: its events are not those of a whole session"
+            run = None
+
+
+def _derive(
+    event: Measured | SealedMeasured, run: RunRecord, before: RunRecord | None
+) -> BaseModel:
+    record = run.sessions[event.session or 0]
+    if isinstance(event, SealedMeasured):
+        return sealed_result(record)
+    dtls = DtlsRecord(record)
+    if before and dtls.planned.first_contact == before.number:
+        dtls.first_contact = DtlsRecord(before.sessions[1])
+    return handshake_result(dtls)

@@ -1,0 +1,31 @@
+"""Names the result's fields that a run leaves unknown, each with its reason."""
+
+from aerorig.analysis.dtls_record import NO_KEYS, DtlsRecord
+from aerorig.core.ids import SIDES
+
+_OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
+_ENCRYPTED = ("alerts", "retransmitted_bytes", "sending_s", "resending_s", "waiting_s")
+_HIDDEN_BY_DTLS_13 = (
+    *("cert", "client_cert", "server_authentication", "client_authentication"),
+    *("client_bytes", "server_bytes", "total_bytes", "header_bytes"),
+    *("datagrams", "largest_datagram", "datagrams_lost", "transcript_sha256", "link_s", "total_s"),
+    *("bursts", "frames", "frames_lost", "frames_resent", "air_s", "wait_s"),
+)
+"""It hides each record's type, and so where the handshake ends and the data begins."""
+
+
+def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
+    reasons: dict[str, str] = {}
+    for side in dtls.unreported:
+        fields = [*(f"{side}_{name}" for name in _OF_A_SIDE), "timer_expiries"]
+        reason = f"the {side} is not the agent, and reports nothing"
+        reasons |= dict.fromkeys([*fields, "early_timer_expiries"], reason)
+    if dtls.carries_on:
+        peaks = (f"{side}_peak_{kind}_bytes" for side in SIDES for kind in ("heap", "stack"))
+        reasons |= dict.fromkeys(
+            peaks, "the session carried on, so its peaks are the first contact's"
+        )
+    if dtls.lacks_keys:
+        hidden = _HIDDEN_BY_DTLS_13 if dtls.wire.dtls == "1.3" else ()
+        reasons |= dict.fromkeys([*_ENCRYPTED, *hidden], NO_KEYS)
+    return reasons

@@ -1,0 +1,1 @@
+"""The Python API. Users reach its names through `aerorig` itself."""

@@ -1,0 +1,254 @@
+"""A bench as users' own Python drives it: in a script, a notebook or a pytest test."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import InstanceOf
+
+from aerorig.analysis import doubts
+from aerorig.analysis.checks import Checks
+from aerorig.analysis.picks import Pick
+from aerorig.analysis.result import VOID_AFTER_A_FAILURE, HandshakeResult
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
+from aerorig.core.arguments import checked_methods
+from aerorig.core.errors import BenchError, CheckFailedError, UsageError
+from aerorig.core.ids import Side
+from aerorig.core.seeds import checked_seed, derive_seed
+from aerorig.events import Checked, RunEvent
+from aerorig.events.log import EventLog
+from aerorig.evidence.folder import Recording, output_folder
+from aerorig.protocols.dtls.configuration import Configuration, datagram_numbers
+from aerorig.protocols.dtls.faults.kinds import Fault
+from aerorig.protocols.dtls.profile import load_profile
+from aerorig.protocols.dtls.session import DtlsSession
+from aerorig.scenarios.fleet import Fleet
+from aerorig.scenarios.handshake import Handshake
+
+
+def open_bench(
+    bench: str | Path | None = None,
+    *,
+    seed: int | None = None,
+    out: str | Path | None = None,
+    require_hardware: bool = False,
+) -> "ScriptedBench":
+    """Use it in a `with` block, or call its `close`. `out` keeps the event log and the capture."""
+    file, seed = load_bench(None if bench is None else str(bench)), checked_seed(seed)
+    with ExitStack() as parts:
+        folder = None if out is None else output_folder(Path(out).absolute())
+        log = parts.enter_context(Recording(folder)).log
+        rig = parts.enter_context(Bench(file, require_hardware=require_hardware))
+        if folder:
+            rig.targets.keep_logs_in(folder)
+        return ScriptedBench(rig, log, seed, parts.pop_all())
+
+
+@checked_methods
+class ScriptedBench:
+    def __init__(
+        self, bench: Bench, log: EventLog, seed: int, owned: ExitStack | None = None
+    ) -> None:
+        self.seed = seed
+        self.results: list[HandshakeResult] = []
+        self.fault: BenchError | None = None
+        self.failures: list[str] = []
+        """What was not shown, whatever the caller asserts. Closing the bench raises these."""
+        self._bench, self._log, self._owned = bench, log, owned
+        self._latest: Handshake | None = None
+        self._announced: set[str] = set()
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, interruption: object, *details: Any) -> None:
+        if interruption and self._owned:
+            self._closed = True
+            self._owned.__exit__(interruption, *details)  # type: ignore[arg-type]
+        elif not interruption:
+            self.close()
+
+    def part(self, name: str) -> Self:
+        """Give the same bench and log with seeds and results of their own, as for one test."""
+        return type(self)(self._bench, self._log, derive_seed(self.seed, name))
+
+    def handshake(
+        self,
+        link: str = "vhf",
+        link_settings: Mapping[str, Any] | None = None,
+        *,
+        profile: str | Path | None = None,
+        drop: Sequence[int] | Set[int] = (),
+        faults: Sequence[InstanceOf[Fault]] = (),
+        seed: int | None = None,
+        **dtls: Any,
+    ) -> HandshakeResult:
+        """Run one handshake. One that fails is a result too, whose `ok` is false.
+
+        `dtls` takes the keys of a profile. `seed` repeats the handshake of a result that has it.
+        """
+        chosen = self._configure(link, link_settings, profile, drop, faults, seed, dtls)
+        with self._watching():
+            handshake = Handshake(self._bench, self._log, chosen)
+            self.results.append(_shown(handshake.measure()))
+        self._latest = handshake
+        return self.results[-1]
+
+    def fleet(
+        self,
+        aircraft: int,
+        link: str = "vhf",
+        link_settings: Mapping[str, Any] | None = None,
+        *,
+        profile: str | Path | None = None,
+        seed: int | None = None,
+        **dtls: Any,
+    ) -> list[HandshakeResult]:
+        """Run several aircraft's handshakes at once, each on a link and a channel of its own."""
+        chosen = self._configure(link, link_settings, profile, (), (), seed, dtls)
+        with self._watching():
+            fleet = Fleet(self._bench, self._log, chosen.seed, [chosen] * aircraft)
+            results = list(map(_shown, fleet.measure()))
+            self.results += results
+            for session in fleet.sessions:
+                self._judge(session)
+        return results
+
+    def send(self, side: Side, message: bytes) -> float | None:
+        """Send over the latest handshake's session. Give the seconds taken, or None if lost."""
+        with self._watching():
+            return self._handshake.send(side, message)
+
+    def replay(self, pick: Pick) -> None:
+        """Send the picked datagrams again, and wait for any answer."""
+        with self._watching():
+            self._handshake.replay(pick)
+
+    def restart(self, side: Side) -> None:
+        """That side loses its session, without a word to its peer."""
+        with self._watching():
+            self._handshake.restart(side)
+
+    def update_keys(self, side: Side, *, both: bool = False) -> None:
+        """Have a side send a DTLS 1.3 KeyUpdate. With `both`, it asks its peer for one too."""
+        with self._watching():
+            if not self._handshake.update_keys(side, both=both):
+                raise CheckFailedError(f"the {side} has no session whose keys it could update")
+
+    def idle(self, seconds: float) -> None:
+        with self._watching():
+            self._handshake.idle(seconds)
+
+    @property
+    def check(self) -> Checks:
+        """The checks on the latest handshake's session, once what is on its way has arrived."""
+        session = self._handshake.session
+        with self._watching():
+            session.run.complete(session.settle())
+        return Checks(session.dtls, self._hold)
+
+    @property
+    def events(self) -> list[RunEvent]:
+        """Those of the latest handshake's session, so far."""
+        return list(self._handshake.record.events)
+
+    def finish(self) -> None:
+        """Take a last look at the latest handshake's session, and add to `failures`."""
+        if handshake := self._latest:
+            self._latest = None
+            with self._watching():
+                self._judge(handshake.session)
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        with self._owned or ExitStack():
+            self.finish()
+        if self.failures:
+            raise CheckFailedError("; ".join(self.failures))
+
+    @property
+    def _handshake(self) -> Handshake:
+        if self._latest is None:
+            raise UsageError("there has been no handshake yet")
+        return self._latest
+
+    def _configure(
+        self,
+        link: str,
+        link_settings: Mapping[str, Any] | None,
+        profile: str | Path | None,
+        drop: Iterable[int],
+        faults: Sequence[Fault],
+        seed: int | None,
+        dtls: Mapping[str, Any],
+    ) -> Configuration:
+        if self._closed:
+            raise UsageError("this bench is closed; open another")
+        self.finish()
+        chosen = Configuration(
+            self._bench.file.link.choose(link, link_settings or {}),
+            load_profile(None if profile is None else str(profile)).amended(dtls),
+            derive_seed(self.seed, len(self.results)) if seed is None else checked_seed(seed),
+            datagram_numbers(" ".join(map(str, drop))),
+            faults=tuple(faults),
+        )
+        if self._owned and chosen.link.name not in self._announced:
+            self._announced.add(chosen.link.name)
+            for notice in self._bench.radios.announce(chosen.link.name):
+                print(f"aerorig: notice: {notice}", file=sys.stderr)
+        return chosen
+
+    def _judge(self, session: DtlsSession) -> None:
+        session.run.complete(session.look_for_a_late_crash())
+        dtls, result = session.dtls, session.dtls.result
+        self.failures += doubts.crashes(session.record)
+        self.failures += (f"datagram {n} was never dropped" for n in result.drops_not_reached[:1])
+        self.failures += (
+            f'the fault "{what}" never happened ({why})' for what, why in session.faults_not_shown()
+        )
+        if not (result.ok or session.path.link.failure) and (silence := doubts.silence(dtls)):
+            self.failures.append(f"no refusal was shown, since {silence} ({result.error})")
+
+    def _hold(
+        self,
+        name: str,
+        value: Any,
+        relation: str,
+        limit: Any,
+        passed: bool,
+        unit: str | None = None,
+        **_: object,
+    ) -> None:
+        run = self._latest.record.number if self._latest else None
+        check = Checked(
+            run=run,
+            name=name,
+            value=value,
+            unit=unit,
+            relation=relation,
+            limit=limit,
+            passed=passed,
+        )
+        self._log.write(check)
+        if not passed:
+            raise CheckFailedError(check.complaint)
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            yield
+        except BenchError as fault:
+            self.fault, self._latest = fault, None
+            self._bench.close()  # Its parts start afresh for the next handshake.
+            raise
+
+
+def _shown(result: HandshakeResult) -> HandshakeResult:
+    """A failed handshake has no sizes or times, so that it can meet no limit."""
+    return result.model_copy(update=dict.fromkeys(() if result.ok else VOID_AFTER_A_FAILURE))

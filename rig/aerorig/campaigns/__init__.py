@@ -1,0 +1,1 @@
+"""Runs a matrix of configurations many times, and sums the runs up."""

@@ -1,0 +1,181 @@
+"""Runs a campaign into its folder, or carries on with one that was interrupted."""
+
+import contextlib
+import os
+import platform
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from aerorig.analysis.result import HandshakeResult
+from aerorig.bench.bench import Bench
+from aerorig.campaigns import workers
+from aerorig.campaigns.budgets import best_case, budget_for
+from aerorig.campaigns.cluster import run_on_cluster
+from aerorig.campaigns.comparison import compare
+from aerorig.campaigns.file import CampaignFile
+from aerorig.campaigns.folder import MANIFEST_NAME, Manifest, check_same, file_hashes, open_journal
+from aerorig.campaigns.journal import Journal, Row
+from aerorig.campaigns.matrix import Cell, spread
+from aerorig.campaigns.summary import summarise
+from aerorig.core.errors import ImpossibleError, UsageError
+from aerorig.core.redaction import settings_without_secrets
+from aerorig.core.settings import unknown
+from aerorig.core.user_files import TomlFile
+from aerorig.evidence.keys import SigningKey
+from aerorig.evidence.seal import seal
+from aerorig.protocols.dtls.configuration import MOST_RUNS, Configuration
+from aerorig.protocols.dtls.own_stack import with_bench_defaults
+from aerorig.protocols.dtls.plan import make_plan
+from aerorig.report.campaign import write_campaign_report
+from aerorig.report.campaign_rows import AXIS_PREFIX
+from aerorig.report.tables import write_csv
+from aerorig.scenarios import break_even
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where the runs are done. By default, on every core."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+
+
+class Campaign:
+    def __init__(
+        self, file: CampaignFile, source: TomlFile, bench: Bench, seed: int, only: Mapping[str, str]
+    ) -> None:
+        """Check the whole matrix, so that a misspelt name stops it before the first run."""
+        self.file = file
+        self.bench = bench
+        self.configurations = spread(file, source, bench.file.link, only)
+        self.total_runs = len(self.configurations) * file.runs
+        if self.total_runs > MOST_RUNS:
+            raise UsageError(f"that makes {self.total_runs:,} runs; the limit is {MOST_RUNS:,}")
+        links = dict(bench.file.link)
+        for link in file.budgets.keys() - links.keys():
+            raise source.error(f"budgets: {unknown('link', link, links)}", ("budgets", link))
+        try:
+            self._budgets = {link: budget_for(link, file.budgets) for link in links}
+        except UsageError as error:
+            raise source.error(error, ("budgets",)) from None
+        profiles = {each.profile: each for each in self.configurations}
+        for each in profiles.values():
+            self._check(each)
+        self._sealing = any(each.sealed for each in self.configurations)
+        self.manifest = Manifest(
+            name=file.name,
+            description=file.description,
+            runs=file.runs,
+            seed=seed,
+            build=workers.describe_build(bench, sealing=self._sealing),
+            bench=bench.describe(),
+            bench_settings=settings_without_secrets(
+                bench.file.model_dump(mode="json", exclude_defaults=True)
+            ),
+            files=file_hashes(bench.file, profiles),
+            host=f"{platform.machine()}, {os.cpu_count()} cores",
+            configurations=[_in_full(each) for each in self.configurations],
+        )
+
+    def run(
+        self,
+        folder: Path,
+        earlier: Manifest | None,
+        where: Workers,
+        key: SigningKey | None,
+        progress: Callable[[int], None],
+    ) -> list[Row]:
+        """Do the runs that are missing, write the tables and the report, and give the summary."""
+        if earlier:
+            check_same(earlier, self.manifest, folder)
+        with contextlib.closing(open_journal(folder)) as journal:
+            if not earlier:
+                (folder / MANIFEST_NAME).write_text(self.manifest.model_dump_json(indent=1))
+            self.bench.targets.keep_logs_in(folder)
+            done = len(journal)
+            progress(done)
+            with contextlib.closing(self._start(self._jobs(journal), where)) as finished:
+                for job, row in finished:
+                    journal.add(job.cell, job.run, row)
+                    progress(done := done + 1)
+            summary = self._write(folder, journal, key)
+            journal.discard()
+        self.bench.close()  # Its console logs end here, before they are sealed.
+        seal(folder, key)
+        return summary
+
+    def _check(self, configuration: Cell) -> None:
+        """What is well formed and can't work is no error here: its runs are listed as refused."""
+        file, profile = self.bench.file, configuration.profile
+        try:
+            with contextlib.suppress(ImpossibleError):
+                make_plan(self.bench.certificate_agent, with_bench_defaults(profile, file), 0, file)
+        except UsageError as error:
+            raise configuration.grid.blame(error, configuration.axes) from None
+
+    def _jobs(self, journal: Journal) -> Iterator[workers.Job]:
+        """Run n of every configuration has the same seed, which pairs them for comparison."""
+        for run in range(1, self.file.runs + 1):
+            for each in self.configurations:
+                if not journal.has(each.number, run):
+                    configuration = Configuration(
+                        each.link, each.profile, self.manifest.seed + run - 1
+                    )
+                    yield workers.Job(each.number, run, configuration, each.sealed)
+
+    def _start(self, jobs: Iterator[workers.Job], where: Workers) -> workers.Finished:
+        if where.scheduler:
+            return run_on_cluster(self.bench, jobs, where.scheduler)
+        count = min(where.workers or len(os.sched_getaffinity(0)), self.total_runs)
+        if count == 1 or not self.bench.can_be_copied:
+            return workers.run_here(self.bench, jobs)
+        return workers.run_on_cores(self.bench, jobs, count)
+
+    def _write(self, folder: Path, journal: Journal, key: SigningKey | None) -> list[Row]:
+        axes = list(dict.fromkeys(name for each in self.configurations for name in each.axes))
+
+        def head(each: Cell) -> Row:
+            given = {AXIS_PREFIX + name: each.axes.get(name) for name in axes}
+            return {"configuration": each.number, "label": each.notes.label, **given}
+
+        rows = (
+            head(each) | {"run": run} | row
+            for each in self.configurations
+            for run, row in journal.rows(each.number)
+        )
+        columns = [*head(self.configurations[0]), "run", *HandshakeResult.model_fields]
+        columns += break_even.COLUMNS if self._sealing else ()
+        write_csv(folder / "runs.csv", columns, ([*map(row.get, columns)] for row in rows))
+        summary = [head(each) | self._summarise(each, journal) for each in self.configurations]
+        write_csv(folder / "summary.csv", list(summary[0]), ([*row.values()] for row in summary))
+        signer = key.public.id if key else None
+        write_campaign_report(folder / "report.html", self.manifest.model_dump(), summary, signer)
+        return summary
+
+    def _summarise(self, each: Cell, journal: Journal) -> Row:
+        rows = (row for _, row in journal.rows(each.number))
+        figures = summarise(rows, self._budgets[each.link.name], best_case(each.link))
+        if self._sealing:
+            rows = (row for _, row in journal.rows(each.number))
+            figures |= break_even.summarise_break_even(rows, each.sealed)
+        catalogue = self.bench.certificate_agent.catalogue
+        with_thesis = self.file.compare_with == "hamel2023"
+        return {
+            "link": each.link.name,
+            **each.link.presets,
+            "overrides": ", ".join(f"{key} {value}" for key, value in each.link.overrides.items()),
+            **each.link.noise,
+            "security_name_waived": not each.profile.check_server_name,
+            "gives_up": each.notes.gives_up,
+            **figures,
+            **compare(each, with_thesis, catalogue, figures["mean_total_bytes"]),
+        }
+
+
+def _in_full(configuration: Cell) -> Row:
+    return {
+        "link": configuration.link.as_logged,
+        "profile": configuration.profile.model_dump(mode="json"),
+        **({"sealed": configuration.sealed.model_dump()} if configuration.sealed else {}),
+    }

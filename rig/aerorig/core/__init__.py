@@ -1,0 +1,1 @@
+"""What every part needs: names, errors, seeds, settings, users' files and the scheduler."""

@@ -1,0 +1,78 @@
+"""The event log: one JSON object a line, written as things happen."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Union
+
+from pydantic import Field, TypeAdapter
+
+from aerorig.events import Event, LogEnded, LogStarted, RunEvent, RunStarted
+from aerorig.events.records import RunRecord
+
+LOG_NAME = "events.jsonl"
+
+
+class EventLog:
+    """Writes to a file, or nowhere if there is no path. It keeps no events in memory."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.started_s = time.time()
+        self.folder = path and path.parent
+        self.failure: OSError | None = None
+        """Why writing stopped, as on a full disk. It never resumes, so a log has no gaps."""
+        self._file = path.open("wb", buffering=0) if path else None
+        self._lock = threading.RLock()
+        self._last_run: RunRecord | None = None
+        self.write(LogStarted(unix_time_s=self.started_s))
+
+    def write(self, event: Event) -> None:
+        if self._file is None:
+            return
+        line = event.model_dump_json().encode() + b"\n"
+        with self._lock:
+            try:
+                while line and not self.failure:
+                    line = line[self._file.write(line) :]
+            except OSError as error:
+                self.failure = OSError(error.errno, error.strerror, str(self._file.name))
+        if self.failure:
+            raise self.failure
+
+    def start_run(self, start: RunStarted, now_s: Callable[[], float]) -> RunRecord:
+        start.run, start.unix_time_s = 1, time.time()
+        if last := self._last_run:
+            start.run = last.number + 1
+            start.origin_s = last.start.origin_s + math.ceil(last.events[-1].time_s) + 1
+        if start.clock == "wall":
+            start.origin_s = start.unix_time_s - now_s() - self.started_s
+        self._last_run = RunRecord(start, self.write, now_s)
+        self._last_run.add(start)
+        return self._last_run
+
+    def close(self, *, finished: bool = True) -> None:
+        try:
+            if finished:
+                self.write(LogEnded())
+        finally:
+            if self._file:
+                self._file.close()
+
+
+@cache
+def _any_event() -> TypeAdapter[Event]:
+    kinds = {*Event.__subclasses__(), *RunEvent.__subclasses__()} - {RunEvent}
+    union: Any = Union[tuple(kinds)]  # noqa: UP007
+    return TypeAdapter(Annotated[union, Field(discriminator="event")])
+
+
+def read_log(path: Path) -> Iterator[Event]:
+    """Read a log's events. A last line that a kill cut short is left out."""
+    adapter = _any_event()
+    with path.open("rb") as file:
+        for line in file:
+            if line.endswith(b"\n"):
+                yield adapter.validate_json(line)

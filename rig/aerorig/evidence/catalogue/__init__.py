@@ -1,0 +1,1 @@
+"""Reads catalogues of requirements."""

@@ -1,1 +1,0 @@
-"""What is done on a bench: a handshake, a message exchange, a suite run."""

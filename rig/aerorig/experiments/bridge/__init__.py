@@ -1,1 +1,0 @@
-"""Carries any program's UDP over a link."""

@@ -1,1 +1,0 @@
-"""Campaigns: a matrix of configurations, each run many times. See docs/campaigns.md."""

@@ -1,1 +1,0 @@
-"""Catalogues of requirements, as users keep them. `file` reads any of them."""

@@ -1,1 +1,0 @@
-"""One side of a session: the agent, stepped or live, or another DTLS stack."""

@@ -1,1 +1,0 @@
-"""Faults that the rig injects between an endpoint and its link. See docs/faults.md."""

@@ -1,1 +1,0 @@
-"""Sealed messages from a crypto partition. See docs/partition.md."""

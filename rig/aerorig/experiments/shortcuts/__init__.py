@@ -1,1 +1,0 @@
-"""Shorter handshakes. See docs/shortcuts.md."""

@@ -1,1 +1,0 @@
-"""Runs Robot Framework suites on a bench, and makes a bundle of evidence of that."""

@@ -1,0 +1,1 @@
+"""A run: its nodes, and the links that join them."""

@@ -1,0 +1,46 @@
+"""A link that is only a model of when packets arrive."""
+
+from functools import partial
+from random import Random
+
+from aerorig.bench.link_settings import PacketLink
+from aerorig.core.ids import SIDES, STATION_OF
+from aerorig.core.scheduler import Scheduler
+from aerorig.core.seeds import derive_seed
+from aerorig.events import BurstSent, LinkAdded
+from aerorig.events.records import Add
+from aerorig.links.packet import Pipe
+from aerorig.network.datalink import DataLink, Packet
+
+
+class PacketDataLink(DataLink):
+    """It is always up. Each packet is logged as a burst that has no frames."""
+
+    def __init__(
+        self, added: LinkAdded, link: PacketLink, scheduler: Scheduler, log: Add, seed: int
+    ) -> None:
+        super().__init__(added, link, scheduler, log, seed)
+        self._link = link
+        self._pipes = {
+            side: Pipe(link, STATION_OF[side], Random(derive_seed(seed, side))) for side in SIDES
+        }
+
+    def _carry(self, packet: Packet) -> None:
+        sender, number, size = packet.sender, packet.number, len(packet.octets)
+        ready_s = self._scheduler.now_s + self._link.tx_lead_s
+        passage = self._pipes[sender].send(size, ready_s)
+        self._log(
+            BurstSent(
+                burst=number,
+                station=STATION_OF[sender],
+                start_s=passage.start_s,
+                end_s=passage.end_s,
+                frames=(),
+                labels=(f"datagram {number}",),
+                resent_frames=0,
+                bit_rate=None,
+                slots=None,
+            )
+        )
+        arrive = partial(self._arrived, packet, packet.octets, fragments=self._link.fragments(size))
+        self._scheduler.call_at(passage.arrival_s, arrive)

@@ -1,0 +1,1 @@
+"""What a session between two nodes can speak."""

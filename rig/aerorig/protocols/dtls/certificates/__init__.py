@@ -1,0 +1,1 @@
+"""The certificates and keys that each side presents."""

@@ -1,0 +1,1 @@
+"""Faults that the rig injects between an endpoint and its link."""

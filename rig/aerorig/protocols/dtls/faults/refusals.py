@@ -1,0 +1,20 @@
+"""Refuses, before anything is sent, the faults that a bench or a link can't have."""
+
+from aerorig.bench.file import BenchFile
+from aerorig.bench.link_settings import PacketLink
+from aerorig.core.errors import LackingError, UsageError
+from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.faults.kinds import Fade, Restart
+
+
+def check_faults(configuration: Configuration, file: BenchFile) -> None:
+    link = configuration.link
+    for fault in configuration.faults:
+        if isinstance(fault, Restart) and fault.side in file.own_stacks:
+            raise LackingError(f"the rig can't restart the {fault.side}'s own stack")
+        if not isinstance(fault, Fade):
+            continue
+        if isinstance(link, PacketLink):
+            raise UsageError(f"the {link.name} link has no channel to fade; lose datagrams instead")
+        if fault.depth_db and link.snr_db is None:
+            raise UsageError("without noise a fade changes nothing; give the link an snr_db")

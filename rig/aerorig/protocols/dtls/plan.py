@@ -1,0 +1,131 @@
+"""Turns a profile into what each agent is told, refusing what can't work."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from aerorig.bench.file import BenchFile
+from aerorig.core.errors import ImpossibleError
+from aerorig.core.ids import SIDES, Side, other
+from aerorig.protocols.dtls.certificates import credentials, on_bench
+from aerorig.protocols.dtls.certificates.credentials import Credentials
+from aerorig.protocols.dtls.own_stack import unapplied
+from aerorig.protocols.dtls.profile import Profile
+from aerorig.protocols.dtls.shortcuts.orders import make_psk, shortcut_orders, trust_orders
+from aerorig.protocols.dtls.shortcuts.refusals import check_shortcuts
+from aerorig.targets.agent import Agent
+from aerorig.targets.messages import Algorithm
+
+
+@dataclass(frozen=True)
+class Plan:
+    profile: Profile
+    kex: Algorithm
+    certs: dict[Side, Algorithm]
+    credentials: dict[Side, Credentials]
+    unix_time: int
+    warnings: list[str]
+    """Of names that stand for another algorithm than they once did, and of unapplied settings."""
+    offers: dict[Side, list[str]]
+    """Each side's key exchanges, which a test may set apart from `kex`, the policy."""
+    psk: bytes = field(default=b"", repr=False)
+    saved: dict[Side, dict[str, Any]] = field(default_factory=dict, repr=False)
+    """What each agent kept from the first contact."""
+
+    @property
+    def algorithms(self) -> list[Algorithm]:
+        """Those that the session's keys and authentication rest on, first contact included."""
+        by_psk_alone = self.profile.psk and not self.profile.exchanges_keys
+        return [*([] if by_psk_alone else [self.kex]), *self.certs.values()]
+
+    @property
+    def shown_certs(self) -> dict[Side, Algorithm]:
+        """Those that the handshake carries. A resumption has none."""
+        return {} if self.profile.reconnect == "resume" else self.certs
+
+    @property
+    def computed(self) -> list[str]:
+        """Name every algorithm that a target may have to compute."""
+        signatures = (name for each in self.credentials.values() for name in each.signed_with)
+        return [self.kex.name, *self.offers["client"], *self.offers["server"], *signatures]
+
+    def endpoint(self, side: Side, timer_s: float | None) -> dict[str, Any]:
+        """Give the fields of the agent's `open` command."""
+        profile = self.profile
+        own, peers = self.credentials.get(side), self.credentials.get(other(side))
+        if profile.flaw(side) == "missing":
+            own = None
+        in_use = (name for each in self.credentials.values() for name in each.signed_with)
+        stock_offer = profile.offer == "stock" and side == "client"
+        checks_name = side == "server" or profile.check_server_name
+        fields: dict[str, Any] = {
+            "role": side,
+            "dtls": profile.dtls_of(side),
+            "kex": self.offers[side],
+            "signatures": [*(["default"] if stock_offer else []), *dict.fromkeys(in_use)],
+            "cipher_suite": profile.cipher_suite,
+            "offer_all_suites": stock_offer,
+            "chain": own.chain if own else [],
+            "key": own.key if own else None,
+            "trust": peers.peer_trusts if peers else [],
+            "verify_peer": peers is not None,
+            "peer_name": peers.host_name if peers and checks_name else None,
+            "mtu": profile.mtu(side),
+            "cookie": profile.cookie,
+            "tickets": int(profile.sends_ticket),
+            "timer_s": timer_s,
+            "unix_time": self.unix_time,
+            "measure_memory": True,
+        }
+        if peers and peers.revocation_lists:
+            fields["revocation_lists"] = peers.revocation_lists
+        if profile.shortcuts_asked_for:
+            fields |= trust_orders(profile, peers, profile.issuer(other(side)) == "trusted")
+            fields["shortcuts"] = shortcut_orders(
+                profile, side, self.kex, self.psk, self.saved.get(side, {})
+            )
+        return fields
+
+
+def make_plan(
+    certificate_agent: Agent, profile: Profile, seed: int | None, file: BenchFile
+) -> Plan:
+    catalogue = certificate_agent.catalogue
+    kex = _carried(catalogue.find(profile.kex, "kex"), profile.dtls)
+    check_shortcuts(profile, kex, file)
+    offers = {
+        side: [
+            _carried(catalogue.find(name, "kex"), profile.dtls_of(side)).name
+            for name in profile.kex_of(side)
+        ]
+        for side in SIDES
+    }
+    cert_names = [name for name in (profile.cert, profile.client_cert) if name]
+    for name in cert_names:
+        _carried(catalogue.find(name, "signature"), profile.dtls)
+
+    certificate_agent.reset(seed)
+    unix_time = credentials.certificate_time(
+        profile, shared=bool(file.own_stacks or file.certificates)
+    )
+    obtained = {
+        side: on_bench.obtain(certificate_agent, profile, side, unix_time, file)
+        for side in profile.authenticated
+    }
+    certs = {
+        side: _carried(catalogue.find(each.algorithm), profile.dtls)
+        for side, each in obtained.items()
+    }
+    labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
+    warnings = [*filter(None, labels), *unapplied(profile, file)]
+    return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, make_psk(seed))
+
+
+def _carried(algorithm: Algorithm, dtls: str) -> Algorithm:
+    if algorithm.unavailable:
+        raise ImpossibleError(f"{algorithm.name} is not in this build: {algorithm.unavailable}")
+    if dtls not in algorithm.dtls:
+        instead = f"; use DTLS {' or '.join(algorithm.dtls)}" if algorithm.dtls else ""
+        raise ImpossibleError(
+            f"DTLS {dtls} can't carry {algorithm.name}: {algorithm.dtls_limit}{instead}"
+        )
+    return algorithm

@@ -1,0 +1,266 @@
+"""A DTLS session: a handshake crosses the link, and then messages can."""
+
+from collections.abc import Callable, Iterator
+
+from aerorig.analysis.doubts import flaws_never_shown
+from aerorig.analysis.dtls_record import DtlsRecord
+from aerorig.analysis.fault_proof import outcomes
+from aerorig.analysis.handshake import handshake_result
+from aerorig.analysis.picks import Pick
+from aerorig.analysis.result import HandshakeResult
+from aerorig.core.errors import LackingError, UsageError
+from aerorig.core.ids import SIDES, Side, other
+from aerorig.core.scheduler import Procedure, Wait
+from aerorig.core.seeds import derive_seed
+from aerorig.events import (
+    DatagramSent,
+    HandshakeStarted,
+    KeyUpdateOrdered,
+    Measured,
+    ProbesEnded,
+)
+from aerorig.network.datalink import DataLink
+from aerorig.network.run import Run
+from aerorig.network.session import Session
+from aerorig.protocols.dtls import statements
+from aerorig.protocols.dtls.endpoints.base import Wiring
+from aerorig.protocols.dtls.endpoints.sides import Sides
+from aerorig.protocols.dtls.faults.injector import Injector
+from aerorig.protocols.dtls.faults.kinds import LONGEST_S, check_range
+from aerorig.protocols.dtls.messages import Messages
+from aerorig.protocols.dtls.progress import Progress
+from aerorig.protocols.dtls.shortcuts.stages import Stage
+
+PROBE_BYTES = 32
+RECORD_OVERHEAD_BYTES = 37
+"""The most that a record adds to a message: DTLS 1.2's header, nonce and tag."""
+
+_PROBE_TRIES = 100
+_STOCK_TIMER_S = 1.0
+_ANSWER_S = 1.0
+"""How long an endpoint that reports nothing is given to answer."""
+_LAST_GASP_S = 0.2
+"""A program that dies of its last datagram takes a moment to do so."""
+
+
+class DtlsSession(Session):
+    def __init__(
+        self,
+        run: Run,
+        link: DataLink,
+        stage: Stage,
+        key_seed: Callable[[Side], int | None],
+        first_contact: DtlsRecord | None = None,
+    ) -> None:
+        """`key_seed` is asked each time that an agent starts."""
+        super().__init__(run, run.open_path("dtls", link))
+        self.stage = stage
+        self.dtls = DtlsRecord(self.record, first_contact)
+        configuration = stage.configuration
+        self.injector = Injector(
+            self.path,
+            self.scheduler,
+            configuration,
+            events=lambda: self.dtls.events,
+            under_way=lambda: self.progress.under_way,
+            restart=lambda side: self.sides.restart(side),
+            timer_s=max(timer_s or _STOCK_TIMER_S for timer_s in stage.timers_s.values()),
+        )
+        wiring = Wiring(self.path, self.scheduler, self.record, self.injector)
+        self.progress: Progress = Progress(wiring, configuration.timeout_s)
+        self.sides: Sides = Sides(run, stage, wiring, key_seed)
+        self.endpoints = wiring.endpoints
+        seed = derive_seed(run.seed_for("session", self.number), "messages")
+        self.messages = Messages(self.endpoints, seed)
+
+    def open(self) -> Procedure[str | None]:
+        result = yield from self.measure()
+        return result.error
+
+    def measure(self, *, settle_first: bool = False) -> Procedure[HandshakeResult]:
+        """Set the link up, shake hands, send a message each way, and log the result.
+
+        With `settle_first`, the handshake is acknowledged in full before any message is sent.
+        """
+        for endpoint in self.endpoints.values():
+            yield from endpoint.prepare()
+        self.record.add(statements.planned(self.stage, self.sides, self.dtls.first_contact))
+        stop = yield from self._shake_hands(settle_first)
+        self.path.link.confirm()
+        for endpoint in self.endpoints.values():
+            endpoint.catch_up()
+        agent, counted = self.run.bench.certificate_agent, self.injector.handshake_datagrams
+        self.record.add(statements.ended(agent, self.stage.plan, self.dtls, stop, counted))
+        result = handshake_result(self.dtls)
+        self.record.add(Measured(result=result.model_dump(mode="json")))
+        return result
+
+    def _shake_hands(self, settle_first: bool) -> Procedure[str | None]:
+        """Give the reason for a stop. An endpoint's own failure is in the record already."""
+        stage, progress = self.stage, self.progress
+        if reason := (yield from self.path.link.set_up()):
+            return f"link set-up failed ({reason})"
+        self.record.add(
+            HandshakeStarted(
+                profile=stage.configuration.profile.model_dump(mode="json"),
+                timers_s=stage.timers_s,
+                certificate_time=stage.plan.unix_time,
+            )
+        )
+        for side in SIDES if stage.carries_on else SIDES[:1]:
+            self.endpoints[side].start()
+        reason = yield from progress.wait(
+            lambda: progress.failed or progress.established or progress.stalled
+        )
+        if progress.failed:
+            # The alert is part of the outcome, so it gets the time that a flight would.
+            patience_s = max(timer_s or 60.0 for timer_s in stage.timers_s.values())
+            yield from progress.wait(lambda: progress.drained, patience_s)
+            return None
+        if not progress.established:
+            return reason or progress.describe_stall()
+        # A datagram that was delayed must do its harm before the session is put to the proof.
+        if self.injector.busy and (reason := (yield from progress.wait(lambda: progress.drained))):
+            return reason
+        if settle_first:
+            yield from self.path.link.settle()  # A link that fails here fails the probes.
+        reason = yield from self._probe()
+        self.injector.handshake_over()
+        self.record.add(ProbesEnded())
+        if reason or not stage.leads_to:
+            return reason
+        # A ticket that was lost must still arrive.
+        return (yield from progress.wait(lambda: progress.failed or progress.stalled))
+
+    def _probe(self) -> Procedure[str | None]:
+        """Send a message each way. DTLS doesn't resend data, so on a lossy link the rig does."""
+        probes = {side: self.messages.make(PROBE_BYTES) for side in self.messages.senders}
+        arrived: dict[Side, Callable[[], bool]] = dict.fromkeys(probes, lambda: False)
+        for _ in range(_PROBE_TRIES if self.path.link.settings.loses_datagrams else 1):
+            for side, probe in probes.items():
+                if not arrived[side]() and not self.progress.failed:
+                    arrived[side] = self.messages.send(side, probe)
+            if reason := (yield from self.progress.wait(lambda: self._settled(*arrived.values()))):
+                return reason
+        return None
+
+    def send(self, side: Side, message: bytes) -> Procedure[float | None]:
+        self.check_current()
+        if side not in self.messages.senders:
+            raise LackingError(f"the {side} only echoes, and can't be told to send")
+        message = self.messages.framed(message)
+        room = min(self.stage.configuration.profile.mtu(side) - RECORD_OVERHEAD_BYTES, 2**14)
+        if not 1 <= len(message) <= room:
+            raise UsageError(
+                f"a message is one DTLS record, so with the {side}'s MTU it holds 1 to {room} "
+                f"bytes, not {len(message)}"
+            )
+        if self.endpoints[side].state != "established":
+            return None
+        sent_s, datagrams_before = self.scheduler.now_s, len(self.record.of(DatagramSent))
+        arrived = self.messages.send(side, message)
+        yield from self.progress.wait(lambda: arrived() or self._settled(arrived))
+        arrived_s = self.scheduler.now_s
+        self.path.link.confirm()
+        if not arrived():
+            return None
+        if other(side) not in self.messages.senders:
+            later = self.record.of(DatagramSent)[datagrams_before:]
+            arrived_s = max(each.time_s for each in later if each.sender != side)
+        return arrived_s - sent_s
+
+    def settle(self) -> Procedure[None]:
+        """Let whatever is on its way arrive, and be answered."""
+        self.check_current()
+        progress = self.progress
+        yield from progress.wait(lambda: progress.drained)
+        if self.dtls.unreported:
+            yield from progress.wait(lambda: False, _ANSWER_S)
+            yield from progress.wait(lambda: progress.drained)
+        self.path.link.confirm()
+
+    def idle(self, for_s: float) -> Procedure[None]:
+        """Time passes even on a link that is down."""
+        check_range("the time", for_s, 0, LONGEST_S)
+        self.check_current()
+        yield Wait(lambda: False, self.scheduler.now_s + for_s)
+        self.path.link.confirm()
+
+    def outlast_timers(self) -> Procedure[str | None]:
+        """Idle until no DTLS timer runs any more, or give the reason why that time never came."""
+        self.check_current()
+        reason = yield from self.progress.wait(lambda: self.progress.stalled)
+        self.path.link.confirm()
+        return reason
+
+    def replay(self, pick: Pick) -> Procedure[None]:
+        """Send the picked datagrams again as they were, in their order and from their senders."""
+        yield from self.settle()
+        originals, injector = self.dtls.picked(pick), self.injector
+        fault = injector.plan("replay", f"replay {pick}", pick.numbers)
+        for number, sent in originals:
+            copy = injector.copy(sent)
+            what = f"datagram {sent.datagram} replayed as {copy}"
+            injector.note(fault, "replay", number, sent.sender, copy, what)
+        yield from self.settle()
+
+    def restart(self, side: Side) -> Procedure[None]:
+        self._check_obeys(side, "restart")
+        yield from self.settle()
+        fault = self.injector.plan("restart", f"restart the {side}")
+        self.injector.note(fault, "restart", 1, side, None, f"the {side} is restarted")
+        self.sides.restart(side)
+        yield from self.settle()
+
+    def update_keys(self, side: Side, *, both: bool) -> Procedure[bool]:
+        """Have a side send a KeyUpdate, and say whether it was in a state to."""
+        if self.stage.configuration.profile.dtls != "1.3":
+            raise UsageError("only DTLS 1.3 can update its keys; in 1.2, make a new handshake")
+        yield from self.settle()
+        self._check_obeys(side, "order a key update from")
+        if self.endpoints[side].state != "established":
+            return False
+        self.record.add(KeyUpdateOrdered(side=side, both=both))
+        self.endpoints[side].update_keys("both" if both else "own")
+        yield from self.settle()
+        return True
+
+    def look_for_a_late_crash(self) -> Procedure[None]:
+        if self.dtls.unreported and not self.sides.over:
+            yield from self.progress.wait(lambda: False, _LAST_GASP_S)
+            for endpoint in self.endpoints.values():
+                endpoint.catch_up()
+
+    def faults_not_shown(self, excused: int = 0) -> list[tuple[str, str]]:
+        """Let what is on its way arrive, and give each that has had no effect, with the reason."""
+
+        def so_far() -> Iterator[tuple[str, str]]:
+            if (later := self.stage.leads_to) and later.configuration.faults:
+                yield str(later.configuration.faults[0]), "the first contact failed"
+            for side, flaw in () if self.dtls.result.ok else flaws_never_shown(self.dtls):
+                yield (
+                    f"the {side}'s {flaw} certificate",
+                    "the handshake ended before it had arrived",
+                )
+            for each in outcomes(self.record)[excused:]:
+                if each.shortfall:
+                    yield each.what, each.shortfall
+
+        if any(so_far()) and not self.sides.over:
+            self.run.complete(self.settle())
+        return list(so_far())
+
+    def check_current(self) -> None:
+        if self.sides.over:
+            raise UsageError("this session is over: its targets have gone to a later handshake")
+
+    def _check_obeys(self, side: Side, wish: str) -> None:
+        if not self.endpoints[side].abilities.obeys:
+            raise LackingError(f"the rig can't {wish} the {side}'s own stack")
+
+    def _settled(self, *arrivals: Callable[[], bool]) -> bool:
+        """Say whether the messages have arrived or never will, with nothing else under way."""
+        if not self.progress.drained:
+            return False
+        overdue = all(each.has_had_its_time for each in self.endpoints.values())
+        return (overdue and not self.progress.holding_back) or all(each() for each in arrivals)

@@ -1,0 +1,1 @@
+"""Sealed messages from the crypto partition, which need no handshake."""

@@ -1,0 +1,1 @@
+"""What the rig measures. Each scenario builds a run, and waits for its end."""

@@ -1,0 +1,102 @@
+"""The smallest scenario: two nodes, one link and one DTLS session, and perhaps a reconnection."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from aerorig.analysis.dtls_record import DtlsRecord
+from aerorig.analysis.picks import Pick
+from aerorig.analysis.result import HandshakeResult
+from aerorig.bench.bench import Bench
+from aerorig.core.errors import UsageError
+from aerorig.core.ids import SIDES, Side
+from aerorig.events import ChannelFaded
+from aerorig.events.log import EventLog
+from aerorig.events.records import SessionRecord
+from aerorig.network.run import Run
+from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.session import DtlsSession
+from aerorig.protocols.dtls.shortcuts.stages import Stage, plan_stages
+
+
+class Handshake:
+    """A reconnection is a run of its own, whose session then takes the first contact's place."""
+
+    def __init__(self, bench: Bench, log: EventLog, configuration: Configuration) -> None:
+        """Prepare the run. Whatever is refused is refused here, before anything is sent."""
+        self.bench = bench
+        self._log = log
+        self._starts: Counter[Side] = Counter()
+        self._begin(plan_stages(bench, configuration, log))
+
+    @property
+    def record(self) -> SessionRecord:
+        return self.session.record
+
+    @property
+    def configuration(self) -> Configuration:
+        return self.session.stage.configuration
+
+    def measure(
+        self,
+        *,
+        settle_first: bool = False,
+        after_first_contact: Callable[[DtlsSession], None] | None = None,
+    ) -> HandshakeResult:
+        """Where the profile has a reconnection, the result is of that, if it ever came to it."""
+        first = self.session
+        result = self.run.complete(first.measure(settle_first=settle_first))
+        if not (result.ok and (stage := first.stage.leads_to)):
+            return result
+        if after_first_contact:
+            after_first_contact(first)
+        age_s = math.ceil(self.run.scheduler.now_s) + 1
+        if not stage.carries_on:
+            saved = {side: self.bench.target(side).save(side) for side in SIDES}
+            plan = replace(stage.plan, saved=saved, unix_time=stage.plan.unix_time + age_s)
+            stage = replace(stage, plan=plan)
+        self._begin(replace(stage, age_s=age_s), first.dtls)
+        return self.run.complete(self.session.measure(settle_first=settle_first))
+
+    def send(self, side: Side, message: bytes) -> float | None:
+        return self.run.complete(self.session.send(side, message))
+
+    def replay(self, pick: Pick) -> None:
+        self.run.complete(self.session.replay(pick))
+
+    def restart(self, side: Side) -> None:
+        self.run.complete(self.session.restart(side))
+
+    def update_keys(self, side: Side, *, both: bool = False) -> bool:
+        return self.run.complete(self.session.update_keys(side, both=both))
+
+    def idle(self, for_s: float) -> None:
+        self.run.complete(self.session.idle(for_s))
+
+    def start_over(self, seed: int) -> None:
+        """Prepare a new run with the same certificates. Of the faults, only a fade outlasts one."""
+        self.session.check_current()
+        stage, now_s = self.session.stage, self.run.scheduler.now_s
+        if self.session.dtls.first_contact or stage.leads_to:
+            raise UsageError("this profile has a reconnection of its own; attempt a new handshake")
+        fades = [fade for fade in self.record.of(ChannelFaded) if fade.until_s > now_s]
+        configuration = replace(stage.configuration, seed=seed, drop=frozenset(), faults=())
+        plan = replace(stage.plan, unix_time=stage.plan.unix_time + math.ceil(now_s))
+        self._begin(replace(stage, configuration=configuration, plan=plan))
+        for fade in fades:
+            self.session.injector.go_on_fading(fade.until_s - now_s, fade.depth_db)
+
+    def _begin(self, stage: Stage, first_contact: DtlsRecord | None = None) -> None:
+        chosen = stage.configuration
+        self.run = run = Run(
+            self.bench, self._log, chosen.seed, chosen.link, cpu_on_clock=chosen.cpu_on_clock
+        )
+
+        def key_seed(side: Side) -> int | None:
+            """Each start of an agent has keys of its own."""
+            self._starts[side] += 1
+            again = {1: "", 2: " again"}.get(self._starts[side], f" {self._starts[side]}")
+            return chosen.key_seed(side + again)
+
+        self.session = DtlsSession(run, run.add_link(chosen.link), stage, key_seed, first_contact)

@@ -1,1 +1,0 @@
-"""The scheduler that drives every state machine, and its clock."""

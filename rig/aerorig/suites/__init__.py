@@ -1,0 +1,1 @@
+"""Runs Robot Framework suites, and gives each test its verdict."""

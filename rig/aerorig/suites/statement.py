@@ -1,0 +1,172 @@
+"""What a test's name and tags say that it runs on, and whether the log bears that out."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self, get_args
+
+from robot import running
+from robot.errors import DataError
+from robot.variables import Variables, evaluate_expression
+
+from aerorig.bench.links import Links
+from aerorig.core.ids import SIDES
+from aerorig.events import FaultInjected, HandshakeStarted, Measured
+from aerorig.events.plan import Party
+from aerorig.events.records import Record
+from aerorig.targets.catalogue import Catalogue, fold
+
+LINKS = tuple(Links.model_fields)
+VERSIONS = ("1.2", "1.3")
+PARTIES = get_args(Party)
+
+_LINKS_IN_NAMES = {
+    "vhf": re.compile(r"\b(vhf|vdl(m?2)?)\b", re.IGNORECASE),
+    "hf": re.compile(r"\bhf(dl)?\b", re.IGNORECASE),
+    "ldacs": re.compile(r"\bldacs\b", re.IGNORECASE),
+    "iridium": re.compile(r"\biridium\b", re.IGNORECASE),
+    "satellite": re.compile(r"\b(on|over|via|by) (a |the )?satellite\b", re.IGNORECASE),
+}
+"""`packet` is an everyday word, so in a name it states nothing."""
+_VARIABLE = re.compile(r"[$@&%]\{?(\w*)")
+_A_SATELLITE = ("satellite", "iridium")
+_VERSION_IN_NAME = re.compile(r"\bdtls[ v]?(1\.[23])\b", re.IGNORECASE)
+_ALGORITHM_KEYS = ("kex", "cert", "client_cert", "client_kex", "server_kex")
+
+
+def tagged(prefix: str, tags: Iterable[str]) -> list[str]:
+    """Give the values of tags such as ``req:SEC-004``."""
+    parts = (tag.partition(":") for tag in tags)
+    return [value.strip() for name, _, value in parts if name.strip().lower() == prefix and value]
+
+
+def kind_of(subject: str) -> str:
+    kinds = {"party": PARTIES, "link": LINKS, "version": VERSIONS}
+    return next((kind for kind, subjects in kinds.items() if subject in subjects), "algorithm")
+
+
+@dataclass(frozen=True)
+class Statement:
+    name: str = ""
+    about: tuple[str, ...] = ()
+    """The parties, links, versions and algorithms that its tags name."""
+    link: str | None = None
+    dtls: str | None = None
+    """A variant's link and version, which hold for all that it runs."""
+    outright: frozenset[str] = frozenset()
+    """The kinds that `about:` tags state, for which the name's words don't count."""
+
+    @classmethod
+    def of(cls, test: running.TestCase) -> Self:
+        own, plain = tagged("variant", test.tags), [tag.lower() for tag in test.tags]
+        about = [
+            each.lower() if each.lower() in (*PARTIES, *LINKS) else each
+            for each in tagged("about", test.tags)
+        ]
+        link, dtls = (next((e for e in own if e in kind), None) for kind in (LINKS, VERSIONS))
+        about += [link] if link else (each for each in LINKS if each in plain)
+        about += [dtls] if dtls else (each for each in VERSIONS if f"dtls{each}" in plain)
+        outright = {kind_of(each.lower()) for each in tagged("about", test.tags)}
+        return cls(test.name, tuple(dict.fromkeys(about)), link, dtls, frozenset(outright))
+
+    @property
+    def algorithms(self) -> list[str]:
+        return [each for each in self.about if kind_of(each) == "algorithm"]
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What a variant has as ${LINK} and ${DTLS}."""
+        return {name: each for name, each in (("LINK", self.link), ("DTLS", self.dtls)) if each}
+
+    def tells_variants_apart(self, condition: str) -> bool:
+        """Say whether it depends on ${LINK} and ${DTLS} alone, and can go either way."""
+        used = {name.upper() for name in _VARIABLE.findall(condition)}
+        if not used or not used <= self.variables.keys():
+            return False
+        outcomes, variables = set(), Variables()
+        for variables["${LINK}"], variables["${DTLS}"] in itertools.product(LINKS, VERSIONS):
+            try:
+                outcomes.add(
+                    bool(evaluate_expression(condition, variables, resolve_variables=True))
+                )
+            except DataError:
+                return False
+        return len(outcomes) == 2
+
+    def _words_on(self, kind: str, runs: Collection["RunFacts"]) -> str:
+        """A test that uses no link may be named after one, as one of a radio's calibration is."""
+        return self.name if runs and kind not in self.outright else ""
+
+    def departures(self, runs: Collection["RunFacts"]) -> Iterator[str]:
+        """Say where a variant's runs were not its own, or a stated link or version had none."""
+        for run in runs:
+            if self.link and run.link != self.link and not run.is_first_contact:
+                yield f"it is a test on {self.link}, but run {run.number} was on {run.link}"
+            if self.dtls and (others := run.versions_used - {self.dtls}):
+                yield f"it is a test of DTLS {self.dtls}, but run {run.number} used {min(others)}"
+        for side in SIDES:
+            if side in self.about and not runs:
+                yield f"it is about the {side}, but nothing crossed a link"
+        name = self._words_on("link", runs)
+        links = [link for link, word in _LINKS_IN_NAMES.items() if word.search(name)]
+        for link in dict.fromkeys([*links, *(each for each in self.about if each in LINKS)]):
+            if all(run.link != link and (link, run.link) != _A_SATELLITE for run in runs):
+                yield f"its name or tags state the {link} link, but nothing ran on that"
+        versions = _VERSION_IN_NAME.findall(self._words_on("version", runs))
+        for dtls in dict.fromkeys([*versions, *(each for each in self.about if each in VERSIONS)]):
+            if not any(run.involves(dtls) for run in runs):
+                yield f"its name or tags state DTLS {dtls}, but no handshake had that"
+
+    def unused_algorithms(
+        self, runs: Collection["RunFacts"], catalogue: Catalogue
+    ) -> Iterator[str]:
+        """An algorithm counts as used if a side offered it, also as a half of a hybrid."""
+        used = {fold(catalogue.spelt(name) or name) for run in runs for name in run.algorithms}
+        words = [*re.findall(r"[\w+-]+", self._words_on("algorithm", runs)), *self.algorithms]
+        for name in dict.fromkeys(filter(None, map(catalogue.spelt, words))):
+            if not any(fold(name) in each for each in used):
+                yield f"its name or tags state {name}, but no handshake had that"
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    """What the log says of one run of a link."""
+
+    number: int
+    link: str
+    profile: dict[str, Any]
+    result: dict[str, Any]
+    altered: bool
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        return cls(
+            record.number,
+            record.start.link["name"],
+            next((each.profile for each in record.of(HandshakeStarted)), {}),
+            next((each.result for each in record.of(Measured)), {}),
+            any(each.kind in ("alter", "corrupt") for each in record.of(FaultInjected)),
+        )
+
+    @property
+    def is_first_contact(self) -> bool:
+        return self.profile.get("first_contact_link") == self.link
+
+    @property
+    def versions_used(self) -> set[str]:
+        """The policy's, and the one on the wire unless the rig itself may have changed that."""
+        seen = None if self.altered else self.result.get("dtls")
+        return set(filter(None, (self.profile.get("dtls"), seen)))
+
+    def involves(self, dtls: str) -> bool:
+        if self.result and not self.profile:
+            return True  # The link never came up, so no other version was used in its place.
+        offered = (self.profile.get(key) for key in ("client_dtls", "server_dtls"))
+        return dtls in (*self.versions_used, *offered)
+
+    @property
+    def algorithms(self) -> Iterator[str]:
+        for fields in (self.profile, self.result):
+            for value in filter(None, map(fields.get, _ALGORITHM_KEYS)):
+                yield from [value] if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""Sources of the messages that sessions carry."""
