@@ -5,7 +5,7 @@ from functools import cached_property
 
 from aerorig.analysis.picks import Pick, PickCounter
 from aerorig.analysis.result import HandshakeResult
-from aerorig.analysis.wiretap import read_events
+from aerorig.analysis.wiretap import SEEN_ON_THE_WIRE, read_events
 from aerorig.core.errors import LackingError
 from aerorig.core.ids import SIDES, Side
 from aerorig.events import (
@@ -68,11 +68,9 @@ class DtlsRecord:
     @property
     def wire(self) -> Wire:
         """This run's datagrams so far, decrypted."""
-        if self._read is None or self._read[0] != len(self.record.events):
-            self._read = (
-                len(self.record.events),
-                self._without_first_contact(read_events(self.events)),
-            )
+        known = sum(len(self.of(kind)) for kind in SEEN_ON_THE_WIRE)
+        if self._read is None or self._read[0] != known:
+            self._read = known, self._without_first_contact(read_events(self.events))
         return self._read[1]
 
     @property

@@ -11,6 +11,9 @@ from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import DatagramDelivered, DatagramSent, EndpointRestarted, KeyLogged, RunEvent
 from aerorig.wire.session import Datagram, DatagramReading, Wire, read_session
 
+SEEN_ON_THE_WIRE = (DatagramSent, DatagramDelivered, KeyLogged, EndpointRestarted)
+"""No other event changes a reading."""
+
 
 @dataclass
 class View:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -100,7 +101,7 @@ class LinkSettings(Settings):
     @property
     def overrides(self) -> dict[str, Any]:
         """Every setting that has another value than the presets alone would give it."""
-        usual = type(self).model_validate(self.presets)
+        usual = _preset(type(self), self.equipment, self.conditions)
         return {key: value for key, value in self if value != getattr(usual, key)}
 
     @property
@@ -149,6 +150,11 @@ class LinkSettings(Settings):
 
     def processing_s(self, station: str) -> float:
         return self.aircraft_processing_s if station == AIRCRAFT else self.ground_processing_s
+
+
+@cache
+def _preset(kind: type[LinkSettings], equipment: str, conditions: str) -> LinkSettings:
+    return kind(equipment=equipment, conditions=conditions)
 
 
 class RadioLink(LinkSettings):
