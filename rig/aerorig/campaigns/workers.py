@@ -46,7 +46,7 @@ Finished = Generator[tuple[Job, Row], None, None]
 
 def run_here(bench: Bench, jobs: Iterable[Job]) -> Finished:
     """A run in which a board is lost is kept as one that failed, and is never tried again."""
-    gc.freeze()  # Or each full collection would search all that has been imported.
+    _collect_garbage_rarely()
     faults: list[BenchError] = []
     recovery = Recovery(bench, faults.append)
     for job in jobs:
@@ -114,7 +114,7 @@ def _work(file: BenchFile, build: dict[str, Any], job: Job) -> Row:
             bench.close()
         bench = _kept.bench = Bench(file)
         atexit.register(bench.close)
-        gc.freeze()
+        _collect_garbage_rarely()
     if describe_build(bench, sealing=job.sealed is not None) != build:
         raise BenchError(f"the worker on {os.uname().nodename} has another build of Aerorig")
     try:
@@ -135,6 +135,12 @@ def _run(bench: Bench, job: Job) -> Row:
     if job.sealed:
         return measure_break_even(handshake, job.sealed)
     return handshake.measure().model_dump(mode="json")
+
+
+def _collect_garbage_rarely() -> None:
+    """A run's objects live until its end, and what has been imported lives for good."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _without_result(kind: str, cause: Exception, configuration: Configuration) -> Row:

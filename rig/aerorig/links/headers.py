@@ -35,8 +35,7 @@ class Route:
         ip.data = udp
         whole = bytes(ip)
         # dpkt leaves a checksum of 0 as it is, which RFC 8200, 8.1, forbids.
-        udp.sum = udp.sum or 0xFFFF
-        return whole[: ip.__hdr_len__] + bytes(udp)
+        return whole if udp.sum else whole[: _CHECKSUM.start] + b"\xff\xff" + payload
 
     def packet(self, payload: bytes, form: HeaderForm, number: int) -> bytes:
         """Put the headers in front of the flow's `number`th datagram.

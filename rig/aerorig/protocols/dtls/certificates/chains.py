@@ -28,7 +28,10 @@ def chain_keys(
             issuers = [each for each in known if _may_have_issued(each, certificate)]
             rooted &= bool(issuers)
             chain += (each for each in issuers if each not in chain)
-        read = (certificate_agent.read_credentials(known[each]).certificates[0] for each in chain)
+        pem = "".join(ssl.DER_cert_to_PEM_cert(known[each]) for each in chain)
+        read = certificate_agent.read_credentials(pem.encode()).certificates
+        if len(read) != len(chain):
+            return [None]
         return [each.algorithm for each in read] + ([] if rooted else [None])
     except (ValueError, x509.InvalidVersion, x509.DuplicateExtension, RefusedError):
         return [None]
