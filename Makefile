@@ -84,6 +84,8 @@ test-rust: setup test-tools
 
 test-python: setup test-tools
 	tests/targets/wolfssl-peer/build
+	@# The tests start the rig a thousand times, and Python may be set to keep no bytecode.
+	$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
 	$(PYTEST)
 
 test-suites: setup keywords
