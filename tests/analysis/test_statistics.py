@@ -2,6 +2,7 @@ import math
 from random import Random
 
 import pytest
+from scipy.stats import binom
 
 from aerorig.analysis.statistics import percentile, runs_needed, share
 from aerorig.campaigns.budgets import judge
@@ -46,3 +47,12 @@ def test_success_bounds():
 )
 def test_a_failed_run_counts_against_the_budget(fast, failed, finding):
     assert judge([1.0] * fast + [math.inf] * failed, 0.95, limit_s=16) == finding
+
+
+@pytest.mark.parametrize("fraction", [0.5, 0.95, 0.99, 0.999])
+def test_the_ranks_are_scipys_own_quantiles(fraction):
+    for runs in (*range(runs_needed(fraction), 3100, 7), 100_000):
+        found = percentile(range(1, runs + 1), fraction)
+        low, high = binom.ppf([0.05, 0.95], runs, fraction)
+
+        assert (found.low or 0, found.high) == (low, high + 1)

@@ -1,10 +1,10 @@
 """Checks on a DTLS session's events, which the Robot keywords and the Python API share."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any
 
 from aerorig.analysis.doubts import handshake_datagrams_given_to, printed_again
 from aerorig.analysis.dtls_record import NO_KEYS, DtlsRecord
+from aerorig.analysis.judge import Judge
 from aerorig.analysis.picks import HANDSHAKE_OVER, Pick
 from aerorig.analysis.result import NUMERIC_FIELDS, VOID_AFTER_A_FAILURE
 from aerorig.core.arguments import checked_methods
@@ -34,21 +34,6 @@ _SIGNS_OF_TROUBLE = (
 """A least value of these shows that something happened, however the handshake ended."""
 
 
-class Judge(Protocol):
-    def __call__(
-        self,
-        name: str,
-        value: Any,
-        relation: str,
-        limit: Any,
-        passed: bool,
-        unit: str | None = None,
-        *,
-        of: Party | Sequence[Party] | None = None,
-    ) -> None:
-        """Record one comparison, and raise `CheckFailedError` unless it passed."""
-
-
 @checked_methods
 class Checks:
     """A check that can't be judged on a user's own stack raises `LackingError`."""
@@ -61,7 +46,7 @@ class Checks:
         """Both sides finished with the algorithms asked for, and data then crossed both ways."""
         result = self._dtls.result
         outcome = "a success" if result.ok else f"a failure ({result.error})"
-        self._judge("The handshake", outcome, "equal to", "a success", result.ok, of=SIDES)
+        self._judge.check("The handshake", outcome, "equal to", "a success", result.ok, of=SIDES)
 
     def failed(self, reason: str) -> None:
         """The handshake failed, and its error contains `reason`."""
@@ -70,31 +55,33 @@ class Checks:
         first = next((change.side for change in self._dtls.endings if change.error), None)
         if error is not None and not holds and first in self._dtls.unreported:
             raise LackingError(f"the {first} gave up first, and only the agent tells its reason")
-        self._judge("The handshake's error", error, "a text containing", reason, holds)
+        self._judge.check("The handshake's error", error, "a text containing", reason, holds)
 
     def ended_within(self, seconds: int | float) -> None:
         """Its verdict came so soon after its first hello, whether or not it succeeded."""
         start_s = next((each.time_s for each in self._dtls.of(HandshakeStarted)), 0.0)
         taken_s = round(self._dtls.of(Measured)[0].time_s - start_s, 6)
-        self._judge("The time to its end", taken_s, "at most", seconds, taken_s <= seconds, "s")
+        self._judge.check(
+            "The time to its end", taken_s, "at most", seconds, taken_s <= seconds, "s"
+        )
 
     def equal(self, field: str, wanted: Any, name: str | None = None) -> None:
         """A field of the result has this value. A size or a time needs a success behind it."""
         if field in VOID_AFTER_A_FAILURE:
             self.measurement(field)
-        self._equal(name or field, self._field(field), wanted)
+        self._judge.equal(name or field, self._field(field), wanted)
 
     def at_most(self, field: str, limit: int | float) -> None:
         """A field without a value fails, and so does any of a handshake that failed."""
         value, unit = self.measurement(field)
         holds = value is not None and value <= limit
-        self._judge(field, value, "at most", limit, holds, unit, of=_parties(field))
+        self._judge.check(field, value, "at most", limit, holds, unit, of=_parties(field))
 
     def at_least(self, field: str, limit: int | float) -> None:
         """Of a handshake that failed, only what was lost, resent or timed out can be used."""
         value, unit = self.measurement(field, after_a_failure=field in _SIGNS_OF_TROUBLE)
         holds = value is not None and value >= limit
-        self._judge(field, value, "at least", limit, holds, unit, of=_parties(field))
+        self._judge.check(field, value, "at least", limit, holds, unit, of=_parties(field))
 
     def measurement(self, field: str, *, after_a_failure: bool = False) -> tuple[Any, str | None]:
         """Give a numeric field of a handshake that succeeded, and its unit."""
@@ -102,7 +89,9 @@ class Checks:
             raise UsageError(unknown("measurement", field, NUMERIC_FIELDS))
         result, unit = self._dtls.result, _UNITS.get(field.rpartition("_")[2])
         if not (result.ok or after_a_failure):
-            self._equal(f"The handshake behind {field}", f"a failure ({result.error})", "a success")
+            self._judge.equal(
+                f"The handshake behind {field}", f"a failure ({result.error})", "a success"
+            )
         return self._field(field), f"{unit} (emulated)" if result.is_emulated(field) else unit
 
     def alert_sent(self, side: Side, *alerts: str) -> None:
@@ -113,35 +102,37 @@ class Checks:
         seen = [f"{each.sender}: {each.name}" for each in self._dtls.wire.alerts]
         holds = any(f"{side}: {each}" in seen for each in alerts)
         wanted = f"{side}: {' or '.join(alerts)}"
-        self._judge("The list of alerts", seen, "one with", wanted, holds, of=side)
+        self._judge.check("The list of alerts", seen, "one with", wanted, holds, of=side)
 
     def no_alert_sent(self, side: Side | None = None) -> None:
         """Every record of this side, or of both, could be read, and none is an alert."""
         self._readable(side)
         found = (each for each in self._dtls.wire.alerts if side in (None, each.sender))
-        self._equal("The list of alerts", [f"{a.sender}: {a.name}" for a in found], [], side)
+        self._judge.equal("The list of alerts", [f"{a.sender}: {a.name}" for a in found], [], side)
 
     def state(self, side: Side, state: str, reason: str | None = None) -> None:
         """Only the agent gives a reason, so that of a user's own stack is not checked."""
-        self._equal(f"The {side}'s state", self._dtls.state(side), state, side)
+        self._judge.equal(f"The {side}'s state", self._dtls.state(side), state, side)
         if reason and side not in self._dtls.unreported:
             errors = [each.error for each in self._dtls.of(EndpointChanged) if each.side == side]
             error = errors[-1] if errors else None
             holds = reason in (error or "")
-            self._judge(f"The {side}'s error", error, "a text containing", reason, holds, of=side)
+            self._judge.check(
+                f"The {side}'s error", error, "a text containing", reason, holds, of=side
+            )
 
     def never_completed(self, side: Side) -> None:
         """At no time did this side take the handshake for complete, though its peer tried."""
         self._was_asked(side)
         changes = self._dtls.of(EndpointChanged)
         times = sum((each.side, each.state) == (side, "established") for each in changes)
-        self._equal(f"The number of handshakes that the {side} completed", times, 0, side)
+        self._judge.equal(f"The number of handshakes that the {side} completed", times, 0, side)
 
     def arrived(self, pick: Pick) -> None:
         """One or more of the picked datagrams crossed the link."""
         numbers = {sent.datagram for _, sent in self._dtls.picked(pick)}
         count = sum(each.datagram in numbers for each in self._dtls.of(DatagramDelivered))
-        self._some(f"The number that arrived, of {pick}", count, pick.sender)
+        self._judge.some(f"The number that arrived, of {pick}", count, pick.sender)
 
     def not_sent(self, pick: Pick) -> None:
         """Every record could be read, and DTLS sent no such datagram."""
@@ -149,15 +140,17 @@ class Checks:
         self._readable(pick.sender)
         if pick.after not in (None, HANDSHAKE_OVER):
             begun = len(self._dtls.picked(Pick(pick.after)))
-            self._some(f"The number sent with {pick.after}, from which to count", begun, "rig")
-        self._equal(f"The number sent, of {pick}", count, 0, pick.sender)
+            self._judge.some(
+                f"The number sent with {pick.after}, from which to count", begun, "rig"
+            )
+        self._judge.equal(f"The number sent, of {pick}", count, 0, pick.sender)
 
     def silent_since_the_fault(self, side: Side) -> None:
         sent = sum(
             isinstance(each, DatagramSent) and each.sender == side and each.copy_of is None
             for each in self._since_latest_fault()
         )
-        self._equal(f"The number of datagrams from the {side} since the fault", sent, 0, side)
+        self._judge.equal(f"The number of datagrams from the {side} since the fault", sent, 0, side)
 
     def nothing_accepted_since_the_fault(self) -> None:
         later = self._since_latest_fault()
@@ -165,7 +158,7 @@ class Checks:
         size += sum(printed_again(self._dtls, side) for side in self._dtls.unreported)
         hit = (each for each in later if isinstance(each, FaultInjected) and each.datagram)
         receivers = sorted({other(each.side) for each in hit})
-        self._equal("Application data accepted", size, 0, receivers, "bytes")
+        self._judge.equal("Application data accepted", size, 0, receivers, "bytes")
 
     def keys_updated(self, side: Side, times: int = 1) -> None:
         """This side's latest message on the wire is `times` epochs past its first."""
@@ -178,7 +171,7 @@ class Checks:
             for epoch in reading.data_epochs
         ]
         name = f"The number of key updates before the {side}'s latest message"
-        self._equal(name, epochs[-1] - epochs[0] if epochs else None, times, side)
+        self._judge.equal(name, epochs[-1] - epochs[0] if epochs else None, times, side)
 
     def no_application_data(self) -> None:
         """A hello reached the server, every record could be read, and none is application data."""
@@ -189,23 +182,10 @@ class Checks:
             if dtls.lacks_keys:
                 raise LackingError(NO_KEYS)
             readable = not self._count_unreadable() and bool(dtls.wire.readable or dtls.unreported)
-            self._equal("Every record being readable", readable, True, "rig")
+            self._judge.equal("Every record being readable", readable, True, "rig")
         received = sum(len(message.data) for message in dtls.of(MessageReceived))
-        self._equal("Application data on the wire", on_wire, 0, unit="bytes")
-        self._equal("Application data received", received, 0, unit="bytes")
-
-    def _equal(
-        self,
-        name: str,
-        seen: Any,
-        wanted: Any,
-        of: Party | Sequence[Party] | None = None,
-        unit: str | None = None,
-    ) -> None:
-        self._judge(name, seen, "equal to", wanted, seen == wanted, unit, of=of)
-
-    def _some(self, name: str, count: int, of: Party | None) -> None:
-        self._judge(name, count, "at least", 1, count >= 1, of=of)
+        self._judge.equal("Application data on the wire", on_wire, 0, unit="bytes")
+        self._judge.equal("Application data received", received, 0, unit="bytes")
 
     def _field(self, field: str) -> Any:
         result = self._dtls.result
@@ -217,10 +197,12 @@ class Checks:
 
     def _was_asked(self, side: Side) -> None:
         count = handshake_datagrams_given_to(self._dtls, side)
-        self._some(f"The number of handshake datagrams that reached the {side}", count, "rig")
+        self._judge.some(f"The number of handshake datagrams that reached the {side}", count, "rig")
 
     def _readable(self, side: Side | None) -> None:
-        self._equal("The number of unreadable datagrams", self._count_unreadable(side), 0, "rig")
+        self._judge.equal(
+            "The number of unreadable datagrams", self._count_unreadable(side), 0, "rig"
+        )
 
     def _count_unreadable(self, side: Side | None = None) -> int:
         """Count the datagrams of a side, or of both, that could hold anything.
@@ -244,7 +226,7 @@ class Checks:
 
     def _since_latest_fault(self) -> list[RunEvent]:
         injected, events = self._dtls.of(FaultInjected), self._dtls.record.events
-        self._some("The number of faults", len(injected), "rig")
+        self._judge.some("The number of faults", len(injected), "rig")
         first = next(each for each in injected if each.fault == injected[-1].fault)
         return events[next(place for place, each in enumerate(events) if each is first) :]
 

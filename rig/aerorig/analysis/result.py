@@ -1,6 +1,6 @@
 """The result of a handshake. docs/handshakes.md explains each field."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -116,6 +116,11 @@ class HandshakeResult(BaseModel):
     server_peak_heap_bytes: int | None
     client_peak_stack_bytes: int | None
     server_peak_stack_bytes: int | None
+
+    @property
+    def shown(self) -> Self:
+        """A failed handshake has no sizes or times here, so that it can meet no limit."""
+        return self.model_copy(update=dict.fromkeys(() if self.ok else VOID_AFTER_A_FAILURE))
 
     def is_emulated(self, field: str) -> bool:
         """Say whether an emulator's CPU time is in this field."""

@@ -3,11 +3,12 @@
 Each bound holds by itself with 95 % confidence, so the interval between two holds with 90 %.
 """
 
+import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.stats import beta, binom
+from scipy.special import bdtr, betaincinv  # scipy.stats takes half a second to import.
 
 RISK = 0.05
 
@@ -24,8 +25,8 @@ class Estimate:
 def share(successes: int, runs: int) -> Estimate:
     """Estimate a success rate, with Clopper and Pearson's exact bounds."""
     failures = runs - successes
-    low = beta.ppf(RISK, successes, failures + 1) if successes else 0.0
-    high = beta.ppf(1 - RISK, successes + 1, failures) if failures else 1.0
+    low = betaincinv(successes, failures + 1, RISK) if successes else 0.0
+    high = betaincinv(successes + 1, failures, 1 - RISK) if failures else 1.0
     return Estimate(successes / runs, float(low), float(high))
 
 
@@ -40,10 +41,14 @@ def percentile(ordered: Sequence[float], fraction: float) -> Estimate:
     if runs < runs_needed(fraction):
         return Estimate(None, _lower_bound(ordered, fraction), None)
     rank = math.ceil(round(runs * fraction, 9))
-    high_rank = int(binom.ppf(1 - RISK, runs, fraction)) + 1
+    high_rank = _binomial_quantile(1 - RISK, runs, fraction) + 1
     return Estimate(ordered[rank - 1], _lower_bound(ordered, fraction), ordered[high_rank - 1])
 
 
 def _lower_bound(ordered: Sequence[float], fraction: float) -> float | None:
-    rank = int(binom.ppf(RISK, len(ordered), fraction))
+    rank = _binomial_quantile(RISK, len(ordered), fraction)
     return ordered[rank - 1] if rank else None
+
+
+def _binomial_quantile(chance: float, runs: int, fraction: float) -> int:
+    return bisect.bisect_left(range(runs), chance, key=lambda rank: bdtr(rank, runs, fraction))

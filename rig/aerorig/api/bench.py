@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,8 +11,9 @@ from pydantic import InstanceOf
 
 from aerorig.analysis import doubts
 from aerorig.analysis.checks import Checks
+from aerorig.analysis.judge import Judge
 from aerorig.analysis.picks import Pick
-from aerorig.analysis.result import VOID_AFTER_A_FAILURE, HandshakeResult
+from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.core.arguments import checked_methods
@@ -45,6 +47,17 @@ def open_bench(
         if folder:
             rig.targets.keep_logs_in(folder)
         return ScriptedBench(rig, log, seed, parts.pop_all())
+
+
+@dataclass
+class _Logged(Judge):
+    log: EventLog
+    run: int
+
+    def hold(self, check: Checked) -> None:
+        self.log.write(check.model_copy(update={"run": self.run}))
+        if not check.passed:
+            raise CheckFailedError(check.complaint)
 
 
 @checked_methods
@@ -94,7 +107,7 @@ class ScriptedBench:
         chosen = self._configure(link, link_settings, profile, drop, faults, seed, dtls)
         with self._watching():
             handshake = Handshake(self._bench, self._log, chosen)
-            self.results.append(_shown(handshake.measure()))
+            self.results.append(handshake.measure().shown)
         self._latest = handshake
         return self.results[-1]
 
@@ -112,7 +125,7 @@ class ScriptedBench:
         chosen = self._configure(link, link_settings, profile, (), (), seed, dtls)
         with self._watching():
             fleet = Fleet(self._bench, self._log, chosen.seed, [chosen] * aircraft)
-            results = list(map(_shown, fleet.measure()))
+            results = [each.shown for each in fleet.measure()]
             self.results += results
             for session in fleet.sessions:
                 self._judge(session)
@@ -149,7 +162,7 @@ class ScriptedBench:
         session = self._handshake.session
         with self._watching():
             session.run.complete(session.settle())
-        return Checks(session.dtls, self._hold)
+        return Checks(session.dtls, _Logged(self._log, session.record.number))
 
     @property
     def events(self) -> list[RunEvent]:
@@ -215,30 +228,6 @@ class ScriptedBench:
         if not (result.ok or session.path.link.failure) and (silence := doubts.silence(dtls)):
             self.failures.append(f"no refusal was shown, since {silence} ({result.error})")
 
-    def _hold(
-        self,
-        name: str,
-        value: Any,
-        relation: str,
-        limit: Any,
-        passed: bool,
-        unit: str | None = None,
-        **_: object,
-    ) -> None:
-        run = self._latest.record.number if self._latest else None
-        check = Checked(
-            run=run,
-            name=name,
-            value=value,
-            unit=unit,
-            relation=relation,
-            limit=limit,
-            passed=passed,
-        )
-        self._log.write(check)
-        if not passed:
-            raise CheckFailedError(check.complaint)
-
     @contextmanager
     def _watching(self) -> Iterator[None]:
         try:
@@ -247,8 +236,3 @@ class ScriptedBench:
             self.fault, self._latest = fault, None
             self._bench.close()  # Its parts start afresh for the next handshake.
             raise
-
-
-def _shown(result: HandshakeResult) -> HandshakeResult:
-    """A failed handshake has no sizes or times, so that it can meet no limit."""
-    return result.model_copy(update=dict.fromkeys(() if result.ok else VOID_AFTER_A_FAILURE))

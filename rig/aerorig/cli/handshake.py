@@ -79,7 +79,7 @@ def handshake(
         "server_mtu": server_mtu,
         **assignments(dtls_option or ()),
     }
-    configuration = Configuration(
+    chosen = Configuration(
         link(bench_file),
         load_profile(profile).amended(in_dtls),
         draw_seed() if seed is None else seed,
@@ -89,22 +89,20 @@ def handshake(
     )
     results: list[HandshakeResult] = []
     with Bench(bench_file, require_hardware=require_hardware) as rig:
-        first_link = (configuration.profile.first_contact_link or configuration.link.name).lower()
-        links = dict.fromkeys((first_link, configuration.link.name))
+        first_link = (chosen.profile.first_contact_link or chosen.link.name).lower()
+        links = dict.fromkeys((first_link, chosen.link.name))
         notices = [notice for name in links for notice in rig.radios.announce(name)]
-        if out:
-            Handshake(
-                rig, EventLog(), configuration
-            )  # What is refused should leave no folder behind.
+        if out:  # What is refused should leave no folder behind.
+            Handshake(rig, EventLog(), chosen)
         with Recording(out and output_folder(out)) as recording:
             if recording.folder:
                 rig.targets.keep_logs_in(recording.folder)
             recovery = Recovery(rig, partial(_report_fault, recording.log))
             for run_seed in common.with_progress(
-                range(configuration.seed, configuration.seed + runs), "Handshakes"
+                range(chosen.seed, chosen.seed + runs), "Handshakes"
             ):
                 with recovery.attempt():
-                    scenario = Handshake(rig, recording.log, replace(configuration, seed=run_seed))
+                    scenario = Handshake(rig, recording.log, replace(chosen, seed=run_seed))
                     if not results:
                         common.print_notices(notices)
                     result = scenario.measure()

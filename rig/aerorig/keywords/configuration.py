@@ -64,14 +64,7 @@ class ConfigurationKeywords(Keywords):
         ``dtls`` and ``kex`` are what this side offers, in place of the policy that
         `Configure DTLS` sets for both. ``kex`` may list several, with commas.
         """
-        self.configure_DTLS(
-            cert=certificate,
-            server_issuer=issuer,
-            server_mtu=mtu,
-            server_flaw=flaw,
-            server_dtls=dtls,
-            server_kex=kex,
-        )
+        self.configure_DTLS(cert=certificate, **_of("server", issuer, mtu, flaw, dtls, kex))
 
     @rig_keyword
     def start_client(
@@ -89,15 +82,9 @@ class ConfigurationKeywords(Keywords):
         A ``certificate``, an ``issuer`` or a ``flaw`` turns mutual authentication on. The flaw
         ``missing`` leaves the client without a certificate.
         """
-        self.configure_DTLS(
-            mutual=True if certificate or issuer or flaw else None,
-            client_cert=certificate,
-            client_issuer=issuer,
-            client_mtu=mtu,
-            client_flaw=flaw,
-            client_dtls=dtls,
-            client_kex=kex,
-        )
+        mutual = True if certificate or issuer or flaw else None
+        own = _of("client", issuer, mtu, flaw, dtls, kex)
+        self.configure_DTLS(mutual=mutual, client_cert=certificate, **own)
 
     @rig_keyword
     def drop_datagrams(self, *numbers: str) -> None:
@@ -111,3 +98,8 @@ class ConfigurationKeywords(Keywords):
         if any(what.startswith(_DROP) for what in scope.untried):
             give_up_untried_faults(self.context)
         scope.untried += (f"{_DROP} {number}" for number in sorted(scope.drop))
+
+
+def _of(side: str, *values: object) -> dict[str, object]:
+    keys = ("issuer", "mtu", "flaw", "dtls", "kex")
+    return {f"{side}_{key}": value for key, value in zip(keys, values, strict=True)}

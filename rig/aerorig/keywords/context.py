@@ -2,15 +2,16 @@
 
 import functools
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from robot.api import SkipExecution, logger
 from robot.api.deco import keyword
 from robot.errors import RobotError
 
 from aerorig.analysis.checks import Checks
+from aerorig.analysis.judge import Judge
 from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import Link
@@ -27,10 +28,8 @@ from aerorig.scenarios.handshake import Handshake
 from aerorig.scenarios.sealed import Exchange
 from aerorig.suites.run import SuiteRun
 
-_MARGIN_SIGNS = {"at most": 1, "at least": -1}
 
-
-class Context:
+class Context(Judge):
     def __init__(self, run: SuiteRun) -> None:
         self.run = run
         self._scopes = [Scope()]
@@ -85,7 +84,7 @@ class Context:
 
     @property
     def checks(self) -> Checks:
-        return Checks(self.session.dtls, self.check)
+        return Checks(self.session.dtls, self)
 
     @property
     def checks_at_rest(self) -> Checks:
@@ -167,38 +166,16 @@ class Context:
         except ApplicationError as error:
             self.check(f"The outcome of {call}", str(error), "equal to", "an answer", False)
 
-    def check(
-        self,
-        name: str,
-        value: Any,
-        relation: str,
-        limit: Any,
-        passed: bool,
-        unit: str | None = None,
-        margin: float | None = None,
-        *,
-        of: Party | Sequence[Party] | None = None,
-    ) -> None:
-        """Record a check `of` some parties' behaviour, and fail the keyword if it doesn't hold."""
-        if relation in _MARGIN_SIGNS and value is not None:
-            margin = round(_MARGIN_SIGNS[relation] * (limit - value), 9) + 0
-        check = Checked(
-            run=self.link_run.record.number if self.link_run else None,
-            name=name,
-            value=value,
-            unit=unit,
-            relation=relation,
-            limit=limit,
-            margin=margin,
-            passed=passed,
-            judges=[of] if isinstance(of, str) else list(of or self.parties() or SIDES),
-        )
+    def hold(self, check: Checked) -> None:
+        check.run = self.link_run.record.number if self.link_run else None
+        check.judges = check.judges or self.parties() or list(SIDES)
         self.run.recorder.checked(check)
-        if not passed:
+        if not check.passed:
             self.keep_bursts(after_failure=not check.expected)
             raise CheckFailedError(check.complaint)
-        suffix = f" {unit}" if unit else ""
-        logger.info(f"{name} is {value}{suffix}, which is {relation} {limit}{suffix}")
+        unit = f" {check.unit}" if check.unit else ""
+        wanted = f"{check.relation} {check.limit}{unit}"
+        logger.info(f"{check.name} is {check.value}{unit}, which is {wanted}")
 
     def keep_bursts(self, *, after_failure: bool = False) -> None:
         if self.run.bursts and self.link_run:

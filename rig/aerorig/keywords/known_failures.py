@@ -39,9 +39,7 @@ class KnownFailureKeywords(Keywords):
             shown = recognise(context.session.dtls)
             if known.reference not in (each.reference for each in shown):
                 outcome = f"a failed check from another cause ({failed_checks[0]})"
-        context.check(
-            f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted, of="rig"
-        )
+        context.equal(f"The outcome of {name}", outcome, wanted, of="rig")
         context.run.recorder.known_failure(known)
 
     def _look_up(self, given: str) -> KnownFailure:

@@ -45,15 +45,11 @@ class MeasurementKeywords(Keywords):
     @rig_keyword
     def datagrams_should_have_been_dropped(self) -> None:
         """Every datagram named in `Drop Datagrams` was sent, and so was lost."""
-        asked, dropped = (
-            sorted(self.context.handshake.configuration.drop),
-            self.context.result.dropped,
-        )
+        asked = sorted(self.context.handshake.configuration.drop)
         if not asked:
             raise UsageError("no datagram was to be dropped; use `Drop Datagrams` first")
         self.context.outcome.excused_drops |= self.context.run.recorder.on_a_seeded_fault
-        holds = dropped == asked
-        self.context.check("The list of drops", dropped, "equal to", asked, holds, of="rig")
+        self.context.equal("The list of drops", self.context.result.dropped, asked, of="rig")
 
     @rig_keyword
     def total_bytes_should_be_near_the_thesis(self, percent: float) -> None:

@@ -69,11 +69,9 @@ class MessageKeywords(Keywords):
         """Give the message a name for its check, and its time in transit if it arrived."""
         if (text is None) == (size is None):
             raise UsageError("give a message's text or its size")
-        handshake = self.context.handshake
-        message = (
-            handshake.session.messages.make(max(size or 0, 0)) if text is None else text.encode()
-        )
-        transit_s = handshake.send(sender, message)
+        make = self.context.session.messages.make
+        message = make(max(size or 0, 0)) if text is None else text.encode()
+        transit_s = self.context.handshake.send(sender, message)
         self.context.keep_bursts()
         return f"The {sender}'s message of {len(message)} bytes", transit_s
 
@@ -84,11 +82,11 @@ class MessageKeywords(Keywords):
         if len(clear) < _SHORTEST_TELLING_BYTES:
             raise UsageError(f"give a text of {_SHORTEST_TELLING_BYTES} bytes or more")
         messages = sum(clear in message.data for message in record.of(MessageReceived))
-        self.context.check("The number of messages with it", messages, "at least", 1, messages >= 1)
+        self.context.some("The number of messages with it", messages)
         frames = sum(clear in frame for burst in record.of(BurstSent) for frame in burst.frames)
-        self.context.check("The number of frames that show it", frames, "equal to", 0, frames == 0)
+        self.context.equal("The number of frames that show it", frames, 0)
         whole = sum(clear in sent.payload for sent in record.of(DatagramSent))
-        self.context.check("The number of datagrams that show it", whole, "equal to", 0, whole == 0)
+        self.context.equal("The number of datagrams that show it", whole, 0)
 
     @rig_keyword
     def no_application_data_should_have_crossed_the_link(self) -> None:

@@ -102,9 +102,7 @@ class PartitionKeywords(Keywords):
                 module.applications, module.started, states, strict=True
             ):
                 pid, built = now.pid if now.running else None, module.supervisor.sha256[now.role]
-                self.context.check(
-                    f"The process of {application}", pid, "equal to", was.pid, pid == was.pid
-                )
+                self.context.equal(f"The process of {application}", pid, was.pid)
                 same = now.sha256 == was.sha256 == built
                 self.context.check(
                     f"The SHA-256 of {application}", now.sha256, "equal to", built, same
@@ -122,7 +120,7 @@ class PartitionKeywords(Keywords):
             files = module.supervisor.files
             control = len(signs_of_cryptography(files["partition"]))
             name = f"The number of signs of cryptography in {files['partition'].name}"
-            self.context.check(name, control, "at least", 1, control >= 1)
+            self.context.some(name, control)
             signs = signs_of_cryptography(files[program])
             name = f"The list of signs of cryptography in {files[program].name}"
             self.context.check(name, signs, "equal to", [], not signs)
@@ -136,7 +134,7 @@ class PartitionKeywords(Keywords):
         """
         ending = self.context.module(side).state.ending
         name = f"The ending of the {side}'s partition"
-        self.context.check(name, ending, "equal to", cause, ending == cause, of=side)
+        self.context.equal(name, ending, cause, of=side)
 
     @rig_keyword
     def partition_should_have_wiped_its_memory(self, side: Side) -> None:
@@ -146,9 +144,7 @@ class PartitionKeywords(Keywords):
         self.context.check(
             "Its data before the wipe", held, "at least", 1, bool(held), "bytes", of=side
         )
-        self.context.check(
-            "Its data after the wipe", left, "equal to", 0, left == 0, "bytes", of=side
-        )
+        self.context.equal("Its data after the wipe", left, 0, of=side, unit="bytes")
 
     @rig_keyword
     def request_should_be_refused(

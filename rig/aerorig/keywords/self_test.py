@@ -21,9 +21,7 @@ class SelfTestKeywords(Keywords):
             raise CheckFailedError(fault[1])
         outcome = "a pass" if passed else "a failed check" if failed_checks else "an error"
         wanted = "a failed check"
-        self.context.check(
-            f"The outcome of {name}", outcome, "equal to", wanted, outcome == wanted, of="rig"
-        )
+        self.context.equal(f"The outcome of {name}", outcome, wanted, of="rig")
 
     @rig_keyword
     def spoil_known_answers(self) -> None:

@@ -53,7 +53,7 @@ class SessionKeywords(Keywords):
         """Idles until nothing is in transit and no DTLS timer runs. The link must stay up."""
         session = self.context.session
         outcome = session.run.complete(session.outlast_timers()) or "at rest"
-        self.context.check("The session", outcome, "equal to", "at rest", outcome == "at rest")
+        self.context.equal("The session", outcome, "at rest")
 
     @rig_keyword
     def state_should_be(

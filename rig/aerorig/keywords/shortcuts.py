@@ -23,13 +23,13 @@ class ShortcutKeywords(Keywords):
         seen, wanted = [result.handshake, *sorted(result.shortcuts)], [kind, *sorted(shortcuts)]
         if not result.ok:
             seen = [f"a failure ({result.error})"]
-        self.context.check("The kind of handshake", seen, "equal to", wanted, seen == wanted)
+        self.context.equal("The kind of handshake", seen, wanted)
 
     @rig_keyword
     def forward_secrecy_should_be(self, wanted: bool) -> None:
         """The handshake succeeded, and did or didn't make its keys by a fresh key exchange."""
         seen = self.context.result.forward_secrecy
-        self.context.check("Forward secrecy", seen, "equal to", wanted, seen == wanted)
+        self.context.equal("Forward secrecy", seen, wanted)
 
     @rig_keyword
     def authentication_should_be(self, side: Literal["client", "server"], wanted: str) -> None:
