@@ -23,14 +23,14 @@ def pick(message=None, sender=None, number=1, after=None):
 @pytest.fixture
 def run(prepare):
     def run(*faults, link="packet", on_link=None, **settings):
-        session = prepare(link, on_link, run={"faults": faults}, **settings)
-        return session, session.measure()
+        scenario = prepare(link, on_link, run={"faults": faults}, **settings)
+        return scenario, scenario.measure()
 
     return run
 
 
-def arrivals(session):
-    return [each.datagram for each in session.record.of(DatagramDelivered)]
+def arrivals(scenario):
+    return [each.datagram for each in scenario.record.of(DatagramDelivered)]
 
 
 @VERSIONS
@@ -53,11 +53,11 @@ def test_losing_by_number_is_what_drop_does(run, handshake, dtls):
 @VERSIONS
 def test_copies_cross_the_link_and_count_apart(run, dtls):
     _, clean = run(dtls=dtls)
-    session, result = run(kinds.Duplicate(pick("ClientHello"), copies=2), dtls=dtls)
-    first, *copies = session.record.of(DatagramSent)[:3]
+    scenario, result = run(kinds.Duplicate(pick("ClientHello"), copies=2), dtls=dtls)
+    first, *copies = scenario.record.of(DatagramSent)[:3]
 
     assert [(each.copy_of, each.payload) for each in copies] == [(1, first.payload)] * 2
-    assert arrivals(session)[:3] == [1, 2, 3]
+    assert arrivals(scenario)[:3] == [1, 2, 3]
     assert result.injected_bytes == 2 * len(first.payload)
     for field in ("total_bytes", "datagrams", "retransmitted_bytes", "transcript_sha256"):
         assert getattr(result, field) == getattr(clean, field)
@@ -86,15 +86,15 @@ def test_order_and_delay_are_those_asked_for(run):
 def test_only_the_signature_gives_an_altered_signature_away(run, dtls, signer, suite):
     """As the checker got them, all records decrypt, and the signer's Finished verifies."""
     fault = kinds.Alter(pick("CertificateVerify", signer), "signature")
-    session, result = run(fault, dtls=dtls, mutual=True, cert="ML-DSA-44", cipher_suite=suite)
+    scenario, result = run(fault, dtls=dtls, mutual=True, cert="ML-DSA-44", cipher_suite=suite)
     checker = "client" if signer == "server" else "server"
-    view = latest_view(session.record.events, checker)
+    view = latest_view(scenario.record.events, checker)
     seen = read_session(view.datagrams, view.keys)
 
     assert seen.readable
     assert seen.finished[signer] is True
     assert result.error.startswith(f"{checker}: bad signature")
-    assert sum(each.altered is not None for each in session.record.of(DatagramSent)) in (1, 2)
+    assert sum(each.altered is not None for each in scenario.record.of(DatagramSent)) in (1, 2)
 
 
 @pytest.mark.parametrize(
@@ -103,8 +103,8 @@ def test_only_the_signature_gives_an_altered_signature_away(run, dtls, signer, s
 )
 def test_one_bit_changes_in_the_half_that_is_named(run, part, within):
     fault = kinds.Alter(pick("ServerKeyExchange"), part)
-    session, _ = run(fault, dtls="1.2", cert="P256_ML-DSA-44", mtu=16_000)
-    sent = session.record.of(DatagramSent)[1]
+    scenario, _ = run(fault, dtls="1.2", cert="P256_ML-DSA-44", mtu=16_000)
+    sent = scenario.record.of(DatagramSent)[1]
     (place,) = [
         n for n, (a, b) in enumerate(zip(sent.payload, sent.altered, strict=True)) if a != b
     ]
@@ -137,10 +137,10 @@ def test_a_message_with_a_damaged_number_gives_way_to_its_resend(run, dtls, cook
 @VERSIONS
 @pytest.mark.parametrize("sender", ["client", "server"])
 def test_an_altered_finished_never_verifies_on_the_wire(run, dtls, sender):
-    session, result = run(kinds.Alter(pick("Finished", sender)), dtls=dtls)
+    scenario, result = run(kinds.Alter(pick("Finished", sender)), dtls=dtls)
 
     assert not result.ok
-    assert session.session.dtls.wire.finished[sender] is False
+    assert scenario.session.dtls.wire.finished[sender] is False
 
 
 def test_a_seed_repeats_a_run_with_faults(run):
@@ -152,10 +152,10 @@ def test_a_seed_repeats_a_run_with_faults(run):
     )
     logs, measured = [], {"cpu_ns", "peak_heap_bytes", "peak_stack_bytes"}
     for seed in (5, 5, 6):
-        session, _ = run(*faults, link="vhf", on_link={"snr_db": 25}, seed=seed)
-        session.send("client", b"WILCO")
-        session.restart("client")
-        kept = [e for e in session.record.events if e.event not in ("run-started", "result")]
+        scenario, _ = run(*faults, link="vhf", on_link={"snr_db": 25}, seed=seed)
+        scenario.send("client", b"WILCO")
+        scenario.restart("client")
+        kept = [e for e in scenario.record.events if e.event not in ("run-started", "result")]
         logs.append([each.model_dump_json(exclude=measured) for each in kept])
 
     assert logs[0] == logs[1] != logs[2]
@@ -168,8 +168,8 @@ def test_the_capture_holds_what_went_on_the_link_and_when(run, tmp_path):
         kinds.Corrupt(pick("Finished", "client")),
     )
     with Recording(tmp_path) as recording:
-        session, result = run(*faults, log=recording.log)
-    sent = session.record.of(DatagramSent)
+        scenario, result = run(*faults, log=recording.log)
+    sent = scenario.record.of(DatagramSent)
     fields = ("udp.payload", "udp.checksum.status", "frame.time_relative", "frame.comment")
     payloads, checksums, times, comments = zip(*tshark(tmp_path, *fields), strict=True)
 
@@ -185,8 +185,8 @@ def test_the_capture_holds_what_went_on_the_link_and_when(run, tmp_path):
 
 def test_the_timeline_and_the_ladder_show_faults(run):
     faults = kinds.Fade(pick("ServerHello"), 1.0), kinds.Lose(pick("Finished", "client"))
-    session, _ = run(*faults, link="vhf")
-    entries, drawn = timeline(session.record.events), ladder(session.record.events)
+    scenario, _ = run(*faults, link="vhf")
+    entries, drawn = timeline(scenario.record.events), ladder(scenario.record.events)
     deeds = [(each.who, each.what) for each in entries if each.is_fault]
 
     assert deeds[0] == ("server", "FAULT: an outage for 1 s begins")
@@ -197,10 +197,10 @@ def test_the_timeline_and_the_ladder_show_faults(run):
 
 
 def test_a_message_that_waits_for_a_key_update_counts_as_delivered(run):
-    session, result = run(kinds.Lose(pick("KeyUpdate")))
-    session.update_keys("server", both=False)
+    scenario, result = run(kinds.Lose(pick("KeyUpdate")))
+    scenario.update_keys("server", both=False)
 
-    assert session.send("client", b"WILCO") > 0.9 * result.server_timer_s
+    assert scenario.send("client", b"WILCO") > 0.9 * result.server_timer_s
 
 
 @pytest.mark.parametrize(

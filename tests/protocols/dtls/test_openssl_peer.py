@@ -25,8 +25,8 @@ def stack(side, more="", **keys):
 
 @pytest.mark.parametrize(("side", "agent"), [("server", "client"), ("client", "server")])
 def test_against_the_agent_over_the_vhf_modems(own_session, side, agent):
-    session = own_session("vhf", **stack(side))
-    result = session.measure().model_dump()
+    scenario = own_session("vhf", **stack(side))
+    result = scenario.measure().model_dump()
 
     assert result["error"] is None
     assert [result[key] for key in ("mode", "clock", "dtls", "kex", "cert")] == [
@@ -38,8 +38,8 @@ def test_against_the_agent_over_the_vhf_modems(own_session, side, agent):
     assert result[f"{agent}_cpu_s"] > 0
     assert {f"{side}_cpu_s", "timer_expiries"} <= result["not_measured"].keys()
     assert all(result[field] is None for field in result["not_measured"])
-    assert session.send("client", b"REQUEST CLIMB TO FL350") > 0
-    assert session.send("server", b"CLIMB TO FL350") > 0
+    assert scenario.send("client", b"REQUEST CLIMB TO FL350") > 0
+    assert scenario.send("server", b"CLIMB TO FL350") > 0
 
 
 @pytest.mark.parametrize(
@@ -52,14 +52,14 @@ def test_mutual_authentication(own_session, side, more):
 
 
 def test_a_client_is_done_only_when_a_resent_last_flight_reaches_it(own_session):
-    session = own_session(drop=[4], **stack("client"))
-    result = session.measure()
+    scenario = own_session(drop=[4], **stack("client"))
+    result = scenario.measure()
 
     assert (result.error, result.dropped) == (None, [4])
-    sent, readings = session.record.of(DatagramSent), session.session.dtls.wire.datagrams
+    sent, readings = scenario.record.of(DatagramSent), scenario.session.dtls.wire.datagrams
     server_finished_s = next(
         delivery.time_s
-        for delivery in session.record.of(DatagramDelivered)
+        for delivery in scenario.record.of(DatagramDelivered)
         if sent[delivery.datagram - 1].sender == "server"
         and "Finished" in readings[delivery.datagram - 1].message_names
     )
@@ -67,8 +67,8 @@ def test_a_client_is_done_only_when_a_resent_last_flight_reaches_it(own_session)
 
 
 def test_a_client_that_rejects_the_server_and_exits_is_a_result(own_session):
-    session = own_session(profile={"server_issuer": "untrusted"}, **stack("client"))
-    result = session.measure()
+    scenario = own_session(profile={"server_issuer": "untrusted"}, **stack("client"))
+    result = scenario.measure()
 
     assert (result.ok, result.error) == (False, "client: sent the alert unknown_ca")
 
@@ -85,14 +85,14 @@ def test_two_stacks_are_judged_in_full_only_with_a_key_log(own_session, tmp_path
     blind = own_session(**client, **stack("server")).measure()
     other_session = f"CLIENT_RANDOM {'ab' * 32} {'cd' * 48}"
     (tmp_path / "keys.log").write_text(other_session + "\r\n")
-    session = own_session(**client, **stack("server", "-keylogfile {keylog}", keylog="keys.log"))
-    seeing = session.measure()
+    scenario = own_session(**client, **stack("server", "-keylogfile {keylog}", keylog="keys.log"))
+    seeing = scenario.measure()
 
     assert (blind.error, blind.retransmitted_bytes, blind.alerts) == (None, None, None)
     assert "no key log" in blind.not_measured["retransmitted_bytes"]
     assert "Finished messages are not verified" in blind.warnings[0]
     assert (seeing.error, seeing.alerts, seeing.warnings) == (None, [], [])
-    (logged,) = session.record.of(KeyLogged)
+    (logged,) = scenario.record.of(KeyLogged)
     assert logged.line != other_session
 
 
@@ -139,11 +139,11 @@ def test_a_server_at_an_address_serves_run_after_run(own_session, aerorig, echo,
 def test_a_client_that_sends_to_an_address(own_session, aerorig, echo, tmp_path):
     assert aerorig("certs", "--out", "pki").code == 0
     address = free_address(LocalHost(tmp_path))
-    session = own_session(certificates="pki", client={"address": str(address), "dtls": "1.2"})
+    scenario = own_session(certificates="pki", client={"address": str(address), "dtls": "1.2"})
     listening = f"until grep -qi :{address.port:04x} /proc/net/udp; do sleep 0.05; done"
     client = S_CLIENT.format(address=address, ca="pki/ca.pem")
     with echo(f"sh -c '{listening}; exec {client} -verify_hostname ground.test'"):
-        result = session.measure()
+        result = scenario.measure()
 
     assert (result.error, result.client_runs_on) == (None, "external")
 

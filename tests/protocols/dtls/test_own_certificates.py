@@ -122,11 +122,11 @@ def test_each_kind_of_key_signs_under_its_scheme_and_is_named(own, tmp_path, nam
     both = {"mutual": True, "client_certificate": file, "client_key": key}
     for dtls, scheme in zip(("1.2", "1.3"), schemes, strict=True):
         for offer in ("chosen", "stock"):
-            session = own(file, key, file, dtls=dtls, kex="X25519", offer=offer, **both)
-            result = session.measure()
+            scenario = own(file, key, file, dtls=dtls, kex="X25519", offer=offer, **both)
+            result = scenario.measure()
 
             assert (result.error, result.cert, result.client_cert) == (None, name, name)
-            assert set(session.session.dtls.wire.signature_scheme.values()) == {scheme}
+            assert set(scenario.session.dtls.wire.signature_scheme.values()) == {scheme}
 
 
 @pytest.mark.parametrize(
@@ -150,9 +150,9 @@ def test_each_kind_of_key_signs_under_its_scheme_and_is_named(own, tmp_path, nam
 def test_every_form_gives_the_bytes_that_plain_files_give(own, files):
     def datagrams(*files):
         # The client's certificate is issued after the files are read, from the same seed.
-        session = own(*files, mutual=True, certificate_time=today)
-        assert session.measure().error is None
-        return [each.payload for each in session.record.of(DatagramSent)]
+        scenario = own(*files, mutual=True, certificate_time=today)
+        assert scenario.measure().error is None
+        return [each.payload for each in scenario.record.of(DatagramSent)]
 
     today = datetime.now(UTC)
     assert datagrams(*files) == datagrams("chain.pem", "leaf.key")

@@ -18,9 +18,9 @@ def test_the_atn_ips_baseline(handshake):
 )
 @pytest.mark.parametrize("wanted", [False, True])
 def test_cookie_and_ticket_show_on_the_wire(prepare, dtls, cookie_message, wanted):
-    session = prepare(dtls=dtls, cookie=wanted, ticket=wanted)
-    result = session.measure()
-    names = [message.name for message in session.session.dtls.wire.messages]
+    scenario = prepare(dtls=dtls, cookie=wanted, ticket=wanted)
+    result = scenario.measure()
+    names = [message.name for message in scenario.session.dtls.wire.messages]
 
     assert (result.error, result.retransmitted_bytes) == (None, 0)
     assert (cookie_message in names, "NewSessionTicket" in names) == (wanted, wanted)
@@ -28,10 +28,10 @@ def test_cookie_and_ticket_show_on_the_wire(prepare, dtls, cookie_message, wante
 
 @pytest.mark.parametrize(("send", "sent"), [("leaf", 1), ("without-root", 3), ("all", 4)])
 def test_which_certificates_of_a_chain_are_sent(prepare, send, sent):
-    session = prepare(chain_length=4, send=send, mutual=True)
+    scenario = prepare(chain_length=4, send=send, mutual=True)
 
-    assert session.measure().ok
-    assert [len(chain) for chain in session.session.dtls.wire.certificates.values()] == [sent] * 2
+    assert scenario.measure().ok
+    assert [len(chain) for chain in scenario.session.dtls.wire.certificates.values()] == [sent] * 2
 
 
 @pytest.mark.parametrize("dtls", ["1.2", "1.3"])

@@ -139,14 +139,14 @@ def test_a_reconnection_is_measured_apart_from_its_first_contact(run):
 
 def test_both_runs_are_logged_and_the_capture_decrypts(prepare, tmp_path):
     with Recording(tmp_path) as recording:
-        session = prepare("packet", log=recording.log, dtls="1.2", kex="P-256", **STORED)
-        assert session.measure().ok
+        scenario = prepare("packet", log=recording.log, dtls="1.2", kex="P-256", **STORED)
+        assert scenario.measure().ok
     results = [e.result for e in read_log(tmp_path / LOG_NAME) if isinstance(e, Measured)]
     messages = [data for (data,) in tshark(tmp_path, "data.data") if data]
 
     assert [each["handshake"] for each in results] == ["full", "resumed"]
     assert len(messages) == 4
-    assert bytes.fromhex(messages[-1]) == session.session.endpoints["client"].received[0]
+    assert bytes.fromhex(messages[-1]) == scenario.session.endpoints["client"].received[0]
 
 
 @pytest.mark.parametrize("options", [STORED, STORED | {"dtls": "1.2"}, {"psk": True}])
@@ -168,12 +168,12 @@ def test_a_ticket_still_arrives_on_a_lossy_link(run):
 
 
 def test_a_session_moves_to_another_link_and_keeps_working(prepare):
-    session = prepare("satellite", **BASE, reconnect="carry-on", first_contact_link="packet")
-    result = session.measure()
+    scenario = prepare("satellite", **BASE, reconnect="carry-on", first_contact_link="packet")
+    result = scenario.measure()
 
     assert (result.error, result.link, result.first_contact_link) == (None, "satellite", "packet")
     assert (result.total_bytes, result.link_s, result.client_peak_heap_bytes) == (0, 0, None)
-    assert session.send("server", b"CLIMB TO FL350") > result.first_contact_s
+    assert scenario.send("server", b"CLIMB TO FL350") > result.first_contact_s
 
 
 @pytest.mark.parametrize("reconnect", ["resume", "carry-on"])

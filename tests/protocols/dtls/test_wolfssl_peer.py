@@ -32,13 +32,13 @@ def wolfssl():
 @pytest.mark.parametrize("side", ["server", "client"])
 def test_against_the_agent_over_the_vhf_modems(own_session, wolfssl, side):
     # As a server, wolfSSL answers only a ClientHello that fits one datagram.
-    session = own_session("vhf", {"client_mtu": 1500}, **wolfssl(side, "X25519MLKEM768"))
-    result = session.measure()
+    scenario = own_session("vhf", {"client_mtu": 1500}, **wolfssl(side, "X25519MLKEM768"))
+    result = scenario.measure()
 
     assert (result.error, result.dtls, result.kex) == (None, "1.3", "X25519MLKEM768")
     assert (result.mode, result.cert) == ("loopback", "ECDSA-P384")
     assert getattr(result, f"{side}_program").startswith("wolfssl-peer ")
-    assert session.session.dtls.wire.finished == {"client": True, "server": True}
+    assert scenario.session.dtls.wire.finished == {"client": True, "server": True}
 
 
 @pytest.mark.parametrize("side", ["server", "client"])
@@ -51,13 +51,13 @@ def test_mutual_authentication_with_ml_dsa(own_session, wolfssl, side):
 
 
 def test_a_client_is_done_when_the_ack_reaches_it(own_session, wolfssl):
-    session = own_session(**wolfssl("client"))
-    result = session.measure()
+    scenario = own_session(**wolfssl("client"))
+    result = scenario.measure()
 
-    sent, readings = session.record.of(DatagramSent), session.session.dtls.wire.datagrams
+    sent, readings = scenario.record.of(DatagramSent), scenario.session.dtls.wire.datagrams
     ack_s = next(
         delivery.time_s
-        for delivery in session.record.of(DatagramDelivered)
+        for delivery in scenario.record.of(DatagramDelivered)
         if sent[delivery.datagram - 1].sender == "server"
         and "ACK" in readings[delivery.datagram - 1].message_names
     )
@@ -65,9 +65,9 @@ def test_a_client_is_done_when_the_ack_reaches_it(own_session, wolfssl):
 
 
 def test_an_encrypted_alert_explains_the_clients_exit(own_session, wolfssl):
-    session = own_session(profile={"server_issuer": "untrusted"}, **wolfssl("client"))
+    scenario = own_session(profile={"server_issuer": "untrusted"}, **wolfssl("client"))
 
-    assert session.measure().error == "client: sent the alert unknown_ca"
+    assert scenario.measure().error == "client: sent the alert unknown_ca"
 
 
 def test_what_dtls_13_hides_is_null_without_a_key_log(own_session, wolfssl):
