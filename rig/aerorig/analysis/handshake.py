@@ -103,14 +103,8 @@ def _target_notes(dtls: DtlsRecord) -> list[str]:
 
 
 def _ran_on(dtls: DtlsRecord) -> dict[str, Any]:
-    start, link = dtls.record.start, dtls.record.link
-    fields = {
-        "seed": start.seed,
-        "mode": link.mode,
-        "notice": start.bench["radios"].get(link.settings["name"], {}).get("notice"),
-        "clock": start.clock,
-        "bench": start.bench["name"],
-    }
+    start = dtls.record.start
+    fields = dtls.record.ran_on | {"bench": start.bench["name"]}
     for side in SIDES:
         target = start.bench[side]
         name = (target["program"], target.get("agent"), (target["sha256"] or "")[:12])

@@ -62,10 +62,7 @@ def sealed_result(record: SessionRecord) -> SealedResult:
     arrivals_s = [each.time_s for each in events if isinstance(each, DatagramDelivered)]
     texts = [each for each in events if isinstance(each, MessageSent | MessageReceived)]
     fields: dict[str, Any] = {
-        "seed": start.seed,
-        "mode": link.mode,
-        "notice": start.bench["radios"].get(link.settings["name"], {}).get("notice"),
-        "clock": start.clock,
+        **record.ran_on,
         "sender_runs_on": start.bench[order.sender]["runs_on"],
         "recipient_runs_on": start.bench[other(order.sender)]["runs_on"],
         **link.stated,

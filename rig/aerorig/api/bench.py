@@ -1,6 +1,5 @@
 """A bench as users' own Python drives it: in a script, a notebook or a pytest test."""
 
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from aerorig.analysis.picks import Pick
 from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.bench.radios import print_notices
 from aerorig.core.arguments import checked_methods
 from aerorig.core.errors import BenchError, CheckFailedError, UsageError
 from aerorig.core.ids import Side
@@ -213,8 +213,7 @@ class ScriptedBench:
         )
         if self._owned and chosen.link.name not in self._announced:
             self._announced.add(chosen.link.name)
-            for notice in self._bench.radios.announce(chosen.link.name):
-                print(f"aerorig: notice: {notice}", file=sys.stderr)
+            print_notices(self._bench.radios.announce(chosen.link.name))
         return chosen
 
     def _judge(self, session: DtlsSession) -> None:

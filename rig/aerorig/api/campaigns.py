@@ -8,6 +8,7 @@ from typing import Any
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.bench.radios import print_notices
 from aerorig.campaigns.file import load_campaign
 from aerorig.campaigns.folder import earlier_manifest
 from aerorig.campaigns.progress import show_progress
@@ -64,8 +65,7 @@ def run_campaign(
             raise UsageError(f"the bench {rig.file.name} does one run at a time, on this machine")
         plan = Campaign(file, source, rig, seed, {k: str(v) for k, v in (only or {}).items()})
         for link in dict.fromkeys(each.link.name for each in plan.configurations):
-            for notice in rig.radios.announce(link):
-                print(f"aerorig: notice: {notice}", file=sys.stderr, flush=True)
+            print_notices(rig.radios.announce(link))
         folder = wanted if wanted and earlier else output_folder(wanted)
         try:
             with show_progress(plan.total_runs) as advance:

@@ -1,6 +1,7 @@
 """A bench's radios: what each link runs on, decided once, and the pair that is open."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -183,3 +184,8 @@ def _identities(table: RadioTable) -> Iterator[str]:
     for arguments in map(table.arguments, ENDS):
         named = [arguments[key] for key in ("serial", "addr", "name") if key in arguments]
         yield from named or ["unnamed"]
+
+
+def print_notices(notices: Sequence[str]) -> None:
+    for notice in notices:
+        print(f"aerorig: notice: {notice}", file=sys.stderr, flush=True)

@@ -10,11 +10,12 @@ from typer import Option
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.bench.radios import print_notices
 from aerorig.cli import common
 from aerorig.cli.bridge_view import counter_display
 from aerorig.cli.link_options import ChooseLink, with_link_options
 from aerorig.core.errors import UsageError
-from aerorig.core.seeds import draw_seed
+from aerorig.core.seeds import checked_seed
 from aerorig.evidence.folder import Recording, output_folder
 from aerorig.scenarios.bridge import DEFAULT_QUEUE_BYTES, Bridge, BridgeSetup
 from aerorig.targets.udp import Address
@@ -45,14 +46,14 @@ def bridge(
         link(bench_file),
         _address("--listen", listen),
         _address("--forward", forward),
-        draw_seed() if seed is None else seed,
+        checked_seed(seed),
         queue,
     )
     with (
         Bench(bench_file, require_hardware=require_hardware) as rig,
         closing(Bridge(rig, setup)) as carrier,
     ):
-        common.print_notices(rig.radios.announce(setup.link.name))
+        print_notices(rig.radios.announce(setup.link.name))
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: carrier.stop())
         with Recording(out and output_folder(out)) as recording:

@@ -67,11 +67,6 @@ def console() -> Console:
     return Console(markup=False, highlight=False, emoji=False, width=width)
 
 
-def print_notices(notices: Sequence[str]) -> None:
-    for notice in notices:
-        print(f"aerorig: notice: {notice}", file=sys.stderr, flush=True)
-
-
 def print_json(line: object) -> None:
     print(json.dumps(line), flush=True)
 

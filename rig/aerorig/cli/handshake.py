@@ -11,12 +11,13 @@ from typer import Option
 from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.bench.radios import print_notices
 from aerorig.bench.recovery import Recovery
 from aerorig.cli import common
 from aerorig.cli.handshake_view import show_line, show_run, show_spread
 from aerorig.cli.link_options import ChooseLink, with_link_options
 from aerorig.core.errors import BenchError
-from aerorig.core.seeds import draw_seed
+from aerorig.core.seeds import checked_seed
 from aerorig.core.settings import assignments
 from aerorig.events import Faulted
 from aerorig.events.log import EventLog
@@ -82,7 +83,7 @@ def handshake(
     chosen = Configuration(
         link(bench_file),
         load_profile(profile).amended(in_dtls),
-        draw_seed() if seed is None else seed,
+        checked_seed(seed),
         datagram_numbers(drop),
         timeout,
         cpu_on_clock,
@@ -104,7 +105,7 @@ def handshake(
                 with recovery.attempt():
                     scenario = Handshake(rig, recording.log, replace(chosen, seed=run_seed))
                     if not results:
-                        common.print_notices(notices)
+                        print_notices(notices)
                     result = scenario.measure()
                     results.append(result)
                     if as_json:

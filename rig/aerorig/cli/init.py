@@ -10,8 +10,8 @@ from serial.tools.list_ports import comports
 from aerorig.bench import usb
 from aerorig.bench.detection import STUCK_USB_RADIO, find
 from aerorig.bench.radio_models import USB_TYPE
+from aerorig.bench.radios import print_notices
 from aerorig.bench.template import bench_text, usable
-from aerorig.cli import common
 from aerorig.core.errors import UsageError
 
 
@@ -34,7 +34,7 @@ def init(
         raise UsageError(f"can't write {file}: {error.strerror}") from None
 
     if usb.count_radios() > sum(each.get("type") == USB_TYPE for each in found):
-        common.print_notices([STUCK_USB_RADIO])
+        print_notices([STUCK_USB_RADIO])
     if len(radios) >= 2:
         print(f"Wrote {file}, with {radios[0]} and {radios[1]} on VHF.")
         print("Cable them as docs/lab.md shows, and fill in `path` and `attenuation_db`.")

@@ -12,9 +12,10 @@ from typer import Option
 from aerorig.analysis.sealed import SealedResult
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.bench.radios import print_notices
 from aerorig.cli import common
 from aerorig.cli.link_options import ChooseLink, with_link_options
-from aerorig.core.seeds import draw_seed
+from aerorig.core.seeds import checked_seed
 from aerorig.core.settings import validate
 from aerorig.evidence import published
 from aerorig.evidence.folder import Recording, output_folder
@@ -49,7 +50,7 @@ def measure(
     check_sizes(size, DEFAULT_MTU)
     with Bench(load_bench(bench)) as rig:
         supervisor = rig.supervisor(target.value)
-        costs = Costs(supervisor, chosen, size, rounds, draw_seed() if seed is None else seed)
+        costs = Costs(supervisor, chosen, size, rounds, checked_seed(seed))
         reference = None if rig.targets.is_pc(target.value) else rig.supervisor(None)
         for step in common.with_progress(costs.steps(reference), "Measuring"):
             step()
@@ -78,13 +79,13 @@ def send(
     as_json: common.JsonOption = False,
 ) -> None:
     """Seal messages on one side, carry them over a link, and open them on the other."""
-    settings, seed = _settings(suite, mode), draw_seed() if seed is None else seed
+    settings, seed = _settings(suite, mode), checked_seed(seed)
     plaintexts = list(map(os.fsencode, messages))
     check_sizes(max(map(len, plaintexts)), mtu)
     all_opened = True
     with Bench(load_bench(bench), require_hardware=require_hardware) as rig:
         chosen = link(rig.file)
-        common.print_notices(rig.radios.announce(chosen.name))
+        print_notices(rig.radios.announce(chosen.name))
         with Recording(out and output_folder(out)) as recording:
             if recording.folder:
                 rig.targets.keep_logs_in(recording.folder)

@@ -14,6 +14,7 @@ from rich.table import Table
 from aerorig.air.usrp import require_gnu_radio
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import find_bench, load_bench
+from aerorig.bench.radios import print_notices
 from aerorig.cli import common
 from aerorig.core.errors import UsageError
 from aerorig.evidence.folder import output_folder
@@ -112,7 +113,7 @@ def run(
                 results = runner.rehearse(Path(scratch))
             _show_estimates([test for test in results.tests if test.selected], as_json)
             return
-        common.print_notices(rig.radios.announce())
+        print_notices(rig.radios.announce())
         folder = output_folder(out)
         results = runner.record(folder)
     _show_results(results, folder, as_json)

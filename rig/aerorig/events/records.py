@@ -47,6 +47,13 @@ class SessionRecord(Record):
         self._run = run
         self.keep(run.start)
 
+    @property
+    def ran_on(self) -> dict[str, Any]:
+        """The fields with which any result says what it ran on."""
+        start, link = self.start, self.link
+        notice = start.bench["radios"].get(link.settings["name"], {}).get("notice")
+        return {"seed": start.seed, "mode": link.mode, "notice": notice, "clock": start.clock}
+
     def add(self, event: RunEvent) -> None:
         fields = vars(event)
         side = fields.get("side") or fields.get("sender")
