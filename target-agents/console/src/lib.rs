@@ -5,9 +5,13 @@ pub mod framing;
 
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::sync::{Arc, Mutex};
-use std::thread;
+use std::{process, thread};
 
 use framing::Framing;
+
+/// Ends the program at once, busy or not. Ctrl-C can't where the shell has no controlling terminal,
+/// and an end of file that came too late would end the shell. To a shell this is a comment.
+const STOP_LINE: &[u8] = b"##";
 
 /// Takes over standard input and output, and returns pipes that carry plain lines in their place.
 ///
@@ -21,6 +25,9 @@ pub fn open() -> io::Result<(PipeReader, PipeWriter)> {
     thread::Builder::new().spawn(move || -> io::Result<()> {
         for line in io::stdin().lock().split(b'\n') {
             let line = line?;
+            if line.trim_ascii() == STOP_LINE {
+                process::exit(0);
+            }
             if let Some(request) = speak(&listening, |framing| framing.hear(&line))? {
                 to_agent.write_all(&request)?;
                 to_agent.write_all(b"\n")?;
