@@ -1,5 +1,6 @@
 """The bench file. docs/benches.md describes it."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -68,6 +69,7 @@ class BenchFile(Settings):
     """The ids of tests that are not to run, each with the reason."""
 
     _folder: Path = PrivateAttr(default_factory=Path)
+    _as_written: "BenchFile | None" = PrivateAttr(None)
 
     @property
     def folder(self) -> Path:
@@ -102,14 +104,31 @@ class BenchFile(Settings):
         """Whether even a link without radios runs on the wall clock."""
         return self.clock == "wall" or bool(self.own_stacks)
 
+    @property
+    def as_written(self) -> "BenchFile":
+        """The user's own file, where the agent stands in for a part of it here."""
+        return self._as_written or self
+
+    def with_agents(self, sides: Collection[Side]) -> "BenchFile":
+        """Give the bench with the PC's agent in place of the own stacks of these sides."""
+        changes: dict[str, object] = {s: TargetSettings() for s in self.own_stacks if s in sides}
+        if not changes:
+            return self
+        if len(changes) == len(self.own_stacks):
+            changes["certificates"] = None
+        return self._changed(changes)
+
     def in_loopback(self) -> "BenchFile":
         """Give the bench that a rehearsal runs on, which works no equipment and no command."""
         agents: dict[str, object] = {
             str(side): TargetSettings() for side in SIDES if self.target(side).kind != "qemu"
         }
-        return self.model_copy(
-            update={"radio": RadioTables(), "fallback": True, "clock": None, **agents}
-        )
+        return self._changed({"radio": RadioTables(), "fallback": True, "clock": None, **agents})
+
+    def _changed(self, changes: dict[str, object]) -> "BenchFile":
+        copy = self.model_copy(update=changes)
+        copy._as_written = self.as_written
+        return copy
 
 
 def find_bench(name_or_path: str | None) -> Path:

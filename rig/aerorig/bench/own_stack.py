@@ -10,7 +10,7 @@ from aerorig.core.settings import Settings, unknown
 from aerorig.targets.host import Host
 from aerorig.targets.udp import Address
 
-PLACEHOLDERS = ("host", "port", "address", "cert", "key", "ca", "keylog")
+PLACEHOLDERS = ("host", "port", "address", "cert", "key", "ca", "crl", "name", "keylog")
 
 
 def texts(given: object) -> list[str]:
@@ -30,6 +30,7 @@ class StackSettings(Settings):
     dtls: Annotated[tuple[Literal["1.2", "1.3"], ...], BeforeValidator(texts)] = ()
     kex: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     cert: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
+    cipher_suite: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     mutual: bool | None = None
 
     @field_validator("command", mode="before")
@@ -74,7 +75,7 @@ class StackSettings(Settings):
         return placeholder in _placeholders(self.command or ())
 
     def can_be_given(self, placeholder: str) -> bool:
-        """Say whether the rig chooses this target's `cert`, or its `ca`."""
+        """Say whether the rig chooses this target's `cert`, `ca`, `crl` or `name`."""
         return not self.is_own_stack or self.takes(placeholder)
 
     def describe_stack(self, host: Host) -> dict[str, Any]:

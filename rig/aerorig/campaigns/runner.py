@@ -110,7 +110,8 @@ class Campaign:
         file, profile = self.bench.file, configuration.profile
         try:
             with contextlib.suppress(ImpossibleError):
-                make_plan(self.bench.certificate_agent, with_bench_defaults(profile, file), 0, file)
+                agent = self.bench.certificate_agent
+                make_plan(agent, with_bench_defaults(profile, file, agent), 0, file)
         except UsageError as error:
             raise configuration.grid.blame(error, configuration.axes) from None
 

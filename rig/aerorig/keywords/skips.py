@@ -36,7 +36,7 @@ def unless_configurable(context: Context) -> None:
     for side, stack in bench.file.own_stacks.items():
         if not stack.dtls:
             raise UsageError(f'say in the bench which DTLS the {side} speaks, as in dtls = "1.2"')
-    for reason in own_stack.undeclared(profile, bench):
+    for reason in own_stack.undeclared(profile, bench.file, bench.certificate_agent):
         skip(context, reason)
     for reason in own_stack.unapplied(profile, bench.file):
         skip(context, reason)

@@ -1,15 +1,18 @@
 """Fits a profile to a bench with a user's own stack, which the rig can't configure."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
 
-from aerorig.bench.bench import Bench
 from aerorig.bench.file import BenchFile
 from aerorig.core.ids import Side, other
-from aerorig.protocols.dtls.certificates.folder import folder_algorithm
-from aerorig.protocols.dtls.profile import Profile
-from aerorig.targets.messages import AlgorithmKind
+from aerorig.protocols.dtls.certificates.folder import can_issue, folder_algorithm
+from aerorig.protocols.dtls.profile import CHAIN_SETTINGS, Profile
+from aerorig.targets.agent import Agent
+from aerorig.targets.messages import Algorithm, AlgorithmKind
 
+Listed = Literal["kex", "cert"]
+
+_KINDS: dict[Listed, AlgorithmKind] = {"kex": "kex", "cert": "signature"}
 _KEX_OF_DTLS_12 = "P-384"
 """A KEM in DTLS 1.2 is the agent's private format, so the usual default would never do."""
 
@@ -17,92 +20,164 @@ _SETTINGS_OF: dict[Side, set[str]] = {
     "client": {"client_mtu", "client_dtls", "client_kex", "offer", "timer", "check_server_name"},
     "server": {"server_mtu", "server_dtls", "server_kex", "cookie", "ticket", "timer"},
 }
-_CHAIN_SETTINGS = {"chain_length", "send", "minimal_certificates"}
+SHARED_WITH_THE_AGENT = frozenset({"timer", "ticket"})
+"""Settings that an own stack can't be given, and that the agent across from it still can."""
 
 
-def with_bench_defaults(profile: Profile, file: BenchFile) -> Profile:
+def versions(file: BenchFile) -> list[str]:
+    """Give those that all the stacks list, the default first."""
+    lists = [stack.dtls for stack in file.own_stacks.values() if stack.dtls]
+    return [each for each in lists[0] if each in lists[-1]] or [lists[0][0]] if lists else []
+
+
+def algorithms(
+    file: BenchFile, certificate_agent: Agent, key: Listed, dtls: str | None = None
+) -> list[Algorithm]:
+    """Give those that all the stacks are set up for in a version, the default first."""
+    if key == "cert" and (folder := file.certificate_folder):
+        lists: list[tuple[str, ...]] = [(folder_algorithm(certificate_agent, folder, "server"),)]
+    else:
+        lists = [names for stack in file.own_stacks.values() if (names := getattr(stack, key))]
+    if not lists:
+        in_12 = key == "kex" and (dtls or next(iter(versions(file)), None)) == "1.2"
+        lists = [(_KEX_OF_DTLS_12 if in_12 else getattr(Profile(), key),)]
+    found = [[certificate_agent.catalogue.find(n, _KINDS[key]) for n in each] for each in lists]
+    shared = [each for each in found[0] if each in found[-1]] or found[0][:1]
+    # A stack with both versions has its post-quantum algorithms only in the later.
+    classical = [each for each in shared if not each.post_quantum]
+    return classical if dtls == "1.2" and classical and "1.3" in versions(file) else shared
+
+
+def with_bench_defaults(profile: Profile, file: BenchFile, certificate_agent: Agent) -> Profile:
     """Fill in what the profile leaves open with the first choice that both stacks allow."""
-    stacks = file.own_stacks.values()
+    stacks, given = file.own_stacks.values(), profile.model_fields_set
     if not stacks:
         return profile
-    defaults: dict[str, Any] = {}
-    for key in ("dtls", "kex", "cert"):
-        if lists := [choices for stack in stacks if (choices := getattr(stack, key))]:
-            defaults[key] = next((each for each in lists[0] if each in lists[-1]), lists[0][0])
-    if any(stack.mutual for stack in stacks):
-        defaults["mutual"] = True
-    given = profile.model_fields_set
-    if (profile.dtls if "dtls" in given else defaults.get("dtls")) == "1.2":
-        defaults.setdefault("kex", _KEX_OF_DTLS_12)
-    if file.certificates or profile.server_certificate:
-        defaults.pop("cert", None)
+    dtls = profile.dtls if "dtls" in given else next(iter(versions(file)), None)
+    suites = (name for stack in stacks for name in stack.cipher_suite)
+    defaults: dict[str, Any] = {
+        "dtls": dtls,
+        "mutual": any(stack.mutual for stack in stacks) or None,
+        # Only the suites of DTLS 1.2 name a key exchange.
+        "cipher_suite": next(
+            (s for s in suites if ("_WITH_" in s.upper()) == (dtls == "1.2")), None
+        ),
+    }
+    for key in _KINDS:
+        fixed = key == "cert" and (file.certificates or profile.server_certificate)
+        listed = any(getattr(stack, key) for stack in stacks) or (key, dtls) == ("kex", "1.2")
+        if listed and not fixed:
+            defaults[key] = algorithms(file, certificate_agent, key, dtls)[0].name
     return profile.amended({key: value for key, value in defaults.items() if key not in given})
 
 
-def undeclared(profile: Profile, bench: Bench) -> Iterator[str]:
-    """Give a reason for each thing that is asked for, and that a stack isn't known to do."""
-    catalogue, asked = bench.certificate_agent.catalogue, profile.model_fields_set
+def with_preferences(
+    profile: Profile, wishes: Mapping[str, Any], file: BenchFile, certificate_agent: Agent
+) -> Profile:
+    """Apply each wish that the stacks allow. For an algorithm they may have one of its kind."""
 
-    def names(spellings: tuple[str, ...], kind: AlgorithmKind) -> list[str]:
-        return [catalogue.find(spelling, kind).name for spelling in spellings]
+    def obstacles(candidate: Profile) -> set[str]:
+        return {
+            *undeclared(candidate, file, certificate_agent),
+            *unapplied(candidate, file, SHARED_WITH_THE_AGENT),
+        }
 
-    for side, stack in bench.file.own_stacks.items():
-        wanted: list[tuple[str, str, Sequence[str]]] = []
+    if "mtu" in wishes:
+        both = dict.fromkeys(("client_mtu", "server_mtu"), wishes["mtu"])
+        wishes = both | {key: value for key, value in wishes.items() if key != "mtu"}
+    for key, wish in wishes.items():
+        choices = [wish]
+        if file.own_stacks and (listed := next((k for k in _KINDS if k == key), None)):
+            wanted = certificate_agent.catalogue.find(wish, _KINDS[listed])
+            dtls = with_bench_defaults(profile, file, certificate_agent).dtls
+            has = algorithms(file, certificate_agent, listed, dtls)
+            has.sort(key=lambda each: (each != wanted, each.hybrid != wanted.hybrid))
+            choices = [each.name for each in has if each.post_quantum == wanted.post_quantum]
+        candidates = (profile.amended({key: choice}) for choice in choices)
+        profile = next((c for c in candidates if obstacles(c) <= obstacles(profile)), profile)
+    return profile
+
+
+def undeclared(profile: Profile, file: BenchFile, certificate_agent: Agent) -> Iterator[str]:
+    """Give a reason for each thing that is asked for, and that a stack isn't set up for."""
+    asked, find = profile.model_fields_set, certificate_agent.catalogue.find
+    for side, stack in file.own_stacks.items():
+        alone = file.with_agents([other(side)])
+        wanted: list[tuple[str, str, list[str]]] = []
         if "dtls" in asked:
-            wanted.append(("dtls", profile.dtls, stack.dtls))
+            wanted.append(("dtls", profile.dtls, list(stack.dtls)))
         if "kex" in asked:
-            wanted.append(("kex", catalogue.find(profile.kex, "kex").name, names(stack.kex, "kex")))
+            dtls = profile.dtls if "dtls" in asked else None
+            has = [each.name for each in algorithms(alone, certificate_agent, "kex", dtls)]
+            wanted.append(("kex", find(profile.kex, "kex").name, has))
         for owner, spelling in _certificates_asked_for(profile):
-            declared: Sequence[str] = names(stack.cert, "signature")
-            if folder := bench.file.certificate_folder:
-                declared = [folder_algorithm(bench.certificate_agent, folder, owner)]
-            wanted.append(("cert", catalogue.find(spelling, "signature").name, declared))
+            has = [each.name for each in algorithms(alone, certificate_agent, "cert")]
+            if folder := file.certificate_folder:
+                has = [folder_algorithm(certificate_agent, folder, owner)]
+            wanted.append(("cert", find(spelling, "signature").name, has))
         for key, value, declared in wanted:
             if value not in declared:
-                has = f"only {', '.join(declared)}" if declared else f"no `{key}`"
-                yield f"it needs {key} = {value}, and the bench gives the {side}'s own stack {has}"
+                its = f"only {', '.join(declared)}" if declared else f"no `{key}`"
+                yield f"it needs {key} = {value}, and the bench gives the {side}'s own stack {its}"
         if "mutual" in asked and profile.mutual != bool(stack.mutual):
             needed = str(profile.mutual).lower()
             yield f"it needs mutual = {needed}, and the {side}'s own stack is not set up so"
 
 
-def unapplied(profile: Profile, file: BenchFile) -> Iterator[str]:
+def unapplied(
+    profile: Profile, file: BenchFile, waived: frozenset[str] = frozenset()
+) -> Iterator[str]:
     """Give a reason for each setting that can't be put into effect, nor be seen on the wire."""
-    asked = profile.model_fields_set
+    asked = profile.model_fields_set - waived
     for side in file.own_stacks:
         for key in (*sorted(asked & _SETTINGS_OF[side]), *profile.shortcuts_asked_for):
             yield f"the rig can't set {key} in the {side}'s own stack"
     for side in profile.authenticated if file.own_stacks else ():
-        issued_here = file.target(side).can_be_given("cert")
-        if file.certificates or not issued_here:
-            for key in sorted(asked & _CHAIN_SETTINGS):
-                yield f"the rig can't set {key}: it doesn't issue the {side}'s certificate"
-        if profile.issuer(side) == "untrusted" and not can_distrust(file, side):
+        if hindrance := _hinders_issuing(file, side):
+            for key in sorted(asked & CHAIN_SETTINGS):
+                yield f"the rig can't set {key}: {hindrance}"
+        choosable = file.target(other(side)).can_be_given("ca")
+        if profile.issuer(side) == "untrusted" and not (
+            choosable or file.target(side).can_be_given("cert")
+        ):
             yield f"the rig can't give the {side} a certificate that the {other(side)} distrusts"
     for side in profile.authenticated:
         if hindrance := _hinders_flaw(profile, file, side):
             yield f"the rig can't test the {side}'s certificate so: {hindrance}"
 
 
-def _hinders_flaw(profile: Profile, file: BenchFile, side: Side) -> str | None:
-    flaw, checker = profile.flaw(side), other(side)
-    revoking = profile.check_revocation or flaw.startswith("revoked")
-    if (revoking or profile.revocation_list) and checker in file.own_stacks:
-        return f"the {checker}'s own stack can't be given a revocation list"
-    if flaw == "missing":
-        return "its own stack can't be made to send none" if side in file.own_stacks else None
-    if flaw == "wrong-name" and checker == "server" and checker in file.own_stacks:
-        return "the server's own stack isn't told which name to expect"
-    issued_here = file.target(side).can_be_given("cert") and not file.certificates
-    if (flaw != "none" or (revoking and not profile.revocation_list)) and not issued_here:
-        return "it doesn't issue that certificate"
+def _hinders_issuing(file: BenchFile, side: Side) -> str | None:
+    if not file.target(side).can_be_given("cert"):
+        return f"the {side}'s own stack takes no {{cert}}"
+    if (folder := file.certificate_folder) and not can_issue(folder):
+        return f"{folder.name} holds no test authority's key; write a new set with `aerorig certs`"
     return None
 
 
-def can_distrust(file: BenchFile, side: Side) -> bool:
-    if file.target(other(side)).can_be_given("ca"):
-        return True
-    return bool(file.certificates) and file.target(side).can_be_given("cert")
+def _hinders_flaw(profile: Profile, file: BenchFile, side: Side) -> str | None:
+    flaw, checker = profile.flaw(side), other(side)
+    revoking = profile.check_revocation or flaw.startswith("revoked")
+    # A stack that is set up from the folder has its revocation lists and its names from there.
+    set_up = bool(file.certificates) and not profile.own_files(side)[0]
+    if flaw == "missing":
+        return "its own stack can't be made to send none" if side in file.own_stacks else None
+    if (revoking or profile.revocation_list) and not (
+        set_up or file.target(checker).can_be_given("crl")
+    ):
+        return (
+            f"the {checker}'s command takes no revocation list; add {{crl}}, or else put "
+            '"revocation" among what the bench lacks'
+        )
+    if (flaw, checker) == ("wrong-name", "server") and not (
+        set_up or file.server.can_be_given("name")
+    ):
+        return (
+            "the server's command isn't told which name to expect; add {name}, or else put "
+            '"client-names" among what the bench lacks'
+        )
+    if flaw != "none" or (revoking and not profile.revocation_list):
+        return _hinders_issuing(file, side)
+    return None
 
 
 def _certificates_asked_for(profile: Profile) -> Iterator[tuple[Side, str]]:

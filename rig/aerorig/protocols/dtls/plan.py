@@ -1,5 +1,6 @@
 """Turns a profile into what each agent is told, refusing what can't work."""
 
+import ssl
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +31,8 @@ class Plan:
     psk: bytes = field(default=b"", repr=False)
     saved: dict[Side, dict[str, Any]] = field(default_factory=dict, repr=False)
     """What each agent kept from the first contact."""
+    may_send_leaf_alone: tuple[Side, ...] = ()
+    """Own stacks whose chain the rig issued. Some read only the first certificate of a file."""
 
     @property
     def algorithms(self) -> list[Algorithm]:
@@ -47,6 +50,20 @@ class Plan:
         """Name every algorithm that a target may have to compute."""
         signatures = (name for each in self.credentials.values() for name in each.signed_with)
         return [self.kex.name, *self.offers["client"], *self.offers["server"], *signatures]
+
+    def files(self, side: Side) -> dict[str, str]:
+        """Give an own stack's files in PEM, by their placeholders.
+
+        One that checks no certificate gets its own authority's, since few stacks take empty files.
+        """
+        own = self.credentials.get(side)
+        checked = self.credentials.get(other(side)) or own
+        return {
+            "cert": "".join(own.chain) if own else "",
+            "key": own.key if own else "",
+            "ca": "".join(checked.peer_trusts) if checked else "",
+            "crl": "".join(map(_list_in_pem, checked.revocation_lists)) if checked else "",
+        }
 
     def endpoint(self, side: Side, timer_s: float | None) -> dict[str, Any]:
         """Give the fields of the agent's `open` command."""
@@ -76,6 +93,8 @@ class Plan:
             "unix_time": self.unix_time,
             "measure_memory": True,
         }
+        if peers and other(side) in self.may_send_leaf_alone:
+            fields["trust"] = fields["trust"] + peers.chain[1:]
         if peers and peers.revocation_lists:
             fields["revocation_lists"] = peers.revocation_lists
         if profile.shortcuts_asked_for:
@@ -117,7 +136,16 @@ def make_plan(
     }
     labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
     warnings = [*filter(None, labels), *unapplied(profile, file)]
-    return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, make_psk(seed))
+    trusted = (side for side in file.own_stacks if profile.issuer(side) == "trusted")
+    issued = tuple(side for side in trusted if not profile.own_files(side)[0])
+    psk = make_psk(seed)
+    return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, psk, {}, issued)
+
+
+def _list_in_pem(file: bytes) -> str:
+    if b"-----BEGIN" in file:
+        return file.decode("utf-8-sig", "replace")
+    return ssl.DER_cert_to_PEM_cert(file).replace("CERTIFICATE", "X509 CRL")
 
 
 def _carried(algorithm: Algorithm, dtls: str) -> Algorithm:

@@ -27,6 +27,8 @@ LEAST_MTU = 208
 LARGEST_MTU = 65_000
 LONGEST_TIMER_S = 4294
 """OpenSSL holds its timer as microseconds in 32 bits."""
+HOST_NAMES: dict[Side, str] = {"client": "aircraft.test", "server": "ground.test"}
+CHAIN_SETTINGS = frozenset({"chain_length", "send", "minimal_certificates"})
 
 Mtu = Annotated[int, Field(ge=LEAST_MTU, le=LARGEST_MTU)]
 Issuer = Literal["trusted", "untrusted"]
@@ -155,6 +157,10 @@ class Profile(ShortcutOptions):
     def kex_of(self, side: Side) -> tuple[str, ...]:
         return (self.client_kex if side == "client" else self.server_kex) or (self.kex,)
 
+    def host_name(self, side: Side) -> str:
+        """Give the name that a side's peer expects in its certificate."""
+        return (self.server_name if side == "server" else None) or HOST_NAMES[side]
+
     def mtu(self, side: Side) -> int:
         return self.client_mtu if side == "client" else self.server_mtu
 
@@ -179,6 +185,20 @@ class Profile(ShortcutOptions):
         if self.psk:
             return ()
         return ("server", "client") if self.mutual else ("server",)
+
+    @property
+    def at_fault(self) -> dict[str, Any]:
+        """The settings that give a side something to refuse."""
+        keys = (f"{side}_{key}" for side in SIDES for key in ("issuer", "flaw", "dtls", "kex"))
+        return self.model_dump(include=set(keys), exclude_defaults=True)
+
+    def without_faults(self) -> Self:
+        """Give the same set-up, with nothing to refuse."""
+        sound = self.model_fields_set - self.at_fault.keys()
+        settings = {key: getattr(self, key) for key in sound}
+        if any(self.flaw(side).startswith("revoked") for side in SIDES):
+            settings["check_revocation"] = True
+        return self.model_validate(settings)
 
     @property
     def exchanges_keys(self) -> bool:

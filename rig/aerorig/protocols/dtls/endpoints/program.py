@@ -50,13 +50,8 @@ class Program:
         self._printed_bytes = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._tail = b""
-        own, peers = plan.credentials.get(side), plan.credentials.get(other(side))
-        contents = {
-            "cert": "".join(own.chain) if own else "",
-            "key": own.key if own else "",
-            "ca": "".join(peers.peer_trusts) if peers else "",
-        }
-        self._files = {name: text for name, text in contents.items() if stack.takes(name)}
+        self._files = {name: text for name, text in plan.files(side).items() if stack.takes(name)}
+        self._peer_name = plan.profile.host_name(other(side))
         self._wants_keylog = stack.takes("keylog")
         self.keylog = stack.keylog
 
@@ -72,6 +67,7 @@ class Program:
             self.keylog = self.keylog or f"{folder}/keys.log"
         values = {name: f"{folder}/{name}.pem" for name in self._files}
         values |= {"host": address.host, "port": str(address.port), "address": str(address)}
+        values["name"] = self._peer_name
         words = [word.format(**values, keylog=self.keylog) for word in self._command]
         try:
             self._process = self._parts.enter_context(self._host.run(words))

@@ -37,7 +37,7 @@ class Stage:
 def plan_stages(bench: Bench, asked: Configuration, log: EventLog) -> Stage:
     """Give the first stage. Whatever can't work is refused here, before anything is sent."""
     check_faults(asked, bench.file)
-    profile = with_bench_defaults(asked.profile, bench.file)
+    profile = with_bench_defaults(asked.profile, bench.file, bench.certificate_agent)
     fitted = replace(asked, link=bench.fit(asked.link), profile=profile)
     plan = make_plan(bench.certificate_agent, profile, fitted.key_seed("certificates"), bench.file)
     stages = _stages(bench, plan, fitted)
