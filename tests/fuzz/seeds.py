@@ -81,7 +81,7 @@ def _dtls_records():
 def _in_the_clear(traffic):
     """Changes to an encrypted record only break its tag, so give what is inside as plain ones."""
     records = [(d.sender, r) for d in traffic.datagrams for r in split_records(d.payload)[0]]
-    decryption = Decryption(records, traffic.keylog)
+    decryption = Decryption(traffic.datagrams, traffic.keylog)
     for sender, record in records:
         plain = decryption.open(sender, record)
         header = bytes([plain.content]) + b"\xfe\xfd" + bytes(8) + len(plain.data).to_bytes(2)

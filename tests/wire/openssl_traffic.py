@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from aerorig.wire.session import Datagram, read_session
 
 LOOPBACK = "127.0.0.1"
-MESSAGE = b"REQUEST CLIMB\n"
+MESSAGE = b"DESCEND TO FL240\n"
 
 
 def openssl(*arguments):
@@ -40,19 +40,31 @@ def server(*options):
         yield next(int(line.split(b":")[-1]) for line in process.stdout if b"ACCEPT" in line)
 
 
-def connect(port, keylog, *options):
+def connect(port, keylog, *options, renegotiations=0):
     """Let a client send `MESSAGE` and close. Give the datagrams and their reading."""
     near, far = (socket.socket(socket.AF_INET, socket.SOCK_DGRAM) for _ in range(2))
     with near, far:
         near.bind((LOOPBACK, 0))
         far.connect((LOOPBACK, port))
         target = f"{LOOPBACK}:{near.getsockname()[1]}"
-        arguments = ["-dtls1_2", "-nocommands", "-connect", target, "-keylogfile", keylog, *options]
+        arguments = ["-dtls1_2", "-connect", target, "-keylogfile", keylog, *options]
+        datagrams, typed = [], 0
         with running("s_client", *arguments) as client:
-            client.stdin.write(MESSAGE)
-            client.stdin.close()
-            datagrams = list(_relay(near, far, client))
+            for datagram in _relay(near, far, client):
+                datagrams.append(datagram)
+                if typed <= renegotiations and _handshakes_done(datagrams) > typed:
+                    typed += 1
+                    client.stdin.write(b"R\n" if typed <= renegotiations else MESSAGE)
+                    client.stdin.flush() if typed <= renegotiations else client.stdin.close()
     return datagrams, read_session(datagrams, keylog.read_text().splitlines())
+
+
+def _handshakes_done(datagrams):
+    readings = zip(datagrams, read_session(datagrams, []).datagrams, strict=True)
+    from_server = [reading.labels for each, reading in readings if each.sender == "server"]
+    return sum(
+        "change cipher spec" in str(each) or "ChangeCipherSpec" in each for each in from_server
+    )
 
 
 def _relay(near, far, client):

@@ -6,8 +6,12 @@ import subprocess
 import dpkt
 import pytest
 
+from aerorig.wire.algorithms import group_name, signature_name
+from aerorig.wire.decryption import Decryption
 from aerorig.wire.ffdhe import ffdhe_group
-from aerorig.wire.names import HANDSHAKE_NAMES
+from aerorig.wire.names import ALERT_NAMES, HANDSHAKE_NAMES, is_grease
+from aerorig.wire.parts import flipped
+from aerorig.wire.session import Datagram, read_session
 from aerorig.wire.suites import suite_name
 from tests.wire.openssl_traffic import MESSAGE, connect, openssl, self_signed, server
 
@@ -80,17 +84,104 @@ def test_a_pre_shared_key(tmp_path):
     assert session.signature_scheme["server"] is None
 
 
-def test_a_cbc_suite_is_named_and_left_unread(ecdsa, tmp_path):
-    options = ["-cipher", "ECDHE-ECDSA-AES128-SHA256", "-groups", "X25519:P-256"]
+WEAK = [
+    ("ECDHE-ECDSA-AES128-SHA", "ECDHE_ECDSA_WITH_AES_128_CBC_SHA"),
+    ("ECDHE-ECDSA-AES256-SHA384", "ECDHE_ECDSA_WITH_AES_256_CBC_SHA384"),
+    ("ECDHE-ECDSA-CAMELLIA128-SHA256", "ECDHE_ECDSA_WITH_CAMELLIA_128_CBC_SHA256"),
+    ("ECDHE-ECDSA-NULL-SHA", "ECDHE_ECDSA_WITH_NULL_SHA"),
+    ("AECDH-AES128-SHA", "ECDH_anon_WITH_AES_128_CBC_SHA"),
+    ("PSK-AES128-CCM8", "PSK_WITH_AES_128_CCM_8"),
+    ("PSK-NULL-SHA384", "PSK_WITH_NULL_SHA384"),
+    ("PSK-AES128-CBC-SHA256", "PSK_WITH_AES_128_CBC_SHA256"),
+    ("ECDHE-PSK-NULL-SHA256", "ECDHE_PSK_WITH_NULL_SHA256"),
+]
+
+
+@pytest.mark.parametrize("order", [[], ["-no_etm"]], ids=["mac last", "mac first"])
+@pytest.mark.parametrize(("cipher", "name"), WEAK)
+def test_cbc_null_and_psk_suites_are_read(ecdsa, tmp_path, cipher, name, order):
+    options = ["-cipher", f"{cipher}:@SECLEVEL=0", "-psk", "0123456789abcdef", *order]
     with server(*ecdsa, *options) as port:
-        _, session = connect(port, tmp_path / "keys", *options)
-    assert session.cipher_suite == "TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256"
-    assert (session.readable, session.group) == (False, 29)
-    assert session.finished == {"client": None, "server": None}
+        datagrams, session = connect(port, tmp_path / "keys", *options)
+    assert (session.cipher_suite, session.why_unreadable) == (f"TLS_{name}", None)
+    assert (session.finished, session.application_data["client"]) == (BOTH, [MESSAGE])
+
+    keylog = (tmp_path / "keys").read_text().splitlines()
+    decryption = Decryption(datagrams, keylog)
+    for each in datagrams:
+        for record in decryption.split(each)[0]:
+            sealed = decryption.seal(each.sender, record, decryption.open(each.sender, record))
+            assert sealed == record.header + record.body
+    last = datagrams[-1]
+    for at in range(13, len(last.payload)):
+        damaged = [*datagrams[:-1], Datagram(last.sender, flipped(last.payload, at))]
+        assert "the logged secrets don't open" in read_session(damaged, keylog).why_unreadable
+
+
+def test_what_cannot_be_read_has_its_true_cause(ecdsa, tmp_path):
+    options = ["-cipher", "ECDHE-ECDSA-ARIA128-GCM-SHA256:ECDHE-ECDSA-AES128-GCM-SHA256"]
+    with server(*ecdsa, *options) as port:
+        _, aria = connect(port, tmp_path / "keys", *options)
+        datagrams, _ = connect(port, tmp_path / "other", "-cipher", "AESGCM")
+    cause = "the rig can't decrypt TLS_ECDHE_ECDSA_WITH_ARIA_128_GCM_SHA256"
+    assert (aria.obstacle, aria.why_unreadable) == (cause, cause)
+    assert aria.finished == {"client": None, "server": None}
+    keyless = read_session(datagrams, (tmp_path / "keys").read_text().splitlines())
+    assert keyless.obstacle is None
+    assert keyless.why_unreadable == "no key log has this session's secrets"
+
+
+def test_renegotiations_are_handshakes_of_their_own(ecdsa, tmp_path):
+    with server(*ecdsa, "-client_renegotiation") as port:
+        _, session = connect(port, tmp_path / "keys", renegotiations=2)
+    assert (session.why_unreadable, session.finished) == (None, BOTH)
+    assert [each.finished for each in session.renegotiations] == [BOTH, BOTH]
+    assert len({each.hello.random for each in (session, *session.renegotiations)}) == 3
+    assert session.application_data["client"] == [MESSAGE]
+    assert not any(each.retransmitted_bytes for each in session.datagrams)
+
+
+def test_the_offer_is_what_the_client_was_told_to_make(ecdsa, tmp_path):
+    suites = ["ECDHE-ECDSA-AES256-CCM", "ECDHE-ECDSA-AES128-SHA"]
+    options = ["-cipher", ":".join(suites), "-groups", "X448:P-256:brainpoolP384r1"]
+    with server(*ecdsa, "-verify", 1, "-client_sigalgs", "ed448:RSA+SHA384") as port:
+        _, session = connect(port, tmp_path / "keys", *options, "-sigalgs", "ECDSA+SHA256:ed25519")
+    offer = session.offers[0]
+    assert (offer.versions, offer.suites, offer.signals) == ([0xFEFD], [0xC0AD, 0xC009], [0xFF])
+    assert list(map(group_name, offer.groups)) == ["X448", "P-256", "brainpoolP384r1"]
+    assert list(map(signature_name, offer.signatures)) == ["ecdsa_secp256r1_sha256", "ed25519"]
+    assert list(map(signature_name, session.requested_signatures)) == ["ed448", "rsa_pkcs1_sha384"]
+    assert [len(each) for each in session.shares.values()] == [65, 65]
+
+
+def test_names_agree_with_tshark():
+    printed = subprocess.run(["tshark", "-G", "values"], capture_output=True, text=True).stdout
+    rows = [line.split("\t") for line in printed.splitlines() if line.startswith("V\tdtls.")]
+
+    def names(field):
+        return {int(row[2], 0): row[3] for row in rows if row[1] == f"dtls.{field}"}
+
+    suites = names("handshake.ciphersuite")
+    unassigned = {
+        *range(0x1C, 0x1E),
+        *range(0x60, 0x67),
+        *range(0x80, 0x84),
+        *range(0xCC13, 0xCC16),
+    }
+    registered = {code for code in suites if code < 0xE000 and not is_grease(code)} - unassigned
+    assert len(registered) > 340
+    for code in registered:  # RFC 6655 spells two of its suites both ways.
+        assert suite_name(code) == suites[code].replace("PSK_DHE", "DHE_PSK")
+    for code, name in names("alert_message.desc").items():
+        assert code == 1 or ALERT_NAMES[code] == name.lower().replace(" ", "_")
+    for code, name in names("handshake.sig_hash_alg").items():
+        assert code >= 0xFE00 or signature_name(code) == name
+    for code, name in names("handshake.extensions_supported_group").items():
+        assert code > 260 or name.startswith("secp") or group_name(code).lower() == name.lower()
 
 
 def test_every_suite_has_the_name_that_openssl_gives():
-    lines = openssl("ciphers", "-V", "-stdname", "ALL").splitlines()
+    lines = openssl("ciphers", "-V", "-stdname", "ALL:eNULL:@SECLEVEL=0").splitlines()
     assert len(lines) > 50
     for code, _, name, *_ in map(str.split, lines):
         assert suite_name(int(code.replace("0x", "").replace(",", ""), 16)) == name

@@ -6,6 +6,12 @@ from aerorig.events import DatagramDelivered, DatagramSent, KeyLogged
 from aerorig.events.records import SessionRecord
 from aerorig.wire.session import Datagram, Wire, read_session
 
+_MAY_BE_FINISHED = (
+    *("Finished", "encrypted handshake"),
+    *("encrypted record", "record with an unknown connection ID"),
+)
+"""A connection ID hides a record's type, but the first after ChangeCipherSpec is the Finished."""
+
 
 def completion_s(record: SessionRecord, wire: Wire) -> float | None:
     """Give the time at which the client, which finishes last, had been given all that it needs.
@@ -68,7 +74,11 @@ def _ends_dtls_12(record: SessionRecord, by_s: float, whole: Wire) -> bool:
         if datagram.sender == "server"
     }
     return (
-        len(received.messages) == len(whole.messages)
+        _of_first_handshake(received) == _of_first_handshake(whole)
         and "ChangeCipherSpec" in from_server
-        and not from_server.isdisjoint({"Finished", "encrypted handshake"})
+        and not from_server.isdisjoint(_MAY_BE_FINISHED)
     )
+
+
+def _of_first_handshake(wire: Wire) -> int:
+    return sum(not each.handshake for each in wire.messages)

@@ -86,6 +86,10 @@ class DtlsRecord:
         opened = wire.readable or any(verified is not None for verified in wire.finished.values())
         return wire.dtls is not None and not opened
 
+    @property
+    def why_no_keys(self) -> str:
+        return self.wire.obstacle or NO_KEYS
+
     def since_start(self, side: Side, kind: type[Kind]) -> list[Kind]:
         """Give a side's events of one kind, since it last restarted."""
         found: list[Kind] = []
@@ -119,7 +123,7 @@ class DtlsRecord:
         """Apply a pick to the datagrams that DTLS has sent so far. Each comes with its number."""
         counter, readings, found = PickCounter(pick), iter(self.wire.datagrams), []
         if counter.needs_keys and self.lacks_keys:
-            raise LackingError(NO_KEYS)
+            raise LackingError(self.why_no_keys)
         for each in self.record.events:
             if isinstance(each, ProbesEnded):
                 counter.handshake_over()

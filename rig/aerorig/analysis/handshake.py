@@ -5,7 +5,7 @@ from typing import Any
 
 from aerorig.analysis.counts import DatagramCounts, count_bursts, count_datagrams
 from aerorig.analysis.defects import recognise
-from aerorig.analysis.dtls_record import NO_KEYS, DtlsRecord
+from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.fault_proof import outcomes
 from aerorig.analysis.result import HandshakeResult
 from aerorig.analysis.security import rate_security
@@ -42,7 +42,7 @@ def handshake_result(dtls: DtlsRecord) -> HandshakeResult:
     not_reached = [n for n in planned.drop if n > dtls.ended.handshake_datagrams]
     warnings = [*planned.warnings, *timer_warning, *_target_notes(dtls), *security.warnings]
     if dtls.lacks_keys:
-        warnings.append(f"the Finished messages are not verified: {NO_KEYS}")
+        warnings.append(f"the Finished messages are not verified: {dtls.why_no_keys}")
     if not_reached:
         warnings.append(
             f"datagram {', '.join(map(str, not_reached))} was never dropped: the handshake had "

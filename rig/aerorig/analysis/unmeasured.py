@@ -1,17 +1,17 @@
 """Names the result's fields that a run leaves unknown, each with its reason."""
 
-from aerorig.analysis.dtls_record import NO_KEYS, DtlsRecord
+from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.core.ids import SIDES
 
 _OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
 _ENCRYPTED = ("alerts", "retransmitted_bytes", "sending_s", "resending_s", "waiting_s")
-_HIDDEN_BY_DTLS_13 = (
-    *("cert", "client_cert", "server_authentication", "client_authentication"),
+_HIDDEN_BY_DTLS_13 = ("cert", "client_cert", "server_authentication", "client_authentication")
+_HIDDEN_WITH_THE_TYPES = (
     *("client_bytes", "server_bytes", "total_bytes", "header_bytes"),
     *("datagrams", "largest_datagram", "datagrams_lost", "transcript_sha256", "link_s", "total_s"),
     *("bursts", "frames", "frames_lost", "frames_resent", "air_s", "wait_s"),
 )
-"""It hides each record's type, and so where the handshake ends and the data begins."""
+"""DTLS 1.3 and connection IDs hide each record's type, and so where the handshake ends."""
 
 
 def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
@@ -26,6 +26,8 @@ def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
             peaks, "the session carried on, so its peaks are the first contact's"
         )
     if dtls.lacks_keys:
-        hidden = _HIDDEN_BY_DTLS_13 if dtls.wire.dtls == "1.3" else ()
-        reasons |= dict.fromkeys([*_ENCRYPTED, *hidden], NO_KEYS)
+        hides_types = dtls.wire.dtls == "1.3" or any(e.unknown_bytes for e in dtls.wire.datagrams)
+        hidden = [*(_HIDDEN_WITH_THE_TYPES if hides_types else ())]
+        hidden += _HIDDEN_BY_DTLS_13 if dtls.wire.dtls == "1.3" else ()
+        reasons |= dict.fromkeys([*_ENCRYPTED, *hidden], dtls.why_no_keys)
     return reasons

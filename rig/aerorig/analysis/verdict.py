@@ -56,18 +56,28 @@ def reasons_to_fail(dtls: DtlsRecord, agreed: Agreed, shortcuts: ShortcutsShown)
         if change.state == "failed" or undelivered:
             yield f"{change.side}: {change.error or change.state}"
     if dtls.ended.stop:
-        yield dtls.ended.stop
+        # Where neither side reports, only the wire can show that a handshake has ended.
+        unread = dtls.unreported == list(SIDES) and not dtls.lacks_keys and dtls.wire.why_unreadable
+        yield f"{dtls.ended.stop}; {unread}" if unread else dtls.ended.stop
     yield from shortcuts.departures()
     yield from _departures_from_plan(dtls, agreed)
     yield from _disagreements_with_agents(dtls, agreed)
-    for side in SIDES:
-        if not dtls.wire.finished[side] and not dtls.lacks_keys:
-            yield f"the {side}'s Finished does not verify against the datagrams"
+    yield from _unverified(dtls)
     yield from undelivered
     arrived = {each.datagram for each in dtls.of(DatagramDelivered)}
     for side in SIDES:
         if not any(e.sender == side and e.datagram in arrived for e in dtls.of(DatagramSent)):
             yield f"no datagram from the {side} arrived"
+
+
+def _unverified(dtls: DtlsRecord) -> Iterator[str]:
+    wire = dtls.wire
+    for side in SIDES:
+        if any(each.finished[side] is False for each in (wire, *wire.renegotiations)):
+            yield f"the {side}'s Finished does not verify against the datagrams"
+        elif wire.finished[side] is None and not dtls.lacks_keys:
+            why = wire.why_unreadable or "it, or a message before it, is not on the wire"
+            yield f"the {side}'s Finished can't be checked: {why}"
 
 
 def _departures_from_plan(dtls: DtlsRecord, agreed: Agreed) -> Iterator[str]:

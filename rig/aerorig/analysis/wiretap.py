@@ -112,9 +112,12 @@ def _joined(sent: list[DatagramSent], read: list[tuple[View, Wire]]) -> Wire:
         for message in session.messages
         if message.sender == view.side
     ]
+    readable = all(each.retransmitted_bytes is not None for each in readings.values())
+    causes = (session.why_unreadable for _, session in read)
     return replace(
         latest["client"] if latest["client"].dtls else latest["server"],
-        readable=all(each.retransmitted_bytes is not None for each in readings.values()),
+        readable=readable,
+        why_unreadable=None if readable else next(filter(None, causes), None),
         alerts=sorted(alerts, key=lambda each: each.datagram),
         messages=sorted(messages, key=lambda each: each.datagram),
         application_data={

@@ -7,8 +7,8 @@ from aerorig.wire.cursor import MalformedError
 from aerorig.wire.hellos import message_name
 from aerorig.wire.names import ALERT_NAMES, SENDERS, Content, HandshakeType, Sender
 from aerorig.wire.readings import Alert, DatagramReading
-from aerorig.wire.reassembly import Assembler, Fragment, split_fragments
-from aerorig.wire.records import FullRecord, Plaintext, Record
+from aerorig.wire.reassembly import Assembler, Fragment, fragments_of
+from aerorig.wire.records import FullRecord, Plaintext, Record, from_connection_id
 from aerorig.wire.resends import Acknowledgements, read_ack, resent_in_handshake_record
 
 _RESENT = " (resent)"
@@ -51,7 +51,8 @@ class Contents:
     def add(self, datagram: int, sender: Sender, record: Record, plain: Plaintext | None) -> None:
         size = len(record.header) + len(record.body)
         if plain is None:
-            stated = record.content if isinstance(record, FullRecord) else None
+            states_it = isinstance(record, FullRecord) and not record.connection_id
+            stated = Content(record.header[0]) if states_it else None
             kind = "record" if stated is None else stated.name.lower().replace("_", " ")
             self._entries.append(_Entry(datagram, stated, size, [f"encrypted {kind}"], None))
             return
@@ -61,8 +62,10 @@ class Contents:
             parts, resent = ["malformed record"], None
         self._entries.append(_Entry(datagram, plain.content, size, parts, resent, plain.epoch))
 
-    def add_junk(self, datagram: int, size: int) -> None:
-        self._entries.append(_Entry(datagram, None, size, ["not DTLS"], None))
+    def add_junk(self, datagram: int, junk: bytes) -> None:
+        has_id = from_connection_id(junk) is not None
+        label = "record with an unknown connection ID" if has_id else "not DTLS"
+        self._entries.append(_Entry(datagram, None, len(junk), [label], None))
 
     def readings(self, count: int) -> list[DatagramReading]:
         """Describe the datagrams. It comes last, since a label depends on later fragments."""
@@ -97,7 +100,7 @@ class Contents:
         """Give a record's parts and its resent bytes."""
         match plain.content:
             case Content.HANDSHAKE:
-                fragments = split_fragments(sender, plain.data)
+                fragments = fragments_of(sender, plain, is_13=self._is_13)
                 self._acknowledgements.note_record(sender, (plain.epoch, plain.sequence), fragments)
                 seen = [self.assembler.add(each, datagram) for each in fragments]
                 pieces = [_Piece(each, new) for each, (new, _) in zip(fragments, seen, strict=True)]
@@ -119,6 +122,8 @@ class Contents:
                     self._data_records.add((sender, plain.epoch, plain.sequence))
                     self.application_data[sender].append(plain.data)
                 return ["application data"], 0
+            case Content.HEARTBEAT | Content.RETURN_ROUTABILITY_CHECK if plain.epoch:
+                return [Content(plain.content).name.lower().replace("_", " ")], 0
         raise MalformedError
 
     def _alert(self, datagram: int, sender: Sender, data: bytes) -> Alert:
@@ -143,6 +148,9 @@ class Contents:
     def _is_altered(self, fragment: Fragment) -> bool:
         # A server keeps no copy of its HelloVerifyRequest, and may make the next with a new cookie.
         if fragment.heading.type == HandshakeType.HELLO_VERIFY_REQUEST:
+            return False
+        # After a renegotiation that was refused, the next starts with the same number.
+        if fragment.heading.handshake and fragment.heading.type == HandshakeType.CLIENT_HELLO:
             return False
         return self.assembler.assemblies[fragment.heading].contradicts(fragment)
 

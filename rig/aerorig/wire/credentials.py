@@ -14,6 +14,7 @@ class ServerKeyExchange(NamedTuple):
     group: int | None = None
     key: bytes | None = None
     signature_scheme: int | None = None
+    prime_bits: int | None = None
 
 
 def read_certificates(body: bytes, dtls: str | None) -> list[bytes]:
@@ -39,19 +40,31 @@ def read_signature_scheme(signed: bytes) -> int:
 
 def read_server_key_exchange(body: bytes, cipher_suite: str) -> ServerKeyExchange:
     """Read DTLS 1.2's, as far as the suite has such parts."""
-    cursor, group = Cursor(body), None
+    cursor, prime_bits = Cursor(body), None
     if "_PSK_" in cipher_suite:
         cursor.vector(2)  # the identity hint
     if cipher_suite.startswith(("TLS_ECDHE_", "TLS_ECDH_anon_")):
         if cursor.number(1) != _NAMED_CURVE:
             raise MalformedError
-        group = cursor.number(2)
+        group: int | None = cursor.number(2)
         # The three-byte length of a KEM's key is the private format of the agent's OpenSSL patch.
-        key = cursor.vector(1 if group <= _LAST_CURVE else 3)
+        key = cursor.vector(1 if (group or 0) <= _LAST_CURVE else 3)
     elif cipher_suite.startswith(("TLS_DHE_", "TLS_DH_anon_")):
         prime, generator, key = (cursor.vector(2) for _ in range(3))
         group = ffdhe_group(int.from_bytes(prime), int.from_bytes(generator))
+        prime_bits = int.from_bytes(prime).bit_length()
     else:
         return ServerKeyExchange()
     signed = cursor.take(cursor.remaining)
-    return ServerKeyExchange(group, key, read_signature_scheme(signed) if signed else None)
+    return ServerKeyExchange(
+        group, key, read_signature_scheme(signed) if signed else None, prime_bits
+    )
+
+
+def read_client_share(client_key_exchange: bytes, cipher_suite: str) -> bytes:
+    """Give its public key or ciphertext. A curve's point has a length of one byte, others two."""
+    cursor = Cursor(client_key_exchange)
+    if "_PSK_" in cipher_suite:
+        cursor.vector(2)  # the identity
+    rest = cursor.take(cursor.remaining)
+    return rest[2 if int.from_bytes(rest[:2]) == len(rest) - 2 else 1 :]

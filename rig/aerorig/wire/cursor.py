@@ -14,6 +14,9 @@ class Cursor:
     def remaining(self) -> int:
         return len(self._data) - self.position
 
+    def is_at(self, data: bytes) -> bool:
+        return self._data.startswith(data, self.position)
+
     def take(self, count: int) -> bytes:
         taken = self._data[self.position : self.position + count]
         if len(taken) < count:

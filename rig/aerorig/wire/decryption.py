@@ -2,70 +2,147 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 
-from aerorig.wire.cursor import MalformedError
-from aerorig.wire.hellos import ServerHello, hello_random, read_server_hello
-from aerorig.wire.names import SENDERS, Content, HandshakeType, Sender
-from aerorig.wire.protection import Protection12, Protection13
-from aerorig.wire.reassembly import Assembler, WholeMessage, of_type, split_fragments
-from aerorig.wire.records import FullRecord, Plaintext, Record
+from aerorig.wire.cursor import Cursor, MalformedError
+from aerorig.wire.hellos import ServerHello, hello_random, read_client_hello, read_server_hello
+from aerorig.wire.names import PEER, SENDERS, Content, Extension, HandshakeType, Sender
+from aerorig.wire.protection import Protection13
+from aerorig.wire.protection12 import Protection12
+from aerorig.wire.readings import Datagram
+from aerorig.wire.reassembly import Assembler, Fragment, fragments_of, of_type
+from aerorig.wire.records import FullRecord, Plaintext, Record, split_records
 from aerorig.wire.secrets import Secrets, read_key_log
-from aerorig.wire.suites import aead_suite
+from aerorig.wire.suites import suite_of
+
+_HELLOS = (HandshakeType.CLIENT_HELLO, HandshakeType.SERVER_HELLO)
+_DRAFT_CONNECTION_IDS = (53, 254)
+"""The extension's numbers before RFC 9146, whose records are authenticated in other ways."""
+
+
+@dataclass
+class Keys:
+    """Those of one handshake, as far as they could be found."""
+
+    hello: ServerHello | None = None
+    secrets: Secrets | None = None
+    obstacle: str | None = None
+    protection: dict[Sender, Protection12 | Protection13] = field(default_factory=dict)
 
 
 class Decryption:
-    def __init__(self, records: Iterable[tuple[Sender, Record]], keylog: Iterable[str]) -> None:
-        """Look through all records for the hellos first, so that their order doesn't matter."""
-        self.hello: ServerHello | None = None
-        self.secrets: Secrets | None = None
-        self._protection: dict[Sender, Protection12 | Protection13] = {}
-        messages = _hellos(records)
-        with suppress(MalformedError):
-            if server_hellos := of_type(messages, "server", HandshakeType.SERVER_HELLO):
-                self.hello = read_server_hello(server_hellos[-1].body)
-        client_hellos = of_type(messages, "client", HandshakeType.CLIENT_HELLO)
-        if self.hello and client_hellos:
-            self._find_keys(self.hello, hello_random(client_hellos[-1].body), keylog)
+    def __init__(self, datagrams: Iterable[Datagram], keylog: Iterable[str]) -> None:
+        """Look through all datagrams for the hellos first, so that their order doesn't matter."""
+        self._keylog = list(keylog)
+        self._hellos: list[tuple[int, Fragment]] = []
+        self._keys: dict[int, Keys] = {}
+        self.connection_ids: dict[Sender, list[bytes]] = {sender: [] for sender in SENDERS}
+        """Those that each side may put in its records, the hellos' first."""
+        for each in datagrams:
+            for record in split_records(each.payload)[0]:
+                if isinstance(record, FullRecord) and record.epoch == 0:
+                    self._note(each.sender, _unprotected(record))
+        first = self.keys(0)
+        self.hello, self.secrets, self.obstacle = first.hello, first.secrets, first.obstacle
 
     @property
     def is_13(self) -> bool:
         return self.hello is not None and self.hello.dtls == "1.3"
 
+    def split(self, datagram: Datagram) -> tuple[list[Record], int]:
+        """Cut a datagram up, knowing the connection IDs from the records opened so far."""
+        return split_records(datagram.payload, self.connection_ids[datagram.sender])
+
     def open(self, sender: Sender, record: Record) -> Plaintext | None:
         if isinstance(record, FullRecord) and record.epoch == 0:
-            return Plaintext(record.content, 0, record.sequence, record.body)
-        return self._protection[sender].open(record) if self._protection else None
+            return _unprotected(record)
+        protection = self._protecting(record).get(sender)
+        if plain := protection.open(record) if protection else None:
+            self._note(sender, plain)
+        return plain
 
     def seal(self, sender: Sender, like: Record, plain: Plaintext) -> bytes:
         """Give the bytes of a record that takes the place of one that `open` has read."""
         if isinstance(like, FullRecord) and like.epoch == 0:
             return like.header[:-2] + len(plain.data).to_bytes(2) + plain.data
-        return self._protection[sender].seal(like, plain)
+        return self._protecting(like)[sender].seal(like, plain)
 
-    def _find_keys(self, hello: ServerHello, client_random: bytes, keylog: Iterable[str]) -> None:
-        if (suite := aead_suite(hello.cipher_suite)) is None:
+    def keys(self, handshake: int) -> Keys:
+        """Handshake 0 is the first. Each renegotiation's hellos are in the epoch of its number."""
+        if handshake not in self._keys:
+            self._keys[handshake] = self._find_keys(handshake)
+        return self._keys[handshake]
+
+    def _protecting(self, record: Record) -> dict[Sender, Protection12 | Protection13]:
+        return self.keys(record.epoch - 1 if isinstance(record, FullRecord) else 0).protection
+
+    def _note(self, sender: Sender, plain: Plaintext) -> None:
+        """Keep what later records can't be opened without."""
+        if plain.content != Content.HANDSHAKE:
             return
-        self.secrets = Secrets(suite, read_key_log(keylog, client_random))
+        with suppress(MalformedError):
+            for fragment in fragments_of(sender, plain, is_13=True):
+                if fragment.heading.type in _HELLOS:
+                    self._hellos.append((plain.epoch, fragment))
+                    self._keys.pop(plain.epoch, None)
+                elif fragment.heading.type == HandshakeType.NEW_CONNECTION_ID and plain.epoch:
+                    listed = Cursor(Cursor(fragment.data).vector(2))
+                    while listed.remaining:
+                        self.connection_ids[PEER[sender]].append(listed.vector(1))
+
+    def _find_keys(self, handshake: int) -> Keys:
+        assembler = Assembler()
+        for epoch, fragment in self._hellos:
+            if epoch == handshake:
+                assembler.add(fragment, datagram=0)
+        messages = assembler.whole_messages()
+        offers, answers = (of_type(messages, *each) for each in zip(SENDERS, _HELLOS, strict=True))
+        try:
+            hello = read_server_hello(answers[-1].body) if answers else None
+        except MalformedError:
+            hello = None
+        if hello is None or not offers:
+            return Keys(hello)
+        self._note_connection_ids(offers[-1].body, hello)
+        suite = suite_of(hello.cipher_suite)
+        if (obstacle := _obstacle(hello)) or suite is None:
+            return Keys(hello, obstacle=obstacle or f"can't decrypt {hello.cipher_suite}")
+        client_random = hello_random(offers[-1].body)
+        keys = Keys(hello, secrets := Secrets(suite, read_key_log(self._keylog, client_random)))
         for sender in SENDERS:
-            if self.is_13:
-                self._protection[sender] = Protection13(self.secrets, sender)
-            elif master := self.secrets.master:
-                randoms = hello.random + client_random
-                self._protection[sender] = Protection12(suite, master, randoms, sender)
+            if hello.dtls == "1.3":
+                keys.protection[sender] = Protection13(secrets, sender)
+            elif master := secrets.master:
+                mac_last = Extension.ENCRYPT_THEN_MAC in hello.extensions
+                keys.protection[sender] = Protection12(
+                    suite, master, hello.random + client_random, sender, encrypt_then_mac=mac_last
+                )
+        return keys
+
+    def _note_connection_ids(self, client_hello: bytes, hello: ServerHello) -> None:
+        """Each hello names the ID that its sender wants to receive."""
+        with suppress(MalformedError, KeyError):
+            offered = read_client_hello(client_hello).extensions[Extension.CONNECTION_ID]
+            wanted = (hello.extensions[Extension.CONNECTION_ID], offered)
+            for sender, value in zip(SENDERS, wanted, strict=True):
+                if connection_id := Cursor(value).vector(1):
+                    self.connection_ids[sender].append(connection_id)
 
 
-def _hellos(records: Iterable[tuple[Sender, Record]]) -> list[WholeMessage]:
-    assembler = Assembler()
-    for sender, record in records:
-        if isinstance(record, FullRecord) and (record.content, record.epoch) == (
-            Content.HANDSHAKE,
-            0,
-        ):
-            with suppress(MalformedError):
-                for fragment in split_fragments(sender, record.body):
-                    if fragment.heading.type in (
-                        HandshakeType.CLIENT_HELLO,
-                        HandshakeType.SERVER_HELLO,
-                    ):
-                        assembler.add(fragment, datagram=0)
-    return assembler.whole_messages()
+def _unprotected(record: FullRecord) -> Plaintext:
+    return Plaintext(record.content, 0, record.sequence, record.body)
+
+
+def _obstacle(hello: ServerHello) -> str | None:
+    """Say what keeps the rig from reading such a session, whatever keys it has."""
+    if hello.dtls not in ("1.2", "1.3"):
+        return f"can't decrypt DTLS {hello.dtls or f'of version 0x{hello.version:04X}'}"
+    if hello.compression:
+        return "can't read compressed records"
+    if Extension.TRUNCATED_HMAC in hello.extensions:
+        return "can't read records with a truncated MAC"
+    if any(each in hello.extensions for each in _DRAFT_CONNECTION_IDS):
+        return "reads the connection IDs of RFC 9146, but not those of its drafts"
+    if hello.dtls == "1.3" and "_WITH_" in hello.cipher_suite:
+        return f"can't decrypt DTLS 1.3 with {hello.cipher_suite}, which is a suite of DTLS 1.2"
+    return None

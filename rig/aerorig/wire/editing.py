@@ -8,8 +8,8 @@ from aerorig.wire.cursor import MalformedError
 from aerorig.wire.decryption import Decryption
 from aerorig.wire.names import Content
 from aerorig.wire.readings import Datagram
-from aerorig.wire.reassembly import Assembler, Fragment, Heading, WholeMessage, split_fragments
-from aerorig.wire.records import Plaintext, Record, split_records
+from aerorig.wire.reassembly import Assembler, Fragment, Heading, WholeMessage, fragments_of
+from aerorig.wire.records import Plaintext, Record
 from aerorig.wire.transcript import expected_finished
 
 Bodies = Mapping[Heading, bytes]
@@ -19,13 +19,10 @@ Bodies = Mapping[Heading, bytes]
 class Editor:
     def __init__(self, datagrams: Sequence[Datagram], keylog: Iterable[str]) -> None:
         self._datagrams = datagrams
-        split = [(each.sender, split_records(each.payload)[0]) for each in datagrams]
-        self._decryption = Decryption(
-            ((sender, record) for sender, records in split for record in records), keylog
-        )
+        self._decryption = decryption = Decryption(datagrams, keylog)
         self._opened = [
-            [(record, self._decryption.open(sender, record)) for record in records]
-            for sender, records in split
+            [(record, decryption.open(each.sender, record)) for record in decryption.split(each)[0]]
+            for each in datagrams
         ]
         self._assembler = Assembler()
         for index, records in enumerate(self._opened):
@@ -56,7 +53,11 @@ class Editor:
         """Give the Finished that a message's sender would have sent after `body` in its place."""
         if (secrets := self._decryption.secrets) is None:
             return {}
-        messages = [replace(each, body=body) if each is message else each for each in self.messages]
+        messages = [
+            replace(each, body=body) if each is message else each
+            for each in self.messages
+            if not each.heading.handshake
+        ]
         return {
             finished.heading: expected
             for finished, expected in expected_finished(messages, secrets, self._decryption.is_13)
@@ -79,7 +80,9 @@ class Editor:
     def _fragments(self, index: int, plain: Plaintext | None) -> list[Fragment]:
         with suppress(MalformedError):
             if plain and plain.content == Content.HANDSHAKE:
-                return split_fragments(self._datagrams[index].sender, plain.data)
+                return fragments_of(
+                    self._datagrams[index].sender, plain, is_13=self._decryption.is_13
+                )
         return []
 
 
@@ -93,7 +96,7 @@ def _with_body(fragment: Fragment, bodies: Bodies) -> Fragment:
     if body is None:
         return fragment
     if len(body) != heading.length:
-        return Fragment(Heading(heading.sender, heading.type, len(body), heading.sequence), 0, body)
+        return Fragment(heading._replace(length=len(body)), 0, body)
     return Fragment(heading, fragment.offset, body[fragment.offset :][: len(fragment.data)])
 
 

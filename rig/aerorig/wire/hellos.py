@@ -13,7 +13,12 @@ _RETRY_RANDOM = hashlib.sha256(b"HelloRetryRequest").digest()
 
 @dataclass(frozen=True)
 class ClientHello:
+    version: int
+    random: bytes
     session_id: bytes
+    cookie: bytes
+    cipher_suites: bytes
+    compression: bytes
     extensions: dict[int, bytes]
 
 
@@ -25,6 +30,8 @@ class ServerHello:
     group: int | None
     session_id: bytes
     extensions: dict[int, bytes]
+    version: int
+    compression: int
 
 
 def hello_random(body: bytes) -> bytes:
@@ -43,25 +50,25 @@ def message_name(kind: int, body: bytes) -> str:
 
 def read_client_hello(body: bytes) -> ClientHello:
     cursor = Cursor(body)
-    _version, _random, session_id = cursor.number(2), cursor.take(32), cursor.vector(1)
-    _cookie, _suites, _compression = cursor.vector(1), cursor.vector(2), cursor.vector(1)
-    return ClientHello(session_id, read_extensions(cursor))
+    version, random, session_id = cursor.number(2), cursor.take(32), cursor.vector(1)
+    cookie, suites, compression = cursor.vector(1), cursor.vector(2), cursor.vector(1)
+    extensions = read_extensions(cursor)
+    return ClientHello(version, random, session_id, cookie, suites, compression, extensions)
 
 
 def read_server_hello(body: bytes) -> ServerHello:
     """Read a ServerHello or HelloRetryRequest, or raise MalformedError."""
     cursor = Cursor(body)
     version, random, session_id = cursor.number(2), cursor.take(32), cursor.vector(1)
-    suite, _compression = cursor.number(2), cursor.number(1)
+    suite, compression = cursor.number(2), cursor.number(1)
     extensions = read_extensions(cursor)
     if Extension.SUPPORTED_VERSIONS in extensions:
         version = Cursor(extensions[Extension.SUPPORTED_VERSIONS]).number(2)
     # A retry's group is only asked for, not yet agreed.
     has_share = Extension.KEY_SHARE in extensions and random != _RETRY_RANDOM
     group = Cursor(extensions[Extension.KEY_SHARE]).number(2) if has_share else None
-    return ServerHello(
-        VERSIONS.get(version), random, suite_name(suite), group, session_id, extensions
-    )
+    dtls, name = VERSIONS.get(version), suite_name(suite)
+    return ServerHello(dtls, random, name, group, session_id, extensions, version, compression)
 
 
 def read_extensions(cursor: Cursor) -> dict[int, bytes]:

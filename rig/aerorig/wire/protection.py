@@ -1,54 +1,15 @@
-"""Opens and seals one side's records. Whatever doesn't authenticate opens to None."""
+"""Opens and seals one side's DTLS 1.3 records. Whatever doesn't authenticate opens to None."""
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from aerorig.wire.names import SENDERS, Sender
-from aerorig.wire.records import FullRecord, Plaintext, Record, UnifiedRecord
-from aerorig.wire.secrets import FIRST_APPLICATION_EPOCH, Secrets, expand_label, prf
+from aerorig.wire.names import Sender
+from aerorig.wire.records import Plaintext, Record, UnifiedRecord, unpadded
+from aerorig.wire.secrets import FIRST_APPLICATION_EPOCH, Secrets, expand_label
 from aerorig.wire.suites import Aead, CipherSuite
 
-_NONCE_SIZE = 12
-_EXPLICIT_NONCE_SIZE = 8
 _MASK_SAMPLE_SIZE = 16
 _EPOCH_BITS_SPAN = 4
-
-
-class Protection12:
-    """Epoch 1 of DTLS 1.2: RFC 5288 and 6655 for AES, and RFC 7905 for ChaCha20."""
-
-    def __init__(self, suite: CipherSuite, master: bytes, randoms: bytes, sender: Sender) -> None:
-        """`randoms` is the server's random, then the client's."""
-        self._suite = suite
-        self._explicit_size = 0 if suite.is_chacha else _EXPLICIT_NONCE_SIZE
-        key_size, iv_size = suite.key_size, _NONCE_SIZE - self._explicit_size
-        block = prf(suite, master, b"key expansion" + randoms, 2 * (key_size + iv_size))
-        side = SENDERS.index(sender)
-        self._aead = suite.aead(block[side * key_size :][:key_size])
-        self._iv = block[2 * key_size + side * iv_size :][:iv_size]
-
-    def open(self, record: Record) -> Plaintext | None:
-        explicit, sealed = record.body[: self._explicit_size], record.body[self._explicit_size :]
-        size = len(sealed) - self._suite.tag_size
-        if not isinstance(record, FullRecord) or size < 0:
-            return None
-        nonce, associated = self._inputs(record.header, explicit, size)
-        data = _decrypt(self._aead, nonce, sealed, associated)
-        if data is None:
-            return None
-        return Plaintext(record.content, record.epoch, record.sequence, data)
-
-    def seal(self, like: Record, plain: Plaintext) -> bytes:
-        explicit = like.body[: self._explicit_size]
-        nonce, associated = self._inputs(like.header, explicit, len(plain.data))
-        body = explicit + self._aead.encrypt(nonce, plain.data, associated)
-        return like.header[:-2] + len(body).to_bytes(2) + body
-
-    def _inputs(self, header: bytes, explicit: bytes, size: int) -> tuple[bytes, bytes]:
-        """Give a record's nonce and its associated data."""
-        type_and_version, number = header[:3], header[3:11]
-        nonce = self._iv + explicit if explicit else _xor(self._iv, int.from_bytes(number, "big"))
-        return nonce, number + type_and_version + size.to_bytes(2, "big")
 
 
 class Protection13:
@@ -87,7 +48,7 @@ class _Epoch:
     def __init__(self, suite: CipherSuite, number: int, secret: bytes) -> None:
         self._suite, self._number, self._secret = suite, number, secret
         self._aead = suite.aead(expand_label(suite, secret, b"key", suite.key_size))
-        self._iv = expand_label(suite, secret, b"iv", _NONCE_SIZE)
+        self._iv = expand_label(suite, secret, b"iv", suite.nonce_size)
         self._sequence_key = expand_label(suite, secret, b"sn", suite.key_size)
         self._expected = 0
 
@@ -97,30 +58,32 @@ class _Epoch:
         return _Epoch(self._suite, self._number + 1, secret)
 
     def open(self, record: UnifiedRecord) -> Plaintext | None:
-        end = 1 + record.sequence_size
+        start = 1 + len(record.connection_id)
+        end = start + record.sequence_size
         mask = self._mask(record.body[:_MASK_SAMPLE_SIZE])[: record.sequence_size]
-        low_bytes = _xor(record.header[1:end], int.from_bytes(mask, "big"))
+        low_bytes = _xor(record.header[start:end], int.from_bytes(mask, "big"))
         sequence = nearest_sequence(self._expected, low_bytes)
-        associated = record.header[:1] + low_bytes + record.header[end:]
+        associated = record.header[:start] + low_bytes + record.header[end:]
         padded = _decrypt(self._aead, _xor(self._iv, sequence), record.body, associated)
-        if not padded or not (inner := padded.rstrip(b"\0")):
-            return None
-        self._expected = max(self._expected, sequence + 1)
-        return Plaintext(inner[-1], self._number, sequence, inner[:-1])
+        if plain := unpadded(padded or b"", self._number, sequence):
+            self._expected = max(self._expected, sequence + 1)
+        return plain
 
     def seal(self, like: UnifiedRecord, plain: Plaintext) -> bytes:
         # The padding gives the mask its sample, whatever the tag's size.
         inner = (plain.data + bytes([plain.content])).ljust(_MASK_SAMPLE_SIZE, b"\0")
-        size, flags = like.sequence_size, like.header[:1]
-        has_length = len(like.header) > 1 + size
+        size, start = like.sequence_size, like.header[:1] + like.connection_id
+        has_length = len(like.header) > len(start) + size
         length = (len(inner) + self._suite.tag_size).to_bytes(2) if has_length else b""
         low_bytes = plain.sequence.to_bytes(8)[-size:]
-        body = self._aead.encrypt(_xor(self._iv, plain.sequence), inner, flags + low_bytes + length)
+        body = self._aead.encrypt(_xor(self._iv, plain.sequence), inner, start + low_bytes + length)
         mask = self._mask(body[:_MASK_SAMPLE_SIZE])[:size]
-        return flags + _xor(low_bytes, int.from_bytes(mask)) + length + body
+        return start + _xor(low_bytes, int.from_bytes(mask)) + length + body
 
     def _mask(self, sample: bytes) -> bytes:
         """What hides the sequence number (RFC 9147, section 4.2.3)."""
+        if self._suite.mode == "HMAC":
+            return bytes(len(sample))
         if self._suite.is_chacha:
             stream = Cipher(algorithms.ChaCha20(self._sequence_key, sample), None)
             return stream.encryptor().update(bytes(len(sample)))

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from aerorig.wire.names import Sender
+from aerorig.wire.hellos import ServerHello
+from aerorig.wire.names import SENDERS, Sender
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Message:
     """Of its body."""
     datagram: int
     """The index of the first datagram that holds any of it."""
+    handshake: int = 0
+    """0 for the first, and one more for each renegotiation."""
 
 
 @dataclass
@@ -75,22 +78,65 @@ class Shortcuts:
 
 
 @dataclass(frozen=True)
-class Wire:
-    """Unless it is `readable`, its lists hold only what could be read."""
+class Offer:
+    """A ClientHello. Its lists are in the client's order, without RFC 8701's filler values."""
 
-    dtls: str | None
-    cipher_suite: str | None
+    random: bytes
+    cookie: bytes
+    versions: list[int]
+    """Without `supported_versions` this is the highest, and lower ones may be accepted too."""
+    suites: list[int]
+    signals: list[int]
+    """The values among its suites that are none, such as TLS_FALLBACK_SCSV."""
+    groups: list[int] | None
+    signatures: list[int] | None
+    compression: list[int]
+    shares: dict[int, bytes]
+    extensions: dict[int, bytes]
+
+
+@dataclass(kw_only=True)
+class Terms:
+    """What one handshake offered and agreed, as far as that could be read."""
+
+    offers: list[Offer] = field(default_factory=list)
+    hello: ServerHello | None = None
+    """The server's last."""
+    dtls: str | None = None
+    cipher_suite: str | None = None
     """IANA's name."""
-    group: int | None
-    signature_scheme: dict[Sender, int | None]
-    certificates: dict[Sender, list[bytes]]
+    group: int | None = None
+    prime_bits: int | None = None
+    """Of DTLS 1.2's finite-field group, which may be one without a number."""
+    shares: dict[Sender, bytes | None] = field(default_factory=lambda: dict.fromkeys(SENDERS))
+    """Each side's public key or ciphertext."""
+    signature_scheme: dict[Sender, int | None] = field(
+        default_factory=lambda: dict.fromkeys(SENDERS)
+    )
+    requested_signatures: list[int] | None = None
+    """Those that the server would take from the client, if it asked for a certificate."""
+    certificates: dict[Sender, list[bytes]] = field(
+        default_factory=lambda: {sender: [] for sender in SENDERS}
+    )
     """In DER, as sent, but not compressed."""
-    shortcuts: Shortcuts
+    shortcuts: Shortcuts = field(default_factory=Shortcuts)
+    finished: dict[Sender, bool | None] = field(default_factory=lambda: dict.fromkeys(SENDERS))
+    """Whether that side's Finished verifies against the transcript. None if that is unknown."""
+
+
+@dataclass(kw_only=True)
+class Wire(Terms):
+    """A session, with its first handshake's terms. If not `readable`, it has what could be read."""
+
+    renegotiations: list[Terms]
+    connection_ids: dict[Sender, list[bytes]]
+    """Those that each side was given to put in its records."""
     readable: bool
     """Every record was parsed and, if encrypted, decrypted."""
+    why_unreadable: str | None
+    obstacle: str | None
+    """What the hellos agreed that the rig can't read, whatever keys it is given."""
     alerts: list[Alert]
     application_data: dict[Sender, list[bytes]]
     messages: list[Message]
-    finished: dict[Sender, bool | None]
-    """Whether that side's Finished verifies against the transcript."""
     datagrams: list[DatagramReading]

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from aerorig.wire.cursor import Cursor, MalformedError
-from aerorig.wire.names import Sender
+from aerorig.wire.names import HandshakeType, Sender
+from aerorig.wire.records import Plaintext
 
 FRAGMENT_HEADER_SIZE = 12
 
@@ -18,6 +19,8 @@ class Heading(NamedTuple):
     type: int
     length: int
     sequence: int
+    handshake: int = 0
+    """Each renegotiation of DTLS 1.2 is a further handshake, and numbers its messages anew."""
 
 
 class Fragment(NamedTuple):
@@ -36,6 +39,19 @@ def split_fragments(sender: Sender, data: bytes) -> list[Fragment]:
             raise MalformedError
         fragments.append(Fragment(heading, offset, piece))
     return fragments
+
+
+def fragments_of(sender: Sender, plain: Plaintext, *, is_13: bool) -> list[Fragment]:
+    """Read a handshake record, and tell from its epoch which handshake it belongs to."""
+    fragments = split_fragments(sender, plain.data)
+    if is_13 or not plain.epoch:
+        return fragments
+    # A Finished is sent under the keys that its handshake has made.
+    numbers = (plain.epoch - (each.heading.type == HandshakeType.FINISHED) for each in fragments)
+    return [
+        each._replace(heading=each.heading._replace(handshake=number))
+        for each, number in zip(fragments, numbers, strict=True)
+    ]
 
 
 class Coverage:

@@ -18,6 +18,9 @@ _TRAFFIC_LABELS = {
     HANDSHAKE_EPOCH: "HANDSHAKE_TRAFFIC_SECRET",
     FIRST_APPLICATION_EPOCH: "TRAFFIC_SECRET_0",
 }
+_WOLFSSL_LABELS = {
+    f"{side}_TRAFFIC_SECRET": f"{side}_TRAFFIC_SECRET_0" for side in ("CLIENT", "SERVER")
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class Secrets:
 def read_key_log(lines: Iterable[str], client_random: bytes) -> dict[str, bytes]:
     """Give one session's secrets by label. Other sessions' lines, and comments, are skipped."""
     matches = filter(None, map(_LINE.search, lines))
-    return {m[1]: bytes.fromhex(m[3]) for m in matches if bytes.fromhex(m[2]) == client_random}
+    own = (m for m in matches if bytes.fromhex(m[2]) == client_random)
+    return {_WOLFSSL_LABELS.get(m[1], m[1]): bytes.fromhex(m[3]) for m in own}
 
 
 def expand_label(suite: CipherSuite, secret: bytes, label: bytes, size: int) -> bytes:

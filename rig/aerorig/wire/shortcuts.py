@@ -13,6 +13,7 @@ from aerorig.wire.hellos import (
     read_server_hello,
 )
 from aerorig.wire.names import SENDERS, Extension, HandshakeType, Sender
+from aerorig.wire.offers import read_key_shares
 from aerorig.wire.readings import Shortcuts
 from aerorig.wire.reassembly import WholeMessage, of_type
 
@@ -34,7 +35,7 @@ def read_shortcuts(messages: list[WholeMessage], hello: ServerHello) -> Shortcut
     if not offers:
         return Shortcuts()
     is_13 = hello.dtls == "1.3"
-    shares = [_key_shares(offer) for offer in offers]
+    shares = [read_key_shares(offer.extensions) for offer in offers]
     if is_13:
         identity = _chosen_identity(offers[-1], hello)
         kex_key = None if hello.group is None else shares[-1].get(hello.group)
@@ -72,11 +73,13 @@ def sends_raw_key(messages: list[WholeMessage], hello: ServerHello, sender: Send
 def read_compressed_certificates(body: bytes) -> list[bytes]:
     cursor = Cursor(body)
     algorithm, length, packed = cursor.number(2), cursor.number(3), cursor.vector(3)
+    if algorithm != _ZLIB:
+        raise MalformedError("a certificate that is compressed with anything but zlib")
     try:
         unpacked = zlib.decompressobj().decompress(packed, length + 1)
     except zlib.error:
         raise MalformedError from None
-    if algorithm != _ZLIB or len(unpacked) != length:
+    if len(unpacked) != length:
         raise MalformedError
     return credentials.read_certificates(unpacked, "1.3")
 
@@ -85,17 +88,6 @@ def _bodies(
     messages: list[WholeMessage], kind: HandshakeType, sender: Sender = "server"
 ) -> list[bytes]:
     return [each.body for each in of_type(messages, sender, kind)]
-
-
-def _key_shares(offer: ClientHello) -> dict[int, bytes]:
-    listed, shares = (
-        Cursor(Cursor(offer.extensions.get(Extension.KEY_SHARE, bytes(2))).vector(2)),
-        {},
-    )
-    while listed.remaining:
-        group = listed.number(2)
-        shares[group] = listed.vector(2)
-    return shares
 
 
 def _chosen_identity(offer: ClientHello, hello: ServerHello) -> bytes | None:
