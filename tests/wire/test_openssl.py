@@ -12,7 +12,7 @@ from aerorig.wire.ffdhe import ffdhe_group
 from aerorig.wire.names import ALERT_NAMES, HANDSHAKE_NAMES, is_grease
 from aerorig.wire.parts import flipped
 from aerorig.wire.session import Datagram, read_session
-from aerorig.wire.suites import suite_name
+from aerorig.wire.suites import suite_name, why_broken
 from tests.wire.openssl_traffic import MESSAGE, connect, openssl, self_signed, server
 
 BOTH = {"client": True, "server": True}
@@ -178,6 +178,12 @@ def test_names_agree_with_tshark():
         assert code >= 0xFE00 or signature_name(code) == name
     for code, name in names("handshake.extensions_supported_group").items():
         assert code > 260 or name.startswith("secp") or group_name(code).lower() == name.lower()
+
+
+def test_the_broken_suites_are_those_that_openssl_lists_as_without_cipher_or_authentication():
+    lines = openssl("ciphers", "-V", "-stdname", "ALL:eNULL:@SECLEVEL=0").splitlines()
+    for line in lines:
+        assert bool(why_broken(line.split()[2])) == ("=None" in line), line
 
 
 def test_every_suite_has_the_name_that_openssl_gives():

@@ -16,13 +16,13 @@ _GUARD_BITS = 64
 
 def ffdhe_group(prime: int, generator: int) -> int | None:
     bits = prime.bit_length()
-    if bits in _GROUPS and generator == _GENERATOR and prime == _prime(bits):
+    if bits in _GROUPS and generator == _GENERATOR and prime == ffdhe_prime(bits):
         return _GROUPS[bits][0]
     return None
 
 
 @cache
-def _prime(bits: int) -> int:
+def ffdhe_prime(bits: int) -> int:
     middle = _scaled_e(bits - 130) + _GROUPS[bits][1]
     return (1 << bits) - (1 << bits - 64) + (middle << 64) - 1
 

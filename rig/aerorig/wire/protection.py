@@ -17,7 +17,7 @@ class Protection13:
 
     def __init__(self, secrets: Secrets, sender: Sender) -> None:
         self._epochs = {
-            number: _Epoch(secrets.suite, number, secret)
+            number: Epoch13(secrets.suite, number, secret)
             for number, secret in secrets.traffic(sender).items()
         }
         self._latest = FIRST_APPLICATION_EPOCH
@@ -44,7 +44,7 @@ class Protection13:
             self._epochs[self._latest + 1] = self._epochs[self._latest].updated()
 
 
-class _Epoch:
+class Epoch13:
     def __init__(self, suite: CipherSuite, number: int, secret: bytes) -> None:
         self._suite, self._number, self._secret = suite, number, secret
         self._aead = suite.aead(expand_label(suite, secret, b"key", suite.key_size))
@@ -52,10 +52,10 @@ class _Epoch:
         self._sequence_key = expand_label(suite, secret, b"sn", suite.key_size)
         self._expected = 0
 
-    def updated(self) -> "_Epoch":
+    def updated(self) -> "Epoch13":
         size = self._suite.hash.digest_size
         secret = expand_label(self._suite, self._secret, b"traffic upd", size)
-        return _Epoch(self._suite, self._number + 1, secret)
+        return Epoch13(self._suite, self._number + 1, secret)
 
     def open(self, record: UnifiedRecord) -> Plaintext | None:
         start = 1 + len(record.connection_id)

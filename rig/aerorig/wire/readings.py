@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from aerorig.wire.hellos import ServerHello
 from aerorig.wire.names import SENDERS, Sender
+from aerorig.wire.suites import suite_name
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,11 @@ class Terms:
     shortcuts: Shortcuts = field(default_factory=Shortcuts)
     finished: dict[Sender, bool | None] = field(default_factory=lambda: dict.fromkeys(SENDERS))
     """Whether that side's Finished verifies against the transcript. None if that is unknown."""
+
+    @property
+    def offered_suites(self) -> list[str]:
+        """The names of those in any of the client's hellos."""
+        return list(dict.fromkeys(suite_name(code) for each in self.offers for code in each.suites))
 
 
 @dataclass(kw_only=True)

@@ -66,6 +66,13 @@ _BLOCK_CIPHERS: dict[str, tuple[Callable[[bytes], BlockCipherAlgorithm], int]] =
     "SEED": (SEED, 16),
 }
 _AEAD_NONCE_SIZE = 12
+_BROKEN = {
+    "no encryption": r"_WITH_NULL_|^TLS_SHA\d+_SHA\d+$",
+    "no authentication": r"_anon_",
+    "an export cipher": r"_EXPORT",
+    "RC4": r"_RC4_",
+    "single DES": r"_DES_",
+}
 
 
 class _TagOnly:
@@ -119,6 +126,11 @@ class CipherSuite:
 
 def suite_name(code: int) -> str:
     return SUITE_NAMES.get(code, f"0x{code:04X}")
+
+
+def why_broken(name: str) -> str | None:
+    """Name what leaves a suite open to anyone on the channel, under any policy."""
+    return next((why for why, sign in _BROKEN.items() if re.search(sign, name)), None)
 
 
 def is_of_dtls_13(name: str) -> bool:
