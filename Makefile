@@ -9,7 +9,7 @@ export PATH := $(RUST_LINKS):$(PATH)
 
 NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs target-agents \
 	\( -name target -o -name aeromodem \) -prune -o -type f -print)
-CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc) \
+CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc tests/peers/*/*.[ch]) \
 	$(shell find tests/dsp -name '*.cc' -o -name '*.h')
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
@@ -83,7 +83,7 @@ test-rust: setup test-tools
 	$(CARGO) xtask cargo test --workspace
 
 test-python: setup test-tools
-	tests/targets/wolfssl-peer/build
+	tests/peers/build wolfssl mbedtls gnutls
 	@# The tests start the rig a thousand times, and Python may be set to keep no bytecode.
 	$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
 	$(PYTEST)

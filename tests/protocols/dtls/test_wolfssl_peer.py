@@ -1,12 +1,11 @@
 """wolfSSL, which shares no code with the agent, in DTLS 1.3 with ML-KEM."""
 
 import shlex
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from aerorig.events import DatagramDelivered, DatagramSent
+from tests.peers.stacks import build
 from tests.protocols.dtls.own_stacks import write_bench
 
 pytestmark = pytest.mark.xdist_group("wolfssl")
@@ -18,11 +17,10 @@ NO_RESENDS_S = 60
 
 @pytest.fixture(scope="module")
 def wolfssl():
-    build = Path(__file__).parents[2] / "targets/wolfssl-peer/build"
-    program = subprocess.run(build, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    program = build("wolfssl")
 
     def stack(side, kex="ML-KEM-512", files=None, timer_s=NO_RESENDS_S, **keys):
-        arguments = f"{side} {{host}} {{port}} {kex} {timer_s} {files or FILES[side]}"
+        arguments = f"{side} {{host}} {{port}} --groups {kex} --timer {timer_s} {files or FILES[side]}"
         command = f"{shlex.quote(program)} {arguments}"
         return {side: {"command": command, "dtls": "1.3", "kex": kex, **keys}}
 
