@@ -3,4 +3,5 @@ cmake_minimum_required(VERSION 3.25)
 project(aerorig LANGUAGES C CXX)
 
 add_subdirectory(flowgraphs)
+add_subdirectory(rig/preload)
 add_subdirectory(target-agents)

@@ -41,9 +41,9 @@ No Row
     [Template]    Shake Hands
     server_mtu=500
     cookie=true
-Its CPU Time
+Its Memory
     Shake Hands    client_mtu=500
-    Measurement Should Be At Most    server_cpu_s    1000
+    Measurement Should Be At Most    server_peak_heap_bytes    1000
 *** Keywords ***
 Shake Hands
     [Arguments]    &{settings}
@@ -54,7 +54,7 @@ Shake Hands
     done = aerorig("run", "mine.robot", "--bench", bench, "--json")
 
     assert [line["verdict"] for line in done.lines] == ["skipped"] * 3
-    for line, reason in zip(done.lines, ["X25519", "server_mtu", "server_cpu_s"], strict=True):
+    for line, reason in zip(done.lines, ["X25519", "server_mtu", "server_peak_heap"], strict=True):
         assert reason in line["message"]
 
 
@@ -98,6 +98,7 @@ def test_no_child_outlives_the_rig(tmp_path, stop):
     stubborn = "trap '' TERM INT; sleep 600 & echo $$ $! > pids.new; mv pids.new pids; wait"
     client = {"command": ["sh", "-c", stubborn, "{port}"], "patience_s": 600}
     command = [Path(sys.executable).with_name("aerorig"), "handshake", "--link", "packet"]
+    command += ["--clock", "wall"]  # Or its patience would run out at once.
     command += ["--bench", write_bench(tmp_path, client=client)]
     with subprocess.Popen(
         command,

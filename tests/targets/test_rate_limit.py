@@ -1,9 +1,6 @@
-import pytest
-
 from aerorig.api.bench import ScriptedBench
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.core.errors import BenchError
 from aerorig.events.log import EventLog
 from aerorig.targets import rate_limit
 from aerorig.targets.rate_limit import RateLimit
@@ -21,10 +18,12 @@ def test_a_flight_passes_at_once_and_a_flood_at_the_stated_rate():
     assert admitted(limit, 3601, 25_000) == 2_000
 
 
-def test_a_stack_past_the_limit_is_a_bench_fault(tmp_path, monkeypatch):
+def test_a_stack_past_the_limit_has_failed(tmp_path, monkeypatch):
     monkeypatch.setattr(rate_limit, "LARGEST_FLIGHT_DATAGRAMS", 1)
     monkeypatch.setattr(rate_limit, "MOST_DATAGRAMS_PER_S", 0)
     file = load_bench(write_bench(tmp_path, server={"command": S_SERVER, "dtls": "1.2"}))
 
-    with Bench(file) as bench, pytest.raises(BenchError, match="server sends over the limit"):
-        ScriptedBench(bench, EventLog(), 1).handshake("packet")
+    with Bench(file) as bench:
+        result = ScriptedBench(bench, EventLog(), 1).handshake("packet")
+
+    assert result.error.startswith("server: sent over the limit of")

@@ -19,6 +19,7 @@ from aerorig.events import (
     EndpointChanged,
     EndpointStepped,
     HandshakeStarted,
+    ProgramComputed,
     TimerExpired,
 )
 
@@ -105,6 +106,7 @@ def _target_notes(dtls: DtlsRecord) -> list[str]:
 def _ran_on(dtls: DtlsRecord) -> dict[str, Any]:
     start = dtls.record.start
     fields = dtls.record.ran_on | {"bench": start.bench["name"]}
+    fields["clock_reason"] = dtls.record.clock[1]
     for side in SIDES:
         target = start.bench[side]
         name = (target["program"], target.get("agent"), (target["sha256"] or "")[:12])
@@ -117,13 +119,15 @@ def _ran_on(dtls: DtlsRecord) -> dict[str, Any]:
 
 
 def _costs(dtls: DtlsRecord) -> dict[str, Any]:
-    """Give what the handshake cost each side, as its agent measured that."""
+    """Give what the handshake cost each side, as its agent or the kernel measured that."""
     fields: dict[str, Any] = {}
     for side in (side for side in SIDES if side not in dtls.unreported):
         steps = [each for each in dtls.since_start(side, EndpointStepped) if each.of_handshake]
         fields[f"{side}_cpu_s"] = sum(each.cpu_ns for each in steps) / 1e9
         for peak in ("peak_heap_bytes", "peak_stack_bytes"):
             fields[f"{side}_{peak}"] = getattr(steps[-1], peak) if steps else None
+    for each in dtls.of(ProgramComputed):
+        fields[f"{each.side}_cpu_s"] = each.cpu_ns / 1e9
     return fields
 
 
@@ -138,7 +142,7 @@ def _times(dtls: DtlsRecord, datagrams: DatagramCounts, *, ok: bool) -> dict[str
             start_s = record.of(DatagramSent)[0].time_s
         end_s = _both_done_s(dtls)
         total_s = link_s = end_s - start_s
-        if not record.start.clock.endswith(("wall", "+cpu")):
+        if not record.clock[0].endswith(("wall", "+cpu")):
             total_s += sum(fields.get(f"{side}_cpu_s") or 0.0 for side in SIDES)
         resent_share = (datagrams.retransmitted_bytes or 0) / (datagrams.total_bytes or 1)
         fields |= asdict(split_time(record, start_s, end_s, resent_share))

@@ -23,6 +23,7 @@ class HandshakeResult(BaseModel):
     mode: str
     notice: str | None
     clock: str
+    clock_reason: str | None = None
     bench: str
     client_runs_on: str
     server_runs_on: str

@@ -2,6 +2,7 @@
 
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.core.ids import SIDES
+from aerorig.events import ProgramComputed
 
 _OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
 _ENCRYPTED = ("alerts", "retransmitted_bytes", "sending_s", "resending_s", "waiting_s")
@@ -20,6 +21,8 @@ def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
         fields = [*(f"{side}_{name}" for name in _OF_A_SIDE), "timer_expiries"]
         reason = f"the {side} is not the agent, and reports nothing"
         reasons |= dict.fromkeys([*fields, "early_timer_expiries"], reason)
+    for each in dtls.of(ProgramComputed):
+        del reasons[f"{each.side}_cpu_s"]
     if dtls.carries_on:
         peaks = (f"{side}_peak_{kind}_bytes" for side in SIDES for kind in ("heap", "stack"))
         reasons |= dict.fromkeys(

@@ -10,13 +10,14 @@ from aerorig.air.loopback import LoopbackAir
 from aerorig.air.medium import Air
 from aerorig.air.usrp import as_bench_fault
 from aerorig.analysis.labels import PACKET_MODE
+from aerorig.bench.clocks import Clocks
 from aerorig.bench.file import REAL_TIME_PREPARE_S, BenchFile
 from aerorig.bench.link_settings import Link, PacketLink, RadioLink
 from aerorig.bench.links import PLUG_INS
 from aerorig.bench.radio_settings import DEFAULT_LEAD_S
 from aerorig.bench.radios import Radios
 from aerorig.bench.targets import Targets
-from aerorig.core.clock import Clock, SimulatedClock, WallClock
+from aerorig.core.clock import Clock, SharedClock, WallClock
 from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import SIDES, Side
 from aerorig.core.scheduler import Scheduler
@@ -39,6 +40,7 @@ class Bench:
     def __init__(self, file: BenchFile, *, require_hardware: bool = False) -> None:
         self.file = file
         self.radios = Radios(file, require_hardware)
+        self.clocks = Clocks(lambda: self.file)
         self.run_parts = ExitStack()
         """What lasts for one run, such as sockets. The next run's start closes it."""
         self.targets = Targets(file)
@@ -128,12 +130,15 @@ class Bench:
         self.run_parts.close()
         clock: Clock
         if isinstance(link, PacketLink) or self.mode(link) == "loopback":
-            clock = WallClock() if self.file.real_time else SimulatedClock()
+            clock = self.clocks.start()
         else:
             clock = self.radios.clock(link)
-        if isinstance(clock, WallClock):
+        if isinstance(clock, WallClock | SharedClock):
             self.run_parts.callback(clock.close)
         return clock
+
+    def clock_reason(self, link: Link) -> str | None:
+        return "the link is on radios" if self.mode(link).endswith("radio") else self.clocks.reason
 
     def air(self, link: RadioLink, scheduler: Scheduler, seed: int) -> Air:
         if self.mode(link) != "loopback":

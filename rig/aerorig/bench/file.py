@@ -90,8 +90,10 @@ class BenchFile(Settings):
 
     @model_validator(mode="after")
     def _own_stacks_can_run(self) -> Self:
-        if self.own_stacks and self.clock == "simulated":
-            raise ValueError("a command or an address runs on the wall clock, not a simulated one")
+        if self.clock == "simulated" and not all(s.command for s in self.own_stacks.values()):
+            raise ValueError("an address runs on the wall clock, not a simulated one")
+        if self.server.trigger:
+            raise ValueError("trigger makes a client connect, so it goes in [client]")
         if self.client.echoes and self.server.echoes:
             raise ValueError(
                 "both sides only echo, so neither would send; `aerorig bridge` joins two programs "
@@ -101,7 +103,7 @@ class BenchFile(Settings):
 
     @property
     def real_time(self) -> bool:
-        """Whether even a link without radios runs on the wall clock."""
+        """Whether even a link without radios runs on the wall clock, or may have to."""
         return self.clock == "wall" or bool(self.own_stacks)
 
     @property

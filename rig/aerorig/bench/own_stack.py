@@ -18,7 +18,7 @@ def texts(given: object) -> list[str]:
 
 
 class StackSettings(Settings):
-    """docs/own-stack.md describes each key."""
+    """docs/own-stack.md and docs/devices.md describe each key."""
 
     command: tuple[str, ...] | None = None
     address: Address | None = None
@@ -27,13 +27,17 @@ class StackSettings(Settings):
     data: Literal["lines", "echo"] | None = None
     patience_s: float = Field(30.0, gt=0, le=3600)
 
+    reset: tuple[str, ...] | None = None
+    trigger: tuple[str, ...] | None = None
+    reset_limit_s: float = Field(60.0, gt=0, le=3600)
+
     dtls: Annotated[tuple[Literal["1.2", "1.3"], ...], BeforeValidator(texts)] = ()
     kex: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     cert: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     cipher_suite: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     mutual: bool | None = None
 
-    @field_validator("command", mode="before")
+    @field_validator("command", "reset", "trigger", mode="before")
     @classmethod
     def _split_command(cls, given: object) -> list[str]:
         words = shlex.split(given) if isinstance(given, str) else texts(given)
@@ -60,6 +64,11 @@ class StackSettings(Settings):
             raise ValueError("command needs {port} or {address}, or else the key address")
         elif not self.command and not self.echoes:
             raise ValueError('data = "lines" needs a command')
+        for key in ("reset", "trigger") if self.command else ():
+            if getattr(self, key):
+                raise ValueError(f"{key} is for a device at an address; the rig restarts a command")
+        if "reset_limit_s" in self.model_fields_set and not self.reset:
+            raise ValueError("reset_limit_s goes with reset")
         return self
 
     @property
@@ -71,8 +80,13 @@ class StackSettings(Settings):
     def echoes(self) -> bool:
         return self.data == "echo" or (self.data is None and self.is_own_stack and not self.command)
 
+    @property
+    def can_restart(self) -> bool:
+        return bool(self.command or self.reset or not self.is_own_stack)
+
     def takes(self, placeholder: str) -> bool:
-        return placeholder in _placeholders(self.command or ())
+        words = (*(self.command or ()), *(self.reset or ()), *(self.trigger or ()))
+        return placeholder in _placeholders(words)
 
     def can_be_given(self, placeholder: str) -> bool:
         """Say whether the rig chooses this target's `cert`, `ca`, `crl` or `name`."""

@@ -83,6 +83,7 @@ def _heading(result: HandshakeResult) -> str:
         f"{changes and f'; but with {changes}'}\n"
         f"Mode: {result.mode}, on the {result.clock} clock; "
         f"client {result.client_runs_on}, server {result.server_runs_on}"
+        + (f"\nWhy this clock: {result.clock_reason}" if result.clock_reason else "")
     )
 
 
@@ -91,7 +92,7 @@ def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
     client_cert = r.client_cert and f"client {r.client_cert}"
     terms = (f"DTLS {r.dtls}", r.kex, cert, client_cert, r.cipher_suite)
     rows = [("Negotiated", ", ".join(filter(None, terms))), *_security(r)]
-    if None in (r.client_cpu_s, r.server_cpu_s):
+    if {"client_timer_s", "server_timer_s"} & r.not_measured.keys():
         rows.append(("Programs", f"client {r.client_program}, server {r.server_program}"))
     if r.dtls_library:
         certificates = f"; certificates {r.cert_library}" if r.cert_library else ""

@@ -77,3 +77,48 @@ class WallClock:
         self._ear.recv(4096)
         while not self._posted.empty():
             self._posted.get()()
+
+
+class Passenger(Protocol):
+    """A program outside the rig that keeps to a shared clock."""
+
+    def check(self) -> None:
+        """The clock is about to jump. This is the last chance to go over to real time."""
+
+    def release(self, origin_s: float) -> None:
+        """The clock now keeps real time, and counts from this monotonic time."""
+
+
+class SharedClock:
+    """A simulated clock that users' programs keep to. If one can't, it goes on in real time."""
+
+    name = "simulated"
+
+    def __init__(self, calendar_origin_s: float) -> None:
+        self.calendar_origin_s = calendar_origin_s
+        self.monotonic_origin_s = time.monotonic()
+        self.passengers: list[Passenger] = []
+        self.real_because: str | None = None
+        self.will_recur = False
+        """Whether that reason will hold in the next run too."""
+        self._simulated = SimulatedClock()
+        self._wall = WallClock()
+        self.watch, self.unwatch = self._wall.watch, self._wall.unwatch
+        self.close = self._wall.close
+
+    @property
+    def now_s(self) -> float:
+        return self._wall.now_s if self.real_because else self._simulated.now_s
+
+    def keep_real_time(self, reason: str, *, will_recur: bool) -> None:
+        self._wall.origin_s = time.monotonic() - self.now_s
+        self.real_because, self.will_recur = reason, will_recur
+        for each in self.passengers:
+            each.release(self._wall.origin_s)
+
+    def wait_until(self, time_s: float) -> bool:
+        if self.real_because:
+            return self._wall.wait_until(time_s)
+        for each in self.passengers if time_s > self.now_s else ():
+            each.check()
+        return not self.real_because and self._simulated.wait_until(time_s)

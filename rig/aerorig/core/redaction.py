@@ -11,8 +11,8 @@ _PRIVATE_KEY = re.compile(
     r"(?:-----END [A-Z0-9 ]*PRIVATE KEY-----)?"
 )
 _WORD = r"(?:pass(?:word|wd|phrase)|secret|token)"
-_SECRET_KEY = re.compile(rf"{_WORD}$|power_cycle", re.IGNORECASE)
-"""A power switch's command line may hold its password in any form."""
+_SECRET_KEY = re.compile(rf"{_WORD}$|power_cycle|^reset$|^trigger$", re.IGNORECASE)
+"""The command line for a power switch or a device may hold its password in any form."""
 _ASSIGNMENT = re.compile(
     rf"^([ \t]*(?:\$\{{[\w ]*{_WORD}\}} ?=?(?:\t| {{2}})|[\"']?\w*{_WORD}[\"']?[ \t]*[=:])[ \t]*)"
     r"(?:\"[^\"\n]*\"|'[^'\n]*'|(?![ \t]|%\{|os\.)[^\r\n]+)",

@@ -18,7 +18,8 @@ class Abilities(BaseModel, frozen=True):
     reports: bool = True
     """It tells its state, its reasons, its timers and its costs."""
     obeys: bool = True
-    """It can be told to restart, and to update its keys."""
+    """It takes settings, and can be told to update its keys."""
+    restarts: bool = True
     sends: bool = True
     """It can be told to send a message. If not, it only echoes."""
     binary: bool = True

@@ -37,10 +37,20 @@ class RunStarted(RunEvent):
     seed: int
     mode: str
     clock: str
+    clock_reason: str | None = None
     bench: dict[str, Any]
     link: dict[str, Any]
     addresses: Addresses
     """With `mode`, these are of the run's first link and first session."""
+
+
+class ClockChanged(RunEvent):
+    """The rig could no longer hold a user's program to the simulated clock. Real time follows."""
+
+    event: Literal["clock-changed"] = "clock-changed"
+    clock: str
+    """What the run counts as: the wall clock's only if no datagram had been sent."""
+    reason: str
 
 
 class LinkAdded(RunEvent):

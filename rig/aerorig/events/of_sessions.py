@@ -217,6 +217,14 @@ class ProgramPrinted(RunEvent):
     text: str
 
 
+class ProgramComputed(RunEvent):
+    """The CPU time that the kernel charged to a user's own program for its handshake."""
+
+    event: Literal["program-computed"] = "program-computed"
+    side: Side
+    cpu_ns: int
+
+
 class ProgramCrashed(RunEvent):
     """A user's own program died, or left a session that nothing had ended."""
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from aerorig.core.ids import STATION_OF
-from aerorig.events.of_runs import LinkAdded, RunEvent, RunStarted
+from aerorig.events.of_runs import ClockChanged, LinkAdded, RunEvent, RunStarted
 from aerorig.events.of_sessions import SessionOpened, SessionRouted
 
 Kind = TypeVar("Kind", bound=RunEvent)
@@ -44,21 +44,31 @@ class SessionRecord(Record):
     def __init__(self, run: "RunRecord", opened: SessionOpened) -> None:
         super().__init__(run.start)
         self.opened = opened
+        self.listeners: list[Add] = []
+        """Each is told of every event that the session adds."""
         self._run = run
         self.keep(run.start)
+
+    @property
+    def clock(self) -> tuple[str, str | None]:
+        """Its name, and the reason for it."""
+        changes = ((each.clock, each.reason) for each in self.of(ClockChanged))
+        return next(changes, (self.start.clock, self.start.clock_reason))
 
     @property
     def ran_on(self) -> dict[str, Any]:
         """The fields with which any result says what it ran on."""
         start, link = self.start, self.link
         notice = start.bench["radios"].get(link.settings["name"], {}).get("notice")
-        return {"seed": start.seed, "mode": link.mode, "notice": notice, "clock": start.clock}
+        return {"seed": start.seed, "mode": link.mode, "notice": notice, "clock": self.clock[0]}
 
     def add(self, event: RunEvent) -> None:
         fields = vars(event)
         side = fields.get("side") or fields.get("sender")
         fields.update(session=self.opened.session, node=self.opened.nodes.get(side))  # type: ignore[arg-type]
         self._run.add(event)
+        for listener in self.listeners:
+            listener(event)
 
 
 class RunRecord(Record):

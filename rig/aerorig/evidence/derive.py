@@ -114,6 +114,7 @@ class _Reader:
             self._take_bench(event.bench)
             self._handshakes[event.run] = LinkRun(
                 link=event.link["name"],
+                clock_reason=event.clock_reason,
                 **event.model_dump(include={"run", "origin_s", "seed", "mode", "clock"}),
             )
             self._activity.handshakes.append(self._handshakes[event.run])
@@ -125,6 +126,8 @@ class _Reader:
                 frames = " ".join(frame.hex() for frame in event.frames)
                 chained = f"{handshake.air_sha256} {event.station} {event.start_s:.6f} {frames}"
                 handshake.air_sha256 = hashlib.sha256(chained.encode()).hexdigest()
+            case logged.ClockChanged():
+                handshake.clock, handshake.clock_reason = event.clock, event.reason
             case logged.Measured():
                 handshake.result = event.result
             case logged.SealedMeasured():

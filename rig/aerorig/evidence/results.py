@@ -35,6 +35,7 @@ class LinkRun(BaseModel):
     link: str
     mode: str
     clock: str
+    clock_reason: str | None = None
     result: dict[str, Any] | None = Field(
         default=None, description="The fields of `aerorig handshake --json`; null if cut short."
     )

@@ -59,6 +59,7 @@ class Run:
             seed=seed,
             mode=bench.mode(first_link),
             clock=scheduler.clock.name + ("+cpu" if cpu_on_clock else ""),
+            clock_reason=bench.clock_reason(first_link),
             bench=described or bench.describe(),
             link=first_link.as_logged,
             addresses=addresses(seed),

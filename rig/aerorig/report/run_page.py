@@ -77,6 +77,7 @@ def _parts(results: Results) -> Iterator[Part]:
     for each in results.handshakes:
         standing = "real" if each.mode == "radio" else "simulated"
         words = f"{_MODES.get(each.mode, each.mode)} ({each.mode}), on the {each.clock} clock"
+        words += f": {each.clock_reason}" if each.clock_reason else ""
         yield Part(
             f"{each.link.upper() if each.link.endswith('hf') else each.link} link", standing, words
         )

@@ -86,6 +86,8 @@ def _unrepeatable(results: Results) -> Iterator[str]:
     for each in results.handshakes:
         if each.mode not in ("loopback", "packet-model") or each.clock != "simulated":
             yield f"its {each.link} link ran as {each.mode}, on the {each.clock} clock"
+    for side in results.configuration.own_stacks:
+        yield f"its {side} is your own stack, whose keys no seed fixes"
     for bench, side in itertools.product(results.benches, SIDES):
         if bench[side]["runs_on"] not in ("local", "emulated"):
             yield f"its {side} did not run on the PC"

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -24,11 +24,14 @@ The rig holds that input open, so the group goes even if the rig itself is kille
 
 
 class LocalProcess:
-    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, child: "subprocess.Popen[bytes]", group: int) -> None:
         assert child.stdin
         assert child.stdout
         self._child = child
         self._input, self._output = child.stdin.fileno(), child.stdout.fileno()
+        self.group = group
+        self.output_file: int | None = self._output
+        """Can be read whenever `read` has news. None once the output has ended."""
         os.set_blocking(self._input, False)
         os.set_blocking(self._output, False)
 
@@ -38,12 +41,18 @@ class LocalProcess:
 
     def read(self) -> bytes:
         with suppress(BlockingIOError):
-            return os.read(self._output, 1 << 16)
+            if output := os.read(self._output, 1 << 16):
+                return output
+            self.output_file = None
         return b""
 
     @property
     def status(self) -> int | None:
         return self._child.poll()
+
+    def kill(self) -> None:
+        """End it and its children at once."""
+        os.killpg(self.group, signal.SIGKILL)
 
 
 class LocalHost:
@@ -54,10 +63,14 @@ class LocalHost:
         """Programs run in `folder`, and relative paths start there."""
         self._folder = folder
 
-    def sha256(self, program: str) -> str | None:
+    def find(self, program: str) -> Path:
+        """Give the file that a command's first word names."""
         found = shutil.which(program) if "/" not in program else None
+        return self._folder / (found or program)
+
+    def sha256(self, program: str) -> str | None:
         try:
-            with (self._folder / (found or program)).open("rb") as file:
+            with self.find(program).open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
         except OSError:
             return None
@@ -78,10 +91,22 @@ class LocalHost:
             raise BenchError(f"can't read {path}: {error.strerror}") from None
 
     def udp_ports(self) -> set[int]:
-        return bound_ports((self.read("/proc/net/udp") + self.read("/proc/net/udp6")).decode())
+        return bound_ports(self._udp_tables())
+
+    def has_unread(self, port: int) -> bool:
+        """Say whether datagrams wait in a socket that is bound to this port."""
+        rows = (line.split() for line in self._udp_tables().splitlines())
+        queues = (row[4] for row in rows if row[1].endswith(f":{port:04X}"))
+        return any(int(each.partition(":")[2], 16) for each in queues)
+
+    def _udp_tables(self) -> str:
+        return (self.read("/proc/net/udp") + self.read("/proc/net/udp6")).decode()
 
     @contextmanager
-    def run(self, arguments: Sequence[str]) -> Iterator[LocalProcess]:
+    def run(
+        self, arguments: Sequence[str], environment: Mapping[str, str] | None = None
+    ) -> Iterator[LocalProcess]:
+        """`environment` is added to the rig's own."""
         pipe = subprocess.PIPE
         with subprocess.Popen(_KEEPER, stdin=pipe, stdout=pipe, process_group=0) as keeper:
             assert keeper.stdout
@@ -90,6 +115,7 @@ class LocalHost:
                 child = subprocess.Popen(
                     arguments,
                     cwd=self._folder,
+                    env={**os.environ, **(environment or {})},
                     stdin=pipe,
                     stdout=pipe,
                     stderr=subprocess.STDOUT,
@@ -99,7 +125,7 @@ class LocalHost:
                 raise BenchError(f"can't start {arguments[0]}: {error.strerror}") from None
             with child:
                 try:
-                    yield LocalProcess(child)
+                    yield LocalProcess(child, keeper.pid)
                 finally:
                     os.killpg(keeper.pid, signal.SIGTERM)
                     with suppress(subprocess.TimeoutExpired):

@@ -23,20 +23,22 @@ def stack(side, more="", **keys):
     return {side: {"command": f"{COMMANDS[side]} {more}", "dtls": "1.2", **keys}}
 
 
+@pytest.mark.parametrize("clock", ["simulated", "wall"])
 @pytest.mark.parametrize(("side", "agent"), [("server", "client"), ("client", "server")])
-def test_against_the_agent_over_the_vhf_modems(own_session, side, agent):
-    scenario = own_session("vhf", **stack(side))
+def test_against_the_agent_over_the_vhf_modems(own_session, side, agent, clock):
+    scenario = own_session("vhf", **stack(side), **({"clock": clock} if clock == "wall" else {}))
     result = scenario.measure().model_dump()
 
     assert result["error"] is None
     assert [result[key] for key in ("mode", "clock", "dtls", "kex", "cert")] == [
-        *("loopback", "wall", "1.2", "P-384", "ECDSA-P384")
+        *("loopback", clock, "1.2", "P-384", "ECDSA-P384")
     ]
     digest = hashlib.sha256(Path(shutil.which("openssl")).read_bytes()).hexdigest()
     assert result[f"{side}_sha256"] == digest
     assert result[f"{side}_program"] == f"openssl {digest[:12]}"
     assert result[f"{agent}_cpu_s"] > 0
-    assert {f"{side}_cpu_s", "timer_expiries"} <= result["not_measured"].keys()
+    assert "timer_expiries" in result["not_measured"]
+    assert (f"{side}_cpu_s" in result["not_measured"]) == (clock == "wall")
     assert all(result[field] is None for field in result["not_measured"])
     assert scenario.send("client", b"REQUEST CLIMB TO FL350") > 0
     assert scenario.send("server", b"CLIMB TO FL350") > 0

@@ -89,6 +89,7 @@ class DtlsSession(Session):
         self.path.link.confirm()
         for endpoint in self.endpoints.values():
             endpoint.catch_up()
+            endpoint.log_costs()
         agent, counted = self.run.bench.certificate_agent, self.injector.handshake_datagrams
         self.record.add(statements.ended(agent, self.stage.plan, self.dtls, stop, counted))
         result = handshake_result(self.dtls)

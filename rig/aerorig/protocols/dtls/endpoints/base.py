@@ -51,6 +51,18 @@ class Endpoint(ABC):
         """Whether it would by now have acted on the last thing that it was given."""
         return True
 
+    @property
+    def is_stuck(self) -> bool:
+        """Whether it is known to run on, with datagrams that it has not read."""
+        return False
+
+    def declare_hung(self) -> None:  # noqa: B027
+        """It has been stuck for too long, which counts as a crash."""
+
+    def change_port(self) -> bool:
+        """Have later datagrams reach it from another port, and say whether that can be done."""
+        return False
+
     def prepare(self) -> Procedure[None]:
         """Make it ready, before the link is set up."""
         yield from ()
@@ -60,6 +72,9 @@ class Endpoint(ABC):
 
     def catch_up(self) -> None:  # noqa: B027
         """Before a verdict, log what it has done and not yet told."""
+
+    def log_costs(self) -> None:  # noqa: B027
+        """Log what the handshake cost it, unless it has done so step by step."""
 
     def update_keys(self, whose: Literal["own", "both"]) -> None:
         raise NotImplementedError("only an endpoint that obeys can")

@@ -1,26 +1,27 @@
-"""A user's `command` during one run: its files, its process, and what it prints."""
+"""One of a user's commands during a run: its placeholders, its process, and what it prints."""
 
 import codecs
 import random
 import re
 import signal
-from contextlib import ExitStack
+import socket
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 
 from aerorig.bench.own_stack import StackSettings
 from aerorig.core.errors import BenchError, StartError
 from aerorig.core.ids import Side, other
 from aerorig.core.redaction import without_keys
-from aerorig.core.scheduler import Procedure, Scheduler, Wait
 from aerorig.events import MOST_PRINTED_BYTES, ProgramPrinted
 from aerorig.events.records import SessionRecord
 from aerorig.protocols.dtls.plan import Plan
 from aerorig.targets.host import Host, Process
+from aerorig.targets.local_host import LocalHost, LocalProcess
 from aerorig.targets.udp import Address
 
 _SERVER_PORTS = range(20_000, 32_768)
 """Below Linux's ephemeral ports, so that no other socket is given one meanwhile."""
 _TAIL_BYTES = 600
-_BIND_POLL_S = 0.02
 _SHELLS_SIGNALS = range(128 + 1, 128 + 32)
 """The exit codes with which a wrapper script reports that a signal killed its program."""
 _LAST_WORDS = re.compile(
@@ -33,72 +34,76 @@ _LAST_WORDS_BYTES = 1 << 14
 
 
 def free_address(host: Host) -> Address:
-    return Address(host.address, random.choice(list(set(_SERVER_PORTS) - host.udp_ports())))
+    ports = list(set(_SERVER_PORTS) - host.udp_ports())
+    return Address(host.address, random.SystemRandom().choice(ports))
+
+
+def reserve_address(host: Host, until: ExitStack) -> Address:
+    """Give a free one that no other test on this PC picks, even before the server has bound it."""
+    claim = until.enter_context(socket.socket(socket.AF_UNIX))
+    while True:
+        address = free_address(host)
+        with suppress(OSError):
+            claim.bind(f"\0aerorig-port-{address.port}")
+            return address
+
+
+class Placeholders:
+    """What a side's commands are given: files on their host, and names."""
+
+    def __init__(self, side: Side, stack: StackSettings, host: Host, plan: Plan) -> None:
+        self.keylog = stack.keylog
+        self._host = host
+        self._files = {name: text for name, text in plan.files(side).items() if stack.takes(name)}
+        self._values = {"name": plan.profile.host_name(other(side))}
+        self._wants_keylog = stack.takes("keylog")
+
+    def prepare(self, until: ExitStack) -> None:
+        """Put the files in place, which on a board takes too long to do once the link is up."""
+        files = {f"{name}.pem": text for name, text in self._files.items()}
+        folder = until.enter_context(self._host.scratch_folder(files))
+        self._values |= {name: f"{folder}/{name}.pem" for name in self._files}
+        if self._wants_keylog:
+            self.keylog = self.keylog or f"{folder}/keys.log"
+
+    def fill(self, command: Sequence[str], address: Address) -> list[str]:
+        """`address` is where a server is to listen, or a client is to send."""
+        place = {"host": address.host, "port": address.port, "address": address}
+        return [word.format(**self._values, **place, keylog=self.keylog) for word in command]
 
 
 class Program:
-    def __init__(
-        self, side: Side, stack: StackSettings, host: Host, plan: Plan, record: SessionRecord
-    ) -> None:
-        assert stack.command
-        self._side = side
-        self._command = stack.command
+    def __init__(self, side: Side, key: str, host: Host, record: SessionRecord) -> None:
+        """`key` is the bench file's for this command."""
+        self.local: LocalProcess | None = None
+        """Its process, if that is on this PC."""
+        self._side, self._key = side, key
         self._host = host
         self._record = record
-        self._parts = ExitStack()
+        self._name = key
+        self._running = ExitStack()
         self._process: Process | None = None
         self._printed_bytes = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._tail = b""
-        self._files = {name: text for name, text in plan.files(side).items() if stack.takes(name)}
-        self._peer_name = plan.profile.host_name(other(side))
-        self._wants_keylog = stack.takes("keylog")
-        self.keylog = stack.keylog
 
-    def prepare(self) -> None:
-        """Put its files in place, which on a board takes too long to do once the link is up."""
-        files = {f"{name}.pem": text for name, text in self._files.items()}
-        self._folder = self._parts.enter_context(self._host.scratch_folder(files))
-
-    def start(self, address: Address) -> None:
-        """`address` is where a server is to listen, or a client is to send."""
-        folder = self._folder
-        if self._wants_keylog:
-            self.keylog = self.keylog or f"{folder}/keys.log"
-        values = {name: f"{folder}/{name}.pem" for name in self._files}
-        values |= {"host": address.host, "port": str(address.port), "address": str(address)}
-        values["name"] = self._peer_name
-        words = [word.format(**values, keylog=self.keylog) for word in self._command]
+    def start(self, words: Sequence[str], environment: Mapping[str, str] | None = None) -> None:
+        self._name, self._tail, keep = words[0], b"", self._running.enter_context
         try:
-            self._process = self._parts.enter_context(self._host.run(words))
+            if isinstance(self._host, LocalHost):
+                self._process = self.local = keep(self._host.run(words, environment))
+            else:
+                self._process = keep(self._host.run(words))
         except BenchError as error:
-            raise BenchError(f"the {self._side}: {error}") from None
-
-    def start_server(
-        self, address: Address, patience_s: float, scheduler: Scheduler
-    ) -> Procedure[None]:
-        """Start it, and wait until it has bound its port or has crashed."""
-        if address.port in self._host.udp_ports():
-            raise BenchError(f"the server can't be started: UDP port {address.port} is in use")
-        self.start(address)
-        give_up_s = scheduler.now_s + patience_s
-        while address.port not in self._host.udp_ports():
-            self.read()
-            if self.crashed:
-                return
-            if self.status is not None:
-                raise self.fault(self.ending)
-            if scheduler.now_s > give_up_s:
-                raise self.fault(f"did not open UDP port {address.port} in {patience_s:g} s")
-            yield Wait(lambda: False, scheduler.now_s + _BIND_POLL_S)
+            raise BenchError(f"the {self._side}'s {self._key}: {error}") from None
 
     @property
     def status(self) -> int | None:
         return self._process.status if self._process else None
 
     def write(self, data: bytes) -> None:
-        assert self._process
-        self._process.write(data)
+        if self._process:
+            self._process.write(data)
 
     def read(self) -> bytes:
         output = self._process.read() if self._process else b""
@@ -108,6 +113,9 @@ class Program:
             self._printed_bytes += len(text.encode())
         self._tail = (self._tail + output)[-_LAST_WORDS_BYTES:]
         return output
+
+    def has_printed(self, text: str) -> bool:
+        return text.encode() in self._tail
 
     @property
     def crashed(self) -> bool:
@@ -128,10 +136,20 @@ class Program:
         self.read()
         tail = without_keys(self._tail[-_TAIL_BYTES:].decode(errors="replace").strip())
         output = f"; its output ends:\n{tail}" if tail else ", and printed nothing"
-        return f"{self._command[0]} {what}{output}"
+        return f"{self._name} {what}{output}"
+
+    def complaint(self, what: str) -> str:
+        return f"the {self._side}'s {self._key} {self.account(what)}"
 
     def fault(self, what: str) -> StartError:
-        return StartError(f"the {self._side}'s command {self.account(what)}")
+        return StartError(self.complaint(what))
+
+    def kill(self) -> None:
+        """On this PC it gets no chance to tidy up, as in a power cut."""
+        if self.local:
+            self.local.kill()
 
     def close(self) -> None:
-        self._parts.close()
+        """It can be started again."""
+        self._process = self.local = None
+        self._running.close()

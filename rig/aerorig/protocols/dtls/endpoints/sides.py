@@ -37,10 +37,8 @@ class Sides:
     def _open(self, side: Side) -> Endpoint:
         run, bench, stage, wiring = self._run, self._run.bench, self._stage, self._wiring
         clock, keep = wiring.scheduler.clock, bench.run_parts.enter_context
-        if stack := bench.file.own_stacks.get(side):
-            assert isinstance(clock, WallClock)
-            host = bench.host(side)
-            return keep(closing(OwnStackEndpoint(side, wiring, clock, stack, host, stage.plan)))
+        if side in bench.file.own_stacks:
+            return keep(closing(OwnStackEndpoint(side, run, wiring, stage.plan)))
         agent, number = bench.target(side), wiring.record.opened.session
         name = side if number == 1 else f"{side}-{number}"
         if stage.carries_on:  # The run before left it open in the agent.
@@ -67,8 +65,11 @@ class Sides:
         return keep(closing(LiveEndpoint(side, wiring, clock, agent, port)))
 
     def restart(self, side: Side) -> None:
-        """The agent loses its session without a word to its peer. A client says hello again."""
-        self._wiring.endpoints[side].close()
+        """It loses its session without a word to its peer. A client says hello again."""
+        if isinstance(old := self._wiring.endpoints[side], OwnStackEndpoint):
+            old.restart()
+            return
+        old.close()
         self._wiring.injector.end_flight(side)
         new = self._open(side)
         self._wiring.record.add(EndpointRestarted(side=side))

@@ -1,0 +1,66 @@
+"""Chooses the clock of a run without radios, and can say why."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from aerorig.bench.file import BenchFile
+from aerorig.core.clock import SharedClock, SimulatedClock, WallClock
+from aerorig.core.errors import UsageError
+from aerorig.targets.local_host import LocalHost
+from aerorig.targets.lockstep.fitness import hindrance, hindrance_here
+
+_LARGEST_LEAD_S = 3600
+"""How far a program's calendar may start ahead of today's. Flawed dates are a day off."""
+
+
+class Clocks:
+    def __init__(self, file: Callable[[], BenchFile]) -> None:
+        self.learnt: str | None = None
+        """What a program did in an earlier run, which the simulated clock couldn't follow."""
+        self._current_file = file
+        self._last: SharedClock | None = None
+
+    @property
+    def wall_because(self) -> str | None:
+        if self._file.clock == "wall":
+            return "it was asked for"
+        if not self._file.own_stacks:
+            return None
+        if self._last and self._last.will_recur:
+            self.learnt = self._last.real_because
+        reason = next(self._hindrances(), self.learnt)
+        if reason and self._file.clock == "simulated":
+            raise UsageError(f"this bench needs the wall clock, not the simulated one: {reason}")
+        return reason
+
+    @property
+    def reason(self) -> str | None:
+        """There is none where only agents run, and nothing was asked for."""
+        followed = " and the ".join(self._file.own_stacks)
+        return self.wall_because or (f"the rig can hold the {followed} to it" if followed else None)
+
+    def start(self) -> WallClock | SimulatedClock | SharedClock:
+        if self.wall_because:
+            return WallClock()
+        if not self._file.own_stacks:
+            return SimulatedClock()
+        # A program that seeds itself from the date must find it moved on since its last run.
+        today_s, last = time.time(), self._last
+        lead_s = last.calendar_origin_s + last.now_s + 1 - today_s if last else 0
+        self._last = SharedClock(today_s + max(0, lead_s) % _LARGEST_LEAD_S)
+        return self._last
+
+    @property
+    def _file(self) -> BenchFile:
+        return self._current_file()
+
+    def _hindrances(self) -> Iterator[str]:
+        for side, stack in self._file.own_stacks.items():
+            if not stack.command:
+                yield f"the {side} is at an address"
+            elif stack.kind != "local":
+                yield f"the {side}'s program runs on a board"
+            elif reason := hindrance_here():
+                yield reason
+            elif reason := hindrance(LocalHost(self._file.folder).find(stack.command[0])):
+                yield f"the {side}'s program {reason}"
