@@ -20,7 +20,9 @@ def wolfssl():
     program = build("wolfssl")
 
     def stack(side, kex="ML-KEM-512", files=None, timer_s=NO_RESENDS_S, **keys):
-        arguments = f"{side} {{host}} {{port}} --groups {kex} --timer {timer_s} {files or FILES[side]}"
+        arguments = (
+            f"{side} {{host}} {{port}} --groups {kex} --timer {timer_s} {files or FILES[side]}"
+        )
         command = f"{shlex.quote(program)} {arguments}"
         return {side: {"command": command, "dtls": "1.3", "kex": kex, **keys}}
 
@@ -99,3 +101,26 @@ def test_checks_of_hidden_fields_are_skipped(aerorig, wolfssl, tmp_path):
 
     assert [line["verdict"] for line in done.lines] == ["passed", *["skipped"] * 4]
     assert all("no key log" in line["message"] for line in done.lines[1:])
+
+
+def test_the_agents_server_takes_an_ack_of_part_of_its_flight(own_session, wolfssl):
+    def traffic(scenario):
+        sent = zip(
+            scenario.record.of(DatagramSent), scenario.session.dtls.wire.datagrams, strict=True
+        )
+        return [(each.sender, reading.message_names) for each, reading in sent]
+
+    stack = wolfssl("client", files=MUTUAL, timer_s=1, cert="ML-DSA-44", mutual=True)
+    whole = own_session(**stack)
+    whole.measure()
+    lost = traffic(whole).index(("server", ["Certificate"])) + 1
+
+    scenario = own_session(drop=[lost], **stack)
+    result = scenario.measure()
+
+    assert (result.error, result.alerts) == (None, [])
+    later = traffic(scenario)[lost:]
+    after_the_ack = later[later.index(("client", ["ACK"])) :]
+    resent = {name for sender, names in after_the_ack if sender == "server" for name in names}
+    assert "Certificate" in resent
+    assert "ServerHello" not in resent
