@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.handshake import handshake_result
 from aerorig.analysis.sealed import sealed_result
+from aerorig.analysis.trial import trial_result
 from aerorig.events import (
     Event,
     LinkAdded,
@@ -14,6 +15,7 @@ from aerorig.events import (
     RunEvent,
     RunStarted,
     SealedMeasured,
+    TrialMeasured,
 )
 from aerorig.events.records import RunRecord
 
@@ -26,7 +28,7 @@ def differences(events: Iterable[Event]) -> Iterator[str]:
         if not (run and isinstance(event, RunEvent)):
             continue
         try:
-            if isinstance(event, Measured | SealedMeasured):
+            if isinstance(event, Measured | SealedMeasured | TrialMeasured):
                 derived = _derive(event, run, before).model_dump(mode="json")
                 for name in derived | event.result:
                     if (value := derived.get(name)) != (logged := event.result.get(name)):
@@ -42,11 +44,13 @@ def differences(events: Iterable[Event]) -> Iterator[str]:
 
 
 def _derive(
-    event: Measured | SealedMeasured, run: RunRecord, before: RunRecord | None
+    event: Measured | SealedMeasured | TrialMeasured, run: RunRecord, before: RunRecord | None
 ) -> BaseModel:
     record = run.sessions[event.session or 0]
     if isinstance(event, SealedMeasured):
         return sealed_result(record)
+    if isinstance(event, TrialMeasured):
+        return trial_result(record)
     dtls = DtlsRecord(record)
     if before and dtls.planned.first_contact == before.number:
         dtls.first_contact = DtlsRecord(before.sessions[1])

@@ -17,6 +17,7 @@ FaultKind = Literal[
     "replay",
     "restart",
     "fade",
+    "depart",
 ]
 
 

@@ -26,6 +26,7 @@ from aerorig.protocols.dtls.session import DtlsSession
 from aerorig.protocols.sealed.module import ApplicationError, Module
 from aerorig.scenarios.handshake import Handshake
 from aerorig.scenarios.sealed import Exchange
+from aerorig.scenarios.trial import Trials
 from aerorig.suites.run import SuiteRun
 
 
@@ -134,9 +135,11 @@ class Context(Judge):
         return [enders[0]] if enders else ["link"] if outcome.link_failed else list(SIDES)
 
     @property
-    def link_run(self) -> Handshake | Exchange | None:
-        """The latest handshake or sealed message, whichever was later."""
-        runs = [each[0] for each in (self.scope.latest, self.scope.sealed) if each]
+    def link_run(self) -> Handshake | Exchange | Trials | None:
+        """The latest handshake, sealed message or trial."""
+        scope = self.scope
+        runs: list[Handshake | Exchange | Trials] = [scope.trials] if scope.trials else []
+        runs += (each[0] for each in (scope.latest, scope.sealed) if each)
         return max(runs, key=lambda each: each.record.number, default=None)
 
     @property

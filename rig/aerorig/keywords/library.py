@@ -17,6 +17,8 @@ from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
 from aerorig.keywords.partition import PartitionKeywords
 from aerorig.keywords.plain_robot import PlainRobot
+from aerorig.keywords.script_checks import ScriptCheckKeywords
+from aerorig.keywords.scripts import ScriptKeywords
 from aerorig.keywords.sealed import SealedKeywords
 from aerorig.keywords.self_test import SelfTestKeywords
 from aerorig.keywords.sessions import SessionKeywords
@@ -32,6 +34,8 @@ class Aerorig(
     MessageKeywords,
     FaultKeywords,
     SessionKeywords,
+    ScriptKeywords,
+    ScriptCheckKeywords,
     KnownFailureKeywords,
     ShortcutKeywords,
     PartitionKeywords,

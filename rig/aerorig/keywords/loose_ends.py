@@ -11,7 +11,7 @@ from aerorig.events.plan import Party
 from aerorig.keywords import skips
 from aerorig.keywords.context import Context
 from aerorig.keywords.scope import Outcome
-from aerorig.protocols.dtls.session import DtlsSession
+from aerorig.network.session import Session
 from aerorig.suites.recorder import Witness
 
 
@@ -68,7 +68,7 @@ def leave_handshake(context: Context, *, prove_faults: bool = True) -> None:
             context.run.recorder.failed(f'Not shown: the fault "{what}" never happened ({why})')
 
 
-def note_crashes(context: Context, session: DtlsSession) -> None:
+def note_crashes(context: Context, session: Session) -> None:
     for crash in doubts.crashes(session.record):
         context.run.recorder.failed(crash)
 

@@ -9,10 +9,15 @@ from aerorig.bench.link_settings import Link
 from aerorig.core.ids import Side
 from aerorig.protocols.dtls.faults.kinds import Fault
 from aerorig.protocols.dtls.profile import Profile
+from aerorig.protocols.dtls.scripted.departures import Departure
+from aerorig.protocols.dtls.scripted.features import Need
+from aerorig.protocols.dtls.scripted.script import Terms
+from aerorig.protocols.dtls.scripted.session import TrialSession
 from aerorig.protocols.sealed.module import Module, Opening
 from aerorig.protocols.sealed.session import SealedMessage
 from aerorig.scenarios.handshake import Handshake
 from aerorig.scenarios.sealed import Exchange
+from aerorig.scenarios.trial import Trials
 
 
 @dataclass
@@ -38,6 +43,20 @@ class Outcome:
     excused_drops: bool = False
 
 
+@dataclass(frozen=True)
+class Draft:
+    """The script that a test has written so far."""
+
+    terms: Terms = field(default_factory=Terms)
+    departures: tuple[Departure, ...] = ()
+    needs: tuple[Need, ...] = ()
+    key_exchanges: tuple[str, ...] = ()
+    seed: int | None = None
+
+    def without_departures(self) -> Self:
+        return replace(self, departures=())
+
+
 @dataclass
 class Scope:
     name: str = ""
@@ -56,6 +75,10 @@ class Scope:
     sealed_link: Link | None = None
     opening: Opening | None = None
     opening_change: str | None = None
+    draft: Draft = field(default_factory=Draft)
+    trials: Trials | None = None
+    played: list[TrialSession] = field(default_factory=list)
+    """The trials of the latest script, one for each key exchange."""
 
     def inner(self, name: str) -> Self:
         """An inner scope starts with its parent's settings, and its latest handshake."""

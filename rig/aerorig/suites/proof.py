@@ -30,6 +30,8 @@ class Proof:
     final: bool = False
     """Whether that fault came from a user's program, so that no retry can make up for it."""
     skipped: str | None = None
+    inapplicable: bool = False
+    """Whether that skip is for something optional that the stack was seen to lack."""
     cut_short: bool = False
     """Whether a skip kept the steps from their end. One in the teardown doesn't."""
     in_teardown: bool = False
@@ -60,4 +62,5 @@ class Proof:
             return "failed", f"Not shown: {_NO_CHECK}"
         if self.known:
             return "known failure", f"Known failure: {'; '.join(dict.fromkeys(self.known))}"
-        return ("skipped", self.skipped) if self.skipped else None
+        verdict: Verdict = "not applicable" if self.inapplicable else "skipped"
+        return (verdict, self.skipped) if self.skipped else None

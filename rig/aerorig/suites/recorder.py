@@ -125,6 +125,11 @@ class Recorder:
         self.proof.skipped = self.proof.skipped or reason
         self.proof.cut_short |= not self.proof.in_teardown
 
+    def not_applicable(self, reason: str) -> None:
+        """The test is about something optional, which the stack lacks. A failure still stands."""
+        self.proof.inapplicable = not self.proof.skipped
+        self.skipped(reason)
+
     def keyword_faulted(self, error: BenchError | UsageError) -> None:
         self.proof.final |= isinstance(error, StartError)
         verdict: Verdict = "bench error" if isinstance(error, BenchError) else "input error"

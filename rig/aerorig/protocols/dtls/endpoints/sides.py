@@ -24,7 +24,9 @@ class Sides:
         self.warnings: list[str] = []
         self.over = False
         self._run, self._stage, self._wiring, self._key_seed = run, stage, wiring, key_seed
-        self.abilities: dict[Side, Abilities] = {side: self._open(side).abilities for side in SIDES}
+        self.abilities: dict[Side, Abilities] = {
+            side: (wiring.endpoints.get(side) or self._open(side)).abilities for side in SIDES
+        }
         run.bench.run_parts.callback(self._end)
 
     @property

@@ -1,0 +1,1 @@
+"""A DTLS peer that follows a script, and so can break the protocol. See docs/protocol.md."""
