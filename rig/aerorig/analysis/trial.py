@@ -8,7 +8,9 @@ from aerorig.analysis.wiretap import read_events
 from aerorig.core.ids import Side, other
 from aerorig.events import (
     DatagramDelivered,
+    DatagramSent,
     EndpointChanged,
+    EndpointStepped,
     FaultInjected,
     FaultPlanned,
     MessageReceived,
@@ -43,7 +45,7 @@ class TrialResult(BaseModel):
     went_on: str | None
     """What the stack did after the first departure that one which refuses doesn't do."""
     kept_waiting: bool
-    """Whether it resent or acknowledged anything after the departure, and never ended."""
+    """Whether it is known to have awaited the rest of the handshake after the departure."""
     data_accepted: bool
     """Whether it took the rig's data after the handshake."""
     carried_on: bool
@@ -96,7 +98,7 @@ def trial_result(record: SessionRecord) -> TrialResult:
         ended=ended,
         crash=next((each.how for each in record.of(ProgramCrashed)), None),
         went_on=_went_on(record, later, wire),
-        kept_waiting=not ended and any(e.resent or "ACK" in e.names for e in later_reads),
+        kept_waiting=_kept_waiting(record, later_reads, ended=ended),
         data_accepted=any(taken["opening"]),
         carried_on=any(taken["closing"] or taken["opening"]) and has_answered(record),
         scripted_data=taken["scripted"],
@@ -114,6 +116,18 @@ def after_departure(record: SessionRecord) -> Iterator[RunEvent]:
     if last is not None:
         next(each for each in events if each is last)
     return events
+
+
+def _kept_waiting(record: SessionRecord, later: list[PeerRead], *, ended: bool) -> bool:
+    """One that resends has not aborted, even if it gives up in the end. The agent says so."""
+    deeds = record.of(FaultInjected)
+    arrivals_s = {each.datagram: each.time_s for each in record.of(DatagramDelivered)}
+    arrived_s = max((arrivals_s.get(each.datagram or 0, 0.0) for each in deeds), default=0.0)
+    stack = other(record.of(TrialStarted)[0].side)
+    sent_since = any(e.sender == stack and e.time_s > arrived_s for e in record.of(DatagramSent))
+    if sent_since and any(each.resent for each in later):
+        return True
+    return not ended and (bool(record.of(EndpointStepped)) or any("ACK" in e.names for e in later))
 
 
 def _ends(event: RunEvent, stack: Side) -> bool:

@@ -11,7 +11,6 @@ from aerorig.core.scheduler import Procedure
 from aerorig.events import (
     DatagramSent,
     HandshakeStarted,
-    ProgramCrashed,
     TrialMeasured,
     TrialStarted,
 )
@@ -182,8 +181,7 @@ class TrialSession(Session):
             lambda: self._ended or not self._stack.is_stuck, self._waits.stuck_s
         )
         if self._stack.is_stuck and not self._ended:
-            how = f"it hung, and left datagrams unread for {self._waits.stuck_s:g} s"
-            self.record.add(ProgramCrashed(side=self._stack.side, how=how))
+            self._stack.declare_hung()
 
     def _wait(self, done: Callable[[], bool], silence_s: float) -> Procedure[None]:
         """Wait until `done` holds, or the stack has brought nothing new for that long."""
