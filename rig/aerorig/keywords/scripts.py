@@ -155,9 +155,9 @@ class ScriptKeywords(Keywords):
     def only_if_the_stack(self, feature: str) -> None:
         """Makes the test not applicable unless the control shows an optional feature.
 
-        ``feature`` is ``asks for a cookie``, ``agrees on connection IDs``, ``wants a connection
-        ID``, ``agrees on the extended master secret``, ``agrees on secure renegotiation`` or
-        ``speaks both versions at once``.
+        ``feature`` is ``asks for a cookie``, ``asks for no certificate``, ``agrees on connection
+        IDs``, ``wants a connection ID``, ``agrees on secure renegotiation`` or ``speaks both
+        versions at once``.
         """
         if feature not in FEATURES:
             raise UsageError(unknown("feature", feature, FEATURES))

@@ -3,7 +3,7 @@
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
-from aerorig.protocols.dtls.scripted.departures import SECOND_HELLO, ChooseUnoffered, Omit
+from aerorig.protocols.dtls.scripted.departures import SECOND_HELLO, ChooseUnoffered
 from aerorig.protocols.dtls.scripted.groups import FFDHE2048, LAST_CURVE, Exchange, FiniteField
 from aerorig.protocols.dtls.scripted.inbox import Message
 from aerorig.protocols.dtls.scripted.peer import Peer, listed_codes
@@ -118,6 +118,7 @@ class Client(Peer):
 
     def _take_request(self, cursor: Cursor) -> None:
         state, self._is_asked_for_certificate = self.state, True
+        state.has_no_certificate = not state.setup.mutual
         first = cursor.vector(1)
         if state.is_13:
             state.request_context = first
@@ -148,22 +149,20 @@ class Client(Peer):
 
     def _finish_12(self) -> None:
         state, authentication = self.state, self._authentication
-        if state.key_exchange_12 == "RSA":
-            self._encrypt_premaster()
+        transported = self._encrypt_premaster() if state.key_exchange_12 == "RSA" else b""
         for name in (*authentication[:1], "ClientKeyExchange"):
             self._step_12(name)
-        if not self.script.of(Omit, "ClientKeyExchange"):
-            state.exchange.note_sent(self.writer.built["ClientKeyExchange"])
-            state.premaster = state.premaster or state.exchanged_premaster
-        else:
-            state.premaster = b""
+        if sent := self.writer.built.get("ClientKeyExchange"):
+            state.exchange.note_sent(sent)
+            state.premaster = transported or state.exchanged_premaster
         self._enter_12(extended=self._extends_master_secret)
         for name in (*authentication[1:], "ChangeCipherSpec", "Finished"):
             self._step_12(name)
 
-    def _encrypt_premaster(self) -> None:
+    def _encrypt_premaster(self) -> bytes:
         state = self.state
+        premaster = DTLS_12.to_bytes(2) + state.random.randbytes(46)
         key = x509.load_der_x509_certificate(self._server_certificate).public_key()
         if isinstance(key, rsa.RSAPublicKey):
-            state.premaster = DTLS_12.to_bytes(2) + state.random.randbytes(46)
-            state.encrypted_premaster = key.encrypt(state.premaster, padding.PKCS1v15())
+            state.encrypted_premaster = key.encrypt(premaster, padding.PKCS1v15())
+        return premaster

@@ -33,6 +33,10 @@ def _asks_for_a_cookie(control: TrialSession) -> str | None:
     return "asks for no cookie" if lacks else None
 
 
+def _asks_for_no_certificate(control: TrialSession) -> str | None:
+    return "asks for a certificate" if "CertificateRequest" in control.result.heard else None
+
+
 def _both_versions(control: TrialSession) -> str | None:
     offers = control.wire.offers
     if control.result.stack == "client":
@@ -44,11 +48,9 @@ def _both_versions(control: TrialSession) -> str | None:
 
 FEATURES: dict[str, Need] = {
     "asks for a cookie": _asks_for_a_cookie,
+    "asks for no certificate": _asks_for_no_certificate,
     "agrees on connection IDs": _agrees_on(Extension.CONNECTION_ID, "has no connection IDs"),
     "wants a connection ID": _wants_an_id,
-    "agrees on the extended master secret": _agrees_on(
-        Extension.EXTENDED_MASTER_SECRET, "has no extended master secret"
-    ),
     "agrees on secure renegotiation": _agrees_on(
         Extension.RENEGOTIATION_INFO, "has no renegotiation_info"
     ),

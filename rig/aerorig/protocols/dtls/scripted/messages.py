@@ -33,8 +33,7 @@ def build(name: str, state: State) -> Field:
 
 
 def _certificate(state: State) -> Field:
-    setup = state.setup
-    chain = setup.signer.chain if state.side == "server" or setup.mutual else []
+    chain = [] if state.has_no_certificate else state.setup.signer.chain
     entries = [
         Field("entry", [Field("cert_data", der, 3), *[Field("extensions", [], 2)] * state.is_13])
         for der in chain

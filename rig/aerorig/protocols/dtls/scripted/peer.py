@@ -204,13 +204,10 @@ class Peer(ABC):
     def _step_12(self, name: str) -> None:
         """An added ChangeCipherSpec takes effect if the one that is due is omitted."""
         writer, script = self.writer, self.script
-        writer.insert_before(name)
-        moved = script.of(Omit, "ChangeCipherSpec") and any(
-            each.before == name for each in script.of(Insert, "ChangeCipherSpec")
-        )
-        if moved:
-            self._enter_12(extended=self._extends_master_secret)
-            writer.epoch = 1
+        for added in writer.insert_before(name):
+            if added == "ChangeCipherSpec" and script.of(Omit, added):
+                self._enter_12(extended=self._extends_master_secret)
+                writer.epoch = 1
         if writer.write_due(name) and name == "ChangeCipherSpec":
             writer.epoch = 1
 

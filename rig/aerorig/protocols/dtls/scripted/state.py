@@ -39,6 +39,8 @@ class State:
     asks_for_share: bool = False
     """Whether its HelloRetryRequest names a group."""
     their_extensions: dict[int, bytes] = field(default_factory=dict)
+    has_no_certificate: bool = False
+    """Whether it is asked for one, on a bench without mutual authentication."""
     request_context: bytes = b""
     premaster: bytes = b""
     encrypted_premaster: bytes = b""

@@ -1,5 +1,7 @@
 """Sends the peer's messages. This is where a script omits, adds and changes them."""
 
+from collections.abc import Iterator
+
 from aerorig.core.errors import UsageError
 from aerorig.protocols.dtls.scripted import messages
 from aerorig.protocols.dtls.scripted.departures import (
@@ -48,13 +50,15 @@ class Writer:
 
     def step(self, name: str) -> Field | None:
         """Do what the script wants at the place where this message is due."""
-        self.insert_before(name)
+        list(self.insert_before(name))
         return self.write_due(name)
 
-    def insert_before(self, name: str) -> None:
+    def insert_before(self, name: str) -> Iterator[str]:
+        """Give each added message's name once it is written."""
         for each in self._script.of(Insert):
             if each.before == name:
                 self.insert(each)
+                yield each.message
         self.unmarked += self._script.of(Move, name)
 
     def write_due(self, name: str) -> Field | None:
