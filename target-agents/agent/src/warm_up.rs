@@ -56,6 +56,7 @@ fn rehearse(dtls: Version, kex: &str) -> Result<()> {
         not_before: 0,
         not_after: 2,
         minimal: false,
+        usage: None,
     })?;
     let config = |role| Config {
         endpoint: String::new(),

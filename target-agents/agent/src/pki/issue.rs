@@ -39,6 +39,20 @@ pub struct Order {
     pub not_after: u64,
     #[serde(default)]
     pub minimal: bool,
+    pub usage: Option<Usage>,
+}
+
+/// A departure from the ordinary extensions, for a certificate that a peer must refuse.
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Usage {
+    /// A leaf whose extended key usage has just one role.
+    ServerOnly,
+    ClientOnly,
+    /// A leaf whose key usage lacks `digitalSignature`.
+    NoSignatures,
+    /// An authority in all but its basic constraints.
+    NoAuthority,
 }
 
 #[derive(Deserialize)]
@@ -112,7 +126,11 @@ fn build(
     builder.set_pubkey(key)?;
     // Even a minimal authority needs this one, or nothing that it signs would verify.
     if order.ca {
-        builder.append_extension(BasicConstraints::new().critical().ca().build()?)?;
+        let mut constraints = BasicConstraints::new();
+        if order.usage != Some(Usage::NoAuthority) {
+            constraints.ca();
+        }
+        builder.append_extension(constraints.critical().build()?)?;
     }
     if !order.minimal {
         add_ordinary_extensions(&mut builder, order, issuer_certificate)?;
@@ -143,15 +161,23 @@ fn add_ordinary_extensions(
                 .build()?,
         ]
     } else {
+        let (mut usage, mut purposes) = (KeyUsage::new(), ExtendedKeyUsage::new());
+        match order.usage {
+            Some(Usage::NoSignatures) => usage.data_encipherment(),
+            _ => usage.digital_signature(),
+        };
+        if order.usage != Some(Usage::ClientOnly) {
+            purposes.server_auth();
+        }
+        if order.usage != Some(Usage::ServerOnly) {
+            purposes.client_auth();
+        }
         vec![
             SubjectAlternativeName::new()
                 .dns(&order.subject)
                 .build(&context)?,
-            KeyUsage::new().critical().digital_signature().build()?,
-            ExtendedKeyUsage::new()
-                .server_auth()
-                .client_auth()
-                .build()?,
+            usage.critical().build()?,
+            purposes.build()?,
         ]
     };
     extensions.push(SubjectKeyIdentifier::new().build(&context)?);
