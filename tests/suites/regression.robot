@@ -2,7 +2,8 @@
 Documentation       Handshakes, messages, recovery and rejection, on VHF and on HF.
 ...
 ...                 Every test holds for any seed. A test that relies on a fault also checks that
-...                 the fault happened.
+...                 the fault happened. With your own stack, the bench's algorithms take the place of
+...                 those that a test only prefers.
 
 Library             aerorig.keywords.Aerorig
 
@@ -12,7 +13,8 @@ Test Tags           regression
 *** Test Cases ***
 Key Exchanges Complete On VHF
     [Documentation]    Classical, post-quantum and hybrid groups complete in both DTLS versions.
-    [Tags]    id:REG-01    req:HSK-001    req:HSK-003    req:HSK-007    vhf    handshake
+    ...    REG-17 does this with your own stack's.
+    [Tags]    id:REG-01    req:HSK-001    req:HSK-003    req:HSK-007    vhf    handshake    about:agent
     [Template]    Handshake Should Complete Without Resends
     vhf    1.3    X25519    ECDSA-P256
     vhf    1.3    P-384    ECDSA-P384
@@ -25,7 +27,7 @@ Key Exchanges Complete On VHF
 
 Post-Quantum Certificates Complete On VHF
     [Documentation]    The aircraft verifies ML-DSA and Falcon certificates.
-    [Tags]    id:REG-02    req:HSK-004    req:HSK-007    vhf    handshake
+    [Tags]    id:REG-02    req:HSK-004    req:HSK-007    vhf    handshake    about:agent
     [Template]    Handshake Should Complete Without Resends
     vhf    1.3    X25519MLKEM768    ML-DSA-44
     vhf    1.3    X25519MLKEM768    ML-DSA-65
@@ -33,19 +35,42 @@ Post-Quantum Certificates Complete On VHF
     vhf    1.3    X25519MLKEM768    Falcon-512
     vhf    1.2    X25519MLKEM768    ML-DSA-65
 
+Each Algorithm Of The Bench Completes
+    [Documentation]    Each key exchange and each kind of certificate that the bench lists, in turn.
+    [Tags]    id:REG-17    req:HSK-003    handshake    on:vhf    on:1.2    on:1.3
+    ${groups} =    Algorithms To Try    kex    P-256
+    FOR    ${kex}    IN    @{groups}
+        Configure DTLS    kex=${kex}
+        Complete Handshake
+        Negotiated Algorithms Should Be    dtls=${DTLS}    kex=${kex}
+    END
+    ${signatures} =    Algorithms To Try    cert    RSA-2048
+    FOR    ${cert}    IN    @{signatures}
+        Prefer DTLS    cert=${cert}
+        Complete Handshake
+        Negotiated Algorithms Should Be    dtls=${DTLS}
+    END
+
+Hybrid Key Exchange Completes On VHF
+    [Documentation]    Whatever the certificate is.
+    [Tags]    id:REG-18    req:HSK-001    vhf    handshake    about:hybrid-kex
+    Use Link    vhf
+    ${used} =    Prefer DTLS    dtls=1.3    kex=SecP256r1MLKEM768
+    Complete Handshake
+    Negotiated Algorithms Should Be    kex=${used.kex}
+
 Both Sides Are Authenticated On VHF
     [Documentation]    The ground verifies the aircraft's certificate too.
-    [Tags]    id:REG-03    req:HSK-005    vhf    handshake
+    [Tags]    id:REG-03    req:HSK-005    vhf    handshake    about:mutual
     Use Link    vhf
-    Start Server    certificate=ML-DSA-65
-    Start Client    certificate=ML-DSA-44
+    Prefer DTLS    mutual=true    cert=ML-DSA-65    client_cert=ML-DSA-44
     Complete Handshake
-    Client Should Have Been Authenticated    ML-DSA-44
-    DTLS Should Not Have Resent
+    Client Should Have Been Authenticated
+    Only For The Agent    both    DTLS Should Not Have Resent
 
 Datagrams Keep To A Small MTU
     [Documentation]    With the hello spread over several datagrams, none exceeds the MTU.
-    [Tags]    id:REG-04    req:HSK-006    vhf    handshake
+    [Tags]    id:REG-04    req:HSK-006    vhf    handshake    about:agent
     Use Link    vhf
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-44    mtu=256
     Complete Handshake
@@ -62,7 +87,8 @@ Controller And Pilot Exchange Messages On VHF
 
 Link Recovers From Noise On VHF
     [Documentation]    Near the receiver's threshold frames are lost, and the link layer resends them.
-    [Tags]    id:REG-06    req:REC-001    vhf    recovery
+    ...    It takes the agent's longest handshake to be sure of a loss.
+    [Tags]    id:REG-06    req:REC-001    vhf    recovery    about:agent
     Use Link    vhf    snr_db=14    carrier_offset_hz=600    clock_offset_ppm=50
     ...    frame_octets=251    transmissions=15
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87    mutual=true
@@ -70,10 +96,10 @@ Link Recovers From Noise On VHF
     Link Should Have Recovered Lost Frames
 
 DTLS Recovers A Lost Datagram On VHF
-    [Documentation]    A datagram of the server's flight is lost above the link layer.
+    [Documentation]    The fourth datagram is lost above the link layer.
     [Tags]    id:REG-07    req:REC-003    vhf    recovery
     Use Link    vhf
-    Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-65
+    Prefer DTLS    kex=X25519MLKEM768    cert=ML-DSA-65
     Drop Datagrams    4
     Complete Handshake
     Datagrams Should Have Been Dropped
@@ -86,28 +112,23 @@ Handshake Shares VHF With Other Traffic
     Complete Handshake
 
 Aircraft Rejects A Certificate From An Unknown Authority
-    [Documentation]    The handshake ends with an alert and no application data is sent.
-    [Tags]    id:REG-09    req:SEC-001    vhf    security
-    Use Link    vhf
-    Start Server    certificate=ML-DSA-65    issuer=untrusted
-    Attempt Handshake
-    Handshake Should Have Failed    certificate verify failed
-    Client Should Have Sent Alert    unknown_ca
-    No Application Data Should Have Crossed The Link
+    [Documentation]    It sends no Finished, and no application data crosses. This runs on whichever
+    ...    link the bench has, and can't be waived.
+    [Tags]    id:REG-09    req:SEC-001    security    about:client    about:essential
+    Prefer DTLS    cert=ML-DSA-65
+    Start Server    issuer=untrusted
+    Handshake Should Be Refused By    client    unknown_ca    certificate verify failed
 
 Ground Rejects An Aircraft From An Unknown Authority
-    [Documentation]    With mutual authentication, the alert comes from the server.
-    [Tags]    id:REG-10    req:SEC-002    vhf    security
-    Use Link    vhf
-    Start Client    certificate=ML-DSA-44    issuer=untrusted
-    Attempt Handshake
-    Handshake Should Have Failed    certificate verify failed
-    Server Should Have Sent Alert    unknown_ca
-    No Application Data Should Have Crossed The Link
+    [Documentation]    With mutual authentication, it is the server that must not complete.
+    [Tags]    id:REG-10    req:SEC-002    security    about:server    about:client-authentication
+    Prefer DTLS    mutual=true    client_cert=ML-DSA-44
+    Start Client    issuer=untrusted
+    Handshake Should Be Refused By    server    unknown_ca    certificate verify failed
 
 Handshake Completes At Every HF Rate
-    [Documentation]    On a clean channel, neither DTLS nor the link layer resends anything.
-    [Tags]    id:REG-11    req:HSK-002    req:HSK-007    req:HSK-008    hf    handshake
+    [Documentation]    On a clean channel, the link layer resends nothing, and nor do two agents.
+    [Tags]    id:REG-11    req:HSK-008    hf    handshake
     [Template]    Handshake Should Complete On HF Without Resends
     300
     600
@@ -115,9 +136,21 @@ Handshake Completes At Every HF Rate
     1800
 
 Post-Quantum Certificates Complete On HF
-    [Documentation]    A flight of 12 kB outlasts no timer.
-    [Tags]    id:REG-12    req:HSK-004    req:HSK-007    hf    handshake
-    Handshake Should Complete Without Resends    hf    1.3    X25519MLKEM768    ML-DSA-65
+    [Documentation]    A flight of some 12 kB arrives, and outlasts no timer of the agent's.
+    [Tags]    id:REG-12    req:HSK-004    hf    handshake    about:post-quantum-cert
+    Use Link    hf
+    ${used} =    Prefer DTLS    dtls=1.3    kex=X25519MLKEM768    cert=ML-DSA-65
+    Complete Handshake
+    Negotiated Algorithms Should Be    dtls=${used.dtls}    kex=${used.kex}    cert=${used.cert}
+    Only For The Agent    both    DTLS Should Not Have Resent
+
+Hybrid Key Exchange Completes On HF
+    [Documentation]    At a low rate, whatever the certificate is.
+    [Tags]    id:REG-19    req:HSK-002    hf    handshake    about:hybrid-kex
+    Use Link    hf    rate=600
+    ${used} =    Prefer DTLS    dtls=1.3    kex=X25519MLKEM768
+    Complete Handshake
+    Negotiated Algorithms Should Be    kex=${used.kex}
 
 Controller And Pilot Exchange Messages On HF
     [Documentation]    Messages of CPDLC's sizes arrive unchanged and can't be read on the air.
@@ -129,7 +162,8 @@ Controller And Pilot Exchange Messages On HF
 
 Link Recovers From Fading On HF
     [Documentation]    On two fading paths bursts are lost, and the link layer resends their segments.
-    [Tags]    id:REG-14    req:REC-002    hf    recovery
+    ...    It takes the agent's longest handshake to be sure of a loss.
+    [Tags]    id:REG-14    req:REC-002    hf    recovery    about:agent
     Use Link    hf    rate=1800    channel=ccir-moderate    snr_db=5.5    carrier_offset_hz=40
     Configure DTLS    kex=X25519MLKEM768    cert=ML-DSA-87    mutual=true
     Complete Handshake
@@ -144,7 +178,7 @@ Rate Adapts To A Poor HF Channel
 Stock Timer Wastes The HF Link
     [Documentation]    OpenSSL's 1 s timer fires while a flight still waits for its slots,
     ...    so more is resent than the whole handshake needs.
-    [Tags]    id:REG-16    req:RIG-001    hf    timer
+    [Tags]    id:REG-16    req:RIG-001    hf    timer    about:agent
     Use Link    hf    rate=1800
     Configure DTLS    kex=X25519    cert=ECDSA-P256
     ${needed} =    Complete Handshake
@@ -169,7 +203,7 @@ Handshake Should Complete On HF Without Resends
     [Arguments]    ${rate}
     Use Link    hf    rate=${rate}
     Complete Handshake
-    DTLS Should Not Have Resent
+    Only For The Agent    both    DTLS Should Not Have Resent
     Measurement Should Be At Most    frames_resent    0
 
 Exchange CPDLC Messages

@@ -1,11 +1,13 @@
 """Checks on a DTLS session's events, which the Robot keywords and the Python API share."""
 
+from collections import Counter
 from typing import Any
 
 from aerorig.analysis.doubts import handshake_datagrams_given_to, printed_again
 from aerorig.analysis.dtls_record import NO_KEYS, DtlsRecord
 from aerorig.analysis.judge import Judge
 from aerorig.analysis.picks import HANDSHAKE_OVER, Pick
+from aerorig.analysis.refusal import forestalled
 from aerorig.analysis.result import NUMERIC_FIELDS, VOID_AFTER_A_FAILURE
 from aerorig.core.arguments import checked_methods
 from aerorig.core.errors import LackingError, UsageError
@@ -21,10 +23,12 @@ from aerorig.events import (
     KeyUpdateOrdered,
     Measured,
     MessageReceived,
+    MessageSent,
     RunEvent,
 )
 from aerorig.events.plan import Party
 from aerorig.wire.names import ALERT_NAMES
+from aerorig.wire.suites import why_broken
 
 _UNITS = {"s": "s", "bytes": "bytes", "datagram": "bytes", "db": "dB"}
 _SIGNS_OF_TROUBLE = (
@@ -123,10 +127,24 @@ class Checks:
 
     def never_completed(self, side: Side) -> None:
         """At no time did this side take the handshake for complete, though its peer tried."""
-        self._was_asked(side)
+        self.was_asked(side)
         changes = self._dtls.of(EndpointChanged)
         times = sum((each.side, each.state) == (side, "established") for each in changes)
-        self._judge.equal(f"The number of handshakes that the {side} completed", times, 0, side)
+        ender = other(side) if not times and forestalled(self._dtls, side) else side
+        judged = ender if side in self._dtls.unreported else side
+        self._judge.equal(f"The number of handshakes that the {side} completed", times, 0, judged)
+
+    def no_broken_suite_offered(self) -> None:
+        """A hello of the client's could be read, and none offers a suite that protects nothing."""
+        wire = self._dtls.wire
+        self._judge.some("The number of the client's hellos", len(wire.offers), "rig")
+        broken: dict[str, list[str]] = {}
+        for name in wire.offered_suites:
+            if why := why_broken(name):
+                broken.setdefault(why, []).append(name)
+        listed = "; ".join(f"with {why}: {', '.join(names)}" for why, names in broken.items())
+        finding = f"The client offered cipher suites {listed}" if broken else None
+        self._judge.rule_out("The client's offer of cipher suites", finding, "client")
 
     def arrived(self, pick: Pick) -> None:
         """One or more of the picked datagrams crossed the link."""
@@ -158,7 +176,19 @@ class Checks:
         size += sum(printed_again(self._dtls, side) for side in self._dtls.unreported)
         hit = (each for each in later if isinstance(each, FaultInjected) and each.datagram)
         receivers = sorted({other(each.side) for each in hit})
+        if size and self._dtls.unreported:
+            takers = [s for s in SIDES if s in self._takers(later) or self._took_twice(s)]
+            cause = next(each.what for each in reversed(self._dtls.of(FaultPlanned)))
+            finding = f'The {takers[0]} accepted application data after the fault "{cause}"'
+            self._judge.rule_out("Application data accepted", finding, takers)
         self._judge.equal("Application data accepted", size, 0, receivers, "bytes")
+
+    def accepted_once(self) -> None:
+        """Some message was accepted, and none more often than it was sent."""
+        self._judge.some("The number of messages accepted", len(self._dtls.of(MessageReceived)))
+        for side in SIDES:
+            twice = f"The {side} accepted a message twice" if self._took_twice(side) else None
+            self._judge.rule_out(f"What the {side} accepted", twice, side)
 
     def keys_updated(self, side: Side, times: int = 1) -> None:
         """This side's latest message on the wire is `times` epochs past its first."""
@@ -176,7 +206,7 @@ class Checks:
     def no_application_data(self) -> None:
         """A hello reached the server, every record could be read, and none is application data."""
         dtls = self._dtls
-        self._was_asked("server")
+        self.was_asked("server")
         on_wire = sum(datagram.application_bytes for datagram in dtls.wire.datagrams)
         if not (on_wire or dtls.of(MessageReceived)):
             if dtls.lacks_keys:
@@ -187,6 +217,11 @@ class Checks:
         self._judge.equal("Application data on the wire", on_wire, 0, unit="bytes")
         self._judge.equal("Application data received", received, 0, unit="bytes")
 
+    def was_asked(self, side: Side) -> None:
+        """Part of the handshake reached this side, which otherwise had nothing to refuse."""
+        count = handshake_datagrams_given_to(self._dtls, side)
+        self._judge.some(f"The number of handshake datagrams that reached the {side}", count, "rig")
+
     def _field(self, field: str) -> Any:
         result = self._dtls.result
         if field not in type(result).model_fields:
@@ -195,9 +230,22 @@ class Checks:
             raise LackingError(f"{field} is unknown, since {reason}")
         return getattr(result, field)
 
-    def _was_asked(self, side: Side) -> None:
-        count = handshake_datagrams_given_to(self._dtls, side)
-        self._judge.some(f"The number of handshake datagrams that reached the {side}", count, "rig")
+    def _takers(self, events: list[RunEvent]) -> set[Side]:
+        """What comes back from an echo was taken by that echo."""
+        sends = {side: each.sends for side, each in self._dtls.planned.endpoints.items()}
+        taken = (each.side for each in events if isinstance(each, MessageReceived))
+        return {side if sends[other(side)] else other(side) for side in taken}
+
+    def _took_twice(self, side: Side) -> bool:
+        dtls = self._dtls
+        echoes = not dtls.planned.endpoints[side].sends
+        if side in dtls.unreported and not echoes:
+            return printed_again(dtls, side) > 0
+        witness = other(side) if echoes else side
+        sent = Counter(each.data for each in dtls.of(MessageSent))
+        taken = Counter(each.data for each in dtls.of(MessageReceived) if each.side == witness)
+        blameless = not echoes and not dtls.planned.endpoints[other(side)].sends
+        return not blameless and any(taken[message] > times for message, times in sent.items())
 
     def _readable(self, side: Side | None) -> None:
         self._judge.equal(

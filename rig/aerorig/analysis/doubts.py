@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from aerorig.analysis import refusal
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.core.errors import LackingError
 from aerorig.core.ids import SIDES, Side, other
@@ -64,6 +65,17 @@ def silence(dtls: DtlsRecord) -> str | None:
     if sent:
         return f"nothing that the {ours[0]} sent arrived"
     return f"the {ours[0]} sent nothing of a handshake"
+
+
+def no_refusal(dtls: DtlsRecord) -> str | None:
+    """Say so if a failed handshake, in which nothing was spoilt, is no own stack's refusal."""
+    if len(dtls.unreported) != 1 or dtls.of(FaultInjected) or dtls.planned.expected.flaws:
+        return None
+    (side,) = dtls.unreported
+    if refusal.session_shown(dtls):
+        return f"the {side} completed"
+    ended_by_the_rig = refusal.forestalled(dtls, side)
+    return f"the rig's own {other(side)} ended" if ended_by_the_rig else None
 
 
 def printed_again(dtls: DtlsRecord, side: Side) -> int:

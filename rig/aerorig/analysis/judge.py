@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from aerorig.events import Checked
+from aerorig.events.of_suites import FINDS_NOTHING
 from aerorig.events.plan import Party
 
 Parties = Party | Sequence[Party] | None
@@ -42,6 +43,10 @@ class Judge(ABC):
         self, name: str, seen: Any, wanted: Any, of: Parties = None, unit: str | None = None
     ) -> None:
         self.check(name, seen, "equal to", wanted, seen == wanted, unit, of=of)
+
+    def rule_out(self, name: str, finding: str | None, of: Parties = None) -> None:
+        """A `finding` says what was done wrong, and is the whole of the failure's message."""
+        self.check(name, finding or "sound", FINDS_NOTHING, "any finding", not finding, of=of)
 
     def some(self, name: str, count: int, of: Parties = None) -> None:
         self.check(name, count, "at least", 1, count >= 1, of=of)

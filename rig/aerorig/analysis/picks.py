@@ -11,6 +11,8 @@ from aerorig.wire.names import HANDSHAKE_NAMES, Content, HandshakeType
 from aerorig.wire.session import DatagramReading
 
 APPLICATION_DATA = "application data"
+NEW = "new"
+"""As the message: any part of the handshake that is sent for the first time, but no ACK."""
 HANDSHAKE_OVER = "handshake"
 """As `after`: once the handshake, and the messages that prove it, are over."""
 
@@ -25,7 +27,7 @@ RECORD_KINDS: dict[str, tuple[Content, int | None]] = {
 """Each name that can be picked, with its record's content type and its message type."""
 ALWAYS_IN_CLEAR = frozenset(
     {"ClientHello", "ServerHello", "HelloVerifyRequest", "HelloRetryRequest", "ChangeCipherSpec"}
-    | {"ServerKeyExchange", "ServerHelloDone", "ClientKeyExchange", HANDSHAKE_OVER, None}
+    | {"ServerKeyExchange", "ServerHelloDone", "ClientKeyExchange", HANDSHAKE_OVER, NEW, None}
 )
 
 _GREATEST_NUMBER = 10_000
@@ -44,6 +46,11 @@ class Pick:
     def fits(self, sender: Side, reading: DatagramReading) -> bool:
         if self.sender not in (None, sender):
             return False
+        if self.message == NEW:
+            others = (
+                name for name in reading.message_names if not name.startswith(("ACK", "Alert"))
+            )
+            return not (reading.application_bytes or reading.retransmitted_bytes) and any(others)
         return holds(reading, self.message) if self.message else not reading.application_bytes
 
     def __str__(self) -> str:
@@ -51,7 +58,7 @@ class Pick:
         after = "the handshake" if self.after == HANDSHAKE_OVER else self.after
         words = (
             which if self.numbers else "every datagram",
-            self.message and f"with {self.message}",
+            self.message and ("among the new" if self.message == NEW else f"with {self.message}"),
             self.sender and f"from the {self.sender}",
             after and f"after {after}",
         )
@@ -65,6 +72,7 @@ class PickCounter:
         self.pick = pick
         self.started = pick.after is None
         self._count = 0
+        self._unread: set[tuple[str, ...]] = set()
 
     @property
     def needs_keys(self) -> bool:
@@ -80,11 +88,19 @@ class PickCounter:
         pick = self.pick
         if not self.started:
             self.started = pick.after is not None and holds(reading, pick.after)
-        elif pick.fits(sender, reading):
+        elif pick.fits(sender, reading) and not self._is_unread_resend(sender, reading):
             self._count += 1
             if self._count in pick.numbers or not pick.numbers:
                 return self._count
         return None
+
+    def _is_unread_resend(self, sender: Side, reading: DatagramReading) -> bool:
+        """A DTLS 1.2 client may resend its Finished before any key to that is known."""
+        if self.pick.message != NEW or not holds(reading, "encrypted handshake"):
+            return False
+        seen = (sender, *reading.labels) in self._unread
+        self._unread.add((sender, *reading.labels))
+        return seen
 
 
 def holds(reading: DatagramReading, message: str) -> bool:
@@ -100,7 +116,7 @@ def make_pick(
 ) -> Pick:
     """Check what a user has typed."""
     return Pick(
-        message_named(message) if message else None,
+        message_named(message, NEW) if message else None,
         sender,
         _numbers(str(number)),
         message_named(after, HANDSHAKE_OVER) if after else None,

@@ -1,6 +1,6 @@
 """A bench at work: its two targets and its modems, kept from one run to the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from importlib.metadata import version
@@ -38,7 +38,7 @@ class Bench:
     """Starts each part when it is first needed. Use it in a `with` block."""
 
     def __init__(self, file: BenchFile, *, require_hardware: bool = False) -> None:
-        self.file = file
+        self.file = self._given_file = file
         self.radios = Radios(file, require_hardware)
         self.clocks = Clocks(lambda: self.file)
         self.run_parts = ExitStack()
@@ -65,6 +65,11 @@ class Bench:
         self._modems.clear()
         with self._parts:
             self.run_parts.close()
+
+    def stand_in(self, sides: Collection[Side]) -> None:
+        """From the next run on, put the PC's agent in place of own stacks on just these sides."""
+        self.file = self._given_file.with_agents(sides)
+        self.targets.stand_in([side for side in self._given_file.own_stacks if side in sides])
 
     def host(self, side: Side) -> Host:
         if side not in self.targets.boards:

@@ -114,17 +114,16 @@ class BenchFile(Settings):
     def with_agents(self, sides: Collection[Side]) -> "BenchFile":
         """Give the bench with the PC's agent in place of the own stacks of these sides."""
         changes: dict[str, object] = {s: TargetSettings() for s in self.own_stacks if s in sides}
-        if not changes:
-            return self
-        if len(changes) == len(self.own_stacks):
+        if self.certificates and set(sides) == set(SIDES):
             changes["certificates"] = None
-        return self._changed(changes)
+        return self._changed(changes) if changes else self
 
     def in_loopback(self) -> "BenchFile":
         """Give the bench that a rehearsal runs on, which works no equipment and no command."""
         agents: dict[str, object] = {
             str(side): TargetSettings() for side in SIDES if self.target(side).kind != "qemu"
         }
+        agents |= {"certificates": None} if self.own_stacks else {}
         return self._changed({"radio": RadioTables(), "fallback": True, "clock": None, **agents})
 
     def _changed(self, changes: dict[str, object]) -> "BenchFile":

@@ -1,6 +1,6 @@
 """Reaches each side's target in the way that the bench file says."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from aerorig.bench.file import BenchFile
@@ -25,11 +25,17 @@ class Targets:
     def __init__(self, file: BenchFile) -> None:
         self._access: dict[Side, Access] = {"client": file.client, "server": file.server}
         self._logs = {side: ConsoleLog() for side in SIDES if self._access[side].kind != "local"}
-        self.boards = {
+        self._given_access = self._access
+        self.boards = self._given_boards = {
             side: Board(f"the {side}", access, self._logs[side], _SHELLS[access.kind])
             for side, access in self._access.items()
             if access.kind in _SHELLS
         }
+
+    def stand_in(self, sides: Collection[Side]) -> None:
+        """Have the PC serve just these sides, whatever the bench file says."""
+        self._access = self._given_access | dict.fromkeys(sides, Access())
+        self.boards = {side: each for side, each in self._given_boards.items() if side not in sides}
 
     def is_pc(self, side: Side) -> bool:
         return self._access[side].kind == "local"

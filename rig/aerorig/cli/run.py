@@ -3,6 +3,7 @@
 import getpass
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from aerorig.air.usrp import require_gnu_radio
 from aerorig.bench.bench import Bench
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from aerorig.evidence.results import CaseResult, Results
 
 Tags = list[str] | None
+_FORESEEN = ("skipped", "not applicable", "waived")
+"""The verdicts that a dry run can tell from the bench file."""
 
 
 def run(
@@ -36,7 +40,7 @@ def run(
     include: Annotated[Tags, typer.Option(metavar="TAG", help="Run only tests so tagged.")] = None,
     exclude: Annotated[Tags, typer.Option(metavar="TAG", help="Leave out tests so tagged.")] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List the tests and estimate their air time.")
+        bool, typer.Option("--dry-run", help="List what would run, with its air time.")
     ] = False,
     requirements: Annotated[
         str | None,
@@ -150,16 +154,20 @@ def _show_estimates(tests: list["CaseResult"], as_json: bool) -> None:
     table = Table("Test", "On air, s", "Link time, s", "", box=box.SIMPLE_HEAD)
     for column in table.columns[1:3]:
         column.justify = "right"
+    counts: Counter[str] = Counter()
     for test in tests:
         stop = None if test.verdict in ("passed", "known failure") else test.message
         times = {name: round(time_s, 1) for name, time_s in _times(test).items()}
+        would_be = test.verdict if test.verdict in _FORESEEN else "run"
+        counts[would_be] += 1
         if as_json:
-            common.print_json(_name(test) | times | {"stopped_early": stop})
-        note = stop and f"at least; stopped: {stop}"
-        table.add_row(_name(test)["test"], *map(str, times.values()), note)
+            common.print_json(_name(test) | times | {"would_be": would_be, "stopped_early": stop})
+        note = stop if would_be != "run" else stop and f"at least; stopped: {stop}"
+        table.add_row(Text(_name(test)["test"]), *map(str, times.values()), Text(note or ""))
     totals = (sum(_times(test)[name] for test in tests) for name in ("air_s", "link_s"))
     table.add_section()
-    table.add_row(f"{len(tests)} tests", *(f"{total:.1f}" for total in totals))
+    tally = ", ".join(f"{counts[kind]} {kind}" for kind in ("run", *_FORESEEN) if counts[kind])
+    table.add_row(f"{len(tests)} tests", *(f"{total:.1f}" for total in totals), tally)
     if not as_json:
         common.console().print(table)
 

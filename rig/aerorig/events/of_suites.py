@@ -65,6 +65,10 @@ class TestStarted(Event):
     unix_time_s: float
 
 
+FINDS_NOTHING = "free of"
+"""The relation of a check whose value, where it fails, is a sentence on what was done wrong."""
+
+
 class Checked(Event):
     event: Literal["check"] = "check"
     run: int | None = Field(default=None, description="The test's latest handshake, if any.")
@@ -80,6 +84,8 @@ class Checked(Event):
 
     @property
     def complaint(self) -> str:
+        if self.relation == FINDS_NOTHING:
+            return str(self.value)
         unit = f" {self.unit}" if self.unit else ""
         wanted = f"{self.relation} {self.limit}{unit}"
         return f"{self.name} is {self.value}{unit}, but should be {wanted}"

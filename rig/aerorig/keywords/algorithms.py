@@ -18,7 +18,7 @@ class AlgorithmKeywords(Keywords):
         if not algorithms:
             raise UsageError("name the algorithms to check")
         self.context.run.use_targets()
-        own_stacks = self.context.bench.file.own_stacks
+        own_stacks = self.context.file.own_stacks
         agents = {side: self.context.bench.target(side) for side in SIDES if side not in own_stacks}
         for side, agent in agents.items():
             named = map(agent.catalogue.find, algorithms)

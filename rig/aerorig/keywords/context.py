@@ -2,7 +2,7 @@
 
 import functools
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -11,16 +11,20 @@ from robot.api.deco import keyword
 from robot.errors import RobotError
 
 from aerorig.analysis.checks import Checks
+from aerorig.analysis.defects import recognise
 from aerorig.analysis.judge import Judge
 from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
+from aerorig.bench.file import BenchFile
 from aerorig.bench.link_settings import Link
 from aerorig.core.errors import BenchError, CheckFailedError, LackingError, UsageError
 from aerorig.core.ids import SIDES, Side
 from aerorig.core.seeds import derive_seed
 from aerorig.events import Checked
+from aerorig.events.of_suites import FINDS_NOTHING
 from aerorig.events.plan import Party
 from aerorig.keywords.scope import Outcome, Scope
+from aerorig.protocols.dtls.own_stack import for_rehearsal
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.session import DtlsSession
 from aerorig.protocols.sealed.module import ApplicationError, Module
@@ -43,6 +47,8 @@ class Context(Judge):
         self._scopes.append(self.scope.inner(name))
 
     def leave(self) -> None:
+        if self.scope.stand_ins:
+            self.stand_in(())
         if len(self._scopes) > 1:
             self._scopes.pop()
 
@@ -52,7 +58,24 @@ class Context(Judge):
 
     @property
     def link(self) -> Link:
-        return self.scope.link or self.bench.file.link.vhf
+        """By default VHF, or else the first that the bench doesn't lack."""
+        file = self.bench.file
+        present = (link for name, link in file.link if name not in map(str.lower, file.lacks))
+        return self.scope.link or next(present, file.link.vhf)
+
+    @property
+    def file(self) -> BenchFile:
+        """The bench that the test is of. A dry run has the agent play its stacks."""
+        return self.bench.file.as_written.with_agents(self.scope.stand_ins)
+
+    @property
+    def profile(self) -> Profile:
+        """The DTLS settings so far, with the bench's own for the rest."""
+        return for_rehearsal(self.scope.profile, self.file, self.bench.certificate_agent)
+
+    def stand_in(self, sides: Iterable[Side]) -> None:
+        self.scope.stand_ins = tuple(sides)
+        self.bench.stand_in(self.scope.stand_ins)
 
     def choose_link(self, link: Link) -> None:
         stated = self.run.recorder.proof.statement.link
@@ -126,6 +149,14 @@ class Context(Judge):
 
     def parties(self) -> list[Party]:
         """Say whom a check judges by default. A failed handshake shows the side that ended it."""
+        return self._without_stand_ins(self._parties())
+
+    def _without_stand_ins(self, parties: Iterable[Party]) -> list[Party]:
+        """What the agent does in a stack's place says nothing of that stack."""
+        absent = set(self.scope.stand_ins).intersection(self.bench.file.as_written.own_stacks)
+        return list(dict.fromkeys("rig" if each in absent else each for each in parties))
+
+    def _parties(self) -> list[Party]:
         if self.scope.latest is None or self.scope.latest[0] is not self.link_run:
             return list(SIDES) if self.link_run else []
         handshake, outcome = self.scope.latest
@@ -171,7 +202,9 @@ class Context(Judge):
 
     def hold(self, check: Checked) -> None:
         check.run = self.link_run.record.number if self.link_run else None
-        check.judges = check.judges or self.parties() or list(SIDES)
+        check.judges = self._without_stand_ins(check.judges or self._parties() or SIDES)
+        if not check.passed and check.relation != FINDS_NOTHING:
+            self._blame_no_stack_for_the_agent()
         self.run.recorder.checked(check)
         if not check.passed:
             self.keep_bursts(after_failure=not check.expected)
@@ -179,6 +212,11 @@ class Context(Judge):
         unit = f" {check.unit}" if check.unit else ""
         wanted = f"{check.relation} {check.limit}{unit}"
         logger.info(f"{check.name} is {check.value}{unit}, which is {wanted}")
+
+    def _blame_no_stack_for_the_agent(self) -> None:
+        dtls = self.scope.latest[0].session.dtls if self.scope.latest else None
+        for defect in recognise(dtls) if dtls and dtls.unreported else ():
+            raise LackingError(f"your stack can't be judged, since the rig's agent met {defect}")
 
     def keep_bursts(self, *, after_failure: bool = False) -> None:
         if self.run.bursts and self.link_run:

@@ -33,6 +33,18 @@ class FaultKeywords(Keywords):
         self._plan(kinds.Lose(make_pick(message, sender, number, after)))
 
     @rig_keyword
+    def lose_flight(
+        self,
+        message: str | None = None,
+        *,
+        sender: Side | None = None,
+        number: Number = 1,
+        after: str | None = None,
+    ) -> None:
+        """Loses the picked datagram, and all that are sent with it. See `Picking datagrams`."""
+        self._plan(kinds.LoseFlight(make_pick(message, sender, number, after)))
+
+    @rig_keyword
     def duplicate_datagram(
         self,
         message: str | None = None,
@@ -88,6 +100,7 @@ class FaultKeywords(Keywords):
         """Holds the picked datagram back, while those after it go on. See `Picking datagrams`.
 
         Without ``by_s``, the delay is 1.5 times the longer of the two retransmission timers.
+        Your own stack's timer is unknown, so there it also lasts until something is resent.
         """
         self._plan(kinds.Delay(make_pick(message, sender, number, after), by_s))
 

@@ -12,7 +12,8 @@ from aerorig.events import FaultPlanned
 from aerorig.keywords import loose_ends, skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.keywords.scope import Outcome
-from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.configuration import DEFAULT_TIMEOUT_S, Configuration
+from aerorig.protocols.dtls.faults.refusals import check_faults
 from aerorig.report.timeline import timeline
 from aerorig.scenarios.handshake import Handshake
 
@@ -26,6 +27,9 @@ class HandshakeKeywords(Keywords):
         ``aerorig handshake --json`` prints, as in ``${result.link_s}``. Those of a failed
         handshake have no sizes or times, so that it can meet no limit.
         """
+        return self._attempt(DEFAULT_TIMEOUT_S)
+
+    def _attempt(self, timeout_s: float) -> dict[str, Any]:
         context, scope = self.context, self.context.scope
         loose_ends.leave_handshake(context)
         scope.latest, link = None, context.link
@@ -36,9 +40,11 @@ class HandshakeKeywords(Keywords):
             context.run.use_link(context.bench.file.link.choose(first_link, {}))
         seeded = not context.run.for_credit
         seed = context.next_seed()
+        profile = context.profile if context.run.dry else scope.profile
         configuration = Configuration(
-            link, scope.profile, seed, scope.drop, seeded_keys=seeded, faults=scope.faults
+            link, profile, seed, scope.drop, timeout_s, seeded_keys=seeded, faults=scope.faults
         )
+        check_faults(configuration, context.file)
         handshake = Handshake(context.bench, context.run.log, configuration)
         plan, scope.untried = handshake.session.stage.plan, []
         skips.unless_the_bench_has(context, plan.profile.dtls, *(a.name for a in plan.algorithms))
@@ -65,7 +71,7 @@ class HandshakeKeywords(Keywords):
             result = handshake.measure(after_first_contact=bursts.catch_up if bursts else None)
         finally:
             loose_ends.note_crashes(context, handshake.session)
-        session = handshake.session
+        session, at_fault = handshake.session, scope.profile.at_fault
         outcome = Outcome(
             session.record.number,
             result,
@@ -73,6 +79,7 @@ class HandshakeKeywords(Keywords):
             scope.profile,
             silence=None if result.ok else doubts.silence(session.dtls),
             link_failed=session.path.link.failure is not None or result.setup_s is None,
+            no_refusal=None if result.ok or at_fault else doubts.no_refusal(session.dtls),
             excused_faults=inherited_faults,
         )
         scope.latest = handshake, outcome
@@ -106,8 +113,8 @@ class HandshakeKeywords(Keywords):
         self.context.checks.succeeded()
 
     @rig_keyword
-    def handshake_should_have_failed(self, reason: str) -> None:
-        """The handshake failed, and its error contains ``reason``."""
+    def handshake_should_have_failed(self, reason: str = "") -> None:
+        """The handshake failed, and its error contains ``reason``, if that is given."""
         self.context.checks.failed(reason)
         self.context.outcome.cause = reason
 
@@ -135,11 +142,22 @@ class HandshakeKeywords(Keywords):
                 checks.equal(field, wanted, name)
 
     @rig_keyword
-    def client_should_have_been_authenticated(self, certificate: str) -> None:
-        """The handshake succeeded, and the datagrams show a client certificate of this kind."""
+    def no_broken_cipher_suite_should_have_been_offered(self) -> None:
+        """No ClientHello offers a NULL, anonymous, export, RC4 or single-DES cipher suite."""
+        self.context.checks.no_broken_suite_offered()
+
+    @rig_keyword
+    def client_should_have_been_authenticated(self, certificate: str | None = None) -> None:
+        """The handshake succeeded, and the datagrams show a client certificate of this kind.
+
+        By default that is the kind which the DTLS settings, or else the bench, give the client.
+        """
         self.handshake_should_have_succeeded()
-        wanted = self.context.bench.certificate_agent.catalogue.find(certificate, "signature").name
-        self.context.checks.equal("client_cert", wanted, "The client's certificate")
+        context, profile = self.context, self.context.profile
+        planned = context.session.dtls.planned.expected.certificates.get("client")
+        name = certificate or planned or profile.client_cert or profile.cert
+        wanted = context.bench.certificate_agent.catalogue.find(name, "signature").name
+        context.checks.equal("client_cert", wanted, "The client's certificate")
 
     @rig_keyword
     def client_should_have_sent_alert(self, alert: str) -> None:
@@ -158,3 +176,4 @@ class HandshakeKeywords(Keywords):
         | `Alert Should Have Been Sent By` | client | bad_certificate or certificate_expired |
         """
         self.context.checks.alert_sent(side, *alert.split(" or "))
+        self.context.outcome.no_refusal = None

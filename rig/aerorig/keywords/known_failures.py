@@ -6,7 +6,6 @@ from aerorig.analysis.defects import DEFECTS, recognise
 from aerorig.core.errors import UsageError
 from aerorig.core.settings import unknown
 from aerorig.events import KnownFailure
-from aerorig.keywords import skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.suites.statement import tagged
 
@@ -21,14 +20,16 @@ class KnownFailureKeywords(Keywords):
 
         ``defect`` is ``OpenSSL-32878`` or ``OpenSSL-crossed-KeyUpdate``, whose marks the event log
         must then show in an agent. Or it is a problem report of your own, from a ``pr:`` tag of
-        the test, which the rig takes on trust.
+        the test, which the rig takes on trust. With your own stack the first two excuse nothing,
+        and the check must hold.
 
         | `Known Defect Should Break` | OpenSSL-32878 | `Send Message` | client | WILCO |
         """
         context, known = self.context, self._look_up(defect)
         ours = any(each.reference == known.reference for each in DEFECTS)
         if ours and context.session.dtls.unreported:
-            skips.skip(context, f"{known.reference} is shown between two agents")
+            BuiltIn().run_keyword(name, *arguments)
+            return
         with context.run.recorder.expecting(seeded=False) as failed_checks:
             passed = BuiltIn().run_keyword_and_return_status(name, *arguments)
         wanted = f"a failed check, from {known.reference}"

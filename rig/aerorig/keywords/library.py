@@ -6,6 +6,7 @@ from robot.api.deco import library
 from robot.libraries.BuiltIn import BuiltIn
 
 from aerorig.keywords.algorithms import AlgorithmKeywords
+from aerorig.keywords.any_stack import AnyStackKeywords
 from aerorig.keywords.configuration import ConfigurationKeywords
 from aerorig.keywords.context import Context
 from aerorig.keywords.faults import FaultKeywords
@@ -17,6 +18,7 @@ from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
 from aerorig.keywords.partition import PartitionKeywords
 from aerorig.keywords.plain_robot import PlainRobot
+from aerorig.keywords.refusals import RefusalKeywords
 from aerorig.keywords.script_checks import ScriptCheckKeywords
 from aerorig.keywords.scripts import ScriptKeywords
 from aerorig.keywords.sealed import SealedKeywords
@@ -29,6 +31,8 @@ from aerorig.suites.run import SuiteRun
 @library(scope="GLOBAL", version=version("aerorig"))
 class Aerorig(
     ConfigurationKeywords,
+    RefusalKeywords,
+    AnyStackKeywords,
     HandshakeKeywords,
     MeasurementKeywords,
     MessageKeywords,
@@ -66,6 +70,7 @@ class Aerorig(
 
     - ``message`` is a handshake message such as ``Certificate``, or ``ChangeCipherSpec``, ``ACK``,
       ``Alert`` or ``application data``. Without it, any datagram fits but application data.
+      ``new`` fits those that hold a part of the handshake for the first time.
     - ``sender`` is ``client`` or ``server``. Without it, either fits.
     - ``number`` counts the datagrams that fit from 1, resends included: ``2``, ``1,3``, ``2-5`` or
       ``all``.

@@ -5,6 +5,7 @@ from robot.libraries.BuiltIn import BuiltIn
 
 from aerorig.core.errors import UsageError
 from aerorig.keywords.context import Context
+from aerorig.suites.excuses import stand_ins
 
 
 class RobotListener:
@@ -21,7 +22,7 @@ class RobotListener:
 
     def start_test(self, data: running.TestCase, test: result.TestCase) -> None:
         self._context.enter(f"{test.parent.name}.{test.name}")
-        if test.tags.robot("skip"):
+        if test.tags.robot("skip") or data.error:
             return
         try:
             self._become_the_variant()
@@ -37,6 +38,8 @@ class RobotListener:
         """Add the link and version of the `on:` tags to what the suite's set-up chose."""
         context = self._context
         statement = context.run.recorder.proof.statement
+        if sides := stand_ins(statement.about, context.bench.file.as_written):
+            context.stand_in(sides)
         for name, value in statement.variables.items():
             BuiltIn().set_test_variable(f"${name}", value)
         if statement.link:

@@ -92,6 +92,11 @@ def _unexplained_failures(outcomes: list[Outcome]) -> Iterator[str]:
                 f"{each.silence} in handshake {each.number}, so nothing was refused ({error}). "
                 "If the link was to fail, name that in `Handshake Should Have Failed`"
             )
+        elif each.no_refusal and not (each.cause or each.silence):
+            yield (
+                f"{each.no_refusal} handshake {each.number}, so your stack refused nothing "
+                f"({error}). If it was to fail so, name that in `Handshake Should Have Failed`"
+            )
         elif each.timed and each.cause is None:
             yield (
                 f"handshake {each.number} failed ({error}), so its time meets no limit. "

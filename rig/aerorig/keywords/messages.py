@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from aerorig.core.errors import UsageError
+from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import Side, other
-from aerorig.events import BurstSent, DatagramDelivered, DatagramSent, MessageReceived
+from aerorig.events import BurstSent, DatagramDelivered, DatagramSent, FaultPlanned, MessageReceived
 from aerorig.keywords.context import Keywords, rig_keyword
 
 _SHORTEST_TELLING_BYTES = 6
@@ -24,6 +24,7 @@ class MessageKeywords(Keywords):
         """Sends ``text``, or ``size`` random bytes, and checks that it arrives unchanged.
 
         With ``within_s`` it must also arrive in that time. Returns its time in transit, in seconds.
+        A stack that only echoes is given the message first, and its echo is what counts.
 
         | `Send Message` | client | REQUEST CLIMB TO FL350 |
         | `Send Message` | server | size=70 | within_s=8 |
@@ -49,6 +50,8 @@ class MessageKeywords(Keywords):
         size: int | None = None,
     ) -> None:
         """Sends as `Send Message` does. The datagram arrives, but the peer accepts nothing."""
+        if self.context.file.target(sender).echoes:
+            raise LackingError(f"the {sender} only echoes, and can't be told to send")
         record = self.context.session.record
         before = [len(record.of(kind)) for kind in (DatagramSent, MessageReceived)]
         name, _ = self._send(sender, text, size)
@@ -61,6 +64,10 @@ class MessageKeywords(Keywords):
         )
         accepted = len(record.of(MessageReceived)) > before[1]
         outcome = "accepted" if accepted else "not accepted"
+        if accepted and other(sender) in self.context.file.own_stacks:
+            faults = " and ".join(f'"{each.what}"' for each in record.of(FaultPlanned))
+            finding = f"The {other(sender)} accepted a message in spite of {faults or 'no fault'}"
+            self.context.rule_out(name, finding, other(sender))
         self.context.check(
             name, outcome, "equal to", "not accepted", not accepted, of=other(sender)
         )
@@ -74,6 +81,11 @@ class MessageKeywords(Keywords):
         transit_s = self.context.handshake.send(sender, message)
         self.context.keep_bursts()
         return f"The {sender}'s message of {len(message)} bytes", transit_s
+
+    @rig_keyword
+    def each_message_should_have_been_accepted_once(self) -> None:
+        """Messages were accepted in this session, and none more often than it was sent."""
+        self.context.checks_at_rest.accepted_once()
 
     @rig_keyword
     def text_should_not_have_been_on_the_air(self, text: str) -> None:

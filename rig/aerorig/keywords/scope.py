@@ -32,6 +32,8 @@ class Outcome:
     silence: str | None
     """Why it shows no refusal, if nothing of the rig's crossed the link."""
     link_failed: bool
+    no_refusal: str | None = None
+    """Why it shows none by an own stack, although that was asked."""
     checked: bool = False
     """Whether a check has looked at it, or may have through the result that the test kept."""
     timed: bool = False
@@ -62,6 +64,12 @@ class Scope:
     name: str = ""
     link: Link | None = None
     profile: Profile = field(default_factory=Profile)
+    preferred: frozenset[str] = frozenset()
+    """The settings that need not reach an own stack."""
+    stand_ins: tuple[Side, ...] = ()
+    """The sides on which the agent takes an own stack's place."""
+    controls: tuple[tuple[object, float], ...] = ()
+    """Each set-up that has worked without its flaw, with the time to allow a handshake in it."""
     drop: frozenset[int] = frozenset()
     faults: tuple[Fault, ...] = ()
     untried: list[str] = field(default_factory=list)

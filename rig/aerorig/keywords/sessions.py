@@ -1,10 +1,14 @@
 """Keywords that disturb the latest handshake's session, and check what became of it."""
 
+import itertools
 from typing import Literal
 
 from aerorig.analysis.picks import make_pick
+from aerorig.core.errors import LackingError
 from aerorig.core.ids import Side
+from aerorig.events import DatagramSent
 from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.protocols.dtls.faults.refusals import check_restart
 
 
 class SessionKeywords(Keywords):
@@ -27,16 +31,27 @@ class SessionKeywords(Keywords):
         self.context.handshake.replay(make_pick(message, sender, number, after))
 
     @rig_keyword
+    def replay_first_flight(self) -> None:
+        """Does `Replay Datagram` with all that the client sent before the server first answered."""
+        sent = (each for each in self.context.session.record.of(DatagramSent) if not each.copy_of)
+        count = len(list(itertools.takewhile(lambda each: each.sender == "client", sent)))
+        self.replay_datagram(sender="client", number=f"1-{max(count, 1)}")
+
+    @rig_keyword
     def restart(self, side: Side) -> None:
         """The ``client`` or the ``server`` loses its session now, without a word to its peer.
 
         It keeps its certificates, and its link stays up. A client sends a new hello at once.
+        Your own stack's command is killed and started again, or its ``reset`` is run.
         """
+        check_restart(side, self.context.file)
         self.context.handshake.restart(side)
 
     @rig_keyword
     def update_keys(self, side: Side, *, both: bool = False) -> None:
         """Has a side send a DTLS 1.3 KeyUpdate. With ``both``, it asks its peer for one too."""
+        if side in self.context.file.own_stacks:
+            raise LackingError(f"the rig can't order a key update from the {side}'s own stack")
         ordered = self.context.handshake.update_keys(side, both=both)
         state = self.context.session.dtls.state(side) if not ordered else "established"
         self.context.check(

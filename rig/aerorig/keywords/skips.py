@@ -30,15 +30,15 @@ def unless_keys_came_in_time(context: Context, session: DtlsSession, fault: str)
 
 def unless_configurable(context: Context) -> None:
     """The test's DTLS settings must be ones that the stacks have, or that the rig can give them."""
-    bench, profile = context.bench, context.scope.profile
-    if not bench.file.own_stacks:
+    file, scope = context.file, context.scope
+    if not file.own_stacks:
         return
-    for side, stack in bench.file.own_stacks.items():
+    for side, stack in file.own_stacks.items():
         if not stack.dtls:
             raise UsageError(f'say in the bench which DTLS the {side} speaks, as in dtls = "1.2"')
-    for reason in own_stack.undeclared(profile, bench.file, bench.certificate_agent):
+    for reason in own_stack.undeclared(scope.profile, file, context.bench.certificate_agent):
         skip(context, reason)
-    for reason in own_stack.unapplied(profile, bench.file):
+    for reason in own_stack.unapplied(scope.profile, file, scope.preferred):
         skip(context, reason)
 
 

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, get_args
 
 from robot import running
@@ -11,7 +11,7 @@ from robot.errors import DataError
 from robot.variables import Variables, evaluate_expression
 
 from aerorig.bench.links import Links
-from aerorig.core.ids import SIDES
+from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import FaultInjected, HandshakeStarted, Measured
 from aerorig.events.plan import Party
 from aerorig.events.records import Record
@@ -20,6 +20,14 @@ from aerorig.targets.catalogue import Catalogue, fold
 LINKS = tuple(Links.model_fields)
 VERSIONS = ("1.2", "1.3")
 PARTIES = get_args(Party)
+DECLARED_FEATURES = ("revocation", "client-names", "tickets", "cookies")
+"""A stack has these unless the bench file lists them in `lacks`."""
+FEATURES = (
+    *DECLARED_FEATURES,
+    *("agent", "essential", "mutual", "client-authentication", "one-version"),
+    *("post-quantum-kex", "hybrid-kex", "only-post-quantum-kex", "post-quantum-cert"),
+)
+"""docs/verdicts.md says how the others follow from a stack's table."""
 
 _LINKS_IN_NAMES = {
     "vhf": re.compile(r"\b(vhf|vdl(m?2)?)\b", re.IGNORECASE),
@@ -42,7 +50,7 @@ def tagged(prefix: str, tags: Iterable[str]) -> list[str]:
 
 
 def kind_of(subject: str) -> str:
-    kinds = {"party": PARTIES, "link": LINKS, "version": VERSIONS}
+    kinds = {"party": PARTIES, "link": LINKS, "version": VERSIONS, "feature": FEATURES}
     return next((kind for kind, subjects in kinds.items() if subject in subjects), "algorithm")
 
 
@@ -50,25 +58,28 @@ def kind_of(subject: str) -> str:
 class Statement:
     name: str = ""
     about: tuple[str, ...] = ()
-    """The parties, links, versions and algorithms that its tags name."""
+    """The parties, links, versions, features and algorithms that its tags name."""
     link: str | None = None
     dtls: str | None = None
     """A variant's link and version, which hold for all that it runs."""
     outright: frozenset[str] = frozenset()
     """The kinds that `about:` tags state, for which the name's words don't count."""
+    side: Side | None = None
+    """The role that a variant is about."""
 
     @classmethod
     def of(cls, test: running.TestCase) -> Self:
         own, plain = tagged("variant", test.tags), [tag.lower() for tag in test.tags]
         about = [
-            each.lower() if each.lower() in (*PARTIES, *LINKS) else each
+            each.lower() if each.lower() in (*PARTIES, *LINKS, *FEATURES) else each
             for each in tagged("about", test.tags)
         ]
         link, dtls = (next((e for e in own if e in kind), None) for kind in (LINKS, VERSIONS))
         about += [link] if link else (each for each in LINKS if each in plain)
         about += [dtls] if dtls else (each for each in VERSIONS if f"dtls{each}" in plain)
         outright = {kind_of(each.lower()) for each in tagged("about", test.tags)}
-        return cls(test.name, tuple(dict.fromkeys(about)), link, dtls, frozenset(outright))
+        side = next((each for each in SIDES if each in own), None)
+        return cls(test.name, tuple(dict.fromkeys(about)), link, dtls, frozenset(outright), side)
 
     @property
     def algorithms(self) -> list[str]:
@@ -76,16 +87,20 @@ class Statement:
 
     @property
     def variables(self) -> dict[str, str]:
-        """What a variant has as ${LINK} and ${DTLS}."""
-        return {name: each for name, each in (("LINK", self.link), ("DTLS", self.dtls)) if each}
+        """What a variant has as ${LINK}, ${DTLS}, ${SIDE} and ${PEER}."""
+        peer = other(self.side) if self.side else None
+        given = {"LINK": self.link, "DTLS": self.dtls, "SIDE": self.side, "PEER": peer}
+        return {name: each for name, each in given.items() if each}
 
     def tells_variants_apart(self, condition: str) -> bool:
-        """Say whether it depends on ${LINK} and ${DTLS} alone, and can go either way."""
+        """Say whether it depends on those variables alone, and can go either way."""
         used = {name.upper() for name in _VARIABLE.findall(condition)}
         if not used or not used <= self.variables.keys():
             return False
         outcomes, variables = set(), Variables()
-        for variables["${LINK}"], variables["${DTLS}"] in itertools.product(LINKS, VERSIONS):
+        for link, dtls, side in itertools.product(LINKS, VERSIONS, SIDES):
+            for name, value in replace(self, link=link, dtls=dtls, side=side).variables.items():
+                variables[f"${{{name}}}"] = value
             try:
                 outcomes.add(
                     bool(evaluate_expression(condition, variables, resolve_variables=True))

@@ -71,6 +71,14 @@ def with_bench_defaults(profile: Profile, file: BenchFile, certificate_agent: Ag
     return profile.amended({key: value for key, value in defaults.items() if key not in given})
 
 
+def for_rehearsal(profile: Profile, file: BenchFile, certificate_agent: Agent) -> Profile:
+    """Give the settings with which two agents shake hands as the bench's stacks would."""
+    profile = with_bench_defaults(profile, file, certificate_agent)
+    if file.own_stacks and file.certificates and not profile.server_certificate:
+        return profile.amended({"cert": algorithms(file, certificate_agent, "cert")[0].name})
+    return profile
+
+
 def with_preferences(
     profile: Profile, wishes: Mapping[str, Any], file: BenchFile, certificate_agent: Agent
 ) -> Profile:

@@ -16,6 +16,9 @@ from aerorig.protocols.dtls.shortcuts.refusals import check_shortcuts
 from aerorig.targets.agent import Agent
 from aerorig.targets.messages import Algorithm
 
+_ECDSA = ("ECDSA-P256", "ECDSA-P384", "ECDSA-P521")
+"""DTLS 1.2 ties no hash to a curve, so servers let a client sign with the hash of any of these."""
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -31,8 +34,9 @@ class Plan:
     psk: bytes = field(default=b"", repr=False)
     saved: dict[Side, dict[str, Any]] = field(default_factory=dict, repr=False)
     """What each agent kept from the first contact."""
-    may_send_leaf_alone: tuple[Side, ...] = ()
-    """Own stacks whose chain the rig issued. Some read only the first certificate of a file."""
+    own_stacks: tuple[Side, ...] = ()
+    spare_signatures: tuple[str, ...] = ()
+    """What lengthens a `long` offer, and gives a server nothing else to choose."""
 
     @property
     def algorithms(self) -> list[Algorithm]:
@@ -73,13 +77,18 @@ class Plan:
             own = None
         in_use = (name for each in self.credentials.values() for name in each.signed_with)
         stock_offer = profile.offer == "stock" and side == "client"
+        signatures = [*(["default"] if stock_offer else []), *dict.fromkeys(in_use)]
+        if profile.offer == "long" and side == "client":
+            signatures += self.spare_signatures
+        if side == "server" and "client" in self.own_stacks and profile.dtls_of(side) == "1.2":
+            signatures += _ECDSA if not set(signatures).isdisjoint(_ECDSA) else ()
         checks_name = side == "server" or profile.check_server_name
         fields: dict[str, Any] = {
             "role": side,
             "dtls": profile.dtls_of(side),
             "kex": self.offers[side],
-            "signatures": [*(["default"] if stock_offer else []), *dict.fromkeys(in_use)],
-            "cipher_suite": profile.cipher_suite,
+            "signatures": signatures,
+            "cipher_suite": profile.cipher_suite if profile.dtls_of(side) == profile.dtls else None,
             "offer_all_suites": stock_offer,
             "chain": own.chain if own else [],
             "key": own.key if own else None,
@@ -93,7 +102,7 @@ class Plan:
             "unix_time": self.unix_time,
             "measure_memory": True,
         }
-        if peers and other(side) in self.may_send_leaf_alone:
+        if peers and self._may_send_leaf_alone(other(side)):
             fields["trust"] = fields["trust"] + peers.chain[1:]
         if peers and peers.revocation_lists:
             fields["revocation_lists"] = peers.revocation_lists
@@ -103,6 +112,11 @@ class Plan:
                 profile, side, self.kex, self.psk, self.saved.get(side, {})
             )
         return fields
+
+    def _may_send_leaf_alone(self, side: Side) -> bool:
+        """Some stacks read only the first certificate of a file that the rig issues."""
+        issued = self.profile.issuer(side) == "trusted" and not self.profile.own_files(side)[0]
+        return issued and side in self.own_stacks
 
 
 def make_plan(
@@ -136,10 +150,14 @@ def make_plan(
     }
     labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
     warnings = [*filter(None, labels), *unapplied(profile, file)]
-    trusted = (side for side in file.own_stacks if profile.issuer(side) == "trusted")
-    issued = tuple(side for side in trusted if not profile.own_files(side)[0])
-    psk = make_psk(seed)
-    return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, psk, {}, issued)
+    psk, stacks = make_psk(seed), tuple(file.own_stacks)
+    spare = tuple(
+        each.name
+        for each in catalogue.algorithms
+        if each.kind == "signature" and each.post_quantum and profile.dtls in each.dtls
+        if not each.unavailable
+    )
+    return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, psk, {}, stacks, spare)
 
 
 def _list_in_pem(file: bytes) -> str:

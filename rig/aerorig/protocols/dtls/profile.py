@@ -61,7 +61,7 @@ class Profile(ShortcutOptions):
     dtls: Version = "1.3"
     kex: str = "X25519MLKEM768"
     cipher_suite: str | None = None
-    offer: Literal["chosen", "stock"] = "chosen"
+    offer: Literal["chosen", "stock", "long"] = "chosen"
     cookie: bool = False
     ticket: bool = False
     client_mtu: Mtu = 1200

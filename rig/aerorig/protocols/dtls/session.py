@@ -17,6 +17,7 @@ from aerorig.events import (
     HandshakeStarted,
     KeyUpdateOrdered,
     Measured,
+    MessageReceived,
     ProbesEnded,
 )
 from aerorig.network.datalink import DataLink
@@ -27,6 +28,7 @@ from aerorig.protocols.dtls.endpoints.base import Wiring
 from aerorig.protocols.dtls.endpoints.sides import Sides
 from aerorig.protocols.dtls.faults.injector import Injector
 from aerorig.protocols.dtls.faults.kinds import LONGEST_S, check_range
+from aerorig.protocols.dtls.faults.refusals import check_restart
 from aerorig.protocols.dtls.messages import Messages
 from aerorig.protocols.dtls.progress import Progress
 from aerorig.protocols.dtls.shortcuts.stages import Stage
@@ -65,6 +67,7 @@ class DtlsSession(Session):
             under_way=lambda: self.progress.under_way,
             restart=lambda side: self.sides.restart(side),
             timer_s=max(timer_s or _STOCK_TIMER_S for timer_s in stage.timers_s.values()),
+            timers_known=lambda: not self.dtls.unreported,
         )
         wiring = Wiring(self.path, self.scheduler, self.record, self.injector)
         self.progress: Progress = Progress(wiring, configuration.timeout_s)
@@ -146,9 +149,9 @@ class DtlsSession(Session):
         return None
 
     def send(self, side: Side, message: bytes) -> Procedure[float | None]:
+        """Give its time in transit, if it arrived. A side that only echoes is given it first."""
         self.check_current()
-        if side not in self.messages.senders:
-            raise LackingError(f"the {side} only echoes, and can't be told to send")
+        author = side if side in self.messages.senders else other(side)
         message = self.messages.framed(message)
         room = min(self.stage.configuration.profile.mtu(side) - RECORD_OVERHEAD_BYTES, 2**14)
         if not 1 <= len(message) <= room:
@@ -156,19 +159,32 @@ class DtlsSession(Session):
                 f"a message is one DTLS record, so with the {side}'s MTU it holds 1 to {room} "
                 f"bytes, not {len(message)}"
             )
-        if self.endpoints[side].state != "established":
+        if self.endpoints[author].state != "established":
             return None
         sent_s, datagrams_before = self.scheduler.now_s, len(self.record.of(DatagramSent))
-        arrived = self.messages.send(side, message)
+        arrived = self.messages.send(author, message)
         yield from self.progress.wait(lambda: arrived() or self._settled(arrived))
         arrived_s = self.scheduler.now_s
         self.path.link.confirm()
         if not arrived():
             return None
-        if other(side) not in self.messages.senders:
+        if other(author) not in self.messages.senders:
             later = self.record.of(DatagramSent)[datagrams_before:]
-            arrived_s = max(each.time_s for each in later if each.sender != side)
+            echoed_s = max(each.time_s for each in later if each.sender != author)
+            return echoed_s - sent_s if side == author else arrived_s - echoed_s
         return arrived_s - sent_s
+
+    def offer_data(self, side: Side, patience_s: float) -> Procedure[None]:
+        """Give a side that should have no session every chance to send a message, or take one."""
+        before = len(self.record.of(MessageReceived))
+        for sender in self.messages.senders:
+            if sender == side or self.endpoints[sender].state == "established":
+                self.messages.send(sender, self.messages.make(PROBE_BYTES))
+        yield from self.settle()
+        if self.endpoints[side].state not in ("failed", "closed"):
+            yield from self.progress.wait(
+                lambda: len(self.record.of(MessageReceived)) > before, patience_s
+            )
 
     def settle(self) -> Procedure[None]:
         """Let whatever is on its way arrive, and be answered."""
@@ -206,7 +222,7 @@ class DtlsSession(Session):
         yield from self.settle()
 
     def restart(self, side: Side) -> Procedure[None]:
-        self._check_obeys(side, "restart")
+        check_restart(side, self.run.bench.file)
         yield from self.settle()
         fault = self.injector.plan("restart", f"restart the {side}")
         self.injector.note(fault, "restart", 1, side, None, f"the {side} is restarted")
@@ -218,7 +234,8 @@ class DtlsSession(Session):
         if self.stage.configuration.profile.dtls != "1.3":
             raise UsageError("only DTLS 1.3 can update its keys; in 1.2, make a new handshake")
         yield from self.settle()
-        self._check_obeys(side, "order a key update from")
+        if not self.endpoints[side].abilities.obeys:
+            raise LackingError(f"the rig can't order a key update from the {side}'s own stack")
         if self.endpoints[side].state != "established":
             return False
         self.record.add(KeyUpdateOrdered(side=side, both=both))
@@ -254,10 +271,6 @@ class DtlsSession(Session):
     def check_current(self) -> None:
         if self.sides.over:
             raise UsageError("this session is over: its targets have gone to a later handshake")
-
-    def _check_obeys(self, side: Side, wish: str) -> None:
-        if not self.endpoints[side].abilities.obeys:
-            raise LackingError(f"the rig can't {wish} the {side}'s own stack")
 
     def _settled(self, *arrivals: Callable[[], bool]) -> bool:
         """Say whether the messages have arrived or never will, with nothing else under way."""

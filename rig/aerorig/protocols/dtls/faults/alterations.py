@@ -54,6 +54,7 @@ class Alterations:
     def corrupt(self, fault: Corrupt, place: int, payload: bytes) -> tuple[bytes, str]:
         """The byte counts within the picked message's record, or else within the datagram."""
         span, name = range(len(payload)), fault.pick.message
+        name = name if name in RECORD_KINDS else None
         if name:
             index = self._flight.first_index + place
             span = self._editor.record_span(index, RECORD_KINDS[name]) or span

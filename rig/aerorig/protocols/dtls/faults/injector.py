@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from aerorig.analysis.picks import ALWAYS_IN_CLEAR, Pick, PickCounter
+from aerorig.analysis.wiretap import read_events
 from aerorig.core.ids import SIDES, Side
 from aerorig.core.scheduler import Scheduler
 from aerorig.events import DatagramSent, FaultInjected, FaultKind, FaultPlanned, RunEvent
@@ -15,6 +16,7 @@ from aerorig.protocols.dtls.faults.alterations import Alterations
 from aerorig.protocols.dtls.faults.flights import Gatherer, HeldFlight
 
 _PAST_THE_TIMER = 1.5
+_LONGEST_UNKNOWN_TIMER_S = 1200.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class _Outgoing:
     on_link: bytes
     dropped: bool
     unread: bool = False
+    is_message: bool = False
     hits: list[_Hit] = field(default_factory=list)
 
     def hit_by(self, *kind: FaultKind) -> list[_Hit]:
@@ -50,10 +53,11 @@ class Injector:
         under_way: Callable[[], bool],
         restart: Callable[[Side], None],
         timer_s: float,
+        timers_known: Callable[[], bool],
     ) -> None:
         """`under_way` says whether an endpoint is at work, or a datagram is on the link.
 
-        `timer_s` is the longer of the two sides' first timeouts.
+        `timer_s` is the longer of the two sides' first timeouts, as far as those are known.
         """
         self.handshake_datagrams = 0
         """As the endpoints tell them from messages, so that a drop needs none to be read."""
@@ -61,6 +65,7 @@ class Injector:
         """The datagrams that a fault may have missed, since no key log opened them in time."""
         self._path, self._record, self._scheduler = path, path.record, scheduler
         self._restart, self._timer_s, self._drop = restart, timer_s, configuration.drop
+        self._events, self._timers_known = events, timers_known
         self._faults = [
             (self.plan(f.kind, str(f), f.pick.numbers), f) for f in configuration.faults
         ]
@@ -139,12 +144,14 @@ class Injector:
                 continue
             for place, reading in enumerate(flight.readings):
                 if picked := self._counters[number].take(side, reading):
-                    hits[place].append(_Hit(number, fault, picked))
+                    for struck in hits if isinstance(fault, kinds.LoseFlight) else [hits[place]]:
+                        struck.append(_Hit(number, fault, picked))
         outgoing = []
         for place, payload in enumerate(flight.payloads):
             each = _Outgoing(
                 payload, alterations.payload(place), self._drops_next(flight.are_messages[place])
             )
+            each.is_message = flight.are_messages[place]
             each.unread = needed_keys and flight.readings[place].retransmitted_bytes is None
             for hit in hits[place]:
                 words = hit.words
@@ -167,7 +174,9 @@ class Injector:
         delays = [hit.fault for hit in each.hits if isinstance(hit.fault, kinds.Delay)]
         if delays and handling.hold:
             by_s = max(each.by_s or _PAST_THE_TIMER * self._timer_s for each in delays)
-            self._later(by_s, partial(self._path.release, number))
+            sure = self._timers_known() or all(fault.by_s for fault in delays) or each.is_message
+            until_s = self._scheduler.now_s + (0 if sure else _LONGEST_UNKNOWN_TIMER_S)
+            self._later(by_s, partial(self._release_after_a_resend, number, until_s))
         for hit in each.hits:
             self._carry_out(hit, side, number)
         return number
@@ -204,6 +213,15 @@ class Injector:
     def copy(self, sent: DatagramSent) -> int:
         """Send a datagram again as it went on the link, and give the copy's number."""
         return self._path.send(sent.sender, sent.on_link, Handling(copy_of=sent.datagram))
+
+    def _release_after_a_resend(self, number: int, latest_s: float) -> None:
+        """Only a resend shows that an own stack's timer has expired."""
+        if self._scheduler.now_s >= latest_s or any(
+            each.retransmitted_bytes for each in read_events(self._events()).datagrams
+        ):
+            self._path.release(number)
+        else:
+            self._later(self._timer_s / 2, partial(self._release_after_a_resend, number, latest_s))
 
     def _release_all(self, numbers: list[int]) -> None:
         while numbers:

@@ -35,6 +35,11 @@ class Lose(Fault):
     kind = "lose"
 
 
+class LoseFlight(Lose):
+    def __str__(self) -> str:
+        return f"lose the flight of {self.pick}"
+
+
 @dataclass(frozen=True)
 class Duplicate(Fault):
     kind = "duplicate"
@@ -95,7 +100,7 @@ class Alter(Fault):
     def __post_init__(self) -> None:
         object.__setattr__(self, "part", _part_named(self.part))
         message = self.pick.message
-        if message is None or RECORD_KINDS[message][0] != Content.HANDSHAKE:
+        if message not in RECORD_KINDS or RECORD_KINDS[message][0] != Content.HANDSHAKE:
             raise UsageError(f"{message} is no handshake message; corrupt its datagram instead")
         if (having := PARTS[self.part]) and message not in having:
             raise UsageError(f"a {message} has no {self.part}; these have: {', '.join(having)}")

@@ -3,15 +3,21 @@
 from aerorig.bench.file import BenchFile
 from aerorig.bench.link_settings import PacketLink
 from aerorig.core.errors import LackingError, UsageError
+from aerorig.core.ids import Side
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.faults.kinds import Fade, Restart
+
+
+def check_restart(side: Side, file: BenchFile) -> None:
+    if not file.target(side).can_restart:
+        raise LackingError(f"the rig can't restart the {side}'s own stack; give it a `reset`")
 
 
 def check_faults(configuration: Configuration, file: BenchFile) -> None:
     link = configuration.link
     for fault in configuration.faults:
-        if isinstance(fault, Restart) and fault.side in file.own_stacks:
-            raise LackingError(f"the rig can't restart the {fault.side}'s own stack")
+        if isinstance(fault, Restart):
+            check_restart(fault.side, file)
         if not isinstance(fault, Fade):
             continue
         if isinstance(link, PacketLink):
