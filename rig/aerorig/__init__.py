@@ -8,11 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _NAMES = {
+    "analysis.captured_result": "CapturedResult",
     "analysis.checks": "Checks",
     "analysis.picks": "pick",
     "analysis.result": "HandshakeResult",
     "api.bench": "ScriptedBench open_bench",
     "api.campaigns": "FinishedCampaign run_campaign",
+    "api.captures": "analyse",
     "api.tables": "load_runs load_summary",
     "bench.link_settings": "PacketLink RadioLink",
     "core.errors": "BenchError CheckFailedError LackingError UsageError",
@@ -22,6 +24,7 @@ _NAMES = {
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from aerorig.analysis.captured_result import CapturedResult as CapturedResult
     from aerorig.analysis.checks import Checks as Checks
     from aerorig.analysis.picks import pick as pick
     from aerorig.analysis.result import HandshakeResult as HandshakeResult
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
         FinishedCampaign as FinishedCampaign,
         run_campaign as run_campaign,
     )
+    from aerorig.api.captures import analyse as analyse
     from aerorig.api.tables import load_runs as load_runs, load_summary as load_summary
     from aerorig.bench.link_settings import PacketLink as PacketLink, RadioLink as RadioLink
     from aerorig.core.errors import (

@@ -6,7 +6,7 @@ from aerorig.events import DatagramDelivered, DatagramSent, KeyLogged
 from aerorig.events.records import SessionRecord
 from aerorig.wire.session import Datagram, Wire, read_session
 
-_MAY_BE_FINISHED = (
+MAY_BE_FINISHED = (
     *("Finished", "encrypted handshake"),
     *("encrypted record", "record with an unknown connection ID"),
 )
@@ -76,7 +76,7 @@ def _ends_dtls_12(record: SessionRecord, by_s: float, whole: Wire) -> bool:
     return (
         _of_first_handshake(received) == _of_first_handshake(whole)
         and "ChangeCipherSpec" in from_server
-        and not from_server.isdisjoint(_MAY_BE_FINISHED)
+        and not from_server.isdisjoint(MAY_BE_FINISHED)
     )
 
 

@@ -18,6 +18,7 @@ from aerorig.core.user_files import TomlFile, typed_path
 from aerorig.targets.board.settings import PATH_KEYS, Access
 
 DEFAULT_BENCH = "loopback"
+DEFAULT_POLICY = shipped.FIXTURES / "policies" / "default.toml"
 REAL_TIME_PREPARE_S = 0.5
 """A host that wakes later than this misses an HF slot, which on radios ends the run."""
 
@@ -62,6 +63,8 @@ class BenchFile(Settings):
     """None is the simulated clock wherever the bench allows that."""
     certificates: str | None = None
     """A folder as `aerorig certs` writes it, in place of certificates issued for each run."""
+    policy: str | None = None
+    """A file that says what a stack may offer and accept, in place of the default."""
     item: ItemSettings = ItemSettings()
     lacks: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     """Versions, roles, links and algorithms. A test about one of them is not applicable."""
@@ -79,6 +82,17 @@ class BenchFile(Settings):
     @property
     def certificate_folder(self) -> Path | None:
         return self.folder / typed_path(self.certificates) if self.certificates else None
+
+    @property
+    def policy_path(self) -> Path:
+        return self.folder / typed_path(self.policy) if self.policy else DEFAULT_POLICY
+
+    def with_policy(self, given: str | None) -> "BenchFile":
+        """Take the one that an option names, in place of the bench's."""
+        if given is None:
+            return self
+        path = shipped.find("policy", given, DEFAULT_POLICY.parent, ".toml")
+        return self.model_copy(update={"policy": str(path.absolute())})
 
     @property
     def own_stacks(self) -> dict[Side, TargetSettings]:

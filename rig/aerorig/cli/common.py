@@ -58,6 +58,10 @@ ColumnsOption = Annotated[
         help="The catalogue's column for a field, such as text=Statement. Repeatable.",
     ),
 ]
+PolicyOption = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="What a stack may offer and accept [default: the bench's]."),
+]
 TargetOption = Annotated[Target, typer.Option(help="Which of the bench's targets.")]
 
 

@@ -9,9 +9,11 @@ from typer import Option
 
 from aerorig.bench.file import BenchFile
 from aerorig.bench.link_settings import Link
+from aerorig.core.errors import UsageError
 from aerorig.core.settings import assignments
 
 ChooseLink = Callable[[BenchFile], Link]
+ChooseAnyLink = Callable[[BenchFile], Link | None]
 
 _BY_NAME = inspect.Parameter.KEYWORD_ONLY
 _SHORT_FORMS: dict[str, tuple[str, type, str | None, str]] = {
@@ -29,13 +31,19 @@ _SHORT_FORMS: dict[str, tuple[str, type, str | None, str]] = {
 """By setting: its flag, type, placeholder and help. Any other setting takes `--link-option`."""
 
 
-def with_link_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_link_options(
+    command: Callable[..., None], default_link: str | None = "vhf"
+) -> Callable[..., None]:
     """Give a command the options, in place of its parameter `link: ChooseLink`."""
 
     @functools.wraps(command)
-    def chosen(link: str, link_option: list[str] | None, **given: Any) -> None:
+    def chosen(link: str | None, link_option: list[str] | None, **given: Any) -> None:
         changes = {name: given.pop(name) for name in _SHORT_FORMS} | assignments(link_option or ())
-        command(link=lambda bench: bench.link.choose(link, changes), **given)
+        if link is None and any(each is not None for each in changes.values()):
+            raise UsageError("a link's options go with --link")
+        command(
+            link=lambda bench: None if link is None else bench.link.choose(link, changes), **given
+        )
 
     def option(name: str, kind: Any, *flag: str, default: Any = None, **words: Any) -> Any:
         typed = Annotated[kind | None, Option(*flag, **words)]
@@ -43,7 +51,9 @@ def with_link_options(command: Callable[..., None]) -> Callable[..., None]:
 
     own = inspect.signature(command).parameters.values()
     parameters = [
-        option("link", str, default="vhf", help="vhf, hf, packet, satellite, iridium or ldacs."),
+        option(
+            "link", str, default=default_link, help="vhf, hf, packet, satellite, iridium or ldacs."
+        ),
         *(each.replace(kind=_BY_NAME) for each in own if each.name != "link"),
         *(option(n, k, flag, metavar=m, help=h) for n, (flag, k, m, h) in _SHORT_FORMS.items()),
         option("link_option", list[str], metavar="KEY=VALUE", help="Any link setting. Repeatable."),
@@ -51,3 +61,8 @@ def with_link_options(command: Callable[..., None]) -> Callable[..., None]:
     vars(chosen)["__signature__"] = inspect.Signature(parameters)
     chosen.__annotations__ = {each.name: each.annotation for each in parameters}
     return chosen
+
+
+def with_optional_link(command: Callable[..., None]) -> Callable[..., None]:
+    """The same for a parameter `link: ChooseAnyLink`, which gives None without --link."""
+    return with_link_options(command, None)

@@ -11,6 +11,7 @@ import typer
 from aeromodem.errors import InputError
 from aerorig.cli import (
     algorithms,
+    analyse,
     bridge,
     campaign,
     certs,
@@ -40,6 +41,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(handshake.handshake)
+app.command()(analyse.analyse)
 app.command()(bridge.bridge)
 app.command()(certs.certs)
 app.command()(campaign.campaign)

@@ -67,6 +67,14 @@ class TomlFile:
     def error(self, cause: object, *candidates: Keys) -> UsageError:
         return UsageError(f"{self.place(*candidates)}: {cause}")
 
+    def error_in_list(self, cause: object, keys: Keys, item: str) -> UsageError:
+        """Name the line of one item, in a list that may go on for many."""
+        first = self._line(keys) or 1
+        lines = enumerate(self._text.split("\n")[first - 1 :], first)
+        quoted = re.compile(rf"""["']{re.escape(item)}["']""")
+        line = next((number for number, text in lines if quoted.search(text)), first)
+        return UsageError(f"{self.path}, line {line}: {cause}")
+
     def place(self, *candidates: Keys) -> str:
         """Name the file, and the line of the first of these settings that it has."""
         line = next(filter(None, map(self._line, candidates)), None)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dpkt import pcapng
 
+from aerorig.captures.files import SECRETS_BLOCK, TLS_KEY_LOG
 from aerorig.core.ids import other
 from aerorig.events import (
     Addresses,
@@ -23,8 +24,6 @@ from aerorig.links.headers import Route
 CAPTURE_NAME = "capture.pcapng"
 
 _LINKTYPE_IPV6 = 229
-_DECRYPTION_SECRETS_BLOCK = 0x0A
-_TLS_KEY_LOG = 0x544C534B
 
 
 def write_capture(log_path: Path, capture_path: Path) -> None:
@@ -84,5 +83,5 @@ def _secrets_block(key_log: bytes) -> bytes:
     """Pack the one kind of block that dpkt lacks."""
     padded = key_log + bytes(-len(key_log) % 4)
     size = 20 + len(padded)
-    head = struct.pack("<4I", _DECRYPTION_SECRETS_BLOCK, size, _TLS_KEY_LOG, len(key_log))
+    head = struct.pack("<4I", SECRETS_BLOCK, size, TLS_KEY_LOG, len(key_log))
     return head + padded + struct.pack("<I", size)

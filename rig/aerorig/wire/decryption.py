@@ -12,7 +12,7 @@ from aerorig.wire.protection12 import Protection12
 from aerorig.wire.readings import Datagram
 from aerorig.wire.reassembly import Assembler, Fragment, fragments_of, of_type
 from aerorig.wire.records import FullRecord, Plaintext, Record, split_records
-from aerorig.wire.secrets import Secrets, read_key_log
+from aerorig.wire.secrets import KeyLog, Secrets
 from aerorig.wire.suites import suite_of
 
 _HELLOS = (HandshakeType.CLIENT_HELLO, HandshakeType.SERVER_HELLO)
@@ -31,9 +31,9 @@ class Keys:
 
 
 class Decryption:
-    def __init__(self, datagrams: Iterable[Datagram], keylog: Iterable[str]) -> None:
+    def __init__(self, datagrams: Iterable[Datagram], keylog: Iterable[str] | KeyLog) -> None:
         """Look through all datagrams for the hellos first, so that their order doesn't matter."""
-        self._keylog = list(keylog)
+        self._keylog = keylog if isinstance(keylog, KeyLog) else KeyLog(keylog)
         self._hellos: list[tuple[int, Fragment]] = []
         self._keys: dict[int, Keys] = {}
         self.connection_ids: dict[Sender, list[bytes]] = {sender: [] for sender in SENDERS}
@@ -108,7 +108,7 @@ class Decryption:
         if (obstacle := _obstacle(hello)) or suite is None:
             return Keys(hello, obstacle=obstacle or f"can't decrypt {hello.cipher_suite}")
         client_random = hello_random(offers[-1].body)
-        keys = Keys(hello, secrets := Secrets(suite, read_key_log(self._keylog, client_random)))
+        keys = Keys(hello, secrets := Secrets(suite, self._keylog.of(client_random)))
         for sender in SENDERS:
             if hello.dtls == "1.3":
                 keys.protection[sender] = Protection13(secrets, sender)

@@ -32,6 +32,11 @@ class ServerHello:
     extensions: dict[int, bytes]
     version: int
     compression: int
+    suite_code: int
+
+    @property
+    def is_retry(self) -> bool:
+        return self.random == _RETRY_RANDOM
 
 
 def hello_random(body: bytes) -> bytes:
@@ -68,7 +73,9 @@ def read_server_hello(body: bytes) -> ServerHello:
     has_share = Extension.KEY_SHARE in extensions and random != _RETRY_RANDOM
     group = Cursor(extensions[Extension.KEY_SHARE]).number(2) if has_share else None
     dtls, name = VERSIONS.get(version), suite_name(suite)
-    return ServerHello(dtls, random, name, group, session_id, extensions, version, compression)
+    return ServerHello(
+        dtls, random, name, group, session_id, extensions, version, compression, suite
+    )
 
 
 def read_extensions(cursor: Cursor) -> dict[int, bytes]:

@@ -33,6 +33,7 @@ class Message:
     """Of its body."""
     datagram: int
     """The index of the first datagram that holds any of it."""
+    sequence: int = 0
     handshake: int = 0
     """0 for the first, and one more for each renegotiation."""
 

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -39,11 +40,21 @@ class Secrets:
         return {epoch: self.logged[name] for epoch, name in labels.items() if name in self.logged}
 
 
-def read_key_log(lines: Iterable[str], client_random: bytes) -> dict[str, bytes]:
-    """Give one session's secrets by label. Other sessions' lines, and comments, are skipped."""
-    matches = filter(None, map(_LINE.search, lines))
-    own = (m for m in matches if bytes.fromhex(m[2]) == client_random)
-    return {_WOLFSSL_LABELS.get(m[1], m[1]): bytes.fromhex(m[3]) for m in own}
+class KeyLog:
+    """The secrets of any number of sessions. Lines that hold none are skipped."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._secrets: defaultdict[bytes, dict[str, bytes]] = defaultdict(dict)
+        for label, random, secret in (m.groups() for m in filter(None, map(_LINE.search, lines))):
+            label = _WOLFSSL_LABELS.get(label, label)
+            self._secrets[bytes.fromhex(random)][label] = bytes.fromhex(secret)
+
+    def __bool__(self) -> bool:
+        return bool(self._secrets)
+
+    def of(self, client_random: bytes) -> dict[str, bytes]:
+        """Give one session's secrets by label."""
+        return self._secrets.get(client_random, {})
 
 
 def expand_label(suite: CipherSuite, secret: bytes, label: bytes, size: int) -> bytes:

@@ -8,12 +8,13 @@ from aerorig.wire.hellos import message_name
 from aerorig.wire.names import Sender
 from aerorig.wire.readings import Alert, Datagram, DatagramReading, Message, Wire
 from aerorig.wire.reassembly import WholeMessage
+from aerorig.wire.secrets import KeyLog
 from aerorig.wire.terms import TermsReader
 
 __all__ = ["Alert", "Datagram", "DatagramReading", "Message", "Sender", "Wire", "read_session"]
 
 
-def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str]) -> Wire:
+def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str] | KeyLog) -> Wire:
     """Read every datagram of one session as it was sent, lost ones included. It never raises."""
     decryption = Decryption(datagrams, keylog)
     contents = Contents(decryption.is_13)
@@ -72,4 +73,11 @@ def _first_unread(
 def _summary(message: WholeMessage) -> Message:
     heading = message.heading
     name = message_name(heading.type, message.body)
-    return Message(heading.sender, name, heading.length, message.first_datagram, heading.handshake)
+    return Message(
+        heading.sender,
+        name,
+        heading.length,
+        message.first_datagram,
+        heading.sequence,
+        heading.handshake,
+    )

@@ -1,6 +1,7 @@
 """Puts into the log what a result needs, and the datagrams can't show by themselves."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 from aerorig.analysis.dtls_record import DtlsRecord
@@ -20,6 +21,7 @@ from aerorig.protocols.dtls.plan import Plan
 from aerorig.protocols.dtls.shortcuts.stages import Stage
 from aerorig.targets.agent import Agent
 from aerorig.targets.caller import RefusedError
+from aerorig.wire.session import Wire
 
 
 def planned(stage: Stage, sides: Sides, first_contact: DtlsRecord | None) -> HandshakePlanned:
@@ -89,34 +91,35 @@ def ended(
     """The agent names the algorithms of the keys on the wire, which takes OpenSSL."""
     group = dtls.wire.group
     kex_name = None if group is None else agent.catalogue.group(group)
-    keys = {side: _read_keys(agent, plan, dtls, side) for side in SIDES}
+    held = {side: each.peer_trusts for side, each in plan.credentials.items()}
+    keys = {side: keys_shown_by(agent, dtls.wire, side, held.get(side, [])) for side in SIDES}
     return HandshakeEnded(
         stop=stop,
         handshake_datagrams=handshake_datagrams,
         group=group,
         kex_name=kex_name,
-        kex=_facts(agent, kex_name),
+        kex=algorithm_facts(agent, kex_name),
         keys={side: each for side, each in keys.items() if each},
     )
 
 
-def _read_keys(agent: Agent, plan: Plan, dtls: DtlsRecord, side: Side) -> KeysShown | None:
-    if not (key := key_on_wire(dtls.wire, side)):
+def keys_shown_by(agent: Agent, wire: Wire, side: Side, held: Sequence[str]) -> KeysShown | None:
+    """`held` is what the side's peer trusts, in PEM."""
+    if not (key := key_on_wire(wire, side)):
         return None
-    if side in dtls.wire.shortcuts.raw_keys:
+    if side in wire.shortcuts.raw_keys:
         chain = [own := agent.identify(key)]
     else:
-        held = plan.credentials[side].peer_trusts if side in plan.credentials else []
-        chain = chain_keys(agent, dtls.wire.certificates[side], held)
+        chain = chain_keys(agent, wire.certificates[side], held)
         try:
             own = chain[0] or agent.read_credentials(key).certificates[0].algorithm
         except RefusedError:
             own = None
-    facts = [_facts(agent, name) for name in chain]
+    facts = [algorithm_facts(agent, name) for name in chain]
     return KeysShown(sha256=hashlib.sha256(key).hexdigest(), algorithm=own, chain=facts)
 
 
-def _facts(agent: Agent, name: str | None) -> AlgorithmFacts | None:
+def algorithm_facts(agent: Agent, name: str | None) -> AlgorithmFacts | None:
     if not (name and agent.catalogue.spelt(name)):
         return None
     found = agent.catalogue.find(name)

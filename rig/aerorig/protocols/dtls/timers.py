@@ -48,10 +48,7 @@ def choose_timers(
     timer = plan.profile.timer
     if timer != "link":
         return dict.fromkeys(SIDES, None if timer == "stock" else timer)
-    flight_s = [_delivery_bound_s(sender, sizes, link) for sender, sizes in flights]
-    needed_s = dict.fromkeys(SIDES, 1.0)
-    for (sender, _), both_s in zip(flights, itertools.pairwise([*flight_s, 0.0]), strict=True):
-        needed_s[sender] = max(needed_s[sender], sum(both_s))
+    needed_s = _needed_s(flights, link)
     if max(needed_s.values()) > LONGEST_TIMER_S:
         largest = max(sum(sizes) for _, sizes in flights)
         raise ImpossibleError(
@@ -60,8 +57,21 @@ def choose_timers(
             f"retransmission timer covers at most {LONGEST_TIMER_S:,} s; choose smaller keys or "
             "certificates, a larger MTU, or a faster link"
         )
-    margin *= link.timer_factor
-    return {side: min(math.ceil(s * margin + 0.5), LONGEST_TIMER_S) for side, s in needed_s.items()}
+    fitting = fitting_timers(flights, link, margin)
+    return {side: min(timer_s, LONGEST_TIMER_S) for side, timer_s in fitting.items()}
+
+
+def fitting_timers(flights: Flights, link: Link, margin: float) -> dict[Side, float]:
+    stretch = margin * link.timer_factor
+    return {side: math.ceil(s * stretch + 0.5) for side, s in _needed_s(flights, link).items()}
+
+
+def _needed_s(flights: Flights, link: Link) -> dict[Side, float]:
+    flight_s = [_delivery_bound_s(sender, sizes, link) for sender, sizes in flights]
+    needed_s = dict.fromkeys(SIDES, 1.0)
+    for (sender, _), both_s in zip(flights, itertools.pairwise([*flight_s, 0.0]), strict=True):
+        needed_s[sender] = max(needed_s[sender], sum(both_s))
+    return needed_s
 
 
 def _delivery_bound_s(sender: Side, sizes: list[int], link: Link) -> float:
