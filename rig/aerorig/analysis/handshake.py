@@ -106,7 +106,7 @@ def _target_notes(dtls: DtlsRecord) -> list[str]:
 def _ran_on(dtls: DtlsRecord) -> dict[str, Any]:
     start = dtls.record.start
     fields = dtls.record.ran_on | {"bench": start.bench["name"]}
-    fields["clock_reason"] = dtls.record.clock[1]
+    fields |= {"clock_reason": dtls.record.clock[1], "late_s": dtls.ended.late_s}
     for side in SIDES:
         target = start.bench[side]
         name = (target["program"], target.get("agent"), (target["sha256"] or "")[:12])

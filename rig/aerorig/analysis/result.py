@@ -8,7 +8,7 @@ from aerorig.core.ids import SIDES
 from aerorig.events import HandshakeKind
 
 _WITH_CPU = {"total_s", "wait_s"}
-_NO_CPU_TIME = {"setup_s", "air_s", "tx_lead_s", "client_timer_s", "server_timer_s"}
+_NO_CPU_TIME = {"late_s", "setup_s", "air_s", "tx_lead_s", "client_timer_s", "server_timer_s"}
 
 
 class HandshakeResult(BaseModel):
@@ -24,6 +24,7 @@ class HandshakeResult(BaseModel):
     notice: str | None
     clock: str
     clock_reason: str | None = None
+    late_s: float | None = None
     bench: str
     client_runs_on: str
     server_runs_on: str
@@ -139,6 +140,6 @@ NUMERIC_FIELDS = [
 ]
 _SETTINGS = (
     *("version", "seed", "snr_db", "implementation_loss_db", "load", "loss", "tx_lead_s"),
-    *("client_timer_s", "server_timer_s"),
+    *("client_timer_s", "server_timer_s", "late_s"),
 )
 VOID_AFTER_A_FAILURE = [name for name in NUMERIC_FIELDS if name not in _SETTINGS]

@@ -15,10 +15,20 @@ _LARGEST_LEAD_S = 3600
 
 class Clocks:
     def __init__(self, file: Callable[[], BenchFile]) -> None:
-        self.learnt: str | None = None
-        """What a program did in an earlier run, which the simulated clock couldn't follow."""
+        self._learnt: str | None = None
         self._current_file = file
+        self._current: WallClock | SharedClock | None = None
+        self._lateness_s = 0.0
         self._last: SharedClock | None = None
+
+    @property
+    def learnt(self) -> str | None:
+        """What a program did in an earlier run, which the simulated clock couldn't follow."""
+        last = self._last
+        return self._learnt or (last.real_because if last and last.will_recur else None)
+
+    def learn(self, reason: str | None) -> None:
+        self._learnt = self.learnt or reason
 
     @property
     def wall_because(self) -> str | None:
@@ -26,8 +36,6 @@ class Clocks:
             return "it was asked for"
         if not self._file.own_stacks:
             return None
-        if self._last and self._last.will_recur:
-            self.learnt = self._last.real_because
         reason = next(self._hindrances(), self.learnt)
         if reason and self._file.clock == "simulated":
             raise UsageError(f"this bench needs the wall clock, not the simulated one: {reason}")
@@ -40,15 +48,23 @@ class Clocks:
         return self.wall_because or (f"the rig can hold the {followed} to it" if followed else None)
 
     def start(self) -> WallClock | SimulatedClock | SharedClock:
+        self._lateness_s = self.take_lateness_s()
         if self.wall_because:
-            return WallClock()
+            self._current = wall = WallClock()
+            return wall
         if not self._file.own_stacks:
             return SimulatedClock()
         # A program that seeds itself from the date must find it moved on since its last run.
         today_s, last = time.time(), self._last
         lead_s = last.calendar_origin_s + last.now_s + 1 - today_s if last else 0
-        self._last = SharedClock(today_s + max(0, lead_s) % _LARGEST_LEAD_S)
+        self._current = self._last = SharedClock(today_s + max(0, lead_s) % _LARGEST_LEAD_S)
         return self._last
+
+    def take_lateness_s(self) -> float:
+        """Give the worst of the runs that began since this was last asked."""
+        worst_s = max(self._lateness_s, self._current.worst_lateness_s if self._current else 0)
+        self._lateness_s, self._current = 0.0, None
+        return worst_s
 
     @property
     def _file(self) -> BenchFile:

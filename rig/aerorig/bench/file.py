@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, PrivateAttr, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, model_validator
 
 from aerorig.bench.links import Links
 from aerorig.bench.own_stack import StackSettings, texts
@@ -61,6 +61,8 @@ class BenchFile(Settings):
     """Whether a link without radios may run in loopback."""
     clock: Literal["simulated", "wall"] | None = None
     """None is the simulated clock wherever the bench allows that."""
+    jobs: int | None = Field(None, ge=1, le=1000)
+    """The most tests to run at once."""
     certificates: str | None = None
     """A folder as `aerorig certs` writes it, in place of certificates issued for each run."""
     policy: str | None = None

@@ -123,6 +123,10 @@ def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
             f"client {_size(r.client_peak_stack_bytes)}, server {_size(r.server_peak_stack_bytes)}",
         ),
     ]
+    if r.late_s is not None:
+        rows.append(
+            ("Lateness", f"a busy PC held the rig up by at most {r.late_s:.3f} s at a time")
+        )
     if r.setup_s is None:
         return [row for row in rows if row[0] == "On air"]
     rows.append(

@@ -54,6 +54,10 @@ def run(
     retries: Annotated[
         int, typer.Option(min=0, max=100, help="Rerun what fails. A failure still counts.")
     ] = 0,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="The most tests at once [default: what the PC bears]."),
+    ] = None,
     allow_known_failures: Annotated[
         bool,
         typer.Option(
@@ -103,6 +107,7 @@ def run(
         record_all=record_all,
         record_limit_bytes=record_limit * 10**6,
         quiet=as_json or dry_run,
+        jobs=jobs,
     )
     selection = select(suites or ["regression"], include or (), exclude or ())
     require_gnu_radio()
@@ -117,7 +122,7 @@ def run(
                 results = runner.rehearse(Path(scratch))
             _show_estimates([test for test in results.tests if test.selected], as_json)
             return
-        print_notices(rig.radios.announce())
+        print_notices([*rig.radios.announce(), *runner.notices])
         folder = output_folder(out)
         results = runner.record(folder)
     _show_results(results, folder, as_json)

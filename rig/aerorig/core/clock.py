@@ -40,6 +40,10 @@ class WallClock:
 
     def __init__(self) -> None:
         self.origin_s = time.monotonic()
+        self.worst_lateness_s = 0.0
+        """The longest that the rig was kept from its work at a stretch, as by a busy CPU."""
+        self._awake_since: tuple[float, float] | None = None
+        """When it should last have woken, and the CPU time that it had used by then."""
         self._selector = selectors.DefaultSelector()
         self._posted: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._bell, self._ear = socket.socketpair()
@@ -64,7 +68,13 @@ class WallClock:
             self._bell.send(b"!")
 
     def wait_until(self, time_s: float) -> bool:
-        for key, _ in self._selector.select(max(0.0, time_s - self.now_s)):
+        self._note_lateness()
+        began_s, cpu_s = self.now_s, time.process_time()
+        ready = self._selector.select(max(0.0, time_s - began_s))
+        if time_s > began_s:
+            self._awake_since = min(time_s, self.now_s), cpu_s
+            self._note_lateness()
+        for key, _ in ready:
             key.data()
         return self.now_s >= time_s
 
@@ -72,6 +82,13 @@ class WallClock:
         self._selector.close()
         self._bell.close()
         self._ear.close()
+
+    def _note_lateness(self) -> None:
+        """The rig's own computing, such as the modems', would take as long on an idle PC."""
+        if self._awake_since:
+            since_s, cpu_s = self._awake_since
+            late_s = self.now_s - since_s - (time.process_time() - cpu_s)
+            self.worst_lateness_s = max(self.worst_lateness_s, late_s)
 
     def _run_posted(self) -> None:
         self._ear.recv(4096)
@@ -110,6 +127,10 @@ class SharedClock:
     def now_s(self) -> float:
         return self._wall.now_s if self.real_because else self._simulated.now_s
 
+    @property
+    def worst_lateness_s(self) -> float:
+        return self._wall.worst_lateness_s
+
     def keep_real_time(self, reason: str, *, will_recur: bool) -> None:
         self._wall.origin_s = time.monotonic() - self.now_s
         self.real_because, self.will_recur = reason, will_recur
@@ -122,3 +143,10 @@ class SharedClock:
         for each in self.passengers if time_s > self.now_s else ():
             each.check()
         return not self.real_because and self._simulated.wait_until(time_s)
+
+
+def lateness_s(clock: Clock) -> float | None:
+    """Give the worst so far, or None for a clock that waits for the rig."""
+    if isinstance(clock, WallClock) or (isinstance(clock, SharedClock) and clock.real_because):
+        return round(clock.worst_lateness_s, 3)
+    return None

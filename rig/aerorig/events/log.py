@@ -43,15 +43,26 @@ class EventLog:
             raise self.failure
 
     def start_run(self, start: RunStarted, now_s: Callable[[], float]) -> RunRecord:
-        start.run, start.unix_time_s = 1, time.time()
-        if last := self._last_run:
-            start.run = last.number + 1
-            start.origin_s = last.start.origin_s + math.ceil(last.events[-1].time_s) + 1
-        if start.clock == "wall":
-            start.origin_s = start.unix_time_s - now_s() - self.started_s
+        start.unix_time_s = time.time()
+        start.origin_s = start.unix_time_s - now_s() - self.started_s
+        self._place(start)
         self._last_run = RunRecord(start, self.write, now_s)
         self._last_run.add(start)
         return self._last_run
+
+    def adopt_run(self, start: RunStarted, last: RunEvent) -> None:
+        """Make room for a run from a log with the same time base. The caller writes its events."""
+        self._place(start)
+        self._last_run = RunRecord(start)
+        self._last_run.events.append(last)
+
+    def _place(self, start: RunStarted) -> None:
+        last = self._last_run
+        start.run = last.number + 1 if last else 1
+        if start.clock != "wall":
+            start.origin_s = (
+                last.start.origin_s + math.ceil(last.events[-1].time_s) + 1 if last else 0.0
+            )
 
     def close(self, *, finished: bool = True) -> None:
         try:
@@ -69,10 +80,14 @@ def _any_event() -> TypeAdapter[Event]:
     return TypeAdapter(Annotated[union, Field(discriminator="event")])
 
 
-def read_log(path: Path) -> Iterator[Event]:
-    """Read a log's events. A last line that a kill cut short is left out."""
+def read_log(path: Path, start: int = 0, end: float = math.inf) -> Iterator[Event]:
+    """Read a log's events, or those between two offsets. A line cut short is left out."""
     adapter = _any_event()
     with path.open("rb") as file:
+        file.seek(start)
         for line in file:
+            start += len(line)
+            if start > end:
+                return
             if line.endswith(b"\n"):
                 yield adapter.validate_json(line)

@@ -114,3 +114,5 @@ class HandshakeEnded(RunEvent):
     kex_name: str | None
     kex: AlgorithmFacts | None
     keys: dict[Side, KeysShown]
+    late_s: float | None = None
+    """In real time, the longest that the rig had been kept from its work."""

@@ -1,7 +1,8 @@
 """Keeps bursts as SigMF recordings of what their receiver was given."""
 
+import json
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from aeromodem.bursts import Burst
@@ -18,6 +19,8 @@ _PEER = {AIRCRAFT: GROUND, GROUND: AIRCRAFT}
 _PICTURES_A_HANDSHAKE = 2
 _METADATA_BYTES = 2000
 """More than a recording's metadata takes."""
+_NO_ROOM = "the disk limit was reached"
+_DATE_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
 
 
 class BurstKeeper:
@@ -26,7 +29,29 @@ class BurstKeeper:
         self._folder = folder
         self._epoch_s = epoch_s
         self._every = every
-        self._room_bytes = limit_bytes
+        self.room_bytes = limit_bytes
+
+    def for_worker(self, folder: Path, room_bytes: int) -> "BurstKeeper":
+        return BurstKeeper(folder, self._epoch_s, every=self._every, limit_bytes=room_bytes)
+
+    def adopt(self, kept: BurstRecorded, folder: Path, shift_s: float) -> None:
+        """Take over a worker's recording, whose run now has another number and starts later."""
+        if not kept.file:
+            return
+        meta, name = folder / kept.file, _name(kept.run, kept.burst)
+        data, described = meta.with_suffix(".sigmf-data"), json.loads(meta.read_text())
+        if (size_bytes := data.stat().st_size + _METADATA_BYTES) > self.room_bytes:
+            kept.file, kept.omitted = None, _NO_ROOM
+            data.unlink()
+            return
+        self.room_bytes -= size_bytes
+        for capture in described["captures"]:
+            began = datetime.fromisoformat(capture["core:datetime"]) + timedelta(seconds=shift_s)
+            capture["core:datetime"] = began.strftime(_DATE_FORMAT)
+        (self._folder / BURSTS_FOLDER).mkdir(exist_ok=True)
+        data.replace(self._folder / f"{name}.sigmf-data")
+        kept.file = f"{name}.sigmf-meta"
+        (self._folder / kept.file).write_text(json.dumps(described, indent=4) + "\n")
 
     def catch_up(self, session: Session, *, after_failure: bool = False) -> None:
         """Keep the bursts that lost frames. A failed check has at least its last burst kept."""
@@ -75,10 +100,10 @@ class BurstKeeper:
                 constellation=[(round(z.real, 2), round(z.imag, 2)) for z in points.tolist()],
             )
         size_bytes = excerpt.samples.nbytes + _METADATA_BYTES
-        if size_bytes > self._room_bytes:
-            kept.omitted = "the disk limit was reached"
+        if size_bytes > self.room_bytes:
+            kept.omitted = _NO_ROOM
         else:
-            self._room_bytes -= size_bytes
+            self.room_bytes -= size_bytes
             kept.file = self._write(session, sent, excerpt, modem.sample_rate_hz, lost)
         return kept
 
@@ -93,7 +118,7 @@ class BurstKeeper:
         import sigmf
 
         start = session.record.start
-        name = f"{BURSTS_FOLDER}/run-{start.run}-burst-{sent.burst}"
+        name = _name(start.run, sent.burst)
         data = self._folder / f"{name}.sigmf-data"
         data.parent.mkdir(exist_ok=True)
         data.write_bytes(excerpt.samples.astype("<c8").tobytes())
@@ -109,7 +134,7 @@ class BurstKeeper:
             },
         )
         began = datetime.fromtimestamp(self._epoch_s + start.origin_s + excerpt.start_s, UTC)
-        recording.add_capture(0, {"core:datetime": began.strftime("%Y-%m-%dT%H:%M:%S.%fZ")})
+        recording.add_capture(0, {"core:datetime": began.strftime(_DATE_FORMAT)})
         first, last = (
             min(max(0, round((time_s - excerpt.start_s) * rate_hz)), len(excerpt.samples))
             for time_s in (
@@ -124,6 +149,10 @@ class BurstKeeper:
         )
         recording.tofile(data.with_suffix(".sigmf-meta"))
         return f"{name}.sigmf-meta"
+
+
+def _name(run: int, burst: int) -> str:
+    return f"{BURSTS_FOLDER}/run-{run}-burst-{burst}"
 
 
 def _waveform_name(session: Session) -> str:

@@ -28,6 +28,7 @@ from aerorig.suites.variants import expand
 
 _SIGNAL_RECEIVED = "Received signal:"
 _SKIPPED_FOR_FAILING = "Failed test skipped"
+_SHOWN_BY_A_RUN = ("passed", "failed", "known failure")
 
 
 class Witness:
@@ -65,10 +66,12 @@ class Recorder:
         self.watchers: list[Callable[[events.Event], None]] = []
         self.final: set[str] = set()
         """The tests whose bench error came from a user's program, which no retry can mend."""
+        self.overload: Callable[[], str | None] = lambda: None
+        """Says why the test that has just ended ran too late to count."""
         self._log = log
         self._bench = bench
         self._imported = imported
-        self._cases: dict[str, Case] = {}
+        self.cases: dict[str, Case] = {}
         self._excused: dict[str, Judgement] = {}
         self._expecting: list[tuple[list[str], bool]] = []
         self._suites = [_Suite()]
@@ -83,8 +86,8 @@ class Recorder:
         return any(seeded for _, seeded in self._expecting)
 
     def plan(self, case: Case) -> None:
-        self._cases[case.id] = case
-        self._write(events.TestPlanned(case=case))
+        self.cases[case.id] = case
+        self.relay(events.TestPlanned(case=case))
 
     def checked(self, check: events.Checked, *, by_the_rig: bool = True) -> None:
         negated = not by_the_rig and self.proof.steps.expects_an_error
@@ -99,7 +102,7 @@ class Recorder:
                 account.broken = account.broken or check.complaint
             else:
                 account.disproved = account.disproved or found
-        self._write(check)
+        self.relay(check)
 
     @contextlib.contextmanager
     def expecting(self, *, seeded: bool) -> Iterator[list[str]]:
@@ -119,7 +122,7 @@ class Recorder:
 
     def known_failure(self, known: events.KnownFailure) -> None:
         self.proof.known.append(str(known))
-        self._write(known)
+        self.relay(known)
 
     def skipped(self, reason: str) -> None:
         self.proof.skipped = self.proof.skipped or reason
@@ -142,15 +145,13 @@ class Recorder:
             self.failed(message)
         elif not self.interrupted:
             proof.fault = proof.fault or (verdict, message)
-        self._write(
-            events.Faulted(source=source, message=message, verdict=verdict, test=proof.test)
-        )
+        self.relay(events.Faulted(source=source, message=message, verdict=verdict, test=proof.test))
 
     def start_suite(self, data: running.TestSuite, _: result.TestSuite) -> None:
         self._suites.append(_Suite())
         expand(data)  # For plain `robot`. `aerorig run` has done it before choosing by tags.
         for test in data.all_tests:
-            case = self._cases.get(case_id(test)) or describe(test)
+            case = self.cases.get(case_id(test)) or describe(test)
             with contextlib.suppress(UsageError, BenchError):  # The test's start reports it.
                 if excused := excuse(case, self._bench()):
                     self._excused[case.id] = excused
@@ -165,7 +166,7 @@ class Recorder:
         if not (suite.proof.in_teardown and (setback := suite.proof.setback())):
             self._suites[-1].passed += suite.passed
             return
-        self._write(
+        self.relay(
             events.Faulted(
                 source=f"The teardown of {outcome.name}",
                 message=without_keys(setback[1]),
@@ -179,7 +180,7 @@ class Recorder:
                 show_verdict(test, *setback)
 
     def start_test(self, data: running.TestCase, test: result.TestCase) -> None:
-        if (name := case_id(data)) not in self._cases:
+        if (name := case_id(data)) not in self.cases:
             self.plan(describe(data))
         statement = Statement.of(data)
         self._test = proof = Proof(name, statement, Steps(statement))
@@ -188,9 +189,9 @@ class Recorder:
                 set_up.shortfall and f"The suite's set-up failed: {set_up.shortfall}"
             )
             proof.fault, proof.final = proof.fault or set_up.fault, proof.final or set_up.final
-        self._write(events.TestStarted(id=name, test=test.full_name, unix_time_s=time.time()))
+        self.relay(events.TestStarted(id=name, test=test.full_name, unix_time_s=time.time()))
         try:
-            excuse(self._cases[name], self._bench())
+            excuse(self.cases[name], self._bench())
         except (UsageError, BenchError) as error:
             self.keyword_faulted(error)
             data.error = str(error)
@@ -201,6 +202,9 @@ class Recorder:
         if not (proof := self._test) or not proof.test:
             return  # Under plain `robot`, this test has only just imported the library.
         verdict, message = self._excused.get(proof.test) or self._judge(proof, test)
+        if (overload := self.overload()) and verdict in _SHOWN_BY_A_RUN:
+            found = f"{verdict}{message and f' ({message})'}"
+            verdict, message = "bench error", f"Bench error: {overload}. It would have been {found}"
         self._test = None
         show_verdict(test, verdict, without_keys(message))
         if verdict == "passed":
@@ -208,7 +212,7 @@ class Recorder:
         if proof.final:
             self.final.add(proof.test)
         account = proof.steps.account
-        self._write(
+        self.relay(
             events.TestEnded(
                 id=proof.test,
                 test=test.full_name,
@@ -315,7 +319,8 @@ class Recorder:
         if Path(attributes["source"]).is_file():
             self._imported(Path(attributes["source"]))
 
-    def _write(self, event: events.Event) -> None:
+    def relay(self, event: events.Event) -> None:
+        """Log an event, and tell the watchers."""
         with contextlib.suppress(OSError):  # The log keeps its failure, which ends the run.
             self._log.write(event)
         for watcher in self.watchers:

@@ -37,7 +37,14 @@ def replay(bundle: Path, original: Results, scratch: Path) -> Results:
         _refuse("the build differs, so it can't be compared", _build_differences(original, bench))
         selection = select(suites, configuration.include, configuration.exclude)
         seed, columns = configuration.seed, configuration.catalogue_columns
-        options = Options(bench_file, catalogue, seed, quiet=True, catalogue_columns=columns)
+        options = Options(
+            bench_file,
+            catalogue,
+            seed,
+            quiet=True,
+            catalogue_columns=columns,
+            jobs=configuration.jobs,
+        )
         again = Runner(selection, bench, options).record(out)
     _refuse("the inputs differ, so it can't be compared", _input_differences(original, again))
     return again

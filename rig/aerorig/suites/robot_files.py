@@ -37,3 +37,11 @@ def rewrite(folder: Path, verdicts: Mapping[str, tuple[Verdict, str]], *, xunit:
     ResultWriter(outcome).write_results(outputdir=str(folder), **names)
     for name in filter(None, names.values()):
         (folder / name).stat()
+
+
+def first_cause(error: BaseException) -> OSError:
+    """On a full disk, Robot goes on to fail in other ways."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, OSError):
+        cause = cause.__context__
+    return cause if isinstance(cause, OSError) else OSError(f"Robot Framework stopped: {error}")

@@ -64,9 +64,13 @@ class SuiteRun:
 
     def use_algorithms(self, *algorithms: Algorithm) -> None:
         for each in algorithms:
-            if each.name not in self._algorithms:
-                self._algorithms.add(each.name)
+            if self.is_first_use(each.name):
                 self.log.write(AlgorithmUsed(algorithm=AlgorithmUse(**each.model_dump())))
+
+    def is_first_use(self, algorithm: str) -> bool:
+        is_first = algorithm not in self._algorithms
+        self._algorithms.add(algorithm)
+        return is_first
 
     def use_targets(self) -> None:
         """Log what the targets are. A handshake does that by itself."""

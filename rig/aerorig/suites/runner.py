@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from robot import running
+
 from aerorig.bench.bench import Bench
 from aerorig.core.errors import BenchError, UsageError
 from aerorig.core.redaction import settings_without_secrets
@@ -26,6 +28,8 @@ from aerorig.suites.excuses import excuse, lacks
 from aerorig.suites.inputs import place_of
 from aerorig.suites.run import SuiteRun
 from aerorig.suites.selection import Selection
+from aerorig.suites.side_by_side.crowd import run_side_by_side
+from aerorig.suites.side_by_side.shares import choose_jobs
 from aerorig.suites.tally import Tally
 
 
@@ -44,6 +48,8 @@ class Options:
     quiet: bool = False
     """Leave standard output alone."""
     catalogue_columns: Sequence[str] = ()
+    jobs: int | None = None
+    """The most tests to run at once. None leaves it to the bench file, and then to the rig."""
 
 
 class Runner:
@@ -60,6 +66,8 @@ class Runner:
         if options.for_credit:
             credit.refuse(self._objections())
         self._check_item()
+        chosen = selection.only({case.id for case in selection.cases if case.selected})
+        self._jobs, self.notices = choose_jobs(bench, chosen, options.jobs)
         list(lacks(bench, ()))  # A misspelt name in `lacks` is refused here.
         for case in selection.cases:
             try:
@@ -145,19 +153,26 @@ class Runner:
             number,
         )
         run.recorder.watchers = [tally.take]
-        try:
+
+        def in_order(suite: running.TestSuite) -> None:
             suite.run(
                 outputdir=str(folder),
                 stdout=console,
                 listener=[run.recorder, DryRunGuard()] if run.dry else [run.recorder],
                 console="none" if run.dry else "quiet",
             )
+
+        try:
+            if self._jobs > 1 and not run.dry:
+                run_side_by_side(run, suite, folder, console, self._jobs, in_order)
+            else:
+                in_order(suite)
             if not run.dry:
                 robot_files.rewrite(folder, tally.by_robot_id, xunit=number > 0)
         except SystemExit:  # Robot's answer to a second signal.
             raise KeyboardInterrupt from None
         except Exception as error:
-            raise run.log.failure or _first_cause(error) from None
+            raise run.log.failure or robot_files.first_cause(error) from None
         if run.log.failure:
             raise run.log.failure
         if run.recorder.interrupted:
@@ -197,6 +212,7 @@ class Runner:
             include=list(selection.include),
             exclude=list(selection.exclude),
             retries=options.retries,
+            jobs=self._jobs,
             catalogue_columns=list(options.catalogue_columns),
             bench=settings_without_secrets(
                 self._bench.file.model_dump(mode="json", exclude_unset=True)
@@ -206,11 +222,3 @@ class Runner:
             rig_sha256=provenance.rig_sha256(),
             libraries=provenance.libraries(),
         )
-
-
-def _first_cause(error: BaseException) -> OSError:
-    """On a full disk, Robot goes on to fail in other ways."""
-    cause: BaseException | None = error
-    while cause and not isinstance(cause, OSError):
-        cause = cause.__context__
-    return cause if isinstance(cause, OSError) else OSError(f"Robot Framework stopped: {error}")

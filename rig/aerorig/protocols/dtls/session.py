@@ -8,6 +8,7 @@ from aerorig.analysis.fault_proof import outcomes
 from aerorig.analysis.handshake import handshake_result
 from aerorig.analysis.picks import Pick
 from aerorig.analysis.result import HandshakeResult
+from aerorig.core.clock import lateness_s
 from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.core.scheduler import Procedure, Wait
@@ -94,7 +95,9 @@ class DtlsSession(Session):
             endpoint.catch_up()
             endpoint.log_costs()
         agent, counted = self.run.bench.certificate_agent, self.injector.handshake_datagrams
-        self.record.add(statements.ended(agent, self.stage.plan, self.dtls, stop, counted))
+        ended = statements.ended(agent, self.stage.plan, self.dtls, stop, counted)
+        ended.late_s = lateness_s(self.scheduler.clock)
+        self.record.add(ended)
         result = handshake_result(self.dtls)
         self.record.add(Measured(result=result.model_dump(mode="json")))
         return result

@@ -59,7 +59,7 @@ class Family:
 
     def has_run(self) -> bool:
         """Say whether any of it has run since this was last asked."""
-        now_ns = {pid: cpu_ns for pid in self._members if (cpu_ns := _cpu_ns(pid)) is not None}
+        now_ns = {pid: cpu_ns for pid in self._members if (cpu_ns := cpu_time_ns(pid)) is not None}
         changed = any(self._cpu_ns.get(pid) != now_ns[pid] for pid in now_ns.keys() - self._ended)
         self._cpu_ns |= now_ns
         self.cpu_ns = max(self.cpu_ns, sum(self._cpu_ns.values()))
@@ -172,7 +172,8 @@ def _outside_files(pid: int) -> Iterator[str]:
                 yield f"has {'a device' if stat.S_ISCHR(mode) else 'a named pipe'} open"
 
 
-def _cpu_ns(pid: int) -> int | None:
+def cpu_time_ns(pid: int) -> int | None:
+    """Give what all of a process's threads have used, or None if it has gone."""
     process_cpu_clock = (~pid << 3) | 2  # What clock_getcpuclockid gives on Linux.
     try:
         return time.clock_gettime_ns(process_cpu_clock)
