@@ -19,8 +19,10 @@ _COUNTDOWN_S = 0.5
 class Console:
     """`to_board` and `to_rig` are given each run of bytes, and return what arrives."""
 
-    def __init__(self, machine):
+    def __init__(self, machine, init=None):
+        """`init` is a shell to start in getty's place, with no controlling terminal."""
         self.machine = machine
+        self._shell = init
         self.to_board = self.to_rig = lambda data: data
         self.typed = bytearray()
         self.keys_during_boot = bytearray()
@@ -52,6 +54,10 @@ class Console:
     def pid(self):
         return self._init.pid
 
+    @property
+    def is_up(self):
+        return self._init.poll() is None
+
     def hang(self):
         self.hung = True
 
@@ -66,7 +72,11 @@ class Console:
         self._board_end, self._terminal = os.openpty()
         bin_ = self.machine.bin
         getty = f"'{bin_}/getty' -i -L -l '{bin_}/login' 115200 {os.ttyname(self._terminal)} vt100"
-        self._init = self.machine.start(f"while :; do {getty} || sleep 0.1; done")
+        script = f"while :; do {getty} || sleep 0.1; done"
+        if self._shell:
+            variables = f"HOME='{self.machine.home}' PATH='{bin_}'"
+            script = f"exec env {variables} {self._shell} <>{os.ttyname(self._terminal)} >&0 2>&0"
+        self._init = self.machine.start(script)
         self._waiting = {self._board_end: b"", self._rig_end: b""}
         for end in self._waiting:
             os.set_blocking(end, False)

@@ -74,6 +74,17 @@ def test_escape_codes_in_replies_change_nothing(console, handshake):
     assert "\x1b" not in console_log(console)
 
 
+def test_a_tty_s_flow_control_damages_nothing(console):
+    console.machine.preinstall()
+    console.to_rig = fault = Fault(rb"@[RSOZ] [^\n]+", insert(b"\x13\x11"), times=1000)
+
+    with open_bench(console) as bench:
+        assert bench.target("client").hello.agent
+
+    assert fault.struck >= 10
+    assert not re.search(r"again|damaged|\| @[RSOZ] ", console_log(console))
+
+
 def test_a_request_that_loses_characters_is_carried_out_once(console, handshake):
     console.machine.preinstall()
     console.to_board = fault = Fault(rb"@Q \d+ [^\n]{20,}", lose(3), times=5, every=5)
@@ -120,6 +131,23 @@ def test_typed_characters_that_are_lost_are_typed_again(console, pattern, count)
         assert bench.describe()["client"]["kernel"].startswith("Linux")
 
     assert (fault.struck, fault.matches > 1) == (1, True)
+
+
+def test_a_refusal_of_something_else_does_not_count_against_the_password(console):
+    console.machine.preinstall()
+    console.to_board = lost = Fault(b"cleared", lose(1), times=2)
+
+    def refuse_first(data):
+        if b"login:" not in data or not console.typed:
+            return data
+        console.to_rig = bytes
+        return b"\r\nLogin incorrect\r\n" + data
+
+    console.to_rig = refuse_first
+    with open_bench(console) as bench:
+        assert bench.target("client").hello.agent
+
+    assert (lost.struck, console_log(console).count("Login incorrect")) == (2, 3)
 
 
 def test_a_password_that_is_echoed_in_part_stays_out_of_the_log(console):

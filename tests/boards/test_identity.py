@@ -11,6 +11,7 @@ boot: 1
 cores: 2
 cpu\t\t: e500v2
 clock\t\t: 1333.333320MHz
+timebase\t: 83333333
 platform\t: P2020 RDB
 model\t\t: fsl,P2020RDB
 device tree: fsl,P2020RDB\0
@@ -26,6 +27,14 @@ device tree: Raspberry Pi 4 Model B Rev 1.4\0
 kHz: 1800000
 governor: ondemand
 ssh: 192.0.2.1 50022 192.0.2.7 22
+"""
+MAINLINE_PI = """\
+kernel: Linux 6.1.0-59-arm64
+uname: aarch64
+BogoMIPS\t: 38.40
+CPU part\t: 0xd03
+device tree: Raspberry Pi 3 Model B\0
+serial-number: 00000000a1b2c3d4\0
 """
 PC = """\
 uname: x86_64
@@ -65,7 +74,19 @@ def test_a_pi_s_record():
         (P2020, "powerpc", "taskset -c 1", "board"),
         (PI, "aarch64", "", "board"),
         (PI, "arm", "", "board"),
+        (MAINLINE_PI, "aarch64", "", "board"),
         (PC, "x86_64", "", "board"),
+        (MAINLINE_PI.replace("a1b2c3d4", "0" * 8), "aarch64", "", "emulated"),
+        (MAINLINE_PI.replace("00000000a1b2c3d4", ""), "aarch64", "", "emulated"),
+        (MAINLINE_PI.replace("38.40", "125.00"), "aarch64", "", "emulated"),
+        (
+            P2020.replace("1333.333320", "400.000000").replace("83333333", "400000000"),
+            "powerpc",
+            "",
+            "emulated",
+        ),
+        ("uname: ppc", "powerpc", "", "emulated"),
+        (PI.replace("Raspberry Pi 4 Model B Rev 1.4", ""), "aarch64", "", "emulated"),
         (PI, "powerpc", "./wrapper", "emulated"),
         (PI, "arm", "/usr/bin/qemu-arm -cpu cortex-a7", "emulated"),
         (P2020.replace("P2020 RDB", "QEMU e500"), "powerpc", "", "emulated"),

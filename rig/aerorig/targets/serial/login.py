@@ -8,7 +8,7 @@ from typing import Literal
 from aerorig.core.errors import BenchError
 from aerorig.targets.board.settings import Access
 from aerorig.targets.board.shell import UnresponsiveError
-from aerorig.targets.serial.port import INTERRUPT, Port
+from aerorig.targets.serial.port import INTERRUPT, STOP, Port
 
 Prompt = Literal["login", "password", "loader", "shell"]
 
@@ -37,6 +37,7 @@ class Login:
         self._user = access.user or "root"
         self._password = password
         self._refusals = 0
+        self._refused = False
         self._heard = False
 
     def reach_shell(self, is_shell: Callable[[], bool], booting: bool) -> None:
@@ -64,13 +65,15 @@ class Login:
 
     def _log_in(self) -> Prompt | None:
         self._port.log.note(f"logging in as {self._user}")
-        self.logged_in = True
+        # What was typed into a login prompt by mistake is refused too, and doesn't count.
+        self.logged_in, self._refused = True, False
         prompt = self._type(f"{self._user}\n".encode(), _CHECKING_S)
         if prompt == "password" and self._password is None:
             prompt = self._type(b"\n", _CHECKING_S)
         elif prompt == "password":
             self._port.log.note("typing the password")
             prompt = self._type(f"{self._password}\n".encode(), _CHECKING_S, secret=True)
+        self._refusals += self._refused
         if self._refusals >= _ATTEMPTS:
             advice = "check `user`, and the variable that `password_env` names"
             if self._password is None:
@@ -80,7 +83,7 @@ class Login:
 
     def _nudge(self) -> Prompt | None:
         """Stop whatever an earlier run left behind, and ask for a prompt."""
-        return self._type(INTERRUPT + b"\n", _NUDGE_S)
+        return self._type(INTERRUPT + b"\n", _NUDGE_S) or self._type(STOP, _NUDGE_S)
 
     def _type(self, text: bytes, within_s: float, *, secret: bool = False) -> Prompt | None:
         self._port.end_line()
@@ -96,7 +99,7 @@ class Login:
             # A board that echoes may show the password, whole or in part, in the first line.
             lines = list(self._port.lines(_SETTLE_S, _first_only() if secret else None))
             secret = secret and not lines
-            self._refusals += any(map(_REFUSAL.search, lines))
+            self._refused = self._refused or any(map(_REFUSAL.search, lines))
             if self._port.unfinished_line != seen:
                 lines.append(self._port.unfinished_line)
             self._heard = self._heard or any(lines)

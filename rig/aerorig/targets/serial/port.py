@@ -15,7 +15,14 @@ from aerorig.targets.board.settings import Access
 from aerorig.targets.board.shell import UnresponsiveError
 
 INTERRUPT = b"\x03"
+STOP_LINE = "##"
+"""Ends the agent, and an upload's rows. To a shell it is a comment."""
+STOP = f"\n{STOP_LINE}\n{STOP_LINE}\n#\"\n#'\n".encode()
+"""For a shell without a controlling terminal, where the interrupt sends no signal. It ends what
+the rig has started, and closes a quotation whose own end was lost."""
 
+_NOT_TEXT = b"\r\0\x11\x13"
+"""The last two are XON and XOFF, which a tty puts anywhere in its output as its input fills."""
 _POLL_S = 0.02
 _BITS_PER_BYTE = 10
 _WRITE_BYTES = 1024
@@ -102,7 +109,7 @@ class Port:
 
 
 def _plain(line: bytes) -> bytes:
-    return ESCAPE_CODE.sub(b"", line).replace(b"\r", b"").replace(b"\0", b"")
+    return ESCAPE_CODE.sub(b"", line.translate(None, _NOT_TEXT))
 
 
 def _open(url: str, access: Access) -> serial.Serial:

@@ -21,7 +21,7 @@ from aerorig.targets.board.settings import Access
 from aerorig.targets.board.shell import Progress, UnresponsiveError
 from aerorig.targets.serial.channel import ConsoleChannel
 from aerorig.targets.serial.login import Login
-from aerorig.targets.serial.port import INTERRUPT, Port
+from aerorig.targets.serial.port import INTERRUPT, STOP, STOP_LINE, Port
 from aerorig.targets.transport import Channel, describe_exit
 
 _RUNNER = (
@@ -41,7 +41,7 @@ _BLOCK_BYTES = 1024
 _MOST_BLOCKS = 64
 _UPLOAD_ATTEMPTS = 10
 _ROW_BYTES = 192
-_END_OF_ROWS = b"\n##\n##\n"
+_END_OF_ROWS = f"\n{STOP_LINE}\n{STOP_LINE}\n".encode()
 """Rows begin with `#`, so any that reach the shell itself are comments."""
 
 
@@ -54,6 +54,7 @@ class SerialShell:
         self._turn = threading.Lock()
         self._port = Port(access, log)
         self._login = Login(self._port, access, password)
+        self._patience_s = iter(_PATIENCE_S[1:])
         try:
             self._login.reach_shell(self._prepare, booting)
         except BaseException:
@@ -95,7 +96,7 @@ class SerialShell:
         # Once the agent has ended, the loop says how, and keeps requests from reaching the shell.
         self._begin(
             f"{command} --console >&3 2>&3; s=$?; "
-            'echo "@D $s $s" >&3; while read -r l; do echo "@D $s $s" >&3; done'
+            f'while echo "@D $s $s" >&3; read -r l && [ "$l" != "{STOP_LINE}" ]; do :; done'
         )
         return ConsoleChannel(self._port)
 
@@ -112,7 +113,8 @@ class SerialShell:
         self._port.write(
             f"_r='{_RUNNER}'; [ ${{#_r}} = {len(_RUNNER)} ] && eval \"$_r\"\n".encode()
         )
-        tag = self._type("true", 2.0 + self._port.duration_s(2 * _LONGEST_LINE))
+        patience_s = next(self._patience_s, _PATIENCE_S[-1])
+        tag = self._type("true", patience_s + self._port.duration_s(2 * _LONGEST_LINE))
         return tag is not None and self._result(tag, self._port.silence_s) is not None
 
     def _run(self, command: str, rows: bytes = b"") -> tuple[int, str]:
@@ -168,8 +170,11 @@ class SerialShell:
 
     def _interrupt(self) -> bool:
         """Stop what is running, and say whether a prompt came back."""
+        return self._brings_prompt(INTERRUPT) or self._brings_prompt(STOP)
+
+    def _brings_prompt(self, keys: bytes) -> bool:
         self._port.end_line()
-        self._port.write(INTERRUPT)
+        self._port.write(keys)
         give_up_s = time.monotonic() + 1.0
         while time.monotonic() < give_up_s:
             list(self._port.lines(0.05, _is_mark))
@@ -184,7 +189,7 @@ class SerialShell:
             encode, decoder = base64.b64encode, "base64 -d"
         rows = (part[start : start + _ROW_BYTES] for start in range(0, len(part), _ROW_BYTES))
         _, output = self._run(
-            f"f={path}; umask 077; sed -n '/##/q;s/^#//p' | {decoder} >\"$f.part\"; "
+            f"f={path}; umask 077; sed -n '/{STOP_LINE}/q;s/^#//p' | {decoder} >\"$f.part\"; "
             'dd if="$f.part" of="$f.gz" '
             f'bs={_BLOCK_BYTES} seek={first_block} 2>&1 | grep dd: || md5sum <"$f.part"',
             b"\n".join(b"#" + encode(row) for row in rows) + _END_OF_ROWS,
