@@ -52,8 +52,14 @@ Each Datagram Of The Longest Handshake Suffers Each Fault In Turn
     FOR    ${fault}    IN    Lose Datagram    Duplicate Datagram    Reorder Datagram    Delay Datagram
         FOR    ${pick}    IN    @{picks}
             Run Keyword    ${fault}    &{pick}
-            Complete Handshake
-            Session Should Outlive Every Timer
+            Attempt Handshake
+            ${started_over} =    Own Server Started Over
+            IF    ${started_over}
+                Faults Should Have Happened
+            ELSE
+                Handshake Should Have Succeeded
+                Session Should Outlive Every Timer
+            END
             Clear Faults
         END
     END
@@ -95,12 +101,18 @@ Hello In Reversed Fragments Completes
         Only For The Agent    both    Measurement Should Be At Most    largest_datagram    228
     END
 
-Flight In Reversed Fragments Completes
-    [Documentation]    The peer's flight with its certificate goes at the least MTU, last datagram first.
-    [Tags]    id:FAULT-33    req:FLT-003    fragments    long:hf    on:client    on:server
-    ...       about:client-authentication
-    Prefer DTLS    mutual=true    ${PEER}_mtu=228
-    Reverse Flight    Certificate    sender=${PEER}
+Ground's Flight In Reversed Fragments Completes
+    [Documentation]    It goes at the least MTU of the range, last datagram first.
+    [Tags]    id:FAULT-33    req:FLT-003    fragments    long:hf    about:client
+    Start Server    mtu=228
+    Reverse Flight    Certificate    sender=server
+    Handshake Should Complete Despite The Faults
+
+Aircraft's Flight In Reversed Fragments Completes
+    [Documentation]    A chain of three spreads it over several datagrams, which go last one first.
+    [Tags]    id:FAULT-35    req:FLT-003    fragments    long:hf    about:server    about:client-authentication
+    Configure DTLS    mutual=true    chain_length=3    send=all
+    Reverse Flight    Certificate    sender=client
     Handshake Should Complete Despite The Faults
 
 Fragmented Key Share Completes At Common MTUs
@@ -235,7 +247,22 @@ Each Datagram Should Survive
     ${picks} =    Datagrams Of The Handshake
     FOR    ${pick}    IN    @{picks}
         Run Keyword    ${fault}    &{pick}
-        Handshake Should Complete Despite The Faults
+        Handshake Should Complete Or Start Over    ${least_resent_bytes}
+        Clear Faults
+    END
+
+Handshake Should Complete Or Start Over
+    [Documentation]    RFC 6347, 4.2.8, lets a server give up its session for a late hello with a valid
+    ...    cookie. If your own does, a reconnection must succeed.
+    [Arguments]    ${least_resent_bytes}
+    Attempt Handshake
+    Faults Should Have Happened
+    ${started_over} =    Own Server Started Over
+    IF    ${started_over}
+        Reconnection Should Succeed
+    ELSE
+        Handshake Should Have Succeeded
+        No Alert Should Have Been Sent
         Measurement Should Be At Least    retransmitted_bytes    ${least_resent_bytes}
     END
 

@@ -35,8 +35,8 @@ Post-Quantum Certificates Complete On VHF
     vhf    1.3    X25519MLKEM768    Falcon-512
     vhf    1.2    X25519MLKEM768    ML-DSA-65
 
-Each Algorithm Of The Bench Completes
-    [Documentation]    Each key exchange and each kind of certificate that the bench lists, in turn.
+Each Key Exchange Of The Bench Completes
+    [Documentation]    Each that the bench lists for your own stack, in turn.
     [Tags]    id:REG-17    req:HSK-003    handshake    on:vhf    on:1.2    on:1.3
     ${groups} =    Algorithms To Try    kex    P-256
     FOR    ${kex}    IN    @{groups}
@@ -44,11 +44,15 @@ Each Algorithm Of The Bench Completes
         Complete Handshake
         Negotiated Algorithms Should Be    dtls=${DTLS}    kex=${kex}
     END
+
+Each Certificate Of The Bench Completes
+    [Documentation]    Each kind that the bench lists for your own stack, in turn.
+    [Tags]    id:REG-20    req:HSK-003    handshake    on:vhf    on:1.2    on:1.3
     ${signatures} =    Algorithms To Try    cert    RSA-2048
     FOR    ${cert}    IN    @{signatures}
-        Prefer DTLS    cert=${cert}
+        ${used} =    Prefer DTLS    cert=${cert}
         Complete Handshake
-        Negotiated Algorithms Should Be    dtls=${DTLS}
+        Negotiated Algorithms Should Be    dtls=${DTLS}    cert=${used.cert}
     END
 
 Hybrid Key Exchange Completes On VHF

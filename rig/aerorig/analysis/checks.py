@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from aerorig.analysis.doubts import handshake_datagrams_given_to, printed_again
+from aerorig.analysis.doubts import handshake_datagrams_given_to, last_steps, printed_again
 from aerorig.analysis.dtls_record import NO_KEYS, DtlsRecord
 from aerorig.analysis.judge import Judge
 from aerorig.analysis.picks import HANDSHAKE_OVER, Pick
@@ -49,7 +49,8 @@ class Checks:
     def succeeded(self) -> None:
         """Both sides finished with the algorithms asked for, and data then crossed both ways."""
         result = self._dtls.result
-        outcome = "a success" if result.ok else f"a failure ({result.error})"
+        account = "; ".join([str(result.error), *(() if result.ok else last_steps(self._dtls))])
+        outcome = "a success" if result.ok else f"a failure ({account})"
         self._judge.check("The handshake", outcome, "equal to", "a success", result.ok, of=SIDES)
 
     def failed(self, reason: str) -> None:

@@ -78,6 +78,19 @@ def no_refusal(dtls: DtlsRecord) -> str | None:
     return f"the rig's own {other(side)} ended" if ended_by_the_rig else None
 
 
+def last_steps(dtls: DtlsRecord) -> Iterator[str]:
+    """Say how far each own stack got in a failed handshake, since it gives no reason itself."""
+    for side in dtls.unreported:
+        sent = [each.name for each in dtls.wire.messages if each.sender == side]
+        if not any(each.sender == side for each, _ in dtls.datagrams):
+            if handshake_datagrams_given_to(dtls, side):
+                yield f"the {side} never answered"
+        elif sent and "Finished" not in sent:
+            yield f"the {side} got no further than its {sent[-1]}"
+    if dtls.unreported and dtls.result.faults:
+        yield f"the rig was to {' and to '.join(dtls.result.faults)}"
+
+
 def printed_again(dtls: DtlsRecord, side: Side) -> int:
     """Count the bytes of messages that a program printed more often than they were delivered."""
     output = "".join(each.text for each in dtls.of(ProgramPrinted) if each.side == side).encode()

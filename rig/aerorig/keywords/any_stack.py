@@ -1,12 +1,13 @@
 """Keywords with which one test suits the agent, and any stack of a user's."""
 
+import itertools
 from typing import Any, Literal
 
 from robot.api import logger
 from robot.libraries.BuiltIn import BuiltIn
 from robot.utils import DotDict
 
-from aerorig.analysis.picks import NEW, Pick
+from aerorig.analysis.picks import NEW, Pick, holds
 from aerorig.core.ids import SIDES, Side
 from aerorig.keywords import skips
 from aerorig.keywords.context import rig_keyword
@@ -46,13 +47,18 @@ class AnyStackKeywords(HandshakeKeywords):
     def algorithms_to_try(self, key: Literal["kex", "cert"], *for_the_agent: str) -> list[str]:
         """Returns the ``kex`` or ``cert`` list of your own stack, for the DTLS version in force.
 
-        On a bench without one, it returns the algorithms that follow.
+        On a bench without one, it returns the algorithms that follow. A DTLS 1.2 server can't be
+        held to a key exchange that it lists after each certificate's curve, so that is left out.
         """
         context = self.context
         if not context.file.own_stacks:
             return list(for_the_agent)
         agent, dtls = context.bench.certificate_agent, context.profile.dtls
-        return [each.name for each in own_stack.algorithms(context.file, agent, key, dtls)]
+        return [
+            each.name
+            for each in own_stack.algorithms(context.file, agent, key, dtls)
+            if key == "cert" or own_stack.certificates_for(each.name, context.file, agent, dtls)
+        ]
 
     @rig_keyword
     def is_own_stack(self, side: Literal["client", "server", "either"]) -> bool:
@@ -91,6 +97,22 @@ class AnyStackKeywords(HandshakeKeywords):
                 f'the handshake had no {feature}; if your stack has none, put "{feature}" among '
                 "what the bench lacks",
             )
+
+    @rig_keyword
+    def own_server_started_over(self) -> bool:
+        """Returns whether your server took a late hello, with its cookie, for a client's restart.
+
+        RFC 6347, 4.2.8, lets it give up its session then. The log gets a warning of it.
+        """
+        dtls = self.context.session.dtls
+        if "server" not in dtls.unreported or not dtls.wire.shortcuts.cookie:
+            return False
+        sent = [reading for each, reading in dtls.datagrams if each.sender == "server"]
+        since_done = itertools.dropwhile(lambda reading: not holds(reading, "Finished"), sent)
+        again = dtls.wire.dtls == "1.2" and any(holds(each, "ServerHello") for each in since_done)
+        if again:
+            logger.warn("A late copy of the client's hello made the server give up its session.")
+        return again
 
     @rig_keyword
     def datagrams_of_the_handshake(self) -> list[dict[str, Any]]:

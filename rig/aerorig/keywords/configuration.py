@@ -60,7 +60,8 @@ class ConfigurationKeywords(Keywords):
         a certificate from an authority that the client doesn't know.
 
         ``flaw`` spoils the certificate: ``expired``, ``not-yet-valid``, ``revoked``,
-        ``wrong-name``, ``forged``, ``expired-authority``, ``revoked-authority``, or ``none``.
+        ``wrong-name``, ``forged``, ``expired-authority``, ``revoked-authority``,
+        ``wrong-purpose``, ``wrong-key-usage``, ``issued-by-a-leaf``, or ``none``.
         ``dtls`` and ``kex`` are what this side offers, in place of the policy that
         `Configure DTLS` sets for both. ``kex`` may list several, with commas.
         """

@@ -1,5 +1,6 @@
 """Fits a profile to a bench with a user's own stack, which the rig can't configure."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
@@ -48,6 +49,22 @@ def algorithms(
     return classical if dtls == "1.2" and classical and "1.3" in versions(file) else shared
 
 
+def certificates_for(
+    kex: str, file: BenchFile, certificate_agent: Agent, dtls: str | None
+) -> list[Algorithm]:
+    """Give the bench's certificates that leave an own server no other key exchange to choose.
+
+    A DTLS 1.2 client must offer the certificate's curve too, and the server may prefer that.
+    """
+    certs = algorithms(file, certificate_agent, "cert", dtls)
+    if dtls != "1.2" or "server" not in file.own_stacks:
+        return certs
+    spelt = certificate_agent.catalogue.spelt
+    listed = (each.name for each in algorithms(file, certificate_agent, "kex", dtls))
+    preferred = list(itertools.takewhile(lambda name: name != spelt(kex), listed))
+    return [each for each in certs if spelt(each.name.removeprefix("ECDSA-")) not in preferred]
+
+
 def with_bench_defaults(profile: Profile, file: BenchFile, certificate_agent: Agent) -> Profile:
     """Fill in what the profile leaves open with the first choice that both stacks allow."""
     stacks, given = file.own_stacks.values(), profile.model_fields_set
@@ -68,6 +85,9 @@ def with_bench_defaults(profile: Profile, file: BenchFile, certificate_agent: Ag
         listed = any(getattr(stack, key) for stack in stacks) or (key, dtls) == ("kex", "1.2")
         if listed and not fixed:
             defaults[key] = algorithms(file, certificate_agent, key, dtls)[0].name
+    if "kex" in given and "cert" in defaults:
+        fitting = certificates_for(profile.kex, file, certificate_agent, dtls)
+        defaults["cert"] = fitting[0].name if fitting else defaults["cert"]
     return profile.amended({key: value for key, value in defaults.items() if key not in given})
 
 

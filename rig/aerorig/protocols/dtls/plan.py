@@ -14,8 +14,11 @@ from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.shortcuts.orders import make_psk, shortcut_orders, trust_orders
 from aerorig.protocols.dtls.shortcuts.refusals import check_shortcuts
 from aerorig.targets.agent import Agent
-from aerorig.targets.messages import Algorithm
+from aerorig.targets.catalogue import Catalogue
+from aerorig.targets.messages import Algorithm, AlgorithmKind
 
+_MOST_SPARE_NAMES = 40
+"""OpenSSL limits the length of its lists."""
 _ECDSA = ("ECDSA-P256", "ECDSA-P384", "ECDSA-P521")
 """DTLS 1.2 ties no hash to a curve, so servers let a client sign with the hash of any of these."""
 
@@ -151,13 +154,22 @@ def make_plan(
     labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
     warnings = [*filter(None, labels), *unapplied(profile, file)]
     psk, stacks = make_psk(seed), tuple(file.own_stacks)
-    spare = tuple(
+    spare: tuple[str, ...] = ()
+    if profile.offer == "long":
+        spare = _unusual(catalogue, "signature")
+        offers["client"] += _unusual(catalogue, "kex")
+    return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, psk, {}, stacks, spare)
+
+
+def _unusual(catalogue: Catalogue, kind: AlgorithmKind) -> tuple[str, ...]:
+    """Name algorithms outside every standard, which no server will choose."""
+    found = (
         each.name
         for each in catalogue.algorithms
-        if each.kind == "signature" and each.post_quantum and profile.dtls in each.dtls
-        if not each.unavailable
+        if each.kind == kind and each.post_quantum and each.standing != "standard"
+        if len(each.dtls) > 1 and not (each.unavailable or (each.hybrid and kind == "signature"))
     )
-    return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, psk, {}, stacks, spare)
+    return tuple(found)[:_MOST_SPARE_NAMES]
 
 
 def _list_in_pem(file: bytes) -> str:

@@ -35,7 +35,8 @@ Issuer = Literal["trusted", "untrusted"]
 Version = Annotated[Literal["1.2", "1.3"], BeforeValidator(str)]
 Flaw = Literal[
     "none", "expired", "not-yet-valid", "revoked", "wrong-name", "forged", "missing",
-    "expired-authority", "revoked-authority",
+    "expired-authority", "revoked-authority", "wrong-purpose", "wrong-key-usage",
+    "issued-by-a-leaf",
 ]  # fmt: skip
 Names = Annotated[
     tuple[str, ...],
@@ -198,6 +199,8 @@ class Profile(ShortcutOptions):
         settings = {key: getattr(self, key) for key in sound}
         if any(self.flaw(side).startswith("revoked") for side in SIDES):
             settings["check_revocation"] = True
+        if "issued-by-a-leaf" in map(self.flaw, SIDES):
+            settings |= {"chain_length": max(self.chain_length, 3), "send": "without-root"}
         return self.model_validate(settings)
 
     @property

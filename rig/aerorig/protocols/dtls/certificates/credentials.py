@@ -74,6 +74,8 @@ def issue(
     sent = {"leaf": 1, "without-root": len(certificates) - 1, "all": len(certificates)}[
         profile.send
     ]
+    if chain.flaw == "issued-by-a-leaf":  # The peer must not hold that leaf as an authority.
+        sent = max(sent, len(certificates) - 1)
     return Credentials(
         algorithm,
         chain=certificates[:sent],

@@ -63,6 +63,7 @@ def issue_certificates(
             "Test Authority B", root, ca=True, flaw="expired-authority"
         ),
         "revoked-authority": signer.sign("Test Authority C", root, ca=True),
+        "no-authority": signer.no_authority(root),
     }
     issued |= authorities
     revoked = [each for name, each in issued.items() if name.startswith("revoked")]

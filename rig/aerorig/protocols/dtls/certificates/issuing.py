@@ -5,7 +5,7 @@ import ssl
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from aerorig.core.ids import Side
+from aerorig.core.ids import Side, other
 from aerorig.protocols.dtls.profile import Flaw, Profile
 from aerorig.targets.agent import Agent
 from aerorig.targets.messages import Issued
@@ -19,7 +19,7 @@ _INTO_SIGNATURE_BYTES = 20
 Kept = Callable[[str], Issued]
 """Gives a certificate of a fixed test authority, with its key: "ca", or one of `KEPT`."""
 KEPT = (
-    *("sound-authority", "expired-authority", "revoked-authority"),
+    *("sound-authority", "expired-authority", "revoked-authority", "no-authority"),
     *("revoked-server", "revoked-client"),
 )
 """These can't be issued afresh, since a stack may have been given their revocation lists."""
@@ -42,6 +42,7 @@ class Signer:
         ca: bool = False,
         flaw: Flaw = "none",
         minimal: bool = False,
+        usage: str | None = None,
     ) -> Issued:
         not_before, not_after = self.unix_time - self.before_s, self.unix_time + self.after_s
         if flaw == ("expired-authority" if ca else "expired"):
@@ -56,7 +57,12 @@ class Signer:
             not_before=not_before,
             not_after=not_after,
             minimal=minimal,
+            usage=usage,
         )
+
+    def no_authority(self, issuer: Issued) -> Issued:
+        """Give a certificate that only its basic constraints keep from issuing others."""
+        return self.sign("Test Leaf", issuer, ca=True, usage="no-authority")
 
     def revocation_list(self, authority: Issued, revoked: Sequence[Issued] = ()) -> bytes:
         return self.agent.revoke(
@@ -97,15 +103,18 @@ def issue_chain(
     flaw = profile.flaw(side)
     root = kept("ca") if kept else signer.sign("Test Root", None, ca=True)
     path = [root if trusted else signer.sign("Unknown Root", None, ca=True)]
-    if kept and trusted:
-        if flaw == "revoked":
-            return Chain([kept(f"revoked-{side}"), root], root, flaw)
-        if profile.chain_length > 2:
-            path.insert(0, kept(flaw if flaw.endswith("authority") else "sound-authority"))
+    if kept and trusted and flaw == "revoked":
+        return Chain([kept(f"revoked-{side}"), root], root, flaw)
+    if flaw == "issued-by-a-leaf":
+        path.insert(0, kept("no-authority") if kept and trusted else signer.no_authority(path[0]))
+    elif kept and trusted and profile.chain_length > 2:
+        path.insert(0, kept(flaw if flaw.endswith("authority") else "sound-authority"))
     for depth in range(len(path), profile.chain_length - 1):
         path.insert(0, signer.sign(f"Test Authority {depth}", path[0], ca=True, flaw=flaw))
     name = _WRONG_NAME if flaw == "wrong-name" else profile.host_name(side)
-    leaf = signer.sign(name, path[0], flaw=flaw, minimal=profile.minimal_certificates)
+    usage = {"wrong-purpose": f"{other(side)}-only", "wrong-key-usage": "no-signatures"}.get(flaw)
+    minimal = profile.minimal_certificates and not usage
+    leaf = signer.sign(name, path[0], flaw=flaw, minimal=minimal, usage=usage)
     return Chain([leaf, *path], root, flaw)
 
 

@@ -16,6 +16,9 @@ _CERTIFICATES = {
     "missing": "a client without a certificate",
     "expired-authority": "a certificate from an expired authority",
     "revoked-authority": "a certificate from a revoked authority",
+    "wrong-purpose": "a certificate for the other role alone",
+    "wrong-key-usage": "a certificate whose key may not sign",
+    "issued-by-a-leaf": "a certificate whose issuer is no authority",
 }
 _ALTERED = {
     "body": "a wrong {message}",
