@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aerorig.bench.file import BenchFile
-from aerorig.core.errors import ImpossibleError
+from aerorig.core.errors import ImpossibleError, LackingError
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.protocols.dtls.certificates import credentials, on_bench
 from aerorig.protocols.dtls.certificates.credentials import Credentials
@@ -128,6 +128,8 @@ def make_plan(
     catalogue = certificate_agent.catalogue
     kex = _carried(catalogue.find(profile.kex, "kex"), profile.dtls)
     check_shortcuts(profile, kex, file)
+    if (profile.server_flaw, profile.dtls) == ("wrong-key-usage", "1.2"):
+        raise LackingError("in DTLS 1.2, OpenSSL's server won't use a key that may not sign")
     offers = {
         side: [
             _carried(catalogue.find(name, "kex"), profile.dtls_of(side)).name

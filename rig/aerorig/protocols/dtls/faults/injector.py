@@ -53,7 +53,7 @@ class Injector:
         under_way: Callable[[], bool],
         restart: Callable[[Side], None],
         timer_s: float,
-        timers_known: Callable[[], bool],
+        timers_known: Callable[[], bool] = lambda: True,
     ) -> None:
         """`under_way` says whether an endpoint is at work, or a datagram is on the link.
 
