@@ -18,14 +18,14 @@ class TrialChecks:
         deed = self._shortfall
         if not (deed or result.finished_verify):
             deed = "sent a Finished that doesn't verify"
-        self._hold(deed, "carried data both ways", when="the peer kept to the protocol")
+        self._hold(
+            deed, "carried data both ways", when="the peer keeps to the protocol, as the control"
+        )
 
-    def still_answers(self) -> None:
-        self._hold(self._shortfall, "carried data both ways", when="a sound handshake followed")
-
-    def shown(self) -> None:
-        shown = "; ".join(self._result.not_shown) or "none"
-        self._judge.equal("The departure that was not shown", shown, "none", self._result.stack)
+    def shown(self, hints: list[str]) -> None:
+        missed = self._result.not_shown
+        finding = f"Not shown: {'; '.join([*missed, *hints])}" if missed else None
+        self._judge.rule_out("Whether each departure took place", finding, self._result.stack)
 
     def refused(self) -> None:
         self._hold(self._result.went_on, "refused")
@@ -79,7 +79,7 @@ class TrialChecks:
     def any_alert_was(self, allowed: list[str]) -> None:
         """RFC 8446, 6.2: where it names an alert, a stack sends that one or none."""
         wrong = [each for each in self._result.alerts if each not in (*allowed, "close_notify")]
-        deed = f"sent the alert {wrong[0]}" if wrong else None
+        deed = f"sent the alert {wrong[0]}, and not {' or '.join(allowed)}" if wrong else None
         self._hold(deed, f"sent {' or '.join(allowed)}, or no alert")
 
     def kept(self, rule: str, breach: str | None) -> None:
@@ -105,7 +105,7 @@ class TrialChecks:
         result = self._result
         when = when or " and ".join(result.departures) or "the peer keeps to the protocol"
         deed = f"failed: {result.crash}" if result.crash else deed
-        name, stack = f"What the {result.stack} did when {when}", result.stack
-        self._judge.check(
-            name, f"that it {deed or wanted}", "equal to", f"that it {wanted}", not deed, of=stack
+        finding = deed and f"When {when}, the {result.stack} {deed}"
+        self._judge.rule_out(
+            f"Whether the {result.stack} {wanted} when {when}", finding, result.stack
         )

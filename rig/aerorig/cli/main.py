@@ -22,6 +22,7 @@ from aerorig.cli import (
     keygen,
     known_answers,
     modem,
+    mutate,
     partition,
     replay,
     report,
@@ -42,6 +43,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(handshake.handshake)
 app.command()(analyse.analyse)
+app.command()(mutate.mutate)
 app.command()(bridge.bridge)
 app.command()(certs.certs)
 app.command()(campaign.campaign)

@@ -14,8 +14,6 @@ class TrialStarted(RunEvent):
     """The peer's."""
     echoes: bool
     """Whether the stack shows what it has accepted by sending it back."""
-    control: int | None
-    """The number of the run in which the peer kept to the protocol."""
 
 
 class PeerWrote(RunEvent):

@@ -135,17 +135,23 @@ class ScriptKeywords(Keywords):
         self._agree(shares=())
 
     @rig_keyword
-    def peer_uses_connection_id(self, connection_id: str = "c1d0c1d0") -> None:
-        """Asks to be sent this connection ID. If the stack has none, the test is not applicable."""
+    def peer_uses_connection_id(
+        self, connection_id: str = "c1d0c1d0", *, needed: bool = True
+    ) -> None:
+        """Asks to be sent this connection ID.
+
+        If that is ``needed`` and the stack doesn't agree, the test is not applicable.
+        """
         if len(own := from_hex(connection_id)) > 255:
             raise UsageError("a connection ID has at most 255 bytes")
         self._agree(connection_id=own)
-        self.only_if_the_stack("agrees on connection IDs")
+        if needed:
+            self.only_if_the_stack("agrees on connection IDs")
 
     @rig_keyword
     def peer_falls_back(self) -> None:
         """Speaks only DTLS 1.2 to a stack that is set up for 1.3. It must list both versions."""
-        stacks = self.context.bench.file.own_stacks.values()
+        stacks = self.context.file.own_stacks.values()
         if not any(len(set(stack.dtls)) == 2 for stack in stacks):
             not_applicable(self.context, "the stack doesn't speak both DTLS versions at once")
         self._agree(versions=(DTLS_12,))
@@ -173,8 +179,8 @@ class ScriptKeywords(Keywords):
         If the bench lists none, the test is not applicable.
         """
         context = self.context
-        file, agent = context.bench.file, context.bench.certificate_agent
-        dtls = own_stack.with_bench_defaults(context.scope.profile, file, agent).dtls
+        file, agent = context.file, context.bench.certificate_agent
+        dtls = context.profile.dtls
         listed = [agent.catalogue.find(name) for name in _OF_THE_AGENT[dtls]]
         if file.own_stacks:
             listed = own_stack.algorithms(file, agent, "kex", dtls)

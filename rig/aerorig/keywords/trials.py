@@ -12,6 +12,7 @@ from aerorig.keywords import loose_ends, skips
 from aerorig.keywords.context import Context
 from aerorig.keywords.scope import Draft
 from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.scripted.departures import Change
 from aerorig.protocols.dtls.scripted.script import Script
 from aerorig.protocols.dtls.scripted.session import TrialSession
 from aerorig.report.timeline import timeline
@@ -21,7 +22,7 @@ from aerorig.scenarios.trial import Patience, Trials
 def stack_side(context: Context) -> Side:
     """A test's tags name it. A bench with one own stack needs none."""
     about = context.run.recorder.proof.statement.about
-    sides = [side for side in SIDES if side in about] or list(context.bench.file.own_stacks)
+    sides = [side for side in SIDES if side in about] or list(context.file.own_stacks)
     if len(sides) != 1:
         raise UsageError("say whom the scripted peer meets: tag the test on:client or on:server")
     return sides[0]
@@ -43,7 +44,7 @@ def prepare_trials(context: Context, kex: str | None = None, seed: int | None = 
     context.run.use_link(link)
     configuration = Configuration(
         link,
-        scope.profile.amended({"kex": kex}),
+        (context.profile if context.run.dry else scope.profile).amended({"kex": kex}),
         context.next_seed() if seed is None else seed,
         seeded_keys=not context.run.for_credit,
     )
@@ -82,12 +83,18 @@ def play(context: Context, patience: Patience, check: Callable[[TrialChecks], No
         if script.departures:
             session = run_trial(context, script, patience, trials)
             if not session.result.crash:
-                checks_of(context, session).shown()
+                checks_of(context, session).shown(list(_absent_fields(session)))
         scope.played.append(session)
         check(checks_of(context, session))
-        if trials.may_have_hung:
-            again = run_trial(context, script.control, "full", trials)
-            checks_of(context, again).still_answers()
+        if trials.may_have_hung and (how := trials.stopped_answering(script)):
+            context.run.recorder.failed(f"The {session.result.stack}'s own stack failed: {how}")
+
+
+def _absent_fields(session: TrialSession) -> Iterator[str]:
+    for each in session.peer.script.of(Change):
+        if (sent := session.peer.writer.built.get(each.message)) and not sent.find(each.path):
+            names = dict.fromkeys(field.name for field in sent.walk())
+            yield f"its {each.message} has no {each.path}, but only {', '.join(names)}"
 
 
 def _controlled(context: Context, script: Script, draft: Draft) -> Iterator[Trials]:

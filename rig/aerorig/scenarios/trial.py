@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from aerorig.bench.bench import Bench
+from aerorig.core.errors import BenchError
 from aerorig.core.ids import Side, other
 from aerorig.core.seeds import derive_seed
 from aerorig.events.log import EventLog
@@ -69,10 +70,20 @@ class Trials:
         link = run.add_link(chosen.link)
         session = TrialSession(run, link, self.stage, peer, waits, chosen.key_seed(stack))
         self.session = session
-        run.complete(session.open(self.control.record.number if self.control else None))
+        run.complete(session.open())
         if not script.departures and session.result.carried_on:
             self.control = session
         return session
+
+    def stopped_answering(self, script: Script) -> str | None:
+        """Run the script's control again, and say how the stack failed if it did."""
+        try:
+            result = self.run(script.control).result
+        except BenchError as error:
+            return f"it no longer answers: {error}"
+        return result.crash or (
+            None if result.carried_on else "it hung: a sound handshake now fails"
+        )
 
     def _waits(self, stack: Side, patience: Patience, *, live: bool) -> Waits:
         """Real time is short, so there a refusal is held to what the control took."""

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "peer.h"
 
@@ -75,6 +76,14 @@ void read_carelessly(const unsigned char* datagram, size_t size) {
         size >= RECORD_HEADER + HANDSHAKE_HEADER &&
         uint24(body + 6) + uint24(body + 9) > uint24(body + 1)) {
         abort();  // As a hardened build does, when a copy runs past its buffer.
+    }
+    if (datagram[0] == MBEDTLS_SSL_MSG_HANDSHAKE && size >= RECORD_HEADER + HANDSHAKE_HEADER &&
+        uint24(body + 1) && !uint24(body + 9)) {
+        while (bug("empty-fragment-loops")) {  // As a parser does that never advances.
+        }
+        if (bug("empty-fragment-blocks")) {
+            pause();
+        }
     }
 }
 

@@ -7,7 +7,7 @@ from aerorig.protocols.dtls.scripted.departures import SECOND_HELLO, ChooseUnoff
 from aerorig.protocols.dtls.scripted.groups import FFDHE2048, LAST_CURVE, Exchange, FiniteField
 from aerorig.protocols.dtls.scripted.inbox import Message
 from aerorig.protocols.dtls.scripted.peer import Peer, listed_codes
-from aerorig.protocols.dtls.scripted.script import DTLS_12, DTLS_13
+from aerorig.protocols.dtls.scripted.script import DTLS_12, DTLS_13, RESERVED
 from aerorig.wire.credentials import read_certificates
 from aerorig.wire.cursor import Cursor
 from aerorig.wire.hellos import ServerHello, read_extensions, read_server_hello
@@ -127,7 +127,7 @@ class Client(Peer):
             wanted = listed_codes(cursor.take(cursor.remaining))
         schemes = state.setup.signer.schemes
         state.scheme = next((each for each in schemes if each in wanted), schemes[0])
-        unwanted = [each for each in reversed(schemes) if each not in wanted]
+        unwanted = [each for each in (*schemes, RESERVED) if each not in wanted]
         for each in self.script.of(ChooseUnoffered):
             if each.what == "signature scheme" and unwanted:
                 state.scheme = unwanted[0]

@@ -23,6 +23,7 @@ class ScriptedEndpoint(Endpoint):
         self._alarm = Alarm(wiring.scheduler, self._resend)
         departures = peer.script.departures
         self._faults = {each: wiring.injector.plan("depart", str(each)) for each in departures}
+        self._latest = b""
         self._shown: set[Departure] = set()
 
     @property
@@ -45,6 +46,11 @@ class ScriptedEndpoint(Endpoint):
         line = self.peer.send_data()
         self._pass_on(purpose, line)
         return line
+
+    def nudge(self) -> None:
+        """Send the latest datagram again, as a network might."""
+        if self._latest:
+            self._wiring.path.send(self.side, self._latest)
 
     def do(self, step: Insert | Replay) -> None:
         if isinstance(step, Replay):
@@ -96,6 +102,7 @@ class ScriptedEndpoint(Endpoint):
             moves = any(isinstance(departure, Move) for departure in each.shows)
             has_moved = moves and self._peer.change_port()
             number = self._wiring.path.send(self.side, each.payload)
+            self._latest = each.payload or self._latest
             for departure in each.shows:
                 if has_moved or not isinstance(departure, Move):
                     self.note(departure, number)

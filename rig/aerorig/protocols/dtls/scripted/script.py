@@ -13,6 +13,8 @@ from aerorig.protocols.dtls.scripted.departures import (
 )
 
 DTLS_10, DTLS_12, DTLS_13 = 0xFEFF, 0xFEFD, 0xFEFC
+RESERVED = 0x0A0A
+"""No stack has this as a suite, a group or a signature scheme: RFC 8701."""
 
 Kind = TypeVar("Kind", bound=Departure)
 

@@ -6,15 +6,12 @@ from aerorig.protocols.dtls.scripted.departures import Choice, ChooseUnoffered
 from aerorig.protocols.dtls.scripted.groups import FFDHE2048, GROUPS, LAST_CURVE, Exchange
 from aerorig.protocols.dtls.scripted.inbox import Message
 from aerorig.protocols.dtls.scripted.peer import Peer, listed_codes
-from aerorig.protocols.dtls.scripted.script import DTLS_10, DTLS_12, DTLS_13
+from aerorig.protocols.dtls.scripted.script import DTLS_10, DTLS_12, DTLS_13, RESERVED
 from aerorig.wire.cursor import Cursor
 from aerorig.wire.hellos import ClientHello, read_client_hello
 from aerorig.wire.names import Extension
 from aerorig.wire.secrets import FIRST_APPLICATION_EPOCH, HANDSHAKE_EPOCH
 from aerorig.wire.suites import RENEGOTIATION_SIGNAL, is_of_dtls_13, suite_name
-
-_RESERVED = 0x0A0A
-"""No stack has this as a suite or a group: RFC 8701."""
 
 
 class Server(Peer):
@@ -78,9 +75,8 @@ class Server(Peer):
         spare = [each for each in reversed(GROUPS) if each <= LAST_CURVE]
         group = self._choose("group", groups, offered(Extension.SUPPORTED_GROUPS), spare)
         state.exchange = Exchange(group, state.random)
-        weakest = state.setup.signer.schemes[::-1]
         wanted = offered(Extension.SIGNATURE_ALGORITHMS)
-        state.scheme = self._choose("signature scheme", terms.signatures, wanted, weakest)
+        state.scheme = self._choose("signature scheme", terms.signatures, wanted)
 
     def _choose(
         self, what: Choice, own: Sequence[int], offered: Collection[int], spare: Sequence[int] = ()
@@ -88,7 +84,7 @@ class Server(Peer):
         for each in self.script.of(ChooseUnoffered):
             if each.what == what:
                 self.writer.unmarked.append(each)
-                return next(code for code in (*spare, *own, _RESERVED) if code not in offered)
+                return next(code for code in (*spare, *own, RESERVED) if code not in offered)
         return _first(own, offered)
 
     def _retry(self) -> None:

@@ -61,11 +61,12 @@ class TrialSession(Session):
             under_way=lambda: self._progress.under_way,
             restart=lambda _: None,
             timer_s=_FIRST_TIMER_S,
+            timers_known=lambda: False,
         )
         wiring = Wiring(self.path, self.scheduler, self.record, self.injector)
         self._progress: Progress = Progress(wiring, stage.configuration.timeout_s)
         self._timer_s = stage.timers_s[peer.side] or _FIRST_TIMER_S
-        self._scripted, self._peer = ScriptedEndpoint(peer, wiring, self._timer_s), peer
+        self._scripted, self.peer = ScriptedEndpoint(peer, wiring, self._timer_s), peer
         self._sides = Sides(run, stage, wiring, lambda _: key_seed)
         self._stack = wiring.endpoints[other(peer.side)]
         self._endpoints = wiring.endpoints
@@ -80,12 +81,12 @@ class TrialSession(Session):
         sent = self.record.of(DatagramSent)
         return sent[-1].time_s - sent[0].time_s if sent else 0.0
 
-    def open(self, control: int | None = None) -> Procedure[str | None]:
+    def open(self) -> Procedure[str | None]:
         """Play the whole script, and log the result."""
-        stage, peer = self.stage, self._peer
+        stage, peer = self.stage, self.peer
         yield from self._stack.prepare()
         echoes = not self._stack.abilities.sends
-        self.record.add(TrialStarted(side=peer.side, echoes=echoes, control=control))
+        self.record.add(TrialStarted(side=peer.side, echoes=echoes))
         if reason := (yield from self.path.link.set_up()):
             raise BenchError(f"the link for the scripted peer could not be set up ({reason})")
         self.record.add(
@@ -107,7 +108,8 @@ class TrialSession(Session):
             carries_data = yield from self._probe("closing")
         if carries_data and not echoes:
             yield from self._hear_from_the_stack()
-        yield from self._look_for_a_hang()
+        if not carries_data:
+            yield from self._look_for_a_hang()
         self._scripted.close()
         self.path.link.confirm()
         self._stack.catch_up()
@@ -120,10 +122,10 @@ class TrialSession(Session):
 
     @property
     def _ended(self) -> bool:
-        return self._peer.is_ended or self._stack.state in ("failed", "closed")
+        return self.peer.is_ended or self._stack.state in ("failed", "closed")
 
     def _play_the_rest(self) -> Procedure[None]:
-        for step in self._peer.script.after_handshake:
+        for step in self.peer.script.after_handshake:
             if self._ended:
                 return
             if isinstance(step, Pause):
@@ -147,7 +149,7 @@ class TrialSession(Session):
         def accepted() -> bool:
             return any(times_accepted(self.record, each) for each in lines)
 
-        if self._peer.can_send_data:
+        if self.peer.can_send_data:
             yield from self._try(send, accepted)
         else:
             yield from self._wait(lambda: False, self._waits.answer_s)
@@ -156,27 +158,30 @@ class TrialSession(Session):
     def _hear_from_the_stack(self) -> Procedure[None]:
         def send() -> None:
             if not self._ended:
-                self._stack.send(line(self._peer.state))
+                self._stack.send(line(self.peer.state))
 
         yield from self._try(send, lambda: has_answered(self.record))
 
     def _try(self, send: Callable[[], None], arrived: Callable[[], bool]) -> Procedure[None]:
         """DTLS doesn't resend data, so the rig does, at growing intervals."""
         waited_s, interval_s = 0.0, max(self._timer_s, self._waits.answer_s)
-        while self._peer.complete and not self._ended and waited_s < self._waits.silence_s:
+        while self.peer.complete and not self._ended and waited_s < self._waits.silence_s:
             send()
             within_s = min(interval_s, self._waits.silence_s - waited_s)
             yield from self._wait(lambda: arrived() or self._ended, within_s)
             if arrived():
                 return
             waited_s, interval_s = waited_s + within_s, 2 * interval_s
-        if self._ended or not self._peer.complete:
+        if self._ended or not self.peer.complete:
             send()
             yield from self._wait(arrived, self._waits.answer_s)
 
     def _look_for_a_hang(self) -> Procedure[None]:
-        if self._ended or not self._stack.is_stuck:
+        """A stack that is silent gets one more datagram, which it must at least read."""
+        if self._ended:
             return
+        self._scripted.nudge()
+        yield from self._wait(lambda: self._ended, self._waits.answer_s)
         yield from self._progress.wait(
             lambda: self._ended or not self._stack.is_stuck, self._waits.stuck_s
         )
@@ -185,7 +190,7 @@ class TrialSession(Session):
 
     def _wait(self, done: Callable[[], bool], silence_s: float) -> Procedure[None]:
         """Wait until `done` holds, or the stack has brought nothing new for that long."""
-        progress, peer = self._progress, self._peer
+        progress, peer = self._progress, self.peer
         for _ in range(_MOST_WAITS):
             yield from progress.wait(lambda: done() or progress.drained)
             seen = peer.progress

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aerorig.core.errors import UsageError
+from aerorig.core.errors import LackingError, UsageError
 from aerorig.protocols.dtls.scripted import messages
 from aerorig.protocols.dtls.scripted.departures import (
     DATA,
@@ -77,6 +77,12 @@ class Writer:
             self.write(insert.message, insert)
 
     def write(self, name: str, insert: Insert | None = None) -> Field:
+        try:
+            return self._write(name, insert)
+        except ValueError as error:  # That would pass for a malformed message of the stack's.
+            raise LackingError(f"the scripted peer can't make this {name}: {error}") from error
+
+    def _write(self, name: str, insert: Insert | None) -> Field:
         names = ("ClientHello", name) if name == SECOND_HELLO else (name,)
         tree = messages.build(name, self._state)
         if insert and insert.body is not None:
