@@ -6,7 +6,7 @@ Library             aerorig.keywords.Aerorig
 
 Suite Setup         Use Link    packet    rate=100000000    delay_s=0.001
 
-Test Tags           protocol    connection-ids    req:PRO-009
+Test Tags           protocol    connection-ids    req:PRO-009    on:client    on:server
 
 
 *** Variables ***
@@ -18,14 +18,14 @@ Test Tags           protocol    connection-ids    req:PRO-009
 *** Test Cases ***
 Connection ID Is Put Into Every Protected Record
     [Documentation]    RFC 9146, 3; RFC 9147, 4: once it is agreed, it must be used.
-    [Tags]    id:PROT-801    on:client    on:server    on:1.2    on:1.3
+    [Tags]    id:PROT-801    on:1.2    on:1.3
     Peer Uses Connection ID
     Stack Should Carry On
     Stack Should Have Kept The Rule    protected records have the connection ID
 
 Connection IDs Of Other Lengths Are Sent
     [Documentation]    RFC 9146, 3: a stack must be able to, whatever the length of its own.
-    [Tags]    id:PROT-802    on:client    on:server    on:1.2    on:1.3
+    [Tags]    id:PROT-802    on:1.2    on:1.3
     Peer Uses Connection ID    c1
     Stack Should Carry On
     Stack Should Have Kept The Rule    protected records have the connection ID
@@ -35,13 +35,13 @@ Connection IDs Of Other Lengths Are Sent
 
 Empty Connection ID Leaves Records As They Were
     [Documentation]    RFC 9146, 3; RFC 9147, 9: the peer will send one, and wants none.
-    [Tags]    id:PROT-803    on:client    on:server    on:1.2    on:1.3
+    [Tags]    id:PROT-803    on:1.2    on:1.3
     Peer Uses Connection ID    ${EMPTY}
     Stack Should Carry On
 
 Data Without The Agreed Connection ID Is Dropped
     [Documentation]    RFC 9146, 3; RFC 9147, 4: it is soundly sealed in the plain format.
-    [Tags]    id:PROT-804    on:client    on:server    on:1.2    on:1.3
+    [Tags]    id:PROT-804    on:1.2    on:1.3
     Peer Uses Connection ID
     Only If The Stack    wants a connection ID
     Peer Sends    application data    connection_id=empty
@@ -50,7 +50,7 @@ Data Without The Agreed Connection ID Is Dropped
 Data With Another Connection ID Is Dropped
     [Documentation]    RFC 9146, 3 and 5; RFC 9147, 4: it is soundly sealed, with an ID that belongs to
     ...    no session.
-    [Tags]    id:PROT-805    on:client    on:server    on:1.2    on:1.3
+    [Tags]    id:PROT-805    on:1.2    on:1.3
     Peer Uses Connection ID
     Only If The Stack    wants a connection ID
     Peer Sends    application data    connection_id=flipped
@@ -58,13 +58,13 @@ Data With Another Connection ID Is Dropped
 
 Data With A Connection ID That Was Not Agreed Is Dropped
     [Documentation]    RFC 9146, 3; RFC 9147, 9.1: the hellos agreed on none.
-    [Tags]    id:PROT-806    on:client    on:server    on:1.2    on:1.3
+    [Tags]    id:PROT-806    on:1.2    on:1.3
     Peer Sends    application data    connection_id=set to c1d0c1d0
     Stack Should Drop The Data
 
 Padded Record With A Connection ID Is Accepted
     [Documentation]    RFC 9146, 4: zeros may follow the real type.
-    [Tags]    id:PROT-807    on:client    on:server    on:1.2
+    [Tags]    id:PROT-807    on:1.2
     Peer Uses Connection ID
     Only If The Stack    wants a connection ID
     Peer Sends    application data    padding=200
@@ -72,7 +72,7 @@ Padded Record With A Connection ID Is Accepted
 
 Record With A Connection ID And No Type Is Dropped
     [Documentation]    RFC 9146, 4: it holds nothing but zeros.
-    [Tags]    id:PROT-808    on:client    on:server    on:1.2
+    [Tags]    id:PROT-808    on:1.2
     Peer Uses Connection ID
     Only If The Stack    wants a connection ID
     Peer Sends    application data    plaintext=zeros    content_type=0
@@ -80,7 +80,7 @@ Record With A Connection ID And No Type Is Dropped
 
 Forged Record With A Connection ID Is Dropped Silently
     [Documentation]    RFC 9146, 6: with connection IDs, an alert is no longer allowed.
-    [Tags]    id:PROT-809    on:client    on:server    on:1.2
+    [Tags]    id:PROT-809    on:1.2
     Peer Uses Connection ID
     Only If The Stack    wants a connection ID
     Peer Sends    application data    ciphertext=flipped at -1
@@ -90,7 +90,7 @@ Forged Record With A Connection ID Is Dropped Silently
 
 Replayed Data With A Connection ID Is Accepted Only Once
     [Documentation]    RFC 9146, 6; RFC 9147, 4.5.1: the window holds for these records too.
-    [Tags]    id:PROT-810    on:client    on:server    on:1.2    on:1.3
+    [Tags]    id:PROT-810    on:1.2    on:1.3
     Peer Uses Connection ID
     Only If The Stack    wants a connection ID
     Peer Sends    application data
@@ -100,14 +100,14 @@ Replayed Data With A Connection ID Is Accepted Only Once
 Connection ID That Runs Past Its Extension Is Refused
     [Documentation]    RFC 9146, 3; RFC 5246, 7.2.2; RFC 8446, 6: its length claims one byte more than
     ...    there is.
-    [Tags]    id:PROT-811    on:client    on:server    on:1.2    on:1.3
+    [Tags]    id:PROT-811    on:1.2    on:1.3
     Peer Uses Connection ID
     Peer Changes    ${HELLO}[${SIDE} ${DTLS}]    cid    overstated
     Stack Should Refuse
 
 New Connection ID Is Used At Once
     [Documentation]    RFC 9147, 9: with cid_immediate, it must be in all later records.
-    [Tags]    id:PROT-812    on:client    on:server    on:1.3
+    [Tags]    id:PROT-812    on:1.3
     Peer Uses Connection ID
     Peer Sends    NewConnectionId
     Stack Should Carry On
@@ -115,12 +115,12 @@ New Connection ID Is Used At Once
 
 New Connection ID Without An Agreement Is Refused
     [Documentation]    RFC 9147, 9: the stack must abort.
-    [Tags]    id:PROT-813    on:client    on:server    on:1.3
+    [Tags]    id:PROT-813    on:1.3
     Peer Sends    NewConnectionId
     Stack Should Refuse
 
 Request For Connection IDs Without An Agreement Is Refused
     [Documentation]    RFC 9147, 9: the stack must abort.
-    [Tags]    id:PROT-814    on:client    on:server    on:1.3
+    [Tags]    id:PROT-814    on:1.3
     Peer Sends    RequestConnectionId
     Stack Should Refuse

@@ -14,6 +14,8 @@ Test Tags           protocol    keys    req:PRO-004
 # The message with the peer's key share. The keys are the stack's role and version.
 &{SHARE}        client 1.2=ServerKeyExchange    client 1.3=ServerHello
 ...             server 1.2=ClientKeyExchange    server 1.3=ClientHello
+# A point of order 8 on Curve25519.
+${ORDER_8}      e0eb7a7c3b41b8ae1656e3faf19fc46ada098deb9c32b1fd866205165f49b800
 
 
 *** Test Cases ***
@@ -95,7 +97,7 @@ X25519 Key Of Small Order Is Refused
     ...    zeros.
     [Tags]    id:PROT-311    on:client    on:server    on:1.2    on:1.3
     Use Each Key Exchange With    X25519    hybrid=false
-    Peer Changes    ${SHARE}[${SIDE} ${DTLS}]    x25519    set to e0eb7a7c3b41b8ae1656e3faf19fc46ada098deb9c32b1fd866205165f49b800
+    Peer Changes    ${SHARE}[${SIDE} ${DTLS}]    x25519    set to ${ORDER_8}
     Stack Should Abort
 
 X25519 Key Of The Wrong Length Is Refused
