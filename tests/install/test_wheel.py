@@ -52,6 +52,12 @@ def test_it_holds_every_fixture_and_suite_as_a_file(wheel):
                     assert held == file.read_bytes()
 
 
+def test_it_installs_the_library_for_the_simulated_clock(user):
+    ask = "from aerorig.targets.lockstep.fitness import hindrance_here; print(hindrance_here())"
+
+    assert user("python", "-c", ask) == "None\n"
+
+
 def test_the_regression_suite_passes_and_verifies(user):
     user("aerorig", "keygen", "--out", "lab")
     printed = user("aerorig", "run", "--seed", "1", "--sign-key", "lab", "--out", "out", "--json")

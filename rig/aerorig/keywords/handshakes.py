@@ -73,7 +73,7 @@ class HandshakeKeywords(Keywords):
             loose_ends.note_crashes(context, handshake.session)
         session, at_fault = handshake.session, scope.profile.at_fault
         outcome = Outcome(
-            session.record.number,
+            scope.handshakes,
             result,
             context.link,
             scope.profile,

@@ -25,6 +25,7 @@ class Outcome:
     """How a handshake ended, and what the test has made of that."""
 
     number: int
+    """Among the test's own handshakes."""
     result: HandshakeResult
     link: Link
     profile: Profile

@@ -117,9 +117,9 @@ class Statement:
         """Say where a variant's runs were not its own, or a stated link or version had none."""
         for run in runs:
             if self.link and run.link != self.link and not run.is_first_contact:
-                yield f"it is a test on {self.link}, but run {run.number} was on {run.link}"
+                yield f"it is a test on {self.link}, but one of its runs was on {run.link}"
             if self.dtls and (others := run.versions_used - {self.dtls}):
-                yield f"it is a test of DTLS {self.dtls}, but run {run.number} used {min(others)}"
+                yield f"it is a test of DTLS {self.dtls}, but one of its runs used {min(others)}"
         for side in SIDES:
             if side in self.about and not runs:
                 yield f"it is about the {side}, but nothing crossed a link"

@@ -19,6 +19,9 @@ from aerorig.suites.side_by_side.worker import Report
 
 OUTPUT_NAME = "output.xml"
 
+_RUN_FIELDS = ("run", "first_contact", "control")
+"""In whichever event they are, these hold a run's number."""
+
 
 class Merger:
     def __init__(self, run: SuiteRun, shares: Sequence[Share], folder: Path) -> None:
@@ -92,11 +95,10 @@ class Merger:
                 own, origin_s = event.run, event.origin_s
                 self._run.log.adopt_run(event, last[own])
                 numbers[own], shifts_s[event.run] = event.run, event.origin_s - origin_s
-            elif isinstance(event, events.RunEvent | events.Checked) and event.run:
-                event.run = numbers[event.run]
-            if isinstance(event, events.HandshakePlanned) and event.first_contact:
-                event.first_contact = numbers[event.first_contact]
-            elif isinstance(event, events.BurstRecorded) and self._run.bursts:
+            else:
+                fields = vars(event)
+                fields |= {name: numbers[fields[name]] for name in _RUN_FIELDS if fields.get(name)}
+            if isinstance(event, events.BurstRecorded) and self._run.bursts:
                 self._run.bursts.adopt(event, folder, shifts_s[event.run])
             elif isinstance(event, events.TestEnded):
                 event.robot_id = self._places.get(event.id, "")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from aerorig.targets.lockstep.family import Family
 from aerorig.targets.lockstep.page import NEVER, SharedPage
+from aerorig.targets.udp import Address, UdpPort
 
 _NS = 10**9
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 50e-6, 5e-3
@@ -32,6 +33,7 @@ class Follower:
         page.monotonic_origin_ns = round(monotonic_origin_s * _NS)
         page.calendar_origin_ns = round(calendar_origin_s * _NS)
         self.admit(port)
+        self._own_port = UdpPort(Address("127.0.0.1", 0))
         self._family: Family | None = None
         self._wakings = 0
         self._counted_from_ns = 0
@@ -72,6 +74,7 @@ class Follower:
         cpu_limit_ns = family.cpu_ns + LONGEST_STEP_CPU_S * _NS
         give_up_s = time.monotonic() + _LONGEST_STEP_S
         while True:
+            self._flush_loopback()
             look = family.look([each.thread for each in page.waiters])
             if objection := page.objection or (look and look.objection):
                 raise UnfollowableError(objection)
@@ -102,7 +105,14 @@ class Follower:
                 each.ring()
 
     def close(self) -> None:
+        self._own_port.close()
         self.shared.close()
+
+    def _flush_loopback(self) -> None:
+        """A busy kernel may put off delivering a datagram. Those before this one have arrived."""
+        self._own_port.send(b"", self._own_port.address)
+        self._own_port.wait(_LONGEST_STEP_S)
+        list(self._own_port.receive())
 
     def _count_wakings(self) -> None:
         if self._wakings >= _WAKINGS_COUNTED:

@@ -74,11 +74,14 @@ class Sides:
         old.close()
         self._wiring.injector.end_flight(side)
         new = self._open(side)
+        self._run.bench.run_parts.callback(self._end)  # It must come before the new one is closed.
         self._wiring.record.add(EndpointRestarted(side=side))
         if side == "client":
             new.start()
 
     def _end(self) -> None:
+        if self.over:
+            return
         self.over = True
         for side, endpoint in self._wiring.endpoints.items():
             endpoint.end_with(self._wiring.endpoints[other(side)])
