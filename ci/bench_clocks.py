@@ -29,7 +29,7 @@ STACKS = {
         "--priority NORMAL:-GROUP-ALL:+GROUP-SECP384R1 {host}",
     ),
 }
-LOSSES = {"client": [1, 2], "server": [4]}
+LOSSES = {"client": [1, 2], "server": [4, 5, 6, 7, 8]}
 """Datagrams of the program's own, so that its timer is what mends the handshake."""
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from aerorig.bench.file import load_bench
 from aerorig.core.errors import UsageError
-from tests.protocols.dtls.own_stacks import S_SERVER, wait_for, write_bench
+from tests.protocols.dtls.own_stacks import S_SERVER, is_running, wait_for, write_bench
 
 SERVER = {"command": S_SERVER, "dtls": "1.2"}
 
@@ -84,13 +84,6 @@ def test_certs_writes_what_openssl_accepts_today(aerorig, tmp_path):
     assert aerorig("certs", "--out", "other", "--cert", "ML-KEM-768").code == 2
     assert not (tmp_path / "other").exists()
     assert (folder / "server.key").read_text() == before
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

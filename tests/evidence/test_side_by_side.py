@@ -19,7 +19,7 @@ from aerorig.events.log import read_log
 from aerorig.evidence.verify import UNFINISHED, verify
 from aerorig.suites.selection import select
 from aerorig.suites.side_by_side.shares import choose_jobs, share_out
-from tests.protocols.dtls.own_stacks import S_SERVER, wait_for, write_bench
+from tests.protocols.dtls.own_stacks import S_SERVER, is_running, wait_for, write_bench
 
 HEAD = """\
 *** Settings ***
@@ -233,9 +233,8 @@ def test_an_interrupted_run_keeps_what_has_ended_and_leaves_no_worker(tmp_path, 
         finally:
             os.kill(rig.pid, stop)
 
-    for name in ("one", "two"):
-        state = Path(f"/proc/{(tmp_path / name).read_text()}/stat")
-        wait_for(lambda state=state: not is_running(state))
+    workers = [(tmp_path / name).read_text() for name in ("one", "two")]
+    assert wait_for(lambda: not any(map(is_running, workers)))
     ended = [e for e in read_log(tmp_path / "out/events.jsonl") if e.event == "test-ended"]
     assert (ended[0].verdict, results(tmp_path / "out")["verdict"]) == ("passed", "unfinished")
     if stop == signal.SIGINT:
@@ -244,10 +243,3 @@ def test_an_interrupted_run_keeps_what_has_ended_and_leaves_no_worker(tmp_path, 
             *(["passed"], ["not run"], ["not run"], [])
         ]
         assert verify(tmp_path / "out").problems == [UNFINISHED]
-
-
-def is_running(state):
-    try:
-        return state.read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False

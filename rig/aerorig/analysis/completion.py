@@ -21,12 +21,14 @@ def completion_s(record: SessionRecord, wire: Wire) -> float | None:
     """
     if False in wire.finished.values() or (wire.dtls == "1.3" and not wire.finished["client"]):
         return None
+    may_be_done = False  # Spares a reading of the whole session for each earlier datagram.
     for sent, delivery in _delivered_to_client(record):
         names = wire.datagrams[sent.datagram - 1].message_names
+        may_be_done |= "ChangeCipherSpec" in names
         if wire.dtls == "1.3":
             if "ACK" in names and _read(record, _arrived(record, sent.time_s)).finished["client"]:
                 return delivery.time_s
-        elif _ends_dtls_12(record, delivery.time_s, wire):
+        elif may_be_done and _ends_dtls_12(record, delivery.time_s, wire):
             return delivery.time_s
     return None
 

@@ -18,11 +18,11 @@ def own_session(tmp_path):
     """Gives a session on a bench file with these keys and tables."""
     with ExitStack() as benches:
 
-        def prepare(link="packet", profile=None, drop=(), limit_s=LIMIT_S, **bench):
+        def prepare(link="packet", profile=None, drop=(), faults=(), limit_s=LIMIT_S, **bench):
             rig = benches.enter_context(Bench(load_bench(write_bench(tmp_path, **bench))))
             settings = Profile().amended(profile or {})
             setup = Configuration(
-                rig.file.link.choose(link, {}), settings, 1, frozenset(drop), limit_s
+                rig.file.link.choose(link, {}), settings, 1, frozenset(drop), limit_s, faults=faults
             )
             return Handshake(rig, EventLog(), setup)
 

@@ -2,6 +2,7 @@
 
 import json
 import time
+from pathlib import Path
 
 S_SERVER = "openssl s_server -dtls1_2 -quiet -accept {address} -cert {cert} -key {key}"
 S_CLIENT = "openssl s_client -dtls1_2 -quiet -connect {address} -CAfile {ca} -verify_return_error"
@@ -28,3 +29,10 @@ def wait_for(condition):
         assert time.monotonic() < give_up_s, "it never happened"
         time.sleep(0.02)
     return found
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False

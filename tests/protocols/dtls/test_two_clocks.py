@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from aerorig.analysis.audit import differences
+from aerorig.analysis.picks import Pick
 from aerorig.events import DatagramSent, ProgramCrashed
 from aerorig.protocols.dtls.endpoints.own_stack import OwnStackEndpoint
+from aerorig.protocols.dtls.faults.kinds import Delay
 from tests.protocols.dtls.own_stacks import S_CLIENT, S_SERVER, write_bench
 
 GNUTLS_CLI = "gnutls-cli --udp --port {port} --x509cafile {ca} --verify-hostname {name} {host}"
@@ -148,3 +150,14 @@ def test_a_silence_costs_few_looks_and_no_reading_of_the_wire(own_session, monke
     scenario.idle(130)
 
     assert 130 <= len(looks) < 160
+
+
+def test_a_last_flight_that_takes_longer_than_the_longest_silence_is_no_stall(own_session):
+    late = Delay(Pick(message="Finished", sender="server"), 200)
+    server = {"command": S_SERVER, "dtls": "1.2"}
+    result = own_session(
+        profile={"timer": 1000}, faults=(late,), limit_s=900, server=server
+    ).measure()
+
+    assert result.error is None
+    assert result.link_s > 200

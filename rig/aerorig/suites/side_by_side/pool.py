@@ -81,7 +81,7 @@ class Pool:
         """Tests that compute may have a core each. Those in real time must find one free."""
         working = self._at_work
         waiting = sum(each.in_real_time for each in working)
-        if not working:
+        if not (working and self._run.bench.file.real_time):
             return True
         if not self._run.bench.clocks.wall_because:
             if len(working) - waiting >= CORES:

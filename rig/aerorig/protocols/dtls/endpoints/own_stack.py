@@ -50,6 +50,8 @@ class OwnStackEndpoint(Endpoint):
         self._watch = WireWatch(side, wiring)
         self._started = self._crashed = self._given_data = False
         self._input_s = self._news_s = self._next_look_s = 0.0
+        self._has_news = False
+        """Whether something has happened since the last look, which may change its state."""
         self._expected: bytes | None = None
         self._printed: bytes | None = None
         """What it has printed since the expected message could first have reached it."""
@@ -66,7 +68,7 @@ class OwnStackEndpoint(Endpoint):
     @property
     def waiting(self) -> bool:
         silent_s = self._scheduler.now_s - max(self._input_s, self._driver.heard_s)
-        return silent_s > max(_LONGEST_SILENCE_S, self.stack.patience_s)
+        return not self._has_news and silent_s > max(_LONGEST_SILENCE_S, self.stack.patience_s)
 
     @property
     def has_had_its_time(self) -> bool:
@@ -127,9 +129,11 @@ class OwnStackEndpoint(Endpoint):
         quiet_s = (self._scheduler.now_s - self._news_s) / _LOOKS_IN_A_SILENCE
         self._look_in(min(max(quiet_s, _SOONEST_LOOK_S), _LATEST_LOOK_S))
         status = self._driver.look()
-        self._watch.take_keys(self._driver.keylog())
+        if self.stack.command or self._has_news:  # A device's may be slow to fetch.
+            self._watch.take_keys(self._driver.keylog())
         for change in self._watch.changes():
             self._become(*change)
+        self._has_news = False
         if self._crashed or self._driver.busy:
             return
         if self._driver.flooded:
@@ -140,6 +144,8 @@ class OwnStackEndpoint(Endpoint):
             self._judge_silence()
 
     def catch_up(self) -> None:
+        """A program may log a key well after the datagram that it opens."""
+        self._note()
         self.look()
 
     def log_costs(self) -> None:
@@ -194,7 +200,7 @@ class OwnStackEndpoint(Endpoint):
 
     def _note(self, _: RunEvent | None = None) -> None:
         """Something has happened in the session, so look soon."""
-        self._news_s = self._scheduler.now_s
+        self._news_s, self._has_news = self._scheduler.now_s, self._started
         if self._started and self._next_look_s > self._news_s + _SOONEST_LOOK_S:
             self._look_in(_SOONEST_LOOK_S)
 

@@ -7,7 +7,14 @@ from typing import NamedTuple
 from aerorig.analysis.completion import completion_s, looks_complete
 from aerorig.analysis.wiretap import SEEN_ON_THE_WIRE, read_events
 from aerorig.core.ids import Side, other
-from aerorig.events import DatagramSent, EndpointChanged, EndpointRestarted, KeyLogged
+from aerorig.events import (
+    DatagramDelivered,
+    DatagramSent,
+    EndpointChanged,
+    EndpointRestarted,
+    FaultInjected,
+    KeyLogged,
+)
 from aerorig.protocols.dtls.endpoints.base import Wiring
 from aerorig.protocols.dtls.endpoints.stack_port import CLIENT_HELLO
 from aerorig.targets.messages import EndpointState
@@ -28,7 +35,7 @@ class WireWatch:
         self._side, self._wiring, self._record = side, wiring, wiring.record
         self._keys: set[str] = set()
         self._keys_read = (b"", 0)
-        self._events_read = 0
+        self._counts: dict[type, int] = {}
         self._wire: Wire | None = None
         self._first_datagram = 0
 
@@ -50,9 +57,12 @@ class WireWatch:
 
     def changes(self) -> Iterator[Change]:
         """Give what the wire newly shows. The wire is read again only if something was added."""
-        record, known = self._record, sum(len(self._record.of(kind)) for kind in SEEN_ON_THE_WIRE)
-        is_news, self._events_read = known != self._events_read, known
-        if is_news:
+        record = self._record
+        counts = {kind: len(record.of(kind)) for kind in SEEN_ON_THE_WIRE}
+        news = {kind for kind in counts if counts[kind] != self._counts.get(kind, 0)}
+        is_news, self._counts = bool(news), counts
+        # Unless a fault has parted the sides' views, an arrival changes no reading.
+        if news - {DatagramDelivered} or (news and record.of(FaultInjected)):
             self._wire = read_events(record.events)
         if not (wire := self._wire):
             return
