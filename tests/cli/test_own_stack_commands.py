@@ -18,13 +18,10 @@ def test_the_smoke_suite_against_s_server(aerorig, tmp_path):
     done = aerorig("run", "smoke", "--bench", write_bench(tmp_path, server=SERVER), "--json")
     lines = {line["test"].removeprefix("Smoke."): line for line in done.lines}
 
-    assert (done.code, "INCOMPLETE: 3 skipped, 2 passed" in done.err) == (1, True), done.err
-    assert [name for name, line in lines.items() if line["verdict"] == "passed"] == [
-        "Aircraft Rejects A Certificate From An Unknown Authority",
-        "Default Handshake Completes On VHF",
-    ]
-    assert "is not the agent" in lines["Targets Give The Known Answers"]["message"]
-    assert "needs dtls = 1.3" in lines["Hybrid Handshake Completes On HF"]["message"]
+    assert done.code == 0, done.err
+    assert [line["verdict"] for line in lines.values()] == [*["not applicable"] * 4, "passed"]
+    assert "agent alone" in lines["Targets Give The Known Answers"]["message"]
+    assert "has only P-384" in lines["Hybrid Handshake Completes On HF"]["message"]
 
 
 def test_a_skip_never_becomes_a_pass(aerorig, tmp_path):
