@@ -135,7 +135,7 @@ Replayed Record Is Dropped In Silence
     Replay Datagram    application data    sender=${PEER}    number=all
     Replay Should Have Given No Data
     Fault Should Have Met Silence From    ${SIDE}
-    Session Should Go On
+    Session Should Go On    ${PEER}    ${SIDE}
 
 Replayed First Flight Leaves The Session Alone
     [Documentation]    The aircraft's hello comes again while its session is up. RFC 6347, 4.2.8, lets the
@@ -146,7 +146,7 @@ Replayed First Flight Leaves The Session Alone
     Replay Should Have Given No Data
     Only For The Agent    both    Fault Should Have Met Silence From    client
     Only For The Agent    both    Fault Should Have Met Silence From    server
-    Session Should Go On
+    Session Should Go On    client    server
 
 Replayed Session Gets Nothing From A Fresh Ground Station
     [Documentation]    All that the aircraft sent is played to a ground station that has restarted.
@@ -217,6 +217,8 @@ Replay Should Have Given No Data
     No Message Should Have Been Accepted Since The Fault
 
 Session Should Go On
-    [Documentation]    A message crosses each way.
-    Send Message    server    PROCEED DIRECT TO ABBOT
-    Send Message    client    WILCO
+    [Documentation]    A message crosses each way. The side that dropped a record may still be waiting to
+    ...    read one, so its peer sends first.
+    [Arguments]    ${peer}    ${side}
+    Send Message    ${peer}    PROCEED DIRECT TO ABBOT
+    Send Message    ${side}    WILCO

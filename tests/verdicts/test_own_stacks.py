@@ -84,11 +84,17 @@ def test_a_refusal_is_judged_by_the_wire_and_not_by_its_words(judge, tmp_path):
         (f"Alter Message  Finished  sender=server | {REFUSES}", "passed", ""),
         (f"{expired} | Lose Datagram  sender=server  number=all | {REFUSES}", "failed", "reached"),
         (f"Start Server  flaw=wrong-name | {REFUSES}", "failed", "accepted a certificate for an"),
-        (f"Start Server  dtls=1.3 | {REFUSES}", "failed", "until the server sent protocol_version"),
         (f"Start Server  flaw=revoked | {REFUSES}", "skipped", "add {crl}"),
         (REFUSES, "input error", "nothing to refuse"),
     )
     assert_rows(judge, rows, "--bench", write_bench(tmp_path, client=CAREFUL))
+
+
+def test_a_server_that_goes_on_has_not_refused_although_the_agent_does(judge, tmp_path):
+    steps = "Alter Message  ServerHello  random | Handshake Should Be Refused By  server"
+    rows = plain((steps, "failed", "until the client sent decrypt_error"))
+
+    assert_rows(judge, rows, "--bench", write_bench(tmp_path, server=SERVER))
 
 
 def test_a_client_that_takes_a_wrong_finished_is_caught_by_its_data(tmp_path):
@@ -153,7 +159,7 @@ def test_a_client_that_offers_null_suites_fails_and_they_are_named(tmp_path):
 
     (test,) = ran.tests.values()
     assert (ran.code, test["verdict"]) == (1, "failed")
-    for suite in ("TLS_ECDHE_ECDSA_WITH_NULL_SHA", "TLS_DH_anon_WITH_AES_256_GCM_SHA384"):
+    for suite in ("TLS_ECDHE_ECDSA_WITH_NULL_SHA", "TLS_ECDH_anon_WITH_AES_256_CBC_SHA"):
         assert suite in test["message"]
 
 

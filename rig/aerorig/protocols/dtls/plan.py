@@ -17,8 +17,6 @@ from aerorig.targets.agent import Agent
 from aerorig.targets.catalogue import Catalogue
 from aerorig.targets.messages import Algorithm, AlgorithmKind
 
-_MOST_SPARE_NAMES = 40
-"""OpenSSL limits the length of its lists."""
 _ECDSA = ("ECDSA-P256", "ECDSA-P384", "ECDSA-P521")
 """DTLS 1.2 ties no hash to a curve, so servers let a client sign with the hash of any of these."""
 
@@ -164,14 +162,13 @@ def make_plan(
 
 
 def _unusual(catalogue: Catalogue, kind: AlgorithmKind) -> tuple[str, ...]:
-    """Name algorithms outside every standard, which no server will choose."""
-    found = (
+    """Name what a server won't choose: groups outside every standard, and others' signatures."""
+    return tuple(
         each.name
         for each in catalogue.algorithms
-        if each.kind == kind and each.post_quantum and each.standing != "standard"
-        if len(each.dtls) > 1 and not (each.unavailable or (each.hybrid and kind == "signature"))
+        if each.kind == kind and each.post_quantum and len(each.dtls) > 1 and not each.unavailable
+        if (each.standing != "standard" if kind == "kex" else not each.hybrid)
     )
-    return tuple(found)[:_MOST_SPARE_NAMES]
 
 
 def _list_in_pem(file: bytes) -> str:
