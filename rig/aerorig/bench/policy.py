@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from aerorig.analysis.policy.policy import RULES, Policy, PolicyFile, Rule
+from aerorig.analysis.policy.policy import TABLES, Policy, PolicyFile, Rule
 from aerorig.analysis.policy.registry import LISTED, Listed, Registry, standard_registries
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import DEFAULT_POLICY
@@ -34,7 +34,7 @@ def load_policy(path: Path, bench: Bench) -> Policy:
         file,
         paths=[path] if values == own.values else [path, DEFAULT_POLICY],
         sha256=hashlib.sha256(read_bytes(path)).hexdigest(),
-        citations={r: _citation(own if r in own.values else default, r, file) for r in RULES},
+        citations={r: _citation(own if r in own.values else default, r, file) for r in TABLES},
         registries=registries,
         allowed={kind: _allowed(own, file, kind, registries[kind]) for kind in LISTED},
     )
@@ -43,7 +43,7 @@ def load_policy(path: Path, bench: Bench) -> Policy:
 def _completed(own: dict[str, Any], default: dict[str, Any]) -> dict[str, Any]:
     """A table of the user's doesn't take the default's source for its own."""
     values = default | own
-    for rule in RULES:
+    for rule in TABLES:
         if isinstance(own.get(rule), dict):
             values[rule] = {k: v for k, v in default[rule].items() if k != "source"} | own[rule]
     return values

@@ -47,6 +47,7 @@ def run(
         typer.Option(metavar="FILE", help="TOML, CSV, xlsx or ReqIF [default: the shipped]."),
     ] = None,
     columns: common.ColumnsOption = None,
+    policy: common.PolicyOption = None,
     sign_key: common.SignKeyOption = None,
     for_credit: Annotated[
         bool, typer.Option("--for-credit", help="Refuse anything simulated, unknown or unsigned.")

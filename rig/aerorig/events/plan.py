@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 SHIPPED_INPUTS = "inputs/shipped/"
 """Where a bundle keeps its copies of the files that come with Aerorig."""
 
-InputKind = Literal["suite", "import", "profile", "bench", "requirements"]
+InputKind = Literal["suite", "import", "profile", "bench", "requirements", "policy"]
 Party = Literal["client", "server", "link", "rig"]
 """Whose behaviour a check or a test can judge."""
 

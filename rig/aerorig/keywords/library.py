@@ -18,6 +18,7 @@ from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
 from aerorig.keywords.partition import PartitionKeywords
 from aerorig.keywords.plain_robot import PlainRobot
+from aerorig.keywords.policy import PolicyKeywords
 from aerorig.keywords.refusals import RefusalKeywords
 from aerorig.keywords.script_checks import ScriptCheckKeywords
 from aerorig.keywords.scripts import ScriptKeywords
@@ -41,6 +42,7 @@ class Aerorig(
     ScriptKeywords,
     ScriptCheckKeywords,
     KnownFailureKeywords,
+    PolicyKeywords,
     ShortcutKeywords,
     PartitionKeywords,
     SealedKeywords,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from aerorig.analysis.policy.policy import Policy
 from aerorig.analysis.result import HandshakeResult
 from aerorig.analysis.sealed import SealedResult
 from aerorig.bench.link_settings import Link
@@ -86,6 +87,7 @@ class Scope:
     opening_change: str | None = None
     draft: Draft = field(default_factory=Draft)
     trials: Trials | None = None
+    policy: Policy | None = None
     played: list[TrialSession] = field(default_factory=list)
     """The trials of the latest script, one for each key exchange."""
 

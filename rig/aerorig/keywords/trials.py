@@ -62,11 +62,15 @@ def run_trial(
     trials = trials or prepare_trials(context)
     session = trials.run(script, patience)
     context.scope.trials = trials
+    note_trial(context, session)
+    return session
+
+
+def note_trial(context: Context, session: TrialSession) -> None:
     context.run.recorder.relies_on(session.record)
     entries = timeline(session.record.events)
     logger.info("\n".join(f"{e.time_s:9.3f} s  {e.who}: {e.what}" for e in entries))
     loose_ends.note_crashes(context, session)
-    return session
 
 
 def checks_of(context: Context, session: TrialSession) -> TrialChecks:

@@ -14,6 +14,7 @@ from aerorig.events.records import SessionRecord
 from aerorig.network.run import Run
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.scripted.fitting import make_peer
+from aerorig.protocols.dtls.scripted.peer import Peer
 from aerorig.protocols.dtls.scripted.script import Script
 from aerorig.protocols.dtls.scripted.session import TrialSession, Waits
 from aerorig.protocols.dtls.shortcuts.stages import plan_stages
@@ -58,17 +59,23 @@ class Trials:
         stack = self._bench.file.own_stacks.get(result.stack)
         return bool(stack and not stack.command and not result.carried_on)
 
-    def run(self, script: Script, patience: Patience = "full") -> TrialSession:
+    def run(
+        self, script: Script, patience: Patience = "full", *, unseeded: bool = False
+    ) -> TrialSession:
+        """With `unseeded`, the agent draws its keys as in service, and the peer's never change."""
         chosen, bench = self.stage.configuration, self._bench
         # A script gets the same keys wherever it comes, so that a finding can be replayed alone.
         self._played[words := "; ".join(map(str, script.departures))] += 1
         chosen = replace(chosen, seed=derive_seed(chosen.seed, words, self._played[words]))
         peer = make_peer(script, self.stage.plan, chosen.key_seed("peer") or secrets.randbits(256))
+        peer = self.constant_peer(script) if unseeded else peer
         run = Run(bench, self._log, chosen.seed, chosen.link, described=self._describe(script.side))
         stack = other(script.side)
         waits = self._waits(stack, patience, live=run.live)
         link = run.add_link(chosen.link)
-        session = TrialSession(run, link, self.stage, peer, waits, chosen.key_seed(stack))
+        session = TrialSession(
+            run, link, self.stage, peer, waits, None if unseeded else chosen.key_seed(stack)
+        )
         self.session = session
         run.complete(session.open())
         if not script.departures and session.result.carried_on:
@@ -84,6 +91,9 @@ class Trials:
         return result.crash or (
             None if result.carried_on else "it hung: a sound handshake now fails"
         )
+
+    def constant_peer(self, script: Script) -> Peer:
+        return make_peer(script, self.stage.plan, self.stage.configuration.seed)
 
     def _waits(self, stack: Side, patience: Patience, *, live: bool) -> Waits:
         """Real time is short, so there a refusal is held to what the control took."""

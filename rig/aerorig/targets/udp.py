@@ -109,3 +109,10 @@ class UdpPort:
 
     def close(self) -> None:
         self._socket.close()
+
+
+def second_address(facing: str) -> Address | None:
+    """Give a further address from which this machine can reach a host: only loopback has one."""
+    if not facing.startswith("127."):
+        return None
+    return Address("127.0.0.3" if facing == "127.0.0.2" else "127.0.0.2", 0)

@@ -38,6 +38,11 @@ class ServerHello:
     def is_retry(self) -> bool:
         return self.random == _RETRY_RANDOM
 
+    @property
+    def group_asked_for(self) -> int | None:
+        share = self.extensions.get(Extension.KEY_SHARE)
+        return int.from_bytes(share[:2]) if share and self.is_retry else None
+
 
 def hello_random(body: bytes) -> bytes:
     return body[2:34]

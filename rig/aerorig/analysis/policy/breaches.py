@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from aerorig.analysis.policy.certificates import certificate_faults
+from aerorig.analysis.policy.certificates import certificate_faults, has_classical_link
 from aerorig.analysis.policy.policy import Policy, Rule
 from aerorig.analysis.policy.registry import Listed
 from aerorig.core.ids import SIDES, Side
@@ -22,16 +22,25 @@ class Breach:
     side: Side
     what: str
     """It follows the side's name, as in "offered DTLS 1.0"."""
+    names: tuple[str, ...] = ()
+    """These follow that."""
 
-    def __str__(self) -> str:
-        return f"the {self.side} {self.what}"
+
+def in_words(found: Iterable[Breach]) -> str:
+    """Join the names of those that begin alike."""
+    deeds: dict[str, list[str]] = {}
+    for each in found:
+        deeds.setdefault(f"the {each.side} {each.what}", []).extend(each.names)
+    return "; ".join(
+        f"{deed} {', '.join(dict.fromkeys(names))}".rstrip() for deed, names in deeds.items()
+    )
 
 
 def breaches(policy: Policy, terms: Terms) -> list[Breach]:
     """Those of `cookies` and `freshness` take more than a handshake's terms, so aren't here."""
     found = [each for offer in terms.offers for each in _of_offer(policy, offer)]
     found += (*_of_choices(policy, terms), *_of_dtls_12_server(policy, terms))
-    found += _of_post_quantum(policy, terms)
+    found += (*_of_key_exchange(policy, terms), *_of_authentication(policy, terms))
     for side in SIDES:
         faults = certificate_faults(policy, terms, side)
         found += (Breach("certificates", side, f"presented {fault}") for fault in faults)
@@ -42,7 +51,7 @@ def _unless_allowed(
     policy: Policy, kind: Listed, side: Side, verb: str, codes: Iterable[int | None] | None
 ) -> Iterator[Breach]:
     if forbidden := policy.forbidden(kind, (each for each in codes or () if each is not None)):
-        yield Breach(kind, side, f"{verb} {policy.named(kind, forbidden)}")
+        yield Breach(kind, side, verb, policy.names(kind, forbidden))
 
 
 def _of_offer(policy: Policy, offer: Offer) -> Iterator[Breach]:
@@ -71,7 +80,9 @@ def _of_choices(policy: Policy, terms: Terms) -> Iterator[Breach]:
         return
     yield from _unless_allowed(policy, "versions", "server", "accepted", [hello.version])
     yield from _unless_allowed(policy, "suites", "server", "accepted", [hello.suite_code])
-    yield from _unless_allowed(policy, "groups", "server", "accepted", [terms.group])
+    yield from _unless_allowed(
+        policy, "groups", "server", "accepted", [terms.group, hello.group_asked_for]
+    )
     if terms.prime_bits and terms.group is None:
         yield Breach(
             "groups", "server", f"used a prime of {terms.prime_bits} bits that has no name"
@@ -106,38 +117,40 @@ def _required_extensions(policy: Policy) -> Iterator[Extension]:
         yield Extension.RENEGOTIATION_INFO
 
 
-def _of_post_quantum(policy: Policy, terms: Terms) -> Iterator[Breach]:
-    rules = policy.file.post_quantum
-
-    def classical(kind: Listed, codes: Iterable[int | None] | None) -> str:
-        known = (each for each in codes or () if each is not None)
-        return policy.named(kind, (c for c in known if not policy.is_post_quantum(kind, c)))
-
-    said: list[tuple[Side, str, str]] = []
+def _of_key_exchange(policy: Policy, terms: Terms) -> Iterator[Breach]:
+    wanted, rule = policy.file.post_quantum.key_exchange, _unless_post_quantum
     for offer in terms.offers:
         groups = offer.groups or []
-        has_one = any(policy.is_post_quantum("groups", each) for each in groups)
-        if rules.key_exchange == "required":
-            said.append(("client", "offered the classical", classical("groups", groups)))
-        elif rules.key_exchange == "preferred" and has_one:
-            verb = "ranked above its post-quantum groups the classical"
-            said.append(("client", verb, classical("groups", groups[:1])))
-        if rules.certificates == "required":
-            said.append(
-                ("client", "offered the classical", classical("signatures", offer.signatures))
-            )
-    if rules.key_exchange == "required":
-        said.append(("server", "accepted the classical", classical("groups", [terms.group])))
-        is_resumed = terms.shortcuts.identity is not None
-        if terms.cipher_suite and terms.dtls != "1.3" and "DHE_" not in terms.cipher_suite:
-            said.append(
-                ("server", "accepted the classical", "" if is_resumed else terms.cipher_suite)
-            )
-    if rules.certificates == "required":
-        asked = classical("signatures", terms.requested_signatures)
-        said.append(("server", "asked the client for the classical", asked))
-        for side, scheme in terms.signature_scheme.items():
-            said.append((side, "signed with the classical", classical("signatures", [scheme])))
-    yield from (
-        Breach("post_quantum", side, f"{verb} {names}") for side, verb, names in said if names
-    )
+        if wanted == "required":
+            yield from rule(policy, "groups", "client", "offered", groups)
+        elif wanted == "preferred" and any(policy.is_post_quantum("groups", g) for g in groups):
+            yield from rule(policy, "groups", "client", "gave first place to", groups[:1])
+    if wanted == "required" and (hello := terms.hello):
+        yield from rule(
+            policy, "groups", "server", "accepted", [terms.group, hello.group_asked_for]
+        )
+        is_full_12 = terms.dtls != "1.3" and terms.shortcuts.identity is None
+        if is_full_12 and "ECDHE_" not in hello.cipher_suite:
+            yield Breach("post_quantum", "server", "accepted the classical", (hello.cipher_suite,))
+
+
+def _of_authentication(policy: Policy, terms: Terms) -> Iterator[Breach]:
+    if policy.file.post_quantum.certificates != "required":
+        return
+    rule = _unless_post_quantum
+    for offer in terms.offers:
+        yield from rule(policy, "signatures", "client", "offered", offer.signatures)
+    yield from rule(policy, "signatures", "server", "asked for", terms.requested_signatures)
+    for side in SIDES:
+        yield from rule(policy, "signatures", side, "signed with", [terms.signature_scheme[side]])
+        if has_classical_link(terms.certificates[side]):
+            what = "presented a certificate that has a classical signature"
+            yield Breach("post_quantum_certificates", side, what)
+
+
+def _unless_post_quantum(
+    policy: Policy, kind: Listed, side: Side, verb: str, codes: Iterable[int | None] | None
+) -> Iterator[Breach]:
+    rule: Rule = "post_quantum" if kind == "groups" else "post_quantum_certificates"
+    if classical := [c for c in codes or () if c and not policy.is_post_quantum(kind, c)]:
+        yield Breach(rule, side, f"{verb} the classical", policy.names(kind, classical))

@@ -46,6 +46,15 @@ def certificate_faults(policy: Policy, terms: Terms, side: Side) -> Iterator[str
         yield "a certificate that can't be parsed"
 
 
+def has_classical_link(chain: list[bytes]) -> bool:
+    """Say whether an issuer's signature in it is classical."""
+    with suppress(*_MALFORMED):  # `certificate_faults` names that.
+        for each in map(x509.load_der_x509_certificate, chain):
+            if each.signature_algorithm_oid.dotted_string.startswith(_CLASSICAL_SIGNATURES):
+                return True
+    return False
+
+
 def _strength_faults(
     policy: Policy, certificate: x509.Certificate, *, is_leaf: bool
 ) -> Iterator[str]:
@@ -57,11 +66,6 @@ def _strength_faults(
         digest = certificate.signature_hash_algorithm
         if digest and digest.name not in policy.file.certificates.hashes:
             yield f"that is signed with {digest.name}"
-    is_classical = certificate.signature_algorithm_oid.dotted_string.startswith(
-        _CLASSICAL_SIGNATURES
-    )
-    if is_classical and policy.file.post_quantum.certificates == "required":
-        yield "that has a classical signature"
 
 
 def _key_faults(policy: Policy, key: object) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from aerorig.analysis.captured import CapturedHandshake
-from aerorig.analysis.policy.breaches import Breach, breaches
+from aerorig.analysis.policy.breaches import Breach, breaches, in_words
 from aerorig.analysis.policy.cookies import cookie_breaches, unverified
 from aerorig.analysis.policy.freshness import Freshness
 from aerorig.analysis.policy.policy import RULES, Policy, Rule
@@ -56,9 +56,11 @@ def _passed_over(policy: Policy, each: CapturedHandshake, server_has: set[int]) 
 def _finding(
     policy: Policy, rule: Rule, each: CapturedHandshake, found: list[Breach], *, alone: bool
 ) -> Finding:
-    cited = {"rule": rule, "policy_line": policy.citations[rule]}
-    if broken := "; ".join(dict.fromkeys(str(one) for one in found if one.rule == rule)):
+    cited = {"rule": rule, "policy_line": policy.citation(rule)}
+    if broken := in_words(one for one in found if one.rule == rule):
         return Finding(**cited, verdict="broken", detail=broken)
+    if rule == "post_quantum_certificates" and policy.file.post_quantum.certificates == "optional":
+        return Finding(**cited, verdict="not applicable", detail="the policy doesn't ask for them")
     if why := _why_unseen(policy, rule, each):
         return Finding(**cited, verdict="not shown", detail=why)
     if why := _why_beside_the_point(policy, rule, each, alone=alone):
@@ -77,11 +79,13 @@ def _why_unseen(policy: Policy, rule: Rule, each: CapturedHandshake) -> str | No
     is_full = wire.shortcuts.identity is None
     if rule in ("groups", "freshness") and is_full and "DHE_" in str(wire.cipher_suite):
         return None if wire.shares["server"] else "the server's key exchange can't be read"
-    if rule == "post_quantum" and wanted.key_exchange == "required" and wire.group is None:
+    is_required = {
+        "post_quantum": wanted.key_exchange == "required" and wire.group is None,
+        "post_quantum_certificates": not is_full,
+    }
+    if is_required.get(rule):
         return "its keys come from an earlier handshake, or from a pre-shared key"
-    needs_keys = rule in ("signatures", "certificates") or (
-        rule == "post_quantum" and wanted.certificates == "required"
-    )
+    needs_keys = rule in ("signatures", "certificates", "post_quantum_certificates")
     return _why_credentials_are_unseen(each) if needs_keys and is_full else None
 
 
@@ -110,7 +114,7 @@ def _why_beside_the_point(
         return "only DTLS 1.3 was offered"
     if rule == "freshness" and alone:
         return "the capture has no other handshake to compare it with"
-    is_asked = "required" in (wanted.key_exchange, wanted.certificates)
+    is_asked = wanted.key_exchange == "required"
     if rule == "post_quantum" and not (is_asked or policy.is_post_quantum("groups", wire.group)):
         return "the capture doesn't show that both sides have a post-quantum group"
     return None

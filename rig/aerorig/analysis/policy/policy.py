@@ -10,8 +10,18 @@ from pydantic import BeforeValidator, Field
 from aerorig.analysis.policy.registry import Listed, Registry
 from aerorig.core.settings import Settings
 
-Rule = Literal[Listed, "certificates", "dtls12", "cookies", "freshness", "post_quantum"]
+Rule = Literal[
+    Listed,
+    "certificates",
+    "dtls12",
+    "cookies",
+    "freshness",
+    "post_quantum",
+    "post_quantum_certificates",
+]
+"""Each is a table of the file, but for the last, which is a key of the one before."""
 RULES: tuple[Rule, ...] = get_args(Rule)
+TABLES = RULES[:-1]
 
 _AS_TEXTS = BeforeValidator(
     lambda given: [str(each) for each in (given if isinstance(given, list) else [given])]
@@ -43,6 +53,7 @@ class _Dtls12(_Table):
 
 class _Cookies(_Table):
     always: bool
+    bound_to_hello: bool
     most_amplification: float = Field(gt=0)
 
 
@@ -85,9 +96,15 @@ class Policy:
         codes = self.registries[kind].names if among is None else among
         return [each for each in dict.fromkeys(codes) if each not in self.allowed[kind]]
 
-    def named(self, kind: Listed, codes: Iterable[int]) -> str:
+    def citation(self, rule: Rule) -> str:
+        return self.citations[rule if rule in TABLES else "post_quantum"]
+
+    def names(self, kind: Listed, codes: Iterable[int]) -> tuple[str, ...]:
         prefix = "DTLS " if kind == "versions" else ""
-        return ", ".join(prefix + self.registries[kind].name(each) for each in codes)
+        return tuple(prefix + self.registries[kind].name(each) for each in codes)
+
+    def named(self, kind: Listed, codes: Iterable[int]) -> str:
+        return ", ".join(self.names(kind, codes))
 
     def is_post_quantum(self, kind: Listed, code: int | None) -> bool:
         return code in self.registries[kind].post_quantum

@@ -16,7 +16,7 @@ from aerorig.protocols.dtls.endpoints.program import Placeholders, Program, rese
 from aerorig.protocols.dtls.endpoints.stack_port import StackPort
 from aerorig.protocols.dtls.plan import Plan
 from aerorig.targets.local_host import LocalHost
-from aerorig.targets.udp import Address
+from aerorig.targets.udp import Address, second_address
 
 _BIND_POLL_S = 0.02
 _UNBIND_POLLS = 250
@@ -130,7 +130,10 @@ class StackDriver:
             time.sleep(_BIND_POLL_S)  # What a wrapper script started is still dying.
 
     def change_port(self) -> bool:
-        """Send to a server from a new port. Its answers to the one before still count."""
+        """Send to a server from a new port, and if possible a new host.
+
+        Its answers to the one before still count.
+        """
         if not self._server:
             return False
         self._stop_listening()
@@ -138,7 +141,7 @@ class StackDriver:
             self._old_port.close()
         self._old_port = self.port
         self._parts.callback(self._old_port.close)
-        self._open_port()
+        self._open_port(second_address(self._server.host))
         self.port.connect(self._server)
         self.port.heard_s = self._old_port.heard_s
         self._pace.admit(self.port.address.port)
@@ -180,9 +183,9 @@ class StackDriver:
             self.program.close()
             self._hooks.close()
 
-    def _open_port(self) -> None:
+    def _open_port(self, source: Address | None = None) -> None:
         facing = self._server.host if self._server else self._host.address
-        own, is_ours = None if self._server else self._stack.address, bool(self._stack.command)
+        own, is_ours = source if self._server else self._stack.address, bool(self._stack.command)
         self.port = StackPort(self._side, self._clock, facing, own, hears_anyone=is_ours)
 
     def _launch(self, address: Address) -> None:

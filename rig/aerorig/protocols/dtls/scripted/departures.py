@@ -200,6 +200,12 @@ class Fragment(OfMessage):
         return [self.message, self.pattern, *([f"size={self.size}"] if self.size else [])]
 
 
+class Deaf(Departure):
+    """It reads nothing and resends nothing, as if its address were forged."""
+
+    keyword = "Peer Hears Nothing"
+
+
 @dataclass(frozen=True, eq=False)
 class Pack(Departure):
     keyword = "Peer Packs Its Flights"

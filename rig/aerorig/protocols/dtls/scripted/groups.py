@@ -19,6 +19,8 @@ from aerorig.wire.ffdhe import ffdhe_prime
 P256, P384, P521, X25519, FFDHE2048 = 23, 24, 25, 29, 256
 LAST_CURVE = 0xFF
 CURVES: dict[int, ec.EllipticCurve] = {
+    19: ec.SECP192R1(),
+    21: ec.SECP224R1(),
     22: ec.SECP256K1(),
     P256: ec.SECP256R1(),
     P384: ec.SECP384R1(),

@@ -6,7 +6,7 @@ from random import Random
 
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import KeyLogged, MessageReceived, PeerRead, RunEvent
-from aerorig.protocols.dtls.scripted.departures import DATA, Departure, Ignore, Insert, Omit
+from aerorig.protocols.dtls.scripted.departures import DATA, Deaf, Departure, Ignore, Insert, Omit
 from aerorig.protocols.dtls.scripted.inbox import Inbox, Message
 from aerorig.protocols.dtls.scripted.outbox import Item
 from aerorig.protocols.dtls.scripted.records import Records
@@ -53,6 +53,9 @@ class Peer(ABC):
         """Have a client send its hello."""
 
     def receive(self, datagram: bytes) -> None:
+        if deafness := self.script.of(Deaf):
+            self.ignored += deafness
+            return
         for record, plain in self.records.open(datagram):
             read = PeerRead(side=self.side, names=["unreadable"])
             self.events.append(read)
@@ -62,7 +65,8 @@ class Peer(ABC):
                 self.writer.flush()
 
     def resend(self) -> None:
-        self.writer.resend(self.writer.unanswered)
+        if not self.script.of(Deaf):
+            self.writer.resend(self.writer.unanswered)
 
     @property
     def can_send_data(self) -> bool:

@@ -63,7 +63,7 @@ class TrialSession(Session):
             timer_s=_FIRST_TIMER_S,
             timers_known=lambda: False,
         )
-        wiring = Wiring(self.path, self.scheduler, self.record, self.injector)
+        self._wiring = wiring = Wiring(self.path, self.scheduler, self.record, self.injector)
         self._progress: Progress = Progress(wiring, stage.configuration.timeout_s)
         self._timer_s = stage.timers_s[peer.side] or _FIRST_TIMER_S
         self._scripted, self.peer = ScriptedEndpoint(peer, wiring, self._timer_s), peer
@@ -116,6 +116,23 @@ class TrialSession(Session):
         self.result = trial_result(self.record)
         self.record.add(TrialMeasured(result=self.result.model_dump(mode="json")))
         return None
+
+    def meet_again(self, peer: Peer) -> Procedure[int]:
+        """Close the session, and have a new client meet the same start of a server.
+
+        Give the number of datagrams before that client's.
+        """
+        for datagram in self._scripted.take_leave():
+            self.path.send(peer.side, datagram)
+        yield from self._wait(lambda: False, self._waits.answer_s)
+        before = len(self.record.of(DatagramSent))
+        self._stack.change_port()
+        self._scripted, self.peer = ScriptedEndpoint(peer, self._wiring, self._timer_s), peer
+        self._scripted.start()
+        yield from self._wait(lambda: peer.complete or peer.is_ended, self._waits.silence_s)
+        self._scripted.close()
+        self._stack.catch_up()
+        return before
 
     def send(self, side: str, message: bytes) -> Procedure[float | None]:
         raise NotImplementedError("a trial's messages are those of its script")

@@ -1,0 +1,133 @@
+"""Keywords that hold a stack to a policy."""
+
+from collections.abc import Callable
+from functools import partial
+
+from robot.api import logger
+
+from aerorig.analysis.policy.breaches import in_words
+from aerorig.analysis.policy.policy import Policy, Rule
+from aerorig.bench.policy import load_policy
+from aerorig.core.errors import LackingError, UsageError
+from aerorig.core.ids import Side, other
+from aerorig.core.settings import unknown
+from aerorig.keywords import trials
+from aerorig.keywords.context import Context, Keywords, rig_keyword
+from aerorig.protocols.dtls import own_stack
+from aerorig.protocols.dtls.scripted.script import Script
+from aerorig.scenarios.probes import cookies, freshness, of_clients, of_servers, post_quantum
+from aerorig.scenarios.probes.probing import NotApplicableError, Probing
+from aerorig.targets.udp import second_address
+
+Probe = Callable[[Probing], None]
+
+
+def _nothing_more(_: Probing) -> None:
+    """The control shows it."""
+
+
+def _both(probe: Probe) -> dict[Side, Probe]:
+    return {"client": probe, "server": probe}
+
+
+_TOPICS: dict[str, tuple[Rule, dict[Side, Probe]]] = {
+    "versions": ("versions", {"client": of_clients.versions, "server": of_servers.versions}),
+    "suites": ("suites", {"client": of_clients.suites, "server": of_servers.suites}),
+    "groups": ("groups", {"client": of_clients.groups, "server": of_servers.groups}),
+    "signatures": (
+        "signatures",
+        {"client": of_clients.signatures, "server": of_servers.signatures},
+    ),
+    "dtls 1.2": ("dtls12", {"client": of_clients.dtls_12, "server": of_servers.dtls_12}),
+    "own certificates": ("certificates", _both(_nothing_more)),
+    "amplification": ("cookies", {"server": cookies.amplification}),
+    "changed cookies": ("cookies", {"server": cookies.verification}),
+    "cookies from another address": ("cookies", {"server": cookies.address_binding}),
+    "cookies in another hello": ("cookies", {"server": cookies.hello_binding}),
+    "freshness across starts": ("freshness", _both(freshness.across_starts)),
+    "freshness within a start": ("freshness", {"server": freshness.within_a_start}),
+    "post-quantum key exchange": ("post_quantum", _both(post_quantum.key_exchange)),
+    "post-quantum certificates": ("post_quantum_certificates", _both(post_quantum.certificates)),
+}
+
+
+class PolicyKeywords(Keywords):
+    @rig_keyword
+    def use_policy(self, path: str) -> None:
+        """Judges by this policy file, in place of the one that the bench or ``--policy`` names."""
+        context = self.context
+        context.scope.policy = _load(context, path)
+
+    @rig_keyword
+    def stack_should_keep_to_the_policy(self, topic: str) -> None:
+        """Probes the client or the server with the scripted peer, and finds no breach of the policy.
+
+        A sound handshake comes first, and must succeed. A failure names what the stack offered or
+        accepted, and the policy's line. If a probe proves nothing, the test is skipped.
+
+        ``topic`` is ``versions``, ``suites``, ``groups``, ``signatures``, ``DTLS 1.2``,
+        ``own certificates``, ``freshness across starts``, ``post-quantum key exchange`` or
+        ``post-quantum certificates``. For a server it can also be ``amplification``,
+        ``changed cookies``, ``cookies from another address``, ``cookies in another hello`` or
+        ``freshness within a start``.
+
+        | [Tags]                            | on:client | on:server |
+        | `Stack Should Keep To The Policy` | suites    |
+        """
+        context, side = self.context, trials.stack_side(self.context)
+        if topic.lower() not in _TOPICS:
+            raise UsageError(unknown("topic", topic, _TOPICS))
+        rule, probes = _TOPICS[topic.lower()]
+        if side not in probes:
+            raise UsageError(f"only a server can be held to the policy on {topic}")
+        policy = context.scope.policy or _load(context, None)
+        try:
+            _require_a_place(context, side, topic.lower())
+            probing = _begin(context, policy, side)
+            probes[side](probing)
+        except NotApplicableError as reason:
+            trials.not_applicable(context, str(reason))
+        logger.info(f"{probing.count} probes, by {policy.citation(rule)}")
+        found = probing.of_the_stack(rule)
+        if probing.doubts and not found:
+            raise LackingError(f"the {side}'s {topic} are not shown: {probing.doubts[0]}")
+        finding = f"{in_words(found)}, against {policy.citation(rule)}" if found else None
+        name = f"The {side}, by {policy.citation(rule)}, on {topic}"
+        context.rule_out(name, finding and finding[0].upper() + finding[1:], side)
+
+
+def _load(context: Context, given: str | None) -> Policy:
+    policy = load_policy(context.bench.file.with_policy(given).policy_path, context.bench)
+    for path in policy.paths:
+        context.run.keep("policy", path)
+    return policy
+
+
+def _require_a_place(context: Context, side: Side, topic: str) -> None:
+    stack = context.bench.file.own_stacks.get(side)
+    if stack is None and topic in ("cookies from another address", "freshness within a start"):
+        raise NotApplicableError("the agent has no socket here, and takes one session a start")
+    if topic == "own certificates":
+        profile = context.profile
+        if side not in profile.authenticated:
+            raise NotApplicableError(f"the {side} presents no certificate")
+        is_given = context.file.target(side).can_be_given("cert")
+        if is_given and not (context.file.certificates or profile.own_files(side)[0]):
+            raise NotApplicableError(f"the rig issues the {side}'s certificates")
+
+
+def _begin(context: Context, policy: Policy, side: Side) -> Probing:
+    series = trials.prepare_trials(context)
+    control = trials.run_trial(context, Script(other(side)), "full", series)
+    trials.checks_of(context, control).control_held()
+    listed = [series.stage.plan.kex]
+    if side in context.file.own_stacks:
+        alone, dtls = context.file.with_agents([other(side)]), series.stage.plan.profile.dtls
+        listed += own_stack.algorithms(alone, context.bench.certificate_agent, "kex", dtls)
+    groups = [each.code_point for each in listed if each.post_quantum and each.code_point]
+    note = partial(trials.note_trial, context)
+    address = context.file.target(side).address
+    moves = (
+        second_address(address.host if address else context.bench.host(side).address) is not None
+    )
+    return Probing(policy, side, series, control, note, list(dict.fromkeys(groups)), moves)
