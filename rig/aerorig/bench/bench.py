@@ -107,7 +107,7 @@ class Bench:
     @property
     def can_be_copied(self) -> bool:
         """Whether it is all simulated on this PC, so that copies of it can run at once."""
-        kept = ("name", "link", "item", "lacks", "waivers", "jobs")
+        kept = ("name", "link", "item", "lacks", "waivers", "policy", "jobs")
         plain = BenchFile(**{name: getattr(self.file, name) for name in kept})
         return (
             dict(self.file.model_copy(update={"clock": None})) == dict(plain)

@@ -112,7 +112,8 @@ def run(
     )
     selection = select(suites or ["regression"], include or (), exclude or ())
     require_gnu_radio()
-    file = load_bench(bench).in_loopback() if dry_run else load_bench(bench, clock)
+    file = load_bench(bench, None if dry_run else clock).with_policy(policy)
+    file = file.in_loopback() if dry_run else file
     with Bench(file, require_hardware=require_hardware and not dry_run) as rig:
         runner = Runner(selection, rig, options)
         if dry_run:

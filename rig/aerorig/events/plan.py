@@ -94,6 +94,7 @@ class RunSettings(BaseModel):
     include: list[str]
     exclude: list[str]
     retries: int
+    policy: str | None = Field(default=None, description="Its copy, unless it is the default.")
     jobs: int = Field(default=1, description="The most tests that could run at once.")
     catalogue_columns: list[str] = Field(default=[], description="As given with --column.")
     bench: dict[str, Any] = Field(description="The bench's settings, without passwords.")

@@ -17,6 +17,7 @@ from aerorig.protocols.dtls import own_stack
 from aerorig.protocols.dtls.scripted.script import Script
 from aerorig.scenarios.probes import cookies, freshness, of_clients, of_servers, post_quantum
 from aerorig.scenarios.probes.probing import NotApplicableError, Probing
+from aerorig.scenarios.trial import Trials
 from aerorig.targets.udp import second_address
 
 Probe = Callable[[Probing], None]
@@ -40,6 +41,7 @@ _TOPICS: dict[str, tuple[Rule, dict[Side, Probe]]] = {
     ),
     "dtls 1.2": ("dtls12", {"client": of_clients.dtls_12, "server": of_servers.dtls_12}),
     "own certificates": ("certificates", _both(_nothing_more)),
+    "key usage": ("certificates", {"client": of_clients.key_usage}),
     "amplification": ("cookies", {"server": cookies.amplification}),
     "changed cookies": ("cookies", {"server": cookies.verification}),
     "cookies from another address": ("cookies", {"server": cookies.address_binding}),
@@ -60,7 +62,7 @@ class PolicyKeywords(Keywords):
 
     @rig_keyword
     def stack_should_keep_to_the_policy(self, topic: str) -> None:
-        """Probes the client or the server with the scripted peer, and finds no breach of the policy.
+        """Probes the client or the server with the scripted peer, and finds no breach.
 
         A sound handshake comes first, and must succeed. A failure names what the stack offered or
         accepted, and the policy's line. If a probe proves nothing, the test is skipped.
@@ -69,7 +71,7 @@ class PolicyKeywords(Keywords):
         ``own certificates``, ``freshness across starts``, ``post-quantum key exchange`` or
         ``post-quantum certificates``. For a server it can also be ``amplification``,
         ``changed cookies``, ``cookies from another address``, ``cookies in another hello`` or
-        ``freshness within a start``.
+        ``freshness within a start``, and for a client ``key usage``.
 
         | [Tags]                            | on:client | on:server |
         | `Stack Should Keep To The Policy` | suites    |
@@ -79,7 +81,7 @@ class PolicyKeywords(Keywords):
             raise UsageError(unknown("topic", topic, _TOPICS))
         rule, probes = _TOPICS[topic.lower()]
         if side not in probes:
-            raise UsageError(f"only a server can be held to the policy on {topic}")
+            raise UsageError(f"only a {other(side)} can be held to the policy on {topic}")
         policy = context.scope.policy or _load(context, None)
         try:
             _require_a_place(context, side, topic.lower())
@@ -130,4 +132,14 @@ def _begin(context: Context, policy: Policy, side: Side) -> Probing:
     moves = (
         second_address(address.host if address else context.bench.host(side).address) is not None
     )
-    return Probing(policy, side, series, control, note, list(dict.fromkeys(groups)), moves)
+    flawed = partial(_with_flaw, context, other(side))
+    return Probing(policy, side, series, flawed, control, note, list(dict.fromkeys(groups)), moves)
+
+
+def _with_flaw(context: Context, owner: Side, flaw: str) -> Trials:
+    scope, sound = context.scope, context.scope.profile
+    scope.profile = sound.amended({f"{owner}_flaw": flaw})
+    try:
+        return trials.prepare_trials(context)
+    finally:
+        scope.profile = sound

@@ -32,8 +32,10 @@ def replay(bundle: Path, original: Results, scratch: Path) -> Results:
     working, out = _within(scratch, configuration.working_folder), scratch / "replay"
     for folder in (working, out):
         folder.mkdir(parents=True, exist_ok=True)
+    policy = configuration.policy and str(_within(scratch, configuration.policy))
+    file = load_bench(str(bench_file)).with_policy(policy).in_loopback()
 
-    with Bench(load_bench(str(bench_file)).in_loopback()) as bench, contextlib.chdir(working):
+    with Bench(file) as bench, contextlib.chdir(working):
         _refuse("the build differs, so it can't be compared", _build_differences(original, bench))
         selection = select(suites, configuration.include, configuration.exclude)
         seed, columns = configuration.seed, configuration.catalogue_columns

@@ -8,6 +8,7 @@ from pathlib import Path
 from robot import running
 
 from aerorig.bench.bench import Bench
+from aerorig.bench.policy import load_policy
 from aerorig.core.errors import BenchError, UsageError
 from aerorig.core.redaction import settings_without_secrets
 from aerorig.core.seeds import draw_seed
@@ -60,6 +61,10 @@ class Runner:
         self._requirements = read_catalogue(options.catalogue, options.catalogue_columns)
         self._inputs: dict[Path, InputKind] = dict.fromkeys(selection.files, "suite")
         self._inputs |= {options.bench_file: "bench", options.catalogue: "requirements"}
+        if bench.file.policy:
+            self._inputs |= dict.fromkeys(
+                load_policy(bench.file.policy_path, bench).paths, "policy"
+            )
         self._git = provenance.Git()
         self._rig_origin = self._git.origin("the rig", provenance.RIG_SOURCE)
         self._origins = {path: self._git.origin(path.name, path) for path in self._inputs}
@@ -211,6 +216,7 @@ class Runner:
             working_folder=place_of(Path.cwd()),
             include=list(selection.include),
             exclude=list(selection.exclude),
+            policy=place_of(self._bench.file.policy_path) if self._bench.file.policy else None,
             retries=options.retries,
             jobs=self._jobs,
             catalogue_columns=list(options.catalogue_columns),

@@ -21,8 +21,8 @@ _USUAL_CURVES = (P256, P384, P521, X25519)
 _VERSIONS = (DTLS_12, DTLS_13)
 
 _CHOSEN: dict[Listed, Callable[[Wire], int | None]] = {
-    "suites": lambda wire: wire.hello and wire.hello.suite_code,
-    "groups": lambda wire: wire.group or (wire.hello and wire.hello.group_asked_for),
+    "suites": lambda wire: wire.hello.suite_code if wire.hello else None,
+    "groups": lambda wire: wire.group or (wire.hello.group_asked_for if wire.hello else None),
     "signatures": lambda wire: wire.signature_scheme["server"],
 }
 

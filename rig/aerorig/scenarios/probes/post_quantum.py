@@ -51,7 +51,7 @@ def _of_a_server(probing: Probing) -> None:
         ((*_CLASSICAL, *own), _CLASSICAL),
     ):
         wire = probing.ask(Terms(versions=(DTLS_13, DTLS_12), groups=groups, shares=shares)).wire
-        chosen = wire.group or (wire.hello and wire.hello.group_asked_for)
+        chosen = wire.group or (wire.hello.group_asked_for if wire.hello else None)
         sent = f"key shares of {named('groups', shares)}" if shares else "no key share"
         if not chosen:
             probing.doubts.append(f"it refused a hello with {named('groups', groups)} and {sent}")

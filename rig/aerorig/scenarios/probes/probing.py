@@ -26,6 +26,8 @@ class Probing:
     side: Side
     """The stack's."""
     trials: Trials
+    with_flaw: Callable[[str], Trials]
+    """Gives trials in which the peer's certificate has a flaw."""
     control: TrialSession
     """A trial with the bench's own terms, in which the stack carried data."""
     note: Callable[[TrialSession], None]
