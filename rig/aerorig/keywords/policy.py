@@ -14,6 +14,9 @@ from aerorig.core.settings import unknown
 from aerorig.keywords import trials
 from aerorig.keywords.context import Context, Keywords, rig_keyword
 from aerorig.protocols.dtls import own_stack
+from aerorig.protocols.dtls.certificates.credentials import Credentials
+from aerorig.protocols.dtls.plan import make_plan
+from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.scripted.script import Script
 from aerorig.scenarios.probes import cookies, freshness, of_clients, of_servers, post_quantum
 from aerorig.scenarios.probes.probing import NotApplicableError, Probing
@@ -132,14 +135,15 @@ def _begin(context: Context, policy: Policy, side: Side) -> Probing:
     moves = (
         second_address(address.host if address else context.bench.host(side).address) is not None
     )
-    flawed = partial(_with_flaw, context, other(side))
+    flawed = partial(_flawed_server, context, series)
     return Probing(policy, side, series, flawed, control, note, list(dict.fromkeys(groups)), moves)
 
 
-def _with_flaw(context: Context, owner: Side, flaw: str) -> Trials:
-    scope, sound = context.scope, context.scope.profile
-    scope.profile = sound.amended({f"{owner}_flaw": flaw})
-    try:
-        return trials.prepare_trials(context)
-    finally:
-        scope.profile = sound
+def _flawed_server(context: Context, series: Trials, flaw: str) -> Credentials:
+    """Certificates are the same in both versions, and DTLS 1.3 has every flaw."""
+    bench, chosen = context.bench, series.stage.configuration
+    for reason in own_stack.unapplied(Profile().amended({"server_flaw": flaw}), context.file):
+        raise LackingError(reason)
+    profile = chosen.profile.amended({"server_flaw": flaw, "dtls": "1.3"})
+    plan = make_plan(bench.certificate_agent, profile, chosen.key_seed("certificates"), bench.file)
+    return plan.credentials["server"]

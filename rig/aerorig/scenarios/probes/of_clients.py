@@ -54,9 +54,8 @@ def dtls_12(probing: Probing) -> None:
 
 
 def key_usage(probing: Probing) -> None:
-    """OpenSSL's server won't sign with such a certificate in DTLS 1.2, so the agent can't do this."""
-    probing.trials = probing.with_flaw("wrong-key-usage")
-    probing.trials.control = probing.control
+    """The agent can't do this, since OpenSSL won't sign with such a key in DTLS 1.2."""
+    probing.present(probing.flawed_server("wrong-key-usage"))
     trial = probing.ask()
     if not any(each.rule == "certificates" for each in breaches(probing.policy, trial.wire)):
         probing.doubts.append("the flawed certificate never crossed the link")

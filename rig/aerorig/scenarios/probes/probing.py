@@ -1,12 +1,13 @@
 """A series of trials of one stack, and what they have shown so far."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from aerorig.analysis.policy.breaches import Breach, breaches
 from aerorig.analysis.policy.policy import Policy, Rule
 from aerorig.core.ids import Side, other
 from aerorig.events import DatagramSent
+from aerorig.protocols.dtls.certificates.credentials import Credentials
 from aerorig.protocols.dtls.scripted.departures import Departure
 from aerorig.protocols.dtls.scripted.script import Script, Terms
 from aerorig.protocols.dtls.scripted.session import TrialSession
@@ -26,8 +27,7 @@ class Probing:
     side: Side
     """The stack's."""
     trials: Trials
-    with_flaw: Callable[[str], Trials]
-    """Gives trials in which the peer's certificate has a flaw."""
+    flawed_server: Callable[[str], Credentials]
     control: TrialSession
     """A trial with the bench's own terms, in which the stack carried data."""
     note: Callable[[TrialSession], None]
@@ -63,6 +63,12 @@ class Probing:
         self.note(session)
         self.found += breaches(self.policy, session.wire)
         return session
+
+    def present(self, credentials: Credentials) -> None:
+        """Give the peer other certificates from now on, and the stack what goes with them."""
+        stage = self.trials.stage
+        held = stage.plan.credentials | {other(self.side): credentials}
+        self.trials.stage = replace(stage, plan=replace(stage.plan, credentials=held))
 
     def accuse(self, rule: Rule, what: str, *names: str) -> None:
         self.found.append(Breach(rule, self.side, what, names))
