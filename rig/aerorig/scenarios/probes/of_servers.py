@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from aerorig.analysis.policy.registry import Listed
-from aerorig.protocols.dtls.scripted.departures import Change, ChooseUnoffered, Departure
+from aerorig.protocols.dtls.scripted.departures import Change, ChooseUnoffered
 from aerorig.protocols.dtls.scripted.groups import FFDHE2048, LAST_CURVE, P256, P384, P521, X25519
 from aerorig.protocols.dtls.scripted.script import DTLS_10, DTLS_12, DTLS_13, Terms
 from aerorig.scenarios.probes.probing import NotApplicableError, Probing
 from aerorig.wire.readings import Wire
 from aerorig.wire.suites import SUITE_CODES, is_of_dtls_13, suite_name
 
-_MOST_AT_ONCE = 60
+_MOST_AT_ONCE = 40
+_MOST_SUITES_AT_ONCE = 100
 """A server may refuse a long list for its length: wolfSSL takes 150 suites and 64 signatures."""
 _USUAL_CURVES = (P256, P384, P521, X25519)
 _VERSIONS = (DTLS_12, DTLS_13)
@@ -88,11 +89,11 @@ def _eliminate(probing: Probing, kind: Listed, terms: Terms, forbidden: Iterable
     sound = tuple(getattr(probing.control.wire.offers[0], kind)) if is_own_version else ()
     sound = sound or getattr(terms, kind)
 
-    def chosen(offered: tuple[int, ...], *departures: Departure) -> int | None:
+    def chosen(offered: tuple[int, ...]) -> int | None:
         offer = replace(terms, **{kind: offered})  # type: ignore[arg-type]
-        return _CHOSEN[kind](probing.ask(offer, *departures).wire)
+        return _CHOSEN[kind](probing.ask(offer).wire)
 
-    for listed in _lists(forbidden):
+    for listed in _lists(forbidden, _MOST_SUITES_AT_ONCE if kind == "suites" else _MOST_AT_ONCE):
         for after in dict.fromkeys(((), sound)):
             left, taken = listed, None
             while (
@@ -122,6 +123,6 @@ def _suites_of(version: int, codes: Iterable[int]) -> list[int]:
     ]
 
 
-def _lists(codes: Iterable[int]) -> list[tuple[int, ...]]:
+def _lists(codes: Iterable[int], most: int = _MOST_SUITES_AT_ONCE) -> list[tuple[int, ...]]:
     listed = tuple(codes)
-    return [listed[at : at + _MOST_AT_ONCE] for at in range(0, len(listed), _MOST_AT_ONCE)]
+    return [listed[at : at + most] for at in range(0, len(listed), most)]

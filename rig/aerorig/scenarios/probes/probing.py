@@ -8,7 +8,7 @@ from aerorig.analysis.policy.policy import Policy, Rule
 from aerorig.core.ids import Side, other
 from aerorig.events import DatagramSent
 from aerorig.protocols.dtls.certificates.credentials import Credentials
-from aerorig.protocols.dtls.scripted.departures import Departure
+from aerorig.protocols.dtls.scripted.departures import Departure, Probe
 from aerorig.protocols.dtls.scripted.script import Script, Terms
 from aerorig.protocols.dtls.scripted.session import TrialSession
 from aerorig.scenarios.trial import Patience, Trials
@@ -57,7 +57,7 @@ class Probing:
         patience: Patience = "refusal",
         unseeded: bool = False,
     ) -> TrialSession:
-        script = Script(other(self.side), terms, departures)
+        script = Script(other(self.side), terms, (*[Probe()] * (terms != SOUND), *departures))
         session = self.trials.run(script, patience, unseeded=unseeded)
         self.count += 1
         self.note(session)

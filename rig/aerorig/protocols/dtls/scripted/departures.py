@@ -200,6 +200,12 @@ class Fragment(OfMessage):
         return [self.message, self.pattern, *([f"size={self.size}"] if self.size else [])]
 
 
+class Probe(Departure):
+    """Its terms are not the bench's, so the stack may refuse them."""
+
+    keyword = "Peer Probes With Other Terms"
+
+
 class Deaf(Departure):
     """It reads nothing and resends nothing, as if its address were forged."""
 

@@ -6,7 +6,15 @@ from random import Random
 
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import KeyLogged, MessageReceived, PeerRead, RunEvent
-from aerorig.protocols.dtls.scripted.departures import DATA, Deaf, Departure, Ignore, Insert, Omit
+from aerorig.protocols.dtls.scripted.departures import (
+    DATA,
+    Deaf,
+    Departure,
+    Ignore,
+    Insert,
+    Omit,
+    Probe,
+)
 from aerorig.protocols.dtls.scripted.inbox import Inbox, Message
 from aerorig.protocols.dtls.scripted.outbox import Item
 from aerorig.protocols.dtls.scripted.records import Records
@@ -35,6 +43,7 @@ class Peer(ABC):
         self.state = State(script.side, script.terms, setup, Random(seed))
         self.records = Records(script.terms.connection_id)
         self.writer = Writer(script, self.state, self.records)
+        self.writer.unmarked += script.of(Probe)
         self.events: list[RunEvent] = []
         self.ignored: list[Departure] = []
         """These two wait to be taken, as the writer's datagrams do."""
