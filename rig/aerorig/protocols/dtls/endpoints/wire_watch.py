@@ -58,7 +58,7 @@ class WireWatch:
     def changes(self) -> Iterator[Change]:
         """Give what the wire newly shows. The wire is read again only if something was added."""
         record = self._record
-        counts = {kind: len(record.of(kind)) for kind in SEEN_ON_THE_WIRE}
+        counts: dict[type, int] = {kind: len(record.of(kind)) for kind in SEEN_ON_THE_WIRE}
         news = {kind for kind in counts if counts[kind] != self._counts.get(kind, 0)}
         is_news, self._counts = bool(news), counts
         # Unless a fault has parted the sides' views, an arrival changes no reading.
