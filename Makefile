@@ -46,6 +46,8 @@ test-long: setup wheel test-tools $(BOARDS:%=agent-%)
 	$(PYTEST) -m long
 	rm -rf build/suites-long
 	$(BIN)/aerorig run security faults --include long --allow-known-failures --out build/suites-long
+	rm -rf build/protocol
+	$(BIN)/aerorig run protocol --allow-known-failures --out build/protocol
 	$(MAKE) fuzz FUZZ="--seconds 5"
 
 fuzz: setup

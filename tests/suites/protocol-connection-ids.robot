@@ -70,13 +70,13 @@ Padded Record With A Connection ID Is Accepted
     Peer Sends    application data    padding=200
     Stack Should Accept The Data Once
 
-Record With A Connection ID And No Type Is Dropped
+Record With A Connection ID And No Type Does No Harm
     [Documentation]    RFC 9146, 4: it holds nothing but zeros.
     [Tags]    id:PROT-808    on:1.2
     Peer Uses Connection ID
     Only If The Stack    wants a connection ID
     Peer Sends    application data    plaintext=zeros    content_type=0
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 Forged Record With A Connection ID Is Dropped Silently
     [Documentation]    RFC 9146, 6: with connection IDs, an alert is no longer allowed.

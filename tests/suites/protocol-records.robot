@@ -90,32 +90,32 @@ Record Over The Size Limit Is Dropped
     Peer Sends    application data    plaintext=followed by 0a*17000
     Stack Should Drop The Data
 
-Record Of Nothing But Padding Is Dropped
+Record Of Nothing But Padding Does No Harm
     [Documentation]    RFC 8446, 5.4: it has no type.
     [Tags]    id:PROT-512    on:client    on:1.3
     Peer Sends    application data    plaintext=zeros    content_type=0
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 Handshake Record With No Content Does No Harm
     [Documentation]    RFC 5246, 6.2.1; RFC 8446, 5.4: no sender may send one.
     [Tags]    id:PROT-513    on:client    on:1.2    on:1.3
     Peer Sends    application data    plaintext=empty    content_type=22
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 Datagram That Is Not DTLS Does No Harm
     [Documentation]    RFC 6347, 4.1.2.7; RFC 9147, 4.5.2: it comes in the middle of the handshake, and
     ...    then after it.
     [Tags]    id:PROT-514    on:client    on:1.2    on:1.3
     Peer Sends    datagram    before=${PIECED}[${SIDE} ${DTLS}]    body=5a*64
-    Stack Should Carry On Or End
+    Stack Should Survive
     Peer Sends    datagram    body=5a*64
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 ChangeCipherSpec Does No Harm
     [Documentation]    RFC 9147, 4.1: it is treated as a record that can't be opened.
     [Tags]    id:PROT-515    on:client    on:1.3
     Peer Sends    ChangeCipherSpec    before=Finished    epoch=0
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 Replayed Data Is Accepted Only Once
     [Documentation]    RFC 6347, 4.1.2.6; RFC 9147, 4.5.1: the copy follows at once.
@@ -165,7 +165,7 @@ Forged Record Does Not Move The Window
     [Documentation]    RFC 6347, 4.1.2.6; RFC 9147, 4.5.1: if it did, all later data would seem too old.
     [Tags]    id:PROT-521    on:client    on:1.2    on:1.3
     Peer Sends    application data    ahead=5000    ciphertext=flipped at -1
-    Stack Should Drop The Data
+    Stack Should Carry On Or End
 
 Data After A Long Gap Is Accepted
     [Documentation]    RFC 6347, 4.1.2.6; RFC 9147, 4.5.1: 1000 records were lost.

@@ -75,33 +75,33 @@ ACK Of Records That Were Never Sent Does No Harm
     ...    and then after it.
     [Tags]    id:PROT-709    on:client    on:server    on:1.3
     Peer Sends    ACK    before=Finished    body=0010 ff*16
-    Stack Should Carry On Or End
+    Stack Should Survive
     Peer Sends    ACK    body=0010 ff*16
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 ACK With Half A Record Number Does No Harm
     [Documentation]    RFC 9147, 7: each has 16 bytes.
     [Tags]    id:PROT-710    on:client    on:server    on:1.3
     Peer Sends    ACK    body=0008 00*8
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 ACK That Runs Past Its Record Does No Harm
     [Documentation]    RFC 9147, 7: its list claims 65,520 bytes, and has 16.
     [Tags]    id:PROT-711    on:client    on:server    on:1.3
     Peer Sends    ACK    body=fff0 00*16
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 ACK Of A Thousand Records Does No Harm
     [Documentation]    RFC 9147, 7: the list fills a record.
     [Tags]    id:PROT-712    on:client    on:server    on:1.3
     Peer Sends    ACK    body=3e80 00*16000
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 ACK Of The Later Version Does No Harm
     [Documentation]    RFC 6347, 4.1.2.7: this version has no such record.
     [Tags]    id:PROT-713    on:client    on:server    on:1.2
     Peer Sends    ACK    body=0000
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 KeyUpdate Is Acknowledged And Followed
     [Documentation]    RFC 9147, 8: the peer's later data comes under its new keys.
@@ -166,7 +166,7 @@ Malformed Ticket Does No Harm
     [Tags]    id:PROT-721    on:client    on:1.3
     Peer Sends    NewSessionTicket
     Peer Changes    NewSessionTicket    ticket    overstated
-    Stack Should Carry On Or End
+    Stack Should Survive
 
 Fatal Alert Ends The Handshake
     [Documentation]    RFC 5246, 7.2.2; RFC 8446, 6.2: the peer goes on as if it had sent none.

@@ -81,7 +81,9 @@ def _echoes_record_number(record: SessionRecord) -> str | None:
     if not requests:
         return "sent no HelloVerifyRequest"
     number = requests[0].sequence
-    return None if number in hellos else f"numbered it {number}, and not as the ClientHello"
+    return (
+        None if number in hellos else f"numbered its HelloVerifyRequest {number}, unlike the hello"
+    )
 
 
 def _same_second_hello(record: SessionRecord) -> str | None:

@@ -46,15 +46,11 @@ class TrialChecks:
         self._hold(self._shortfall, "carried on")
 
     def carried_on_or_ended(self) -> None:
-        result = self._result
-        deed = None if result.ended else self._shortfall
-        for each in self._later_reads:
-            if each.alert and not each.fatal and each.alert not in _NO_ERRORS:
-                deed = f"sent {each.alert} as a mere warning"
-        self._hold(deed, "carried on or ended the session")
+        deed = None if self._result.ended else self._shortfall
+        self._hold(deed or self._lenient_alert, "carried on or ended the session")
 
     def survived(self) -> None:
-        self._hold(None, "survived")
+        self._hold(self._lenient_alert, "survived")
 
     def took_data(self, least: int, most: int) -> None:
         counts, wanted = self._result.scripted_data, "accepted the data once"
@@ -88,6 +84,12 @@ class TrialChecks:
     @property
     def _later_reads(self) -> list[PeerRead]:
         return [each for each in after_departure(self._record) if isinstance(each, PeerRead)]
+
+    @property
+    def _lenient_alert(self) -> str | None:
+        """RFC 6347, 4.1.2.7, and RFC 9147, 4.5.2: an alert for an invalid record must be fatal."""
+        warnings = (e.alert for e in self._later_reads if not e.fatal and e.alert not in _NO_ERRORS)
+        return next((f"sent {each} as a mere warning" for each in warnings if each), None)
 
     @property
     def _shortfall(self) -> str | None:

@@ -130,6 +130,8 @@ class _Reader:
                 handshake.clock, handshake.clock_reason = event.clock, event.reason
             case logged.Measured():
                 handshake.result = event.result
+            case logged.TrialMeasured():
+                handshake.trial = event.result
             case logged.SealedMeasured():
                 handshake.sealed.append(event.result)
             case logged.BurstRecorded():

@@ -43,6 +43,9 @@ class LinkRun(BaseModel):
         default=[],
         description="In a run with no handshake, the fields of `aerorig partition send --json`.",
     )
+    trial: dict[str, Any] | None = Field(
+        default=None, description="In a run with the scripted peer, what the stack did."
+    )
     air_s: float = 0.0
     duration_s: float = 0.0
     air_sha256: str = Field(default="", description="Over every burst's time and frames.")

@@ -36,12 +36,12 @@ class ScriptCheckKeywords(Keywords):
 
     @rig_keyword
     def stack_should_carry_on_or_end(self) -> None:
-        """Plays the script. The stack carries on, or ends the session. An error alert is fatal."""
+        """Plays the script. The stack carries on, or shows that it has ended the session."""
         play(self.context, "full", TrialChecks.carried_on_or_ended)
 
     @rig_keyword
     def stack_should_drop_the_data(self) -> None:
-        """Does `Stack Should Carry On Or End`. The stack takes none of the script's data."""
+        """Does `Stack Should Survive`. The stack takes none of the script's data."""
         self._takes_data(0, 0)
 
     @rig_keyword
@@ -51,7 +51,7 @@ class ScriptCheckKeywords(Keywords):
 
     @rig_keyword
     def stack_should_survive(self) -> None:
-        """Plays the script. The stack may do as it likes, but neither crashes nor hangs."""
+        """Plays the script. The stack neither crashes nor hangs, and any error alert is fatal."""
         play(self.context, "refusal", TrialChecks.survived)
 
     @rig_keyword
@@ -80,9 +80,9 @@ class ScriptCheckKeywords(Keywords):
     def _takes_data(self, least: int, most: int) -> None:
         def check(checks: TrialChecks) -> None:
             checks.took_data(least, most)
-            checks.carried_on_or_ended()
+            checks.carried_on_or_ended() if most else checks.survived()
 
-        play(self.context, "full", check)
+        play(self.context, "full" if most else "refusal", check)
 
     def _played(self) -> Iterator[TrialSession]:
         if not self.context.scope.played:

@@ -1,13 +1,17 @@
 """Runs the scripted peer against the stack that a test is about."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NoReturn
 
 from robot.api import SkipExecution, logger
 
+from aerorig.analysis.judge import Judge
 from aerorig.analysis.trial_checks import TrialChecks
-from aerorig.core.errors import LackingError, UsageError
+from aerorig.analysis.trial_defects import known_defect
+from aerorig.core.errors import CheckFailedError, LackingError, UsageError
 from aerorig.core.ids import SIDES, Side, other
+from aerorig.events import Checked
 from aerorig.keywords import loose_ends, skips
 from aerorig.keywords.context import Context
 from aerorig.keywords.scope import Draft
@@ -74,7 +78,26 @@ def note_trial(context: Context, session: TrialSession) -> None:
 
 
 def checks_of(context: Context, session: TrialSession) -> TrialChecks:
-    return TrialChecks(session.record, session.result, context)
+    is_agent = session.result.stack not in context.file.own_stacks
+    return TrialChecks(
+        session.record, session.result, _OfTheAgent(context) if is_agent else context
+    )
+
+
+class _OfTheAgent(Judge):
+    """Makes a known failure of a check that fails from a known defect of the agent's."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def hold(self, check: Checked) -> None:
+        recorder = self._context.run.recorder
+        if not (known := known_defect(str(check.value))):
+            self._context.hold(check)
+            return
+        with recorder.expecting(seeded=False), suppress(CheckFailedError):
+            self._context.hold(check)
+        recorder.known_failure(known)
 
 
 def play(context: Context, patience: Patience, check: Callable[[TrialChecks], None]) -> None:

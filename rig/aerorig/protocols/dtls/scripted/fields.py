@@ -14,6 +14,9 @@ class Field:
     length_error: int = 0
     copies: int = 1
 
+    def __post_init__(self) -> None:
+        self._parts = self.value if isinstance(self.value, list) else []
+
     @property
     def content(self) -> bytes:
         if callable(self.value):
@@ -34,10 +37,13 @@ class Field:
         found = next((each for each in self.walk() if each.name == name), None)
         return found.find(rest) if found and rest else found
 
-    def read(self, path: str) -> bytes | None:
-        """Give what a field holds, unless it isn't there."""
-        found = self.find(path)
-        return found.content if found and found.copies else None
+    def read(self, name: str) -> bytes | None:
+        """Give what a field holds, unless it was removed. A change around it doesn't hide it."""
+        if not self.copies:
+            return None
+        if self.name == name:
+            return self.content
+        return next((found for part in self._parts if (found := part.read(name)) is not None), None)
 
     def walk(self) -> "Iterator[Field]":
         yield self

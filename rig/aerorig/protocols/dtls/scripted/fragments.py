@@ -30,10 +30,11 @@ def cut(kind: int, sequence: int, body: bytes, size: int, pattern: Pattern) -> l
 
     starts = range(0, len(body) or 1, size)
     pieces = [piece(start, start + size) for start in starts]
+    if pattern == "in order":
+        return [each.encoded for each in pieces]
     first, last = pieces[0], pieces[-1]
     *before_last, _ = pieces
     patterns: dict[Pattern, list[_Piece]] = {
-        "in order": pieces,
         "reversed": pieces[::-1],
         "interleaved": pieces[1::2] + pieces[::2],
         "overlapping": [piece(max(0, start - size // 2 - 1), start + size) for start in starts],

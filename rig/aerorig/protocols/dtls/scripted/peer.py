@@ -89,7 +89,7 @@ class Peer(ABC):
 
     def send_later(self, insert: Insert) -> None:
         """Send a message after the handshake. A hello is that of a new connection."""
-        self.state.own_random = self.state.random.randbytes(32)
+        self.state.own_random, self.state.cookie = self.state.random.randbytes(32), b""
         self.writer.insert(insert)
         self.writer.flush()
         if not self.state.is_13:  # Nothing would acknowledge it.
@@ -218,7 +218,8 @@ class Peer(ABC):
         """An added ChangeCipherSpec takes effect if the one that is due is omitted."""
         writer, script = self.writer, self.script
         for added in writer.insert_before(name):
-            if added == "ChangeCipherSpec" and script.of(Omit, added):
+            if added == "ChangeCipherSpec" and (omissions := script.of(Omit, added)):
+                writer.unmarked += omissions
                 self._enter_12(extended=self._extends_master_secret)
                 writer.epoch = 1
         if writer.write_due(name) and name == "ChangeCipherSpec":
