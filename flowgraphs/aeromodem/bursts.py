@@ -1,6 +1,6 @@
 """What the modems take and give. Importing this does not load GNU Radio."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,15 @@ class Frame:
     """False for an HFDL PDU whose header is sound but which holds a damaged LPDU."""
     recording: str | None = None
     """Which recording holds it, in an archive of several."""
+
+
+@dataclass
+class Heard:
+    """What a radio's receiver has found since it was last asked."""
+
+    frames: list[Frame] = field(default_factory=list)
+    carrier: list[bool] = field(default_factory=list)
+    """Each change, in order: True where a signal came, False where it went."""
 
 
 @dataclass(frozen=True)

@@ -66,17 +66,20 @@ bool Cable::wait(Lock& lock, double until_s, SteadyClock::time_point deadline) {
     return true;
 }
 
-bool Cable::advance(Lock& lock, double to_s, long bursts, double timeout_s) {
-    if (!changed_.wait_for(lock, Seconds(timeout_s), [&] { return bursts_ >= bursts; })) {
-        return false;
-    }
-    stepped_s_ = std::max(stepped_s_, to_s);
-    notify();
-    return true;
+void Cable::note(const std::string& serial, Held held) {
+    held_[serial] = held;
+    if (stepped_) handed_.notify_all();
 }
 
-void Cable::count_burst() {
-    ++bursts_;
+bool Cable::await(Lock& lock, const std::string& serial, long bursts, double to_s,
+                  double timeout_s) {
+    const Held& held = held_[serial];
+    return handed_.wait_for(lock, Seconds(timeout_s),
+                            [&] { return held.whole_bursts >= bursts || held.until_s > to_s; });
+}
+
+void Cable::advance(double to_s) {
+    stepped_s_ = std::max(stepped_s_, to_s);
     notify();
 }
 
@@ -95,9 +98,11 @@ void Cable::silence(const void* sender) {
 void Cable::mix(const Window& window, std::span<Sample> out) const {
     for (const auto& signal : signals_) {
         const bool own = signal->sender == window.receiver;
-        if (signal->samples.size() < 2 || !(own || signal->reaches_others)) continue;
-        mix_one(*signal, window, signal->amplitude * (own ? window.leak_gain : window.cable_gain),
-                out);
+        const bool cabled = signal->reaches_others && (!own || window.looped);
+        const double gain = (cabled ? window.cable_gain : 0) + (own ? window.leak_gain : 0);
+        if (signal->samples.size() > 1 && gain > 0) {
+            mix_one(*signal, window, signal->amplitude * gain, out);
+        }
     }
 }
 

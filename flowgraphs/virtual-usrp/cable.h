@@ -2,18 +2,19 @@
 #pragma once
 
 #include <chrono>
-#include <complex>
 #include <condition_variable>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "analog.h"
+
 namespace virtual_usrp {
 
-using Sample = std::complex<float>;
 using Lock = std::unique_lock<std::mutex>;
 
 // One burst as it leaves a radio. Its times, rate and frequency are true ones.
@@ -37,6 +38,13 @@ struct Window {
     double frequency_hz;
     double cable_gain;  // from another radio's amplitude to this one's samples
     double leak_gain;   // from its own
+    bool looped;        // whether the cable brings it its own signal
+};
+
+// What a radio has been handed to send.
+struct Held {
+    long whole_bursts = 0;
+    double until_s = 0;  // the time up to which it needs no more samples
 };
 
 // Hold `lock()` for every other call.
@@ -55,9 +63,11 @@ public:
     bool wait(Lock& lock, double until_s, std::chrono::steady_clock::time_point deadline);
     void notify() { changed_.notify_all(); }
 
-    // Moves a stepped cable's time on, once the radios have been handed that many whole bursts.
-    bool advance(Lock& lock, double to_s, long bursts, double timeout_s);
-    void count_burst();
+    void note(const std::string& serial, Held held);
+    // Waits until a radio holds that many whole bursts, or all that it is to send up to `to_s`.
+    bool await(Lock& lock, const std::string& serial, long bursts, double to_s, double timeout_s);
+    // Moves a stepped cable's time on.
+    void advance(double to_s);
 
     std::shared_ptr<Signal> add(Signal signal);
     // Cuts off what this sender has not yet sent.
@@ -65,7 +75,7 @@ public:
     // Adds what a receiver hears of every signal.
     void mix(const Window& window, std::span<Sample> out) const;
 
-    // How long a receiver may leave its samples unread.
+    // How long signals are kept for a receiver that has yet to read them.
     static constexpr double kMemoryS = 4;
 
 private:
@@ -73,8 +83,9 @@ private:
     const std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();
     std::mutex mutex_;
     std::condition_variable changed_;
+    std::condition_variable handed_;
     double stepped_s_ = 0;
-    long bursts_ = 0;
+    std::map<std::string, Held> held_;
     std::list<std::shared_ptr<Signal>> signals_;
 };
 

@@ -14,12 +14,13 @@ using SoapySDR::Kwargs;
 using SoapySDR::Range;
 using SoapySDR::RangeList;
 using SoapySDR::Stream;
-using Names = std::vector<std::string>;
 
 constexpr double kUsualClockHz = 32e6;
 
-std::string text(const Kwargs& arguments, const std::string& key, const std::string& otherwise) {
-    return arguments.contains(key) ? arguments.at(key) : otherwise;
+void require(const Names& names, const std::string& name, const std::string& what) {
+    if (std::ranges::count(names, name) == 0) {
+        throw std::invalid_argument("it has no " + what + " " + name);
+    }
 }
 
 std::optional<double> time_if_given(int flags, long long time_ns) {
@@ -52,14 +53,10 @@ public:
     size_t getNumChannels(int) const override { return 1; }
 
     Names listAntennas(int direction, size_t) const override {
-        if (model_.highest_lo_hz == 0) return {"A", "B"};
-        return direction == SOAPY_SDR_TX ? Names{"TX/RX"} : Names{"TX/RX", "RX2"};
+        return direction == SOAPY_SDR_TX ? model_.tx_antennas : model_.rx_antennas;
     }
     void setAntenna(int direction, size_t, const std::string& name) override {
-        const Names antennas = listAntennas(direction, 0);
-        if (std::ranges::count(antennas, name) == 0) {
-            throw std::invalid_argument("it has no antenna " + name);
-        }
+        require(listAntennas(direction, 0), name, "antenna");
         set(direction, &Chain::antenna, name);
     }
     std::string getAntenna(int direction, size_t) const override {
@@ -69,13 +66,13 @@ public:
     // Like a USRP, it replaces a gain, frequency or rate that it lacks, and says nothing.
     Names listGains(int, size_t) const override { return {"PGA"}; }
     Range getGainRange(int direction, size_t, const std::string&) const override {
-        return {0,
-                direction == SOAPY_SDR_TX ? model_.highest_tx_gain_db : model_.highest_rx_gain_db,
-                0.25};
+        const Gains& gains = direction == SOAPY_SDR_TX ? model_.tx_gains : model_.rx_gains;
+        return {0, gains.highest_db, gains.step_db};
     }
     void setGain(int direction, size_t, const std::string& name, double gain_db) override {
-        set(direction, &Chain::gain_db,
-            std::clamp(gain_db, 0.0, getGainRange(direction, 0, name).maximum()));
+        const Range range = getGainRange(direction, 0, name);
+        const double stepped_db = range.step() * std::round(gain_db / range.step());
+        set(direction, &Chain::gain_db, std::clamp(stepped_db, 0.0, range.maximum()));
     }
     double getGain(int direction, size_t, const std::string&) const override {
         return get(direction, &Chain::gain_db);
@@ -127,19 +124,21 @@ public:
         return has_reference_ ? "true" : "false";
     }
 
-    Names listClockSources() const override { return {"internal", "external"}; }
-    Names listTimeSources() const override { return {"internal", "external"}; }
+    Names listClockSources() const override { return model_.clock_sources; }
+    Names listTimeSources() const override { return model_.time_sources; }
     std::string getClockSource() const override {
         const Lock lock = cable_->lock();
         return radio_.external_clock ? "external" : "internal";
     }
     void setClockSource(const std::string& source) override {
+        require(model_.clock_sources, source, "clock source");
         const Lock lock = cable_->lock();
         radio_.external_clock = source != "internal";
     }
     void setTimeSource(const std::string& source) override {
+        require(model_.time_sources, source, "time source");
         const Lock lock = cable_->lock();
-        radio_.external_pps = source != "internal";
+        radio_.external_pps = source != "internal" && source != "none";
     }
     long long getHardwareTime(const std::string& what) const override {
         const Lock lock = cable_->lock();
@@ -155,9 +154,11 @@ public:
     Stream* setupStream(int direction, const std::string& format, const std::vector<size_t>&,
                         const Kwargs&) override {
         if (format != SOAPY_SDR_CF32) throw std::invalid_argument("it streams only fc32");
+        const Lock lock = cable_->lock();
+        if (direction == SOAPY_SDR_TX && model_.on_usb()) radio_.calibrate_transmitter();
         return reinterpret_cast<Stream*>(&chain(direction));
     }
-    size_t getStreamMTU(Stream*) const override { return Radio::kPacketSamples; }
+    size_t getStreamMTU(Stream*) const override { return radio_.packet_samples(); }
     int activateStream(Stream* stream, int flags, long long time_ns, size_t) override {
         const Lock lock = cable_->lock();
         if (receives(stream)) radio_.start_receiving(time_if_given(flags, time_ns));
@@ -165,12 +166,16 @@ public:
     }
     int deactivateStream(Stream* stream, int, long long) override {
         const Lock lock = cable_->lock();
-        if (receives(stream)) radio_.stop_receiving();
+        if (!receives(stream)) return 0;
+        // As a B2xx's driver does. gr-uhd calls this in a destructor, so the process aborts.
+        if (radio_.vanished()) throw std::runtime_error("usb tx4 submit failed: no device");
+        radio_.stop_receiving();
         return 0;
     }
     int readStream(Stream*, void* const* buffers, size_t count, int& flags, long long& time_ns,
                    long timeout_us) override {
         Lock lock = cable_->lock();
+        if (radio_.vanished()) throw std::runtime_error("usb rx6 transfer status: no device");
         double time_s = 0;
         const int read =
             radio_.read(lock, {static_cast<Sample*>(buffers[0]), count}, time_s, timeout_us * 1e-6);
@@ -179,8 +184,9 @@ public:
         return read;
     }
     int writeStream(Stream*, const void* const* buffers, size_t count, int& flags,
-                    long long time_ns, long) override {
-        const Lock lock = cable_->lock();
+                    long long time_ns, long timeout_us) override {
+        Lock lock = cable_->lock();
+        if (!radio_.await_room(lock, timeout_us * 1e-6)) return SOAPY_SDR_TIMEOUT;
         radio_.write({static_cast<const Sample*>(buffers[0]), count}, time_if_given(flags, time_ns),
                      flags & SOAPY_SDR_END_BURST);
         return static_cast<int>(count);

@@ -19,14 +19,22 @@ const SoapySDR::Registry registration("aerorig", &find_devices, &make_device,
 
 }  // namespace
 
-// False if the radios were not handed that many bursts, in all, within the timeout.
-extern "C" [[gnu::visibility("default")]] bool virtual_usrp_advance(const char* cable_name,
-                                                                    double to_s, long bursts,
-                                                                    double timeout_s) {
+// False if, within the timeout, that radio was not handed what it is to send up to `to_s`.
+extern "C" [[gnu::visibility("default")]] bool virtual_usrp_await(const char* cable_name,
+                                                                  const char* serial, long bursts,
+                                                                  double to_s, double timeout_s) {
     const auto cable = Cable::existing(cable_name);
     if (!cable) return false;
     Lock lock = cable->lock();
-    return cable->advance(lock, to_s, bursts, timeout_s);
+    return cable->await(lock, serial, bursts, to_s, timeout_s);
+}
+
+extern "C" [[gnu::visibility("default")]] void virtual_usrp_advance(const char* cable_name,
+                                                                    double to_s) {
+    if (const auto cable = Cable::existing(cable_name)) {
+        const Lock lock = cable->lock();
+        cable->advance(to_s);
+    }
 }
 
 }  // namespace virtual_usrp

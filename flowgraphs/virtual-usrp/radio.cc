@@ -13,20 +13,14 @@ namespace {
 constexpr double kTransportS = 0.001;   // a burst must arrive this long before its time
 constexpr double kDelaySamples = 23.5;  // of the filters, from one radio's host to the other's
 constexpr double kIsolationDb = 40;     // from a radio's transmitter to its own receiver
-constexpr double kInputNoiseDbmPerHz = -166;
-constexpr double kConverterNoiseDbfsPerHz = -145;
+constexpr double kLoopedIsolationDb = 90;
+constexpr double kCalibrationS = 0.02;
 constexpr float kDcSpike = 0.02;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
-double amplitude_of(double db) { return std::pow(10, db / 20); }
-
-double number(const SoapySDR::Kwargs& arguments, const std::string& key, double otherwise) {
-    return arguments.contains(key) ? std::stod(arguments.at(key)) : otherwise;
-}
-
-Sample clipped(Sample sample) {
-    return {std::clamp(sample.real(), -1.0f, 1.0f), std::clamp(sample.imag(), -1.0f, 1.0f)};
-}
+constexpr double kUsbFrames = 16;  // each way, unless the device arguments ask for more
+constexpr long kSramSamples = (1 << 20) / 4;
+constexpr long kSocketSamples = 50'000'000 / 4;  // what UHD asks the kernel for
 
 auto deadline_in(double timeout_s) {
     using Clock = std::chrono::steady_clock;
@@ -34,26 +28,20 @@ auto deadline_in(double timeout_s) {
            std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(timeout_s));
 }
 
-// Drawn once and read from random places: good for a noise floor, but not for error rates.
-const std::vector<Sample>& unit_noise() {
-    static const std::vector<Sample> pool = [] {
-        std::mt19937 random;
-        std::normal_distribution<float> normal(0, std::numbers::sqrt2 / 2);
-        std::vector<Sample> drawn(1 << 16);
-        for (Sample& sample : drawn) sample = {normal(random), normal(random)};
-        return drawn;
-    }();
-    return pool;
-}
-
 }  // namespace
 
-Radio::Radio(const Model& model, std::shared_ptr<Cable> cable, const SoapySDR::Kwargs& arguments)
+Radio::Radio(const Model& model, std::shared_ptr<Cable> cable, const Arguments& arguments)
     : model_(model),
       cable_(std::move(cable)),
       arguments_(arguments),
       ppm_(number(arguments, "ppm", 0)),
-      attenuation_db_(number(arguments, "attenuation_db", 50)),
+      tx_buffer_samples_(model.on_usb()
+                             ? packet_samples() * number(arguments, "num_send_frames", kUsbFrames)
+                             : kSramSamples),
+      rx_buffer_samples_(model.on_usb()
+                             ? packet_samples() * number(arguments, "num_recv_frames", kUsbFrames)
+                             : kSocketSamples),
+      attenuator_(arguments),
       random_(std::hash<std::string>()(arguments.at("serial"))),
       // Radios are never switched on together.
       epoch_s_(std::uniform_real_distribution(10.0, 1000.0)(random_)),
@@ -84,6 +72,27 @@ bool Radio::is_asked_for(const std::string& fault) const {
     return arguments_.contains(fault) && arguments_.at(fault) == std::to_string(bursts_);
 }
 
+void Radio::calibrate_transmitter() {
+    cable_->add({.sender = this,
+                 .start_s = cable_->now_s(),
+                 .rate_hz = tx.rate_hz,
+                 .frequency_hz = tx.lo_hz + tx.shift_hz,
+                 .amplitude = 1 / model_.rx_scale(rx.gain_db) / amplitude_of(-kIsolationDb),
+                 .reaches_others = false,
+                 .samples = std::vector<Sample>(kCalibrationS * tx.rate_hz, {2, 2})});
+}
+
+bool Radio::await_room(Lock& lock, double timeout_s) {
+    const auto deadline = deadline_in(timeout_s);
+    // Nothing leaves the buffers before its burst begins.
+    const bool overfull = sending_ && std::ssize(sending_->samples) >= tx_buffer_samples_;
+    const double room_s = overfull ? sending_->end_s() - tx_buffer_samples_ / tx.rate_hz : -kNever;
+    while (cable_->now_s() < room_s) {
+        if (!cable_->wait(lock, room_s, deadline)) return false;
+    }
+    return true;
+}
+
 void Radio::write(std::span<const Sample> samples, std::optional<double> time_s, bool ends_burst) {
     if (!in_burst_) {
         begin_burst(time_s);
@@ -92,6 +101,8 @@ void Radio::write(std::span<const Sample> samples, std::optional<double> time_s,
     }
     if (sending_) std::ranges::transform(samples, std::back_inserter(sending_->samples), clipped);
     in_burst_ = !ends_burst;
+    const double held_until_s = sending_ ? sending_->end_s() - kTransportS : 0;
+    cable_->note(arguments_.at("serial"), {bursts_ - in_burst_, held_until_s});
     if (in_burst_) return;
 
     if (sending_ && is_asked_for("underflow")) {
@@ -103,12 +114,12 @@ void Radio::write(std::span<const Sample> samples, std::optional<double> time_s,
         statuses_.push_back({0, busy_until_s_});
     }
     sending_.reset();
-    cable_->count_burst();
 }
 
 void Radio::begin_burst(std::optional<double> time_s) {
     ++bursts_;
     unplugged_ |= is_asked_for("unplug");
+    vanished_ |= is_asked_for("vanish");
     overflow_asked_ |= is_asked_for("overflow");
     const double earliest_s = std::max(cable_->now_s() + kTransportS, busy_until_s_);
     const double start_s =
@@ -117,12 +128,11 @@ void Radio::begin_burst(std::optional<double> time_s) {
         fail_burst(SOAPY_SDR_TIME_ERROR, cable_->now_s());
         return;
     }
-    const double full_scale_dbm = model_.highest_tx_dbm - model_.highest_tx_gain_db + tx.gain_db;
     sending_ = cable_->add({.sender = this,
                             .start_s = start_s + kDelaySamples / tx.rate_hz,
                             .rate_hz = tx.rate_hz * pace(),
                             .frequency_hz = (tx.lo_hz + tx.shift_hz) * pace(),
-                            .amplitude = amplitude_of(full_scale_dbm),
+                            .amplitude = model_.tx_amplitude(tx.gain_db),
                             .reaches_others = !unplugged_,
                             .samples = {}});
 }
@@ -156,13 +166,14 @@ int Radio::read(Lock& lock, std::span<Sample> out, double& first_s, double timeo
         return next_tick_ ? static_cast<long long>(time_s() * rx.rate_hz) - *next_tick_ : 0;
     };
     // Stepped time may stop short of a whole packet, and wait for the reader to get there.
-    const long packet = cable_->stepped() ? 1 : kPacketSamples;
+    const long packet = cable_->stepped() ? 1 : packet_samples();
     while (waiting() < packet) {
         const double due_s = next_tick_ ? true_s((*next_tick_ + packet) / rx.rate_hz) : kNever;
         if (!cable_->wait(lock, due_s, deadline)) return SOAPY_SDR_TIMEOUT;
     }
     const long long available = waiting();
-    if (available > (overflow_asked_ ? 1 : Cable::kMemoryS * rx.rate_hz)) {
+    const double room = std::min<double>(rx_buffer_samples_, Cable::kMemoryS * rx.rate_hz);
+    if (available > (overflow_asked_ ? 1 : room)) {
         overflow_asked_ = false;
         *next_tick_ += available - 1;
         return SOAPY_SDR_OVERFLOW;
@@ -176,10 +187,8 @@ int Radio::read(Lock& lock, std::span<Sample> out, double& first_s, double timeo
 }
 
 void Radio::render(std::span<Sample> out, double start_s) {
-    const double gain = amplitude_of(rx.gain_db - model_.rx_full_scale_dbm);
-    const double noise_density = std::hypot(gain * amplitude_of(kInputNoiseDbmPerHz),
-                                            amplitude_of(kConverterNoiseDbfsPerHz));
-    const auto noise = static_cast<float>(noise_density * std::sqrt(rx.rate_hz));
+    const double gain = model_.rx_scale(rx.gain_db);
+    const auto noise = static_cast<float>(model_.noise_rms(rx.gain_db, rx.rate_hz));
     const Sample* drawn = &unit_noise()[random_() % (unit_noise().size() - out.size())];
     for (Sample& sample : out) sample = noise * *drawn++;
 
@@ -189,12 +198,18 @@ void Radio::render(std::span<Sample> out, double start_s) {
             out[n] += Sample(std::polar<double>(kDcSpike, 2 * std::numbers::pi * turns));
         }
     }
+    const double cable_gain = gain * attenuator_.amplitude();
+    const bool looped = arguments_.contains("looped");
+    const double isolation_db =
+        number(arguments_, "isolation_db", looped ? kLoopedIsolationDb : kIsolationDb);
+    const double leak_gain = gain * amplitude_of(-isolation_db);
     cable_->mix({.receiver = this,
                  .start_s = start_s,
                  .rate_hz = rx.rate_hz * pace(),
                  .frequency_hz = (rx.lo_hz - rx.shift_hz) * pace(),
-                 .cable_gain = gain * amplitude_of(-attenuation_db_),
-                 .leak_gain = gain * amplitude_of(-kIsolationDb)},
+                 .cable_gain = cable_gain,
+                 .leak_gain = leak_gain,
+                 .looped = looped},
                 out);
     for (Sample& sample : out) sample = clipped(sample);
 }

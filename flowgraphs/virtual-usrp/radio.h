@@ -1,11 +1,11 @@
 // One virtual radio's clock, transmitter and receiver. Its calls give SoapySDR's return codes.
 #pragma once
 
-#include <SoapySDR/Types.hpp>
 #include <deque>
 #include <optional>
 #include <random>
 
+#include "analog.h"
 #include "cable.h"
 #include "model.h"
 
@@ -29,7 +29,7 @@ struct Status {
 // Hold the cable's lock for every call, and to touch the settings.
 class Radio {
 public:
-    Radio(const Model& model, std::shared_ptr<Cable> cable, const SoapySDR::Kwargs& arguments);
+    Radio(const Model& model, std::shared_ptr<Cable> cable, const Arguments& arguments);
 
     Chain tx, rx;
     bool external_clock = false;
@@ -40,6 +40,10 @@ public:
     void set_time(double time_s);
     void set_time_at_next_pps(double time_s) { at_pps_ = {last_pps_s() + 1, time_s}; }
 
+    // A B2xx does this when its transmit stream is made. Its own receiver hears the tone.
+    void calibrate_transmitter();
+    // Waits until the buffers can take more samples. False if not in time.
+    bool await_room(Lock& lock, double timeout_s);
     void write(std::span<const Sample> samples, std::optional<double> time_s, bool ends_burst);
     int read_status(Lock& lock, double& time_s, double timeout_s);
 
@@ -47,7 +51,9 @@ public:
     void stop_receiving() { next_tick_.reset(); }
     int read(Lock& lock, std::span<Sample> out, double& time_s, double timeout_s);
 
-    static constexpr long kPacketSamples = 500;
+    // A B2xx's USB frame of 8176 bytes, or an N210's Ethernet frame.
+    long packet_samples() const { return model_.on_usb() ? 2040 : 363; }
+    bool vanished() const { return vanished_; }
 
 private:
     double pace() const { return external_clock ? 1 : 1 + ppm_ * 1e-6; }
@@ -61,9 +67,11 @@ private:
 
     const Model& model_;
     const std::shared_ptr<Cable> cable_;
-    const SoapySDR::Kwargs arguments_;
+    const Arguments arguments_;
     const double ppm_;
-    const double attenuation_db_;
+    const long tx_buffer_samples_;
+    const long rx_buffer_samples_;
+    Attenuator attenuator_;
     std::mt19937 random_;
     double epoch_s_;
     const double own_pps_phase_s_;
@@ -75,6 +83,7 @@ private:
     std::deque<Status> statuses_;
     double busy_until_s_ = 0;
     bool unplugged_ = false;
+    bool vanished_ = false;
 
     std::optional<long long> next_tick_;
     bool overflow_asked_ = false;

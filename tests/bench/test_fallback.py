@@ -31,11 +31,11 @@ def usb_devices(folder, *identities):
 def uhd_finds(*serials):
     """Stands in for B210s that answer UHD's search."""
 
-    def find(arguments):
+    def find(_, arguments):
         wanted = [each for each in serials if "serial=" not in arguments or each in arguments]
         return [{"type": "b200", "serial": each, "product": "B210"} for each in wanted]
 
-    with mock.patch("aeromodem.usrp.device.find", find):
+    with mock.patch("aeromodem.usrp.process.RadioProcess.find", find):
         yield
 
 

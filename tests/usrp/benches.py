@@ -30,6 +30,15 @@ def virtual(aircraft="", ground="", **changes):
     return B210S | radios | {"virtual_clock": "stepped"} | changes
 
 
+def emulated(aircraft="", ground="", **changes):
+    """A stepped VHF pair of N210s, through UHD's usrp2 driver."""
+    radios = {
+        "aircraft": f"type=usrp2,addr=127.210.0.2,{aircraft}",
+        "ground": f"type=usrp2,addr=127.210.0.3,{ground}",
+    }
+    return virtual(daughterboard="wbx", tx_gain_db=10, rx_gain_db=15) | radios | changes
+
+
 def write_bench(folder, table, link="vhf", *, before="", after=""):
     """A value of None leaves its key out."""
     lines = [f"{key} = {json.dumps(value)}" for key, value in table.items() if value is not None]

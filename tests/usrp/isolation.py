@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from aeromodem.usrp.emulator import in_own_network
 from aerorig.bench.radio_lock import FOLDER_VARIABLE
 
 ROOT = Path(__file__).parents[2]
@@ -21,9 +22,7 @@ _PATIENCE_S = 400
 
 
 def without_network(*command):
-    unshare = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
-    loopback_only = 'PATH="$PATH:/usr/sbin" ip link set lo up && exec "$@"'
-    return [*unshare, "sh", "-c", loopback_only, "sh", *map(str, command)]
+    return in_own_network(*map(str, command))
 
 
 def isolated(test):

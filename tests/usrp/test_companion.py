@@ -25,9 +25,11 @@ class OneBurst(getattr(example, sys.argv[1])):
     def start(self):
         self.msg_disconnect((self.strobe, "strobe"), (self.transmitter, "bursts"))
         super().start()
-        assert virtual.advance("test", to_s=0.5, bursts=0, timeout_s=60)
+        cable, sender = virtual.Cable("test"), "serial=AIRCRAFT"
+        assert cable.advance(0.5, {}, timeout_s=60)
         self.transmitter.modulator._post(pmt.intern("bursts"), self.strobe.msg())
-        assert virtual.advance("test", to_s=3.9, bursts=1, timeout_s=60)
+        for tenths in range(6, 39 if sys.argv[1] == "hfdl_usrp" else 19):
+            assert cable.advance(tenths / 10, {sender: 1}, timeout_s=60)
 
 example.main(OneBurst)
 """

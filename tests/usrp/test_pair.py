@@ -19,12 +19,12 @@ def test_after_calibration_a_burst_is_heard_when_it_was_meant_to_be(timing):
     with open_pair(a="ppm=1", b="ppm=-1", **timing) as pair:
         assert pair.facts["delay_s"] == pytest.approx(VIRTUAL_DELAY_SAMPLES / 250e3, abs=4e-6)
         assert pair.facts["shared_pps"] == bool(timing)
-        for sender, receiver, sign in (("a", "b", 1), ("b", "a", -1)):
+        assert pair.facts["frequency_error_ppm"] == pytest.approx(0 if timing else 2, abs=0.01)
+        for sender, receiver in ("ab", "ba"):
             start_s, heard = carry(pair, burst(), sender)
             [frame] = heard[receiver].frames
             assert frame.time_s == pytest.approx(start_s, abs=1e-5)
-            offset_hz = 0 if timing else sign * 2e-6 * 136.975e6
-            assert frame.carrier_offset_hz == pytest.approx(offset_hz, abs=5)
+            assert frame.carrier_offset_hz == pytest.approx(0, abs=5)
 
 
 @isolated
@@ -77,8 +77,8 @@ def test_settings_that_the_virtual_device_ignores_are_given_to_gr_uhd():
     ):
         assert calls == 2 * [
             ("usrp_source", "set_subdev_spec", "A:B", 0),
-            ("usrp_sink", "set_subdev_spec", "A:B", 0),
             ("usrp_source", "set_antenna", "RX2", 0),
+            ("usrp_sink", "set_subdev_spec", "A:B", 0),
             ("usrp_sink", "set_antenna", "TX/RX", 0),
         ]
 
@@ -136,6 +136,28 @@ def test_a_radio_that_sends_no_samples_is_a_fault_in_bounded_time():
     impatient = mock.patch.object(RealTime, "patience_s", 1.0)
     with impatient, pytest.raises(RadioError, match="a radio sends no samples"):
         open_pair(a="mute=1", stepped=False)
+
+
+@isolated
+def test_a_b2xx_s_calibration_is_not_taken_for_clipping():
+    with open_pair() as pair:
+        pair.confirm()
+    unsettled = mock.patch("aeromodem.usrp.radio.SETTLING_S", 0)
+    with unsettled, pytest.raises(RadioError, match="overloaded, and clips"):
+        open_pair()
+
+
+@isolated
+def test_a_b2xx_is_given_buffers_that_outlast_a_pause_of_the_host():
+    def pause(**frames):
+        with open_pair(**frames) as pair:
+            pair.pace._step_s = 0.5
+            pair.wait(pair.now_s + 0.5)
+            pair.confirm()
+
+    pause()
+    with pytest.raises(RadioError, match="a radio lost received samples"):
+        pause(a="num_recv_frames=16")
 
 
 def test_a_device_s_time_is_held_still_until_it_has_drifted():

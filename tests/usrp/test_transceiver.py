@@ -28,7 +28,7 @@ def test_the_first_two_bursts_after_a_cold_start_decode(name):
     """Against GNU Radio issue 1944."""
     sent = [burst(name, seed=1), burst(name, seed=2)]
     with cold_radios(name) as (pace, a, b):
-        end_s = 0.0
+        end_s = 0.05
         for each in sent:
             _, end_s = a.send(Transmission(Arrival(each, end_s + 0.05)))
         pass_time(pace, (a, b), end_s + 0.2)
@@ -68,9 +68,9 @@ def test_bursts_that_cross_are_both_lost_and_are_no_fault():
         start_s = pair.pace.now_s + 0.05
         pair.send("a", Transmission(Arrival(burst(), start_s)))
         pair.send("b", Transmission(Arrival(burst(), start_s + 0.005)))
-        pass_time(pair.pace, pair.radios.values(), start_s + 0.2)
+        pass_time(pair.pace, pair.stations.values(), start_s + 0.2)
         pair.confirm()
-        assert [radio.poll().frames for radio in pair.radios.values()] == [[], []]
+        assert [radio.poll().frames for radio in pair.stations.values()] == [[], []]
 
 
 @pytest.mark.parametrize("name", ["vdl2", "hfdl"])
@@ -104,7 +104,7 @@ def test_closing_a_radio_cuts_its_burst_short():
         _, end_s = a.send(Transmission(Arrival(burst(octets=4000), 0.2)))
         pass_time(pace, (a, b), 0.4)
         assert b.busy
-        a.close()
+        a.radio.close()
         pass_time(pace, (b,), 0.5)
         assert not b.busy
         assert end_s > 1

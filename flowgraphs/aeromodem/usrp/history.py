@@ -1,6 +1,7 @@
 """A receiver's recent samples, so that a burst that failed can be looked at afterwards."""
 
 import os
+import time
 import weakref
 
 import numpy as np
@@ -10,6 +11,8 @@ from aeromodem.waveforms import Samples
 
 _SAMPLE_BYTES = gr.sizeof_gr_complex
 _MOST_BYTES = 2**27
+_LOOKS = 2000
+_LOOK_S = 0.001
 
 
 class History:
@@ -30,6 +33,13 @@ class History:
         if (self._written() - self._kept_from) * _SAMPLE_BYTES > _MOST_BYTES:
             os.ftruncate(self._file, 0)
             self._kept_from = self._written()
+
+    def await_samples(self, count: int) -> None:
+        """The writer has a thread of its own, which may be behind the receiver's."""
+        for _ in range(_LOOKS):
+            if self._written() >= count:
+                return
+            time.sleep(_LOOK_S)
 
     def read(self, first: int, count: int) -> Samples | None:
         """Give as many of those samples as have arrived, or None if the first isn't held."""

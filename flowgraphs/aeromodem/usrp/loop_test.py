@@ -3,13 +3,14 @@
 import math
 import random
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from aeromodem.bursts import Arrival, Burst
-from aeromodem.errors import RadioError
-from aeromodem.usrp.timing import Pace
+from aeromodem.bursts import Arrival, Frame
+from aeromodem.errors import LoopTestError
+from aeromodem.usrp.comparison import Comparison, compare_burst
+from aeromodem.usrp.frequency import FrequencyError
 from aeromodem.usrp.transceiver import Transceiver
 from aeromodem.usrp.transmit import Transmission
-from aeromodem.waveforms import Waveform
 
 BACK_OFF_DB = 20.0
 """Below the working level, so that a forgotten attenuator is found before it does harm."""
@@ -22,6 +23,7 @@ _CARRIER_MARGIN_DB = 6.0  # of the working level, above that threshold
 _LISTEN_S = 0.1
 _LEAD_S = 0.5
 _OCTETS = 32
+_TIMING_S = 0.05
 
 
 @dataclass(frozen=True)
@@ -32,78 +34,129 @@ class Direction:
     headroom_db: float
     noise_dbfs: float
     carrier_offset_hz: float
+    """Before it is corrected."""
+    gain_db: float
     late_s: float
     """When the burst arrived on the receiver's clock, less when it left on the sender's."""
 
+    @property
+    def levels(self) -> dict[str, float]:
+        names = ("snr_db", "headroom_db", "noise_dbfs", "carrier_offset_hz")
+        return {name: round(getattr(self, name), 1) + 0 for name in names}
+
+
+class Sounding(NamedTuple):
+    start_s: float
+    end_s: float
+    frame: Frame | None
+    found: Comparison | None
+    off_hz: float
+    """How far from its frequency it arrived."""
+
 
 def loop_test(
-    waveform: Waveform, first: Transceiver, second: Transceiver, pace: Pace
+    first: Transceiver, second: Transceiver, error: FrequencyError
 ) -> dict[str, Direction]:
-    """Gives each radio's findings, and sets its carrier threshold."""
-
-    def wait_until(time_s: float) -> None:
-        while pace.now_s < time_s:
-            pace.wait(time_s, (first, second))
-            first.check_alive()
-            second.check_alive()
-        first.catch_up()
-        second.catch_up()
-
-    wait_until(pace.now_s + _LISTEN_S)  # the first samples of a stream are unsettled
+    """Gives each station's findings, and sets its carrier threshold."""
+    _wait(_LISTEN_S, first, second)  # the first samples of a stream are unsettled
     found = {}
-    for number, (sender, receiver) in enumerate([(first, second), (second, first)]):
+    for sender, receiver in ((first, second), (second, first)):
         receiver.receive.carrier.take_mean_power()
-        wait_until(pace.now_s + _LISTEN_S)
-        noise_power = receiver.receive.carrier.take_mean_power()
-        receiver.receive.carrier.set_threshold(noise_power * 10 ** (_CARRIER_THRESHOLD_DB / 10))
+        _wait(_LISTEN_S, first, second)
+        floor = receiver.receive.carrier.take_mean_power()
+        receiver.receive.carrier.set_threshold(floor * 10 ** (_CARRIER_THRESHOLD_DB / 10))
         receiver.receive.half_duplex.take_peak()
 
-        burst = waveform.random_burst(random.Random(number), _OCTETS, None, None)
-        start_s = pace.now_s + _LEAD_S
-        _, end_s = sender.send(Transmission(Arrival(burst, start_s, gain_db=-BACK_OFF_DB)))
-        wait_until(end_s + 2 * _LISTEN_S)
-        found[receiver.name] = _judge(burst, start_s, noise_power, sender.name, receiver)
-        _check_carrier_sense(receiver, start_s, end_s, noise_power)
+        heard = sound(sender, receiver, error)
+        in_range = heard.off_hz <= receiver.radio.waveform.largest_offset_hz
+        if heard.found and not (heard.frame and in_range):
+            heard = sound(sender, receiver, error)  # now on the receiver's frequency
+        try:
+            found[receiver.name] = _judge(heard, floor, sender, receiver)
+            _check_carrier_sense(receiver, heard, floor)
+        except LoopTestError as failure:
+            excerpt = receiver.excerpt(heard.start_s - _LISTEN_S, heard.end_s + _LISTEN_S)
+            failure.samples = excerpt[1] if excerpt else None
+            raise
     return found
 
 
-def _check_carrier_sense(radio: Transceiver, from_s: float, to_s: float, floor: float) -> None:
+def sound(sender: Transceiver, receiver: Transceiver, error: FrequencyError) -> Sounding:
+    """Sends one weak burst, and measures the frequency error with it."""
+    waveform, start_s = sender.radio.waveform, sender.radio.pace.now_s + _LEAD_S
+    burst = waveform.random_burst(random.Random(sender.name), _OCTETS, None, None)
+    sent, corrected_hz = error.corrected(
+        sender.name, Transmission(Arrival(burst, start_s, gain_db=-BACK_OFF_DB))
+    )
+    _, end_s = sender.send(sent)
+    _wait(end_s + 2 * _LISTEN_S - sender.radio.pace.now_s, sender, receiver)
+    frame = next((each for each in receiver.poll().frames if each.data in burst.frames), None)
+    late_s = frame.time_s - start_s if frame else 0.0
+    if found := compare_burst(waveform, sent, receiver, _TIMING_S, late_s):
+        error.take(sender.name, found)
+    return Sounding(
+        start_s, end_s, frame, found, abs(found.offset_hz - corrected_hz) if found else 0
+    )
+
+
+def _wait(for_s: float, *stations: Transceiver) -> None:
+    pace = stations[0].radio.pace
+    until_s = pace.now_s + for_s
+    while pace.now_s < until_s:
+        pace.wait(until_s, stations)
+        for station in stations:
+            station.check_alive()
+    for station in stations:
+        station.catch_up()
+
+
+def _check_carrier_sense(station: Transceiver, heard: Sounding, floor: float) -> None:
     """The receiver removes a spike at DC. Carrier sense can't, and takes it for its floor."""
-    excerpt = radio.excerpt(from_s, to_s)
+    excerpt = station.excerpt(heard.start_s, heard.end_s)
     least_db = _CARRIER_THRESHOLD_DB + _CARRIER_MARGIN_DB - BACK_OFF_DB
     if excerpt and excerpt[1].var() < floor * 10 ** (least_db / 10):
-        raise RadioError(
-            f"the {radio.name} radio could not sense a carrier over the spike at its LO: move the "
-            "LO off the channel, or raise tx_gain_db"
-        )
+        raise LoopTestError(_drowned(station))
 
 
-def _judge(
-    burst: Burst, start_s: float, noise_power: float, sender: str, receiver: Transceiver
-) -> Direction:
-    frame = next((each for each in receiver.poll().frames if each.data in burst.frames), None)
-    if frame is None:
-        raise RadioError(
-            f"the {receiver.name} radio did not hear the {sender} radio's test burst: check the "
-            "cable and the ports, then raise tx_gain_db or rx_gain_db"
-        )
-    found = Direction(
-        snr_db=frame.snr_db + BACK_OFF_DB,
-        headroom_db=-20 * math.log10(receiver.receive.half_duplex.take_peak()) - BACK_OFF_DB,
-        noise_dbfs=10 * math.log10(noise_power) if noise_power else -math.inf,
-        carrier_offset_hz=frame.carrier_offset_hz,
-        late_s=frame.time_s - start_s,
+def _drowned(station: Transceiver) -> str:
+    return (
+        f"the {station.name} radio could not sense a carrier over the spike at its LO: move the "
+        "LO off the channel, or raise tx_gain_db"
     )
-    if found.headroom_db < LEAST_HEADROOM_DB:
-        raise RadioError(
-            f"the {sender} radio would overload the {receiver.name} radio: check that the "
-            "attenuators are fitted, then lower tx_gain_db or rx_gain_db by "
-            f"{math.ceil(LEAST_HEADROOM_DB - found.headroom_db)} dB"
+
+
+def _judge(heard: Sounding, floor: float, sender: Transceiver, receiver: Transceiver) -> Direction:
+    if heard.frame is None:
+        more = "raise tx_gain_db or rx_gain_db" if sender.radio.device.spare_gain_db else None
+        raise LoopTestError(
+            f"the {receiver.name} radio did not hear the {sender.name} radio's test burst: check "
+            f"the cable and the ports, then {more or 'the attenuators: it has no gain to raise'}"
         )
-    if found.snr_db < LEAST_SNR_DB:
-        raise RadioError(
-            f"the {receiver.name} radio hears the {sender} radio at {found.snr_db:.0f} dB, so the "
-            "cable's own noise would colour the results: raise tx_gain_db by "
-            f"{math.ceil(LEAST_SNR_DB - found.snr_db)} dB or more"
+    if heard.found is None:
+        raise LoopTestError(_drowned(receiver))
+    found = Direction(
+        snr_db=heard.frame.snr_db + BACK_OFF_DB,
+        headroom_db=-20 * math.log10(receiver.receive.half_duplex.take_peak()) - BACK_OFF_DB,
+        noise_dbfs=10 * math.log10(floor) if floor else -math.inf,
+        carrier_offset_hz=heard.found.offset_hz,
+        gain_db=heard.found.gain_db,
+        late_s=heard.frame.time_s - heard.start_s,
+    )
+    if (excess_db := math.ceil(LEAST_HEADROOM_DB - found.headroom_db)) > 0:
+        gains_db = (
+            sender.radio.device.settings.tx_gain_db + receiver.radio.device.settings.rx_gain_db
+        )
+        less = "lower tx_gain_db or rx_gain_db" if gains_db >= excess_db else "attenuate more"
+        raise LoopTestError(
+            f"the {sender.name} radio would overload the {receiver.name} radio: check that the "
+            f"attenuators are fitted, then {less} by {excess_db} dB"
+        )
+    if (lack_db := math.ceil(LEAST_SNR_DB - found.snr_db)) > 0:
+        more = "raise tx_gain_db by" if sender.radio.device.spare_gain_db >= lack_db else None
+        raise LoopTestError(
+            f"the {receiver.name} radio hears the {sender.name} radio at {found.snr_db:.0f} dB, so "
+            f"the cable's own noise would colour the results: "
+            f"{more or 'it has no gain to spare, so cut the loss in its path by'} "
+            f"{lack_db} dB or more"
         )
     return found

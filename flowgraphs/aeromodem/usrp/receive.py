@@ -44,5 +44,5 @@ class ReceiveChain:
 
     def samples_due(self, streamed_s: float) -> int:
         """How many samples are sure to reach the receiver from so long a stream."""
-        filtered_s = (streamed_s - 2 * self._lag_s) / self._resampler.pace
+        filtered_s = max(0, streamed_s - 2 * self._lag_s) / self._resampler.pace
         return max(0, math.floor(filtered_s * self._modem_rate_hz) - _HELD_BACK_SAMPLES)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 SAMPLE_RATE_HZ = 250_000.0
 """The lowest round rate that a B2xx, an N2x0 and an X3x0 all have."""
 INTERNAL = "internal"
+USB_BUFFERS = {"num_recv_frames": "256", "num_send_frames": "256"}
+"""About 2 s each way at 250 kS/s. With UHD's 16, a host that pauses for 130 ms loses samples."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class RadioSettings:
     rx_antenna: str | None = None
     clock_source: str = INTERNAL
     time_source: str = INTERNAL
+    daughterboard: str | None = None
+    """What must be fitted: "lf", "wbx" or "ubx"."""
 
 
 def parse_arguments(arguments: str) -> dict[str, str]:

@@ -2,11 +2,10 @@
 
 import select
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Protocol
 
 from aeromodem.errors import RadioError
-from aeromodem.usrp import virtual
 
 _ROUND_TRIPS = 5
 _LARGEST_DRIFT_S = 0.002
@@ -15,11 +14,18 @@ _LARGEST_DRIFT_S = 0.002
 class Paced(Protocol):
     """What a pace needs of a radio."""
 
-    bursts_sent: int
+    @property
+    def queued(self) -> tuple[str, int]:
+        """Its device arguments, and how many bursts that device has been sent."""
 
     def fileno(self) -> int: ...
 
     def catch_up(self) -> None: ...
+
+
+class Stepper(Protocol):
+    def advance(self, to_s: float, bursts: Mapping[str, int], timeout_s: float) -> bool:
+        """Moves time on, once each device holds what it needs until then of so many bursts."""
 
 
 class Pace(Protocol):
@@ -47,23 +53,22 @@ class RealTime:
 class SteppedTime:
     """The time of a virtual cable that waits for the host, and for nothing else.
 
-    A step is taken once the devices hold every burst sent, and ends when the receivers have dealt
-    with its samples. So a busy host makes nothing late, and silence passes quickly.
+    A step is taken once the devices hold what they are to send in it, and ends when the receivers
+    have dealt with its samples. So a busy host makes nothing late, and silence passes quickly.
     """
 
     patience_s = 60.0
 
-    def __init__(self, cable: str, step_s: float) -> None:
+    def __init__(self, stepper: Stepper, step_s: float) -> None:
         self.now_s = 0.0
-        self._cable = cable
+        self._stepper = stepper
         self._step_s = step_s
 
     def wait(self, until_s: float, radios: Collection[Paced]) -> None:
         if until_s <= self.now_s:
             return
         to_s = min(until_s, self.now_s + self._step_s)
-        bursts = sum(radio.bursts_sent for radio in radios)
-        if not virtual.advance(self._cable, to_s, bursts, self.patience_s):
+        if not self._stepper.advance(to_s, dict(each.queued for each in radios), self.patience_s):
             raise RadioError("a burst never reached its virtual radio")
         self.now_s = to_s
         for radio in radios:

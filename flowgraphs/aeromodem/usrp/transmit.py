@@ -50,15 +50,17 @@ class TransmitChain:
         end_s = arrival.start_s + self._waveform.duration_s(arrival.burst) / pace
         return arrival.start_s - edge_s, end_s + edge_s + (fading.delay_s if fading else 0)
 
-    def send(self, transmission: Transmission, offset_s: float) -> None:
-        """`offset_s` turns the arrival's time into the device's."""
+    def send(
+        self, transmission: Transmission, offset_s: float, begins_s: float = -math.inf
+    ) -> None:
+        """`offset_s` turns the arrival's time into the device's. It is cut before `begins_s`."""
         arrival, snr_db = transmission.arrival, transmission.snr_db
         scene = make_scene(
             self._waveform, [arrival], transmission.seed, snr_db, transmission.fading, ()
         )
         from_s, to_s = self.span_s(transmission)
         # A device starts only on a sample, so the framer takes up the fraction.
-        tx_time_s = math.floor((from_s + offset_s) * self._rate_hz) / self._rate_hz
+        tx_time_s = math.floor((max(from_s, begins_s) + offset_s) * self._rate_hz) / self._rate_hz
         samples = math.ceil((to_s + offset_s - tx_time_s) * self._rate_hz)
         into_scene_s = tx_time_s - offset_s - self._channel.expect(scene)
         self._framer.expect(tx_time_s, into_scene_s, samples, self._gain(snr_db))

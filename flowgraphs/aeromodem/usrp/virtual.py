@@ -2,8 +2,11 @@
 
 import ctypes
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from aeromodem.usrp.settings import USB_BUFFERS, format_arguments, parse_arguments
 
 DRIVER = "aerorig"
 HARDWARE_PREFIX = "virtual "
@@ -24,22 +27,32 @@ def module_path() -> Path:
 def load() -> ctypes.CDLL:
     """Lets UHD open ``type=soapy,driver=aerorig`` in this process."""
     module = ctypes.CDLL(str(module_path()))
-    module.virtual_usrp_advance.restype = ctypes.c_bool
-    module.virtual_usrp_advance.argtypes = (
-        ctypes.c_char_p,
-        ctypes.c_double,
-        ctypes.c_long,
-        ctypes.c_double,
-    )
+    text, number = ctypes.c_char_p, ctypes.c_double
+    module.virtual_usrp_await.restype = ctypes.c_bool
+    module.virtual_usrp_await.argtypes = (text, text, ctypes.c_long, number, number)
+    module.virtual_usrp_advance.argtypes = (text, number)
     return module
 
 
 def arguments(model: str, serial: str) -> str:
     """Loads the driver, and gives the device arguments of a virtual radio."""
     load()
-    return f"type=soapy,driver={DRIVER},model={model},serial={serial}"
+    return (
+        f"type=soapy,driver={DRIVER},model={model},serial={serial},{format_arguments(USB_BUFFERS)}"
+    )
 
 
-def advance(cable: str, to_s: float, bursts: int, timeout_s: float) -> bool:
-    """Moves a stepped cable's time on, once its radios hold that many bursts in all."""
-    return bool(load().virtual_usrp_advance(cable.encode(), to_s, bursts, timeout_s))
+@dataclass(frozen=True)
+class Cable:
+    """What joins the radios that have ``cable=NAME`` among their arguments."""
+
+    name: str
+
+    def advance(self, to_s: float, bursts: Mapping[str, int], timeout_s: float) -> bool:
+        cable = self.name.encode()
+        for given, count in bursts.items():
+            serial = parse_arguments(given)["serial"].encode()
+            if not load().virtual_usrp_await(cable, serial, count, to_s, timeout_s):
+                return False
+        load().virtual_usrp_advance(cable, to_s)
+        return True

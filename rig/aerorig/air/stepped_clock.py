@@ -7,6 +7,7 @@ from aerorig.air.usrp import as_bench_fault
 
 if TYPE_CHECKING:
     from aeromodem.usrp.pair import RadioPair
+    from aeromodem.usrp.process import RemotePair
 
 
 class SteppedClock:
@@ -14,9 +15,9 @@ class SteppedClock:
 
     name = "stepped"
 
-    def __init__(self, pair: "RadioPair") -> None:
+    def __init__(self, pair: "RadioPair | RemotePair") -> None:
         self.now_s = 0.0
-        self.origin_s = pair.pace.now_s
+        self.origin_s = pair.now_s
         self._pair = pair
         self._actions: dict[int, Callable[[], None]] = {}
 
@@ -32,8 +33,8 @@ class SteppedClock:
             return True
         with as_bench_fault():
             self._pair.wait(self.origin_s + time_s)
-        arrived = self._pair.pace.now_s >= self.origin_s + time_s
-        self.now_s = time_s if arrived else self._pair.pace.now_s - self.origin_s
+        arrived = self._pair.now_s >= self.origin_s + time_s
+        self.now_s = time_s if arrived else self._pair.now_s - self.origin_s
         for action in self._actions.values():
             action()
         return arrived

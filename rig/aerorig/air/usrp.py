@@ -4,20 +4,21 @@ import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.errors import RadioError
 from aerorig.air.loopback import SENSE_S, Propagation
-from aerorig.air.medium import Excerpt, Listener, Weakenings
+from aerorig.air.medium import Excerpt, Listener, Weakening, Weakenings
 from aerorig.core.errors import BenchError, UsageError
 from aerorig.core.scheduler import Alarm, Scheduler
 from aerorig.core.seeds import derive_seed
 
 if TYPE_CHECKING:
     from aeromodem.usrp.pair import RadioPair
+    from aeromodem.usrp.process import RemotePair
 
 _WATCH_PERIOD_S = 1.0
 _MARGIN_SYMBOLS = 64
@@ -52,6 +53,36 @@ class RadioClock(Protocol):
     def unwatch(self, source: int) -> None: ...
 
 
+@dataclass(frozen=True)
+class Attenuation:
+    """A link's setting of the programmable attenuator, and what changes it."""
+
+    usual_db: float
+    set_db: Callable[[float], None]
+
+
+class _AttenuatorFades(Weakenings):
+    """The attenuator makes each fade. Only outages stay in this list, to be modelled."""
+
+    def __init__(self, attenuation: Attenuation, scheduler: Scheduler) -> None:
+        super().__init__()
+        self._attenuation = attenuation
+        self._scheduler = scheduler
+        self._depths_db: list[float] = []
+
+    def append(self, fade: Weakening) -> None:
+        if fade.depth_db is None:
+            super().append(fade)
+            return
+        self._change(self._depths_db.append, fade.depth_db)
+        end = partial(self._change, self._depths_db.remove, fade.depth_db)
+        self._scheduler.call_at(self._scheduler.now_s + fade.until_s - fade.from_s, end)
+
+    def _change(self, edit: Callable[[float], None], depth_db: float) -> None:
+        edit(depth_db)
+        self._attenuation.set_db(self._attenuation.usual_db + max(self._depths_db, default=0.0))
+
+
 class RadioAir:
     """One run's use of the radios. Whatever goes wrong with them is a BenchError.
 
@@ -60,12 +91,17 @@ class RadioAir:
     """
 
     def __init__(
-        self, pair: "RadioPair", propagation: Propagation, scheduler: Scheduler, seed: int
+        self,
+        pair: "RadioPair | RemotePair",
+        propagation: Propagation,
+        scheduler: Scheduler,
+        seed: int,
+        attenuation: Attenuation | None = None,
     ) -> None:
         if not isinstance(scheduler.clock, RadioClock):
             raise UsageError(f"radios can't run on the {scheduler.clock.name} clock")
         self._clock: RadioClock = scheduler.clock
-        self.fades = Weakenings()
+        self.fades = _AttenuatorFades(attenuation, scheduler) if attenuation else Weakenings()
         self._pair = pair
         self._propagation = propagation
         self._scheduler = scheduler
@@ -74,8 +110,8 @@ class RadioAir:
         self._signals_sensed: Counter[str] = Counter()
         self._bursts = itertools.count()
         self._retired = False
-        self._descriptors = {name: radio.fileno() for name, radio in pair.radios.items()}
-        self._carriers = dict.fromkeys(pair.radios, False)
+        self._descriptors = dict(pair.descriptors)
+        self._carriers = dict.fromkeys(self._descriptors, False)
         self._watchdog = Alarm(scheduler, self._watch)
         self._watchdog.set(scheduler.now_s + _WATCH_PERIOD_S)
 
@@ -94,9 +130,9 @@ class RadioAir:
             on_arrival = start_s + delay_s, end_s + delay_s
             self._send(station, burst, arrives_s, self.fades.gain_db(*on_arrival))
             for from_s, until_s in self.fades.outages(*on_arrival):
-                self._pair.blank(self._clock.origin_s + from_s, self._clock.origin_s + until_s)
+                self._blank(self._clock.origin_s + from_s, self._clock.origin_s + until_s)
         else:
-            self._pair.blank(arrives_s, arrives_s + end_s - start_s)
+            self._blank(arrives_s, arrives_s + end_s - start_s)
         for other in self._listeners:
             if other != station and not {other, station} <= self._descriptors.keys():
                 lag_s = delay_s + SENSE_S - self._propagation.foresight_s
@@ -114,9 +150,12 @@ class RadioAir:
     def excerpt(self, receiver: str, start_s: float, end_s: float) -> Excerpt | None:
         arrives_s = self._clock.origin_s + self._propagation.delay_s
         margin_s = _MARGIN_SYMBOLS / self._pair.waveform.modem.symbol_rate_hz
-        found = self._pair.radios[receiver].excerpt(
-            arrives_s + start_s - margin_s, arrives_s + end_s + margin_s
-        )
+        try:
+            found = self._pair.excerpt(
+                receiver, arrives_s + start_s - margin_s, arrives_s + end_s + margin_s
+            )
+        except RadioError:  # The samples went with the radios' process.
+            return None
         return found and Excerpt(found[0] - self._clock.origin_s, found[1])
 
     def retire(self) -> None:
@@ -148,9 +187,13 @@ class RadioAir:
         with as_bench_fault():
             self._pair.send(station, Transmission(arrival, seed, path.snr_db, path.fading))
 
+    def _blank(self, from_s: float, to_s: float) -> None:
+        with as_bench_fault():
+            self._pair.blank(from_s, to_s)
+
     def _receive(self, station: str) -> None:
         with as_bench_fault():
-            heard = self._pair.radios[station].poll()
+            heard = self._pair.poll(station)
         frames = (replace(each, time_s=each.time_s - self._clock.origin_s) for each in heard.frames)
         for _, of_one_burst in itertools.groupby(frames, lambda frame: frame.time_s):
             self._listeners[station].heard(list(of_one_burst))

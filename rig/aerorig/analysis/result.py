@@ -22,6 +22,7 @@ class HandshakeResult(BaseModel):
 
     mode: str
     notice: str | None
+    test_frequency_hz: float | None = None
     clock: str
     clock_reason: str | None = None
     late_s: float | None = None

@@ -30,6 +30,7 @@ class SealedResult(BaseModel):
     seed: int
     mode: str
     notice: str | None
+    test_frequency_hz: float | None = None
     clock: str
     link: str
     equipment: str

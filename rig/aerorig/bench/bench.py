@@ -119,6 +119,7 @@ class Bench:
         if isinstance(link, PacketLink):
             self.radios.allow_simulation(link.name)
             return PACKET_MODE
+        self.radios.require_attenuator(link)
         if link.name not in self.radios.findings:  # A plug-in's, which has no radios.
             self.radios.allow_simulation(link.name)
             return "loopback"

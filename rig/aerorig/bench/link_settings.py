@@ -171,6 +171,8 @@ class RadioLink(LinkSettings):
     carrier_offset_hz: float = Field(0.0, ge=-2000, le=2000)
     clock_offset_ppm: float = Field(0.0, ge=-1000, le=1000)
     delay_s: float
+    attenuator_db: float | None = Field(None, ge=0, le=200)
+    """Of the radios' programmable attenuator. Once it is set, fades are made with that too."""
 
     if TYPE_CHECKING:
 
@@ -193,6 +195,15 @@ class RadioLink(LinkSettings):
         if self.implementation_loss_db and self.snr_db is None:
             return ["the implementation loss was not applied, because the link has no SNR"]
         return []
+
+    @model_validator(mode="after")
+    def _has_one_source_of_noise(self) -> Self:
+        if self.attenuator_db is not None and self.snr_db is not None:
+            raise ValueError(
+                "the attenuator would weaken the added noise too, so snr_db would not be the SNR; "
+                "give attenuator_db or snr_db"
+            )
+        return self
 
     @field_validator("channel")
     @classmethod

@@ -46,7 +46,9 @@ _BY_TYPE = {
     "x4xx": RadioModel("an X410", 1e6, 7.2e9),
 }
 _BY_PRODUCT = dict.fromkeys(("n300", "n310"), RadioModel("an N300 or N310", 10e6, 6e9))
-_VIRTUAL = {"b210": _B2XX, "n210-wbx": _DAUGHTERBOARDS["wbx"], "n210-lf": _DAUGHTERBOARDS["lf"]}
+_VIRTUAL = {"b210": _B2XX} | {
+    f"n210-{name}": each for name, each in _DAUGHTERBOARDS.items() if name
+}
 
 
 def identify(arguments: Mapping[str, str], daughterboard: str | None) -> RadioModel:

@@ -1,10 +1,11 @@
 """The bench file's [radio.vhf] and [radio.hf] tables. docs/radios.md describes them."""
 
 from datetime import date
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from aeromodem.usrp.emulator import is_emulated
 from aeromodem.usrp.settings import (
     INTERNAL,
     SAMPLE_RATE_HZ,
@@ -12,6 +13,8 @@ from aeromodem.usrp.settings import (
     format_arguments,
     parse_arguments,
 )
+from aerorig.bench.attenuator import PLACEHOLDER
+from aerorig.core.redaction import REMOVED
 from aerorig.core.settings import Settings
 
 End = Literal["aircraft", "ground"]
@@ -35,8 +38,11 @@ class RadioTable(Settings):
     frequency_hz: float = Field(gt=0)
     aircraft: str
     ground: str
+    both: str | None = None
+    """One radio, cabled to itself, in place of those two."""
     path: str | None = None
     attenuation_db: float | None = Field(None, ge=0, le=200)
+    attenuator_command: str | None = None
     search: bool = False
     sample_rate_hz: float = Field(SAMPLE_RATE_HZ, ge=48e3, le=2e6)
     virtual_clock: Literal["wall", "stepped"] = "wall"
@@ -53,12 +59,40 @@ class RadioTable(Settings):
     calibrated_until: Each[date] = Field(default_factory=dict)
     fallback: Each[bool] = Field(default_factory=dict)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _one_radio_is_both(cls, given: Any) -> Any:
+        if not (isinstance(given, dict) and isinstance(both := given.get("both"), str)):
+            return given
+        if any(given.get(end, both) != both for end in ENDS):
+            raise ValueError("give `both` for one radio, or `aircraft` and `ground` for two")
+        return given | dict.fromkeys(ENDS, both)
+
+    @model_validator(mode="after")
+    def _one_radio_has_one_setting(self) -> Self:
+        for key, value in self:
+            if self.both and isinstance(value, dict) and value.get(ENDS[0]) != value.get(ENDS[1]):
+                raise ValueError(f"one radio serves both stations, so give {key} one value")
+        return self
+
     @field_validator("aircraft", "ground")
     @classmethod
     def _well_formed(cls, given: str) -> str:
         if not all(key and "=" not in value for key, value in parse_arguments(given).items()):
             raise ValueError("should be KEY=VALUE pairs with commas between them")
         return given
+
+    @field_validator("attenuator_command")
+    @classmethod
+    def _takes_a_value(cls, given: str | None) -> str | None:
+        if given not in (None, REMOVED) and PLACEHOLDER not in str(given):
+            raise ValueError(f"should hold {PLACEHOLDER}, where the decibels go")
+        return given
+
+    @property
+    def emulated(self) -> bool:
+        """Whether the rig itself is to emulate these radios."""
+        return all(is_emulated(self.arguments(end)) for end in ENDS)
 
     def arguments(self, end: End) -> dict[str, str]:
         return parse_arguments(self.aircraft if end == "aircraft" else self.ground)
@@ -76,6 +110,7 @@ class RadioTable(Settings):
             self.rx_antenna.get(end),
             self.clock_source.get(end, INTERNAL),
             self.time_source.get(end, INTERNAL),
+            self.daughterboard.get(end),
         )
 
 

@@ -1,28 +1,27 @@
 """A bench's radios: what each link runs on, decided once, and the pair that is open."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import Any
 
+from aeromodem.usrp.process import RadioProcess, RemotePair
 from aeromodem.usrp.virtual import HARDWARE_PREFIX, is_virtual
 from aerorig.air.stepped_clock import SteppedClock
-from aerorig.air.usrp import RadioAir, as_bench_fault
+from aerorig.air.usrp import Attenuation, RadioAir, as_bench_fault
 from aerorig.bench import usb
-from aerorig.bench.detection import Finding, Mode, detect
+from aerorig.bench.attenuator import set_attenuator
+from aerorig.bench.detection import Address, Finding, Mode, detect, find_radios
 from aerorig.bench.file import BenchFile
 from aerorig.bench.link_settings import RadioLink
 from aerorig.bench.radio_lock import locked
 from aerorig.bench.radio_models import USB_TYPE
 from aerorig.bench.radio_settings import ENDS, RadioTable
-from aerorig.bench.safety import check_table, lo_offset_hz
+from aerorig.bench.safety import at_test_frequency, check_table, lo_offset_hz
 from aerorig.core.clock import WallClock
-from aerorig.core.errors import BenchError, UsageError
+from aerorig.core.errors import BenchError, LackingError, UsageError
 from aerorig.core.scheduler import Scheduler
-
-if TYPE_CHECKING:
-    from aeromodem.usrp.pair import RadioPair
 
 _STANDS_IN = {
     "loopback": "running in loopback, a simulation",
@@ -39,7 +38,9 @@ class Radios:
         self._require_hardware = require_hardware
         self._facts: dict[str, dict[str, Any]] = {}
         self._locks: ExitStack | None = None
-        self._open: tuple[tuple[str, bool], RadioPair] | None = None
+        self._process: RadioProcess | None = None
+        self._open: tuple[tuple[str, bool], RemotePair] | None = None
+        self._attenuator_db: float | None = None
         self._run = ExitStack()
 
     def close(self) -> None:
@@ -67,12 +68,26 @@ class Radios:
         if self._require_hardware:
             raise BenchError(f"hardware is required, but the {link} link is only a model")
 
+    def require_attenuator(self, link: RadioLink) -> None:
+        """A result must not state an attenuation that nothing applied."""
+        table = self._tables.get(link.name)
+        has_one = table and table.attenuator_command and self.mode(link.name) != "loopback"
+        if link.attenuator_db is not None and not has_one:
+            raise LackingError(
+                f"attenuator_db needs radios, and an attenuator_command in [radio.{link.name}]"
+            )
+
     def notice(self, link: str) -> str | None:
-        """Say that a link is not on hardware, and why."""
-        finding = self.findings[link]
-        if finding.mode == "radio":
-            return None
-        return f"{finding.reason}: {_STANDS_IN[finding.mode]}{self._usb_advice}"
+        """Say that a link is not on hardware, or not in its own band."""
+        finding, parts = self.findings[link], []
+        if finding.mode != "radio":
+            parts.append(f"{finding.reason}: {_STANDS_IN[finding.mode]}{self._usb_advice}")
+        if frequency_hz := self._test_frequency_hz(link):
+            parts.append(
+                f"the {link.upper()} link runs outside its band, at the test frequency "
+                f"{frequency_hz / 1e6:.10g} MHz"
+            )
+        return "; ".join(parts) or None
 
     def announce(self, link: str | None = None) -> list[str]:
         """Before the first run on one link, or on any: raise what is sure to fail, and give the
@@ -87,7 +102,7 @@ class Radios:
     @cached_property
     def findings(self) -> dict[str, Finding]:
         self._lock()  # first, because UHD doesn't see a USB radio that another run holds
-        findings = {link: detect(link, self._tables.get(link)) for link, _ in self._file.radio}
+        findings = {link: detect(link, table, self._find) for link, table in self._file.radio}
         if all(finding.mode == "loopback" for finding in findings.values()):
             self.close()
         return findings
@@ -101,22 +116,47 @@ class Radios:
 
     def air(self, link: RadioLink, scheduler: Scheduler, seed: int) -> RadioAir:
         pair = self.ready_pair(link, stepped=isinstance(scheduler.clock, SteppedClock))
-        air = RadioAir(pair, link.propagation, scheduler, seed)
+        attenuation = None
+        if link.attenuator_db is not None:
+            attenuation = Attenuation(link.attenuator_db, partial(self.attenuate, link.name))
+        air = RadioAir(pair, link.propagation, scheduler, seed, attenuation)
         self._run.callback(air.retire)
         return air
 
-    def ready_pair(self, link: RadioLink, stepped: bool | None = None) -> "RadioPair":
+    def ready_pair(self, link: RadioLink, stepped: bool | None = None) -> RemotePair:
         """Give the link's radios: open, tested, and clear of the last run's bursts."""
         if stepped is None:
             asked = self._tables[link.name].virtual_clock == "stepped"
             stepped = asked and not self._file.real_time
         self._run.close()
         with as_bench_fault():
-            if self._open is None or self._open[0] != (link.name, stepped):
-                self._close_pair()
+            alive = self._process and self._process.alive
+            if not (alive and self._open and self._open[0] == (link.name, stepped)):
                 self._open = (link.name, stepped), self._open_pair(link, stepped)
-            self._open[1].clear()
-        return self._open[1]
+            pair = self._open[1]
+            pair.clear()
+            if pair.is_stale():
+                self.attenuate(link.name, 0.0)
+                pair.retune()
+        self.attenuate(link.name, link.attenuator_db or 0.0)
+        return pair
+
+    def attenuate(self, link: str, attenuator_db: float) -> None:
+        """Set the link's programmable attenuator, if it has one."""
+        command = self._tables[link].attenuator_command
+        if not command or attenuator_db == self._attenuator_db:
+            return
+        began_s, self._attenuator_db = self._open[1].now_s if self._open else 0.0, None
+        set_attenuator(command, attenuator_db, self._file.folder)
+        self._attenuator_db = attenuator_db
+        if self._open:
+            with as_bench_fault():
+                self._open[1].attenuated(attenuator_db, began_s)
+
+    @property
+    def driver_output(self) -> str:
+        """The end of what UHD has printed for the latest radios."""
+        return self._process.output if self._process else ""
 
     def describe(self) -> dict[str, Any]:
         """Give each link's mode and radios, with what was read back if they have been opened."""
@@ -128,6 +168,10 @@ class Radios:
                 table = self._tables[link]
                 until = table.calibrated_until.get(end)
                 described[link] |= table.model_dump(include={"frequency_hz", "attenuation_db"})
+                described[link] |= {
+                    "test_frequency_hz": self._test_frequency_hz(link),
+                    "single_radio": bool(table.both),
+                }
                 described[link][end] = {
                     "serial": address.get("serial"),
                     "calibrated_until": until and until.isoformat(),
@@ -135,18 +179,42 @@ class Radios:
                 }
         return described
 
-    def _open_pair(self, link: RadioLink, stepped: bool) -> "RadioPair":
-        from aeromodem.usrp.pair import RadioPair
+    def _test_frequency_hz(self, link: str) -> float | None:
+        on_radios = self.findings[link].mode != "loopback"
+        if on_radios and at_test_frequency(link, self._tables[link]):
+            return self._tables[link].frequency_hz
+        return None
+
+    def _find(self, arguments: Mapping[str, str]) -> list[Address]:
+        return find_radios(self._started(own_network=False), arguments)
+
+    def _started(self, *, own_network: bool) -> RadioProcess:
+        """Give a process with no radio open. The one that found the radios can open them."""
+        process = self._process
+        if self._open or not (process and process.alive and process.own_network == own_network):
+            self._close_pair()
+            self._process = process = RadioProcess(own_network=own_network)
+        return process
+
+    def _open_pair(self, link: RadioLink, stepped: bool) -> RemotePair:
         from aeromodem.waveforms import waveform
 
         table, finding = self._tables[link.name], self.findings[link.name]
         check_table(link.name, table)  # A BenchFile need not have come through `load_bench`.
         settings = {}
         for end, address in finding.addresses.items():
-            cable = {"attenuation_db": str(table.attenuation_db)} if is_virtual(address) else {}
+            modelled = is_virtual(address) or table.emulated
+            cable = {"attenuation_db": str(table.attenuation_db)} if modelled else {}
             settings[str(end)] = table.settings(end, cable | address, lo_offset_hz(table))
         self._lock()
-        pair = RadioPair(waveform(link.waveform), settings, stepped=stepped)
+        process = self._started(own_network=table.emulated)
+        self._attenuator_db = None
+        self.attenuate(link.name, 0.0)
+        try:
+            pair = RemotePair(process, waveform(link.waveform), settings, stepped=stepped)
+        except BaseException:
+            process.close()  # A driver that has failed may keep hold of its radio.
+            raise
         if finding.mode == "radio" and any(
             pair.facts[end]["hardware"].startswith(HARDWARE_PREFIX) for end in ENDS
         ):
@@ -160,6 +228,8 @@ class Radios:
         if self._open:
             self._open[1].close()
             self._open = None
+        if self._process:
+            self._process.close()
 
     def _lock(self) -> None:
         if self._locks is None:
@@ -172,7 +242,7 @@ class Radios:
     def _usb_advice(self) -> str:
         addresses = (each for found in self.findings.values() for each in found.addresses.values())
         in_use = {each.get("serial") for each in addresses if each["type"] == USB_TYPE}
-        if usb.count_radios() <= len(in_use):
+        if len(usb.radios()) <= len(in_use):
             return ""
         return (
             ". A USB radio is attached but not configured: `aerorig init` writes a bench file "
@@ -181,7 +251,8 @@ class Radios:
 
 
 def _identities(table: RadioTable) -> Iterator[str]:
-    for arguments in map(table.arguments, ENDS):
+    """Emulated radios are each run's own, so they need no lock."""
+    for arguments in () if table.emulated else map(table.arguments, ENDS):
         named = [arguments[key] for key in ("serial", "addr", "name") if key in arguments]
         yield from named or ["unnamed"]
 

@@ -6,6 +6,7 @@ import ipaddress
 import socket
 from collections.abc import Iterator, Mapping
 
+from aeromodem.usrp.emulator import is_emulated
 from aeromodem.usrp.virtual import is_virtual
 from aerorig.bench.radio_models import NETWORK_TYPES, USB_TYPE, identify
 from aerorig.bench.radio_settings import ENDS, End, RadioTable
@@ -15,6 +16,8 @@ BANDS_HZ = {"vhf": (118e6, 137e6), "hf": (2.8e6, 22e6)}
 
 _VHF_GUARD_HZ = 100e3
 _HF_GUARD_HZ = 10e3
+_VDL2_HALF_CHANNEL_HZ = 12.5e3
+"""Widens the HF guards for VDL Mode 2, whose signal they were not sized for."""
 # Distress and search-and-rescue frequencies: voice, digital selective calling and telex.
 _HF_DISTRESS_KHZ = (
     *(2182, 3023, 4125, 5680, 6215, 8291, 8364, 12290, 16420),
@@ -30,7 +33,7 @@ _LO_OFFSETS = (1.2, -1.2, 1.4, -1.4, 1.6, -1.6, 1.8, -1.8)
 
 def check_table(link: str, table: RadioTable) -> None:
     with _about(f"radio.{link}"):
-        _check_frequency(link, table.frequency_hz)
+        _check_frequency(link, table)
         if table.path != "cabled":
             given = "" if table.path is None else f", not {table.path!r}"
             raise UsageError(
@@ -39,12 +42,7 @@ def check_table(link: str, table: RadioTable) -> None:
             )
         if table.attenuation_db is None:
             raise UsageError("attenuation_db is missing: give the attenuation between the radios")
-        if table.arguments("aircraft") == table.arguments("ground"):
-            raise UsageError("aircraft and ground name the same radio; tell two apart by serial=")
-        if table.virtual_clock == "stepped" and not all(
-            is_virtual(table.arguments(end)) for end in ENDS
-        ):
-            raise UsageError('only virtual radios can have virtual_clock = "stepped"')
+        _check_ends(table)
         lo_offset_hz(table)
     for end in ENDS:
         arguments = table.arguments(end)
@@ -75,6 +73,11 @@ def check_radio(link: str, table: RadioTable, end: End, arguments: Mapping[str, 
             )
 
 
+def at_test_frequency(link: str, table: RadioTable) -> bool:
+    """Say whether a link runs in the other link's band, for radios that can't reach its own."""
+    return not _in_band(link, table.frequency_hz)
+
+
 def lo_offset_hz(table: RadioTable) -> float:
     """Choose where the LO goes, so that neither its leak nor the image is near a distress call."""
     for share in _LO_OFFSETS:
@@ -84,23 +87,48 @@ def lo_offset_hz(table: RadioTable) -> float:
     raise UsageError("the LO would leak beside a distress frequency; choose another frequency_hz")
 
 
-def _check_frequency(link: str, frequency_hz: float) -> None:
-    if distress_hz := _distress_near(frequency_hz):
+def _check_ends(table: RadioTable) -> None:
+    aircraft, ground = map(table.arguments, ENDS)
+    at_one_address = table.emulated and aircraft["addr"] == ground["addr"]
+    if (aircraft == ground or at_one_address) and not table.both:
+        raise UsageError(
+            "aircraft and ground name the same radio; tell two apart by serial= or addr=, or name "
+            "one that is cabled to itself as `both`"
+        )
+    if is_emulated(aircraft) != is_emulated(ground):
+        raise UsageError("no cable can join an emulated radio to one that is not")
+    steppable = table.emulated or (is_virtual(aircraft) and is_virtual(ground))
+    if table.virtual_clock == "stepped" and not steppable:
+        raise UsageError('only virtual radios can have virtual_clock = "stepped"')
+
+
+def _check_frequency(link: str, table: RadioTable) -> None:
+    frequency_hz, other = table.frequency_hz, "vhf" if link == "hf" else "hf"
+    wider_hz = _VDL2_HALF_CHANNEL_HZ if link == "vhf" and _in_band("hf", frequency_hz) else 0.0
+    if distress_hz := _distress_near(frequency_hz, wider_hz):
         raise UsageError(
             f"{_mhz(frequency_hz)} is on or beside the distress frequency {_mhz(distress_hz)}; "
-            f"keep more than {_GUARDS_HZ[distress_hz] / 1e3:g} kHz away"
+            f"keep more than {(_GUARDS_HZ[distress_hz] + wider_hz) / 1e3:g} kHz away"
         )
-    lowest_hz, highest_hz = BANDS_HZ[link]
-    if not lowest_hz <= frequency_hz <= highest_hz:
+    may_borrow = link == "hf" or all(table.daughterboard.get(end) == "lf" for end in ENDS)
+    if not (_in_band(link, frequency_hz) or (may_borrow and _in_band(other, frequency_hz))):
         raise UsageError(
-            f"frequency_hz = {frequency_hz:.10g} is outside the {link.upper()} band, "
-            f"{lowest_hz:_.0f} to {highest_hz:_.0f} Hz"
+            f"frequency_hz = {frequency_hz:.10g} is outside {_band(link)}"
+            + (f", and is no test frequency in {_band(other)}" if may_borrow else "")
         )
 
 
-def _distress_near(frequency_hz: float) -> float | None:
-    near = (each for each, guard_hz in _GUARDS_HZ.items() if abs(frequency_hz - each) <= guard_hz)
-    return next(near, None)
+def _in_band(link: str, frequency_hz: float) -> bool:
+    return BANDS_HZ[link][0] <= frequency_hz <= BANDS_HZ[link][1]
+
+
+def _band(link: str) -> str:
+    return f"the {link.upper()} band, {BANDS_HZ[link][0]:_.0f} to {BANDS_HZ[link][1]:_.0f} Hz"
+
+
+def _distress_near(frequency_hz: float, wider_hz: float = 0.0) -> float | None:
+    guards_hz = _GUARDS_HZ.items()
+    return next((hz for hz, guard in guards_hz if abs(frequency_hz - hz) <= guard + wider_hz), None)
 
 
 def _check_no_broadcast(arguments: Mapping[str, str]) -> None:

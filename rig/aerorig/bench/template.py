@@ -40,8 +40,7 @@ kind = "local"
 _PAIR = """\
 [radio.{link}]
 frequency_hz = {frequency_hz:_}
-aircraft = {aircraft}
-ground = {ground}
+{radios}
 # Nothing is transmitted until you have cabled the radios, and said so in these two lines:
 # path = "cabled"
 # attenuation_db = 50
@@ -73,9 +72,10 @@ def bench_text(name: str, radios: Sequence[str], consoles: Sequence[str] = ()) -
     for link, examples in _EXAMPLES.items():
         named = radios[:2] if link == "vhf" else []
         aircraft, ground = map(_quoted, [*named, *examples[len(named) :]])
-        table = _PAIR.format(
-            link=link, frequency_hz=_FREQUENCIES_HZ[link], aircraft=aircraft, ground=ground
+        lines = (
+            f"both = {aircraft}" if len(named) == 1 else f"aircraft = {aircraft}\nground = {ground}"
         )
+        table = _PAIR.format(link=link, frequency_hz=_FREQUENCIES_HZ[link], radios=lines)
         parts.append(table if len(named) == 2 else textwrap.indent(table, "# "))
     if others := [*radios[2:], *consoles[1:]]:
         parts.append("".join(f"# Also found: {_quoted(each)}\n" for each in others))

@@ -1,18 +1,63 @@
 """Sees USB radios as the kernel does, which includes those that UHD passes over in silence."""
 
+import os
+from dataclasses import dataclass
 from pathlib import Path
 
 DEVICES = Path("/sys/bus/usb/devices")
-# UHD's USB identities of Ettus's B200 and B210, B200mini and B205mini, and of NI's B200 and B210.
-_B2XX_IDS = {"2500:0020", "2500:0021", "2500:0022", "3923:7813", "3923:7814"}
+NODES = Path("/dev/bus/usb")
+_B206MINI = "2500:0023"
+_MODELS = {
+    "2500:0020": "B200 or B210",
+    "2500:0021": "B200mini",
+    "2500:0022": "B205mini",
+    _B206MINI: "B206mini",
+    "3923:7813": "NI B200",
+    "3923:7814": "NI B210",
+}
+"""By their USB identities, as UHD's b200_iface.hpp has them."""
+_UDEV_RULE = 'SUBSYSTEMS=="usb", ATTRS{{idVendor}}=="{}", ATTRS{{idProduct}}=="{}", MODE:="0666"'
 
 
-def count_radios() -> int:
-    return sum(_identity(vendor.parent) in _B2XX_IDS for vendor in DEVICES.glob("*/idVendor"))
+@dataclass(frozen=True)
+class UsbRadio:
+    model: str
+    identity: str
+    speed_mbit_s: str
+    accessible: bool
+    """Whether this user may open it."""
 
 
-def _identity(device: Path) -> str:
+def radios() -> list[UsbRadio]:
+    found = []
+    for device in sorted(vendor.parent for vendor in DEVICES.glob("*/idVendor")):
+        identity = f"{_read(device / 'idVendor')}:{_read(device / 'idProduct')}"
+        if identity in _MODELS:
+            node = NODES / _read(device / "busnum").zfill(3) / _read(device / "devnum").zfill(3)
+            barred = node.exists() and not os.access(node, os.R_OK | os.W_OK)
+            found.append(UsbRadio(_MODELS[identity], identity, _read(device / "speed"), not barred))
+    return found
+
+
+def why_stuck() -> str:
+    """Give the likeliest reason that UHD sees fewer radios than are attached."""
+    attached, stuck = radios(), "a USB radio is attached but won't open"
+    if barred := next((each for each in attached if not each.accessible), None):
+        return (
+            f"{stuck}: this user may not use the {barred.model}. Put the line "
+            f"`{_UDEV_RULE.format(*barred.identity.split(':'))}` in "
+            "/etc/udev/rules.d/60-usrp.rules, and plug it in again"
+        )
+    if any(each.identity == _B206MINI for each in attached):
+        return f"{stuck}: a B206mini needs a newer UHD than Debian 12's 4.3, and its firmware"
+    return (
+        f"{stuck}: fetch its firmware with `uhd_images_downloader`, and stop any program that "
+        "holds it"
+    )
+
+
+def _read(attribute: Path) -> str:
     try:
-        return ":".join((device / name).read_text().strip() for name in ("idVendor", "idProduct"))
+        return attribute.read_text().strip()
     except OSError:  # It has just been unplugged.
         return ""

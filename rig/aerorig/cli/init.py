@@ -1,14 +1,16 @@
 """`aerorig init`"""
 
 import shlex
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from serial.tools.list_ports import comports
 
+from aeromodem.usrp.process import RadioProcess
 from aerorig.bench import usb
-from aerorig.bench.detection import STUCK_USB_RADIO, find
+from aerorig.bench.detection import find_radios
 from aerorig.bench.radio_models import USB_TYPE
 from aerorig.bench.radios import print_notices
 from aerorig.bench.template import bench_text, usable
@@ -22,7 +24,8 @@ def init(
     ] = False,
 ) -> None:
     """Write a commented bench file, naming the radios and serial adapters that are attached."""
-    found = find({} if search else {"type": USB_TYPE})
+    with closing(RadioProcess()) as process:
+        found = find_radios(process, {} if search else {"type": USB_TYPE})
     radios = usable(found)
     consoles = sorted(port.device for port in comports() if port.vid is not None)
     try:
@@ -33,14 +36,16 @@ def init(
     except OSError as error:
         raise UsageError(f"can't write {file}: {error.strerror}") from None
 
-    if usb.count_radios() > sum(each.get("type") == USB_TYPE for each in found):
-        print_notices([STUCK_USB_RADIO])
+    if len(usb.radios()) > sum(each.get("type") == USB_TYPE for each in found):
+        print_notices([usb.why_stuck()])
     if len(radios) >= 2:
         print(f"Wrote {file}, with {radios[0]} and {radios[1]} on VHF.")
         print("Cable them as docs/lab.md shows, and fill in `path` and `attenuation_db`.")
+    elif radios:
+        print(f"Wrote {file}. Both links are in loopback: only one radio was found, {radios[0]}.")
+        print("To use it, cable it to itself as docs/lab.md shows, and uncomment a radio table.")
     else:
-        seen = f"only one radio was found, {radios[0]}" if radios else "no radio was found"
-        print(f"Wrote {file}. Both links are in loopback: {seen}.")
+        print(f"Wrote {file}. Both links are in loopback: no radio was found.")
     adapters = f" Serial adapters: {', '.join(consoles)}." if consoles else ""
     print(f"Both targets run on this PC; the comments show how to use a board.{adapters}")
     print(f"Check it with: aerorig doctor --bench {shlex.quote(str(file))}")

@@ -11,7 +11,9 @@ _PRIVATE_KEY = re.compile(
     r"(?:-----END [A-Z0-9 ]*PRIVATE KEY-----)?"
 )
 _WORD = r"(?:pass(?:word|wd|phrase)|secret|token)"
-_SECRET_KEY = re.compile(rf"{_WORD}$|power_cycle|^reset$|^trigger$", re.IGNORECASE)
+_SECRET_KEY = re.compile(
+    rf"{_WORD}$|power_cycle|^attenuator_command$|^reset$|^trigger$", re.IGNORECASE
+)
 """The command line for a power switch or a device may hold its password in any form."""
 _ASSIGNMENT = re.compile(
     rf"^([ \t]*(?:\$\{{[\w ]*{_WORD}\}} ?=?(?:\t| {{2}})|[\"']?\w*{_WORD}[\"']?[ \t]*[=:])[ \t]*)"

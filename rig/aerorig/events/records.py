@@ -59,8 +59,9 @@ class SessionRecord(Record):
     def ran_on(self) -> dict[str, Any]:
         """The fields with which any result says what it ran on."""
         start, link = self.start, self.link
-        notice = start.bench["radios"].get(link.settings["name"], {}).get("notice")
-        return {"seed": start.seed, "mode": link.mode, "notice": notice, "clock": self.clock[0]}
+        radios = start.bench["radios"].get(link.settings["name"], {})
+        stated = {key: radios.get(key) for key in ("notice", "test_frequency_hz")}
+        return {"seed": start.seed, "mode": link.mode, **stated, "clock": self.clock[0]}
 
     def add(self, event: RunEvent) -> None:
         fields = vars(event)

@@ -112,7 +112,10 @@ def _check_radios(bench: Bench, link: RadioLink) -> Outcome:
         return "note", str(notice)
     bench.radios.ready_pair(link)
     facts = bench.radios.describe()[link.name]
-    lines = [f"the low-power loop test passed; the fixed delay is {facts['delay_s'] * 1e6:.0f} µs"]
+    lines = [
+        f"the low-power loop test passed; the fixed delay is {facts['delay_s'] * 1e6:.0f} µs, and "
+        f"a frequency error of {facts['frequency_error_ppm']:+.2f} ppm is corrected"
+    ]
     for end in ENDS:
         radio, found = facts[end], facts[end]["loop_test"]
         lines.append(
@@ -120,6 +123,7 @@ def _check_radios(bench: Bench, link: RadioLink) -> Outcome:
             f"SNR {found['snr_db']:.0f} dB, headroom {found['headroom_db']:.0f} dB, "
             f"carrier {found['carrier_offset_hz']:+.0f} Hz"
         )
+    lines += dict.fromkeys(filter(None, bench.radios.driver_output.splitlines()))
     return "ok", "\n".join([*lines, notice] if notice else lines)
 
 

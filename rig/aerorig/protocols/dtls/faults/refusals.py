@@ -22,5 +22,5 @@ def check_faults(configuration: Configuration, file: BenchFile) -> None:
             continue
         if isinstance(link, PacketLink):
             raise UsageError(f"the {link.name} link has no channel to fade; lose datagrams instead")
-        if fault.depth_db and link.snr_db is None:
+        if fault.depth_db and link.snr_db is None and link.attenuator_db is None:
             raise UsageError("without noise a fade changes nothing; give the link an snr_db")
