@@ -106,6 +106,20 @@ def test_a_usb_radio_that_uhd_passes_over_is_a_fault(tmp_path):
         found.announce()
 
 
+def test_a_usb_radio_that_only_root_may_use_or_that_uhd_does_not_know_is_explained(tmp_path):
+    with usb_devices(tmp_path, "2500:0022"), mock.patch.object(usb, "NODES", tmp_path):
+        for name, number in (("busnum", "2"), ("devnum", "17")):
+            (tmp_path / "usb/1-0" / name).write_text(f"{number}\n")
+        (tmp_path / "002").mkdir()
+        (tmp_path / "002/017").touch()
+        assert "uhd_images_downloader" in usb.why_stuck()
+        with mock.patch("os.access", return_value=False):
+            assert 'B205mini. Put the line `SUBSYSTEMS=="usb"' in usb.why_stuck()
+            assert 'ATTRS{idProduct}=="0022", MODE:="0666"`' in usb.why_stuck()
+    with usb_devices(tmp_path / "more", "2500:0023"):
+        assert "a B206mini needs a newer UHD" in usb.why_stuck()
+
+
 @isolated
 def test_a_usb_radio_that_the_bench_does_not_name_is_pointed_out(tmp_path):
     with usb_devices(tmp_path, "1d6b:0002", "3923:7270"), radios(None) as found:
@@ -177,3 +191,7 @@ def test_a_new_bench_file_names_the_radios_but_leaves_the_cabling_to_be_declared
         load_bench(str(path))
     path.write_text(text.replace("# path", "path", 1).replace("# attenuation", "attenuation", 1))
     assert load_bench(str(path)).radio.vhf.ground == "type=b200,serial=A2"
+
+
+def test_a_new_bench_file_offers_a_lone_radio_to_both_stations():
+    assert '# both = "type=b200,serial=A1"' in bench_text("lab", ["type=b200,serial=A1"])

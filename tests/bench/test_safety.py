@@ -38,6 +38,12 @@ N210S = {
         ({"ground": "type=b210,serial=X"}, r"radio.vhf.ground: unknown type .*did you mean b200"),
         ({"ground": "type=b200 serial=X"}, "with commas between them"),
         ({"ground": "type=sim"}, "unknown type of radio 'sim'"),
+        ({"frequency_hz": 8_942_000}, "outside the VHF band"),
+        (
+            {"both": "type=b200,serial=X"},
+            "`both` for one radio, or `aircraft` and `ground` for two",
+        ),
+        ({"ground": "type=usrp2,addr=127.210.0.2"}, "no cable can join an emulated radio"),
         ({"virtual_clock": "stepped"}, "only virtual radios"),
         ({"atenuation_db": 50}, "'radio.vhf.atenuation_db' .did you mean attenuation_db"),
         ({"ground": None}, "radio.vhf.ground is missing"),
@@ -65,6 +71,34 @@ def test_an_unsafe_vhf_bench_is_refused(tmp_path, changes, words):
 def test_an_unsafe_hf_bench_is_refused(tmp_path, changes, words):
     with pytest.raises(UsageError, match=words):
         load_bench(write_bench(tmp_path, N210S | changes, "hf"))
+
+
+ONE_B210 = B210S | {"aircraft": None, "ground": None, "both": "type=b200,serial=X"}
+LF = N210S | {"daughterboard": "lf"}
+
+
+@pytest.mark.parametrize(
+    ("link", "table", "words"),
+    [
+        ("hf", ONE_B210 | {"frequency_hz": 121_550_000}, "distress frequency 121.5 MHz"),
+        ("hf", ONE_B210 | {"frequency_hz": 100e6}, "outside the HF band.* no test frequency in"),
+        ("hf", ONE_B210 | {"path": None}, 'unless path = "cabled"'),
+        ("hf", ONE_B210 | {"attenuation_db": 29}, "needs 30 dB or more"),
+        ("hf", LF | {"frequency_hz": 136_975_000}, "LFRX can't reach"),
+        ("vhf", LF | {"frequency_hz": 8_310_000}, "8.291 MHz; keep more than 22.5 kHz away"),
+        ("vhf", LF | {"frequency_hz": 27e6}, "outside the VHF band.* no test frequency in"),
+    ],
+    ids=range(7),
+)
+def test_every_rule_holds_for_one_radio_and_at_a_test_frequency(tmp_path, link, table, words):
+    with pytest.raises(UsageError, match=words):
+        load_bench(write_bench(tmp_path, table, link))
+
+
+def test_one_radio_has_one_value_for_each_setting(tmp_path):
+    bench = write_bench(tmp_path, ONE_B210, after='rx_antenna = { ground = "RX2" }')
+    with pytest.raises(UsageError, match="give rx_antenna one value"):
+        load_bench(bench)
 
 
 def test_the_attenuation_must_suit_the_stronger_radio(tmp_path):

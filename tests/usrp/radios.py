@@ -70,15 +70,14 @@ def burst(name="vdl2", octets=40, seed=0):
 
 def pass_time(pace, radios, until_s):
     while pace.now_s < until_s:
-        pace.wait(until_s, radios)
+        pace.wait(until_s, radios, coarse=True)
 
 
 def carry(pair, sent, sender="a", **channel):
     """Sends one burst, and gives its start and what each radio heard."""
     start_s = pair.pace.now_s + 0.05
     pair.send(sender, Transmission(Arrival(sent, start_s), **channel))
-    pass_time(pair.pace, pair.stations.values(), start_s + pair.waveform.duration_s(sent) + 0.15)
-    pair.confirm()
+    pair.pass_time(start_s + pair.waveform.duration_s(sent) + 0.15)
     return start_s, {name: radio.poll() for name, radio in pair.stations.items()}
 
 

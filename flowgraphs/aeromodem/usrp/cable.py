@@ -23,7 +23,6 @@ class _Sent:
     sender: Transceiver
     receiver: Transceiver
     transmission: Transmission
-    corrected_hz: float
     number: int
     from_s: float
     to_s: float
@@ -42,12 +41,10 @@ class Cable:
 
     def send(self, sender: Transceiver, receiver: Transceiver, transmission: Transmission) -> float:
         """Gives the time of its last sample."""
-        sent, corrected_hz = self._error.corrected(sender.name, transmission)
+        sent = self._error.corrected(sender.name, transmission)
         from_s, to_s = sender.send(sent)
         number, attenuator_db = sender.radio.bursts_sent, self._attenuator_db
-        self._unchecked.append(
-            _Sent(sender, receiver, sent, corrected_hz, number, from_s, to_s, attenuator_db)
-        )
+        self._unchecked.append(_Sent(sender, receiver, sent, number, from_s, to_s, attenuator_db))
         return to_s
 
     def attenuated(self, attenuator_db: float, began_s: float) -> None:
@@ -89,7 +86,7 @@ class Cable:
         if found is None:
             return
         self._error.take(sent.sender.name, found)
-        self._error.check_followed(found, sent.corrected_hz)
+        self._error.check_followed(found)
         if unproved:
             fall_db = self._loop_test[receiver.name].gain_db - found.gain_db
             if not math.isclose(fall_db, attenuator_db, abs_tol=ATTENUATOR_TOLERANCE_DB):

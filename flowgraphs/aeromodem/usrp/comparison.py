@@ -26,13 +26,20 @@ class Comparison:
     time_s: float
     """The middle of what was compared."""
     offset_hz: float
+    """By how much the radios moved it."""
+    left_hz: float
+    """What its correction left of that."""
     gain_db: float
 
 
 def compare_burst(
-    waveform: Waveform, sent: Transmission, receiver: Transceiver, within_s: float, late_s: float = 0.0
+    waveform: Waveform,
+    sent: Transmission,
+    receiver: Transceiver,
+    within_s: float,
+    late_s: float = 0.0,
 ) -> Comparison | None:
-    """Give None if the burst is not in the receiver's samples, within so much of being so late."""
+    """Give None if the receiver's samples don't hold it, within so much of being so late."""
     rate_hz = waveform.sample_rate_hz
     first_s, scene = propagate(
         waveform, [sent.arrival], seed=sent.seed, snr_db=sent.snr_db, fading=sent.fading
@@ -47,7 +54,10 @@ def compare_burst(
     excerpt = receiver.excerpt(from_s + late_s - within_s, to_s + late_s + within_s)
     symbol = round(rate_hz / waveform.modem.symbol_rate_hz)
     found = excerpt and compare(scene[first:end], excerpt[1], symbol)
-    return Comparison((from_s + to_s) / 2, found[0] * rate_hz, found[1]) if found else None
+    if not found:
+        return None
+    left_hz, gain_db = found[0] * rate_hz, found[1]
+    return Comparison((from_s + to_s) / 2, sent.reference_error_hz + left_hz, left_hz, gain_db)
 
 
 def compare(sent: Samples, received: Samples, symbol: int) -> tuple[float, float] | None:

@@ -31,7 +31,9 @@ def find(arguments: str) -> list[dict[str, str]]:
         virtual.load()
     try:
         searches = range(_ATTEMPTS if "addr" in given else 1)
-        found = next(filter(None, (uhd.find(uhd.device_addr_t(arguments)) for _ in searches)), [])
+        found: list[Any] = next(
+            filter(None, (uhd.find(uhd.device_addr_t(arguments)) for _ in searches)), []
+        )
     except _UHD_ERRORS as error:
         raise RadioError(f"UHD can't look for {arguments!r}: {_one_line(error)}") from None
     return [parse_arguments(address.to_string()) for address in found]

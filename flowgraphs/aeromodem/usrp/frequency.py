@@ -41,16 +41,12 @@ class FrequencyError:
         ahead_s = min(time_s - self.measured_at_s, _FORESEEN_S)
         return (latest_hz + slope * ahead_s) / self._hz_per_ppm
 
-    def corrected(self, sender: str, transmission: Transmission) -> tuple[Transmission, float]:
-        """Give what to send so that it arrives as asked, and by how many hertz it was moved."""
+    def corrected(self, sender: str, transmission: Transmission) -> Transmission:
+        """Give what to send, so that it arrives as asked."""
         arrival = transmission.arrival
         ppm = self._senses[sender] * self.ppm(arrival.start_s)
-        arrival = replace(
-            arrival,
-            carrier_offset_hz=arrival.carrier_offset_hz - ppm * self._hz_per_ppm,
-            clock_offset_ppm=arrival.clock_offset_ppm - ppm,
-        )
-        return replace(transmission, arrival=arrival), ppm * self._hz_per_ppm
+        arrival = replace(arrival, clock_offset_ppm=arrival.clock_offset_ppm - ppm)
+        return replace(transmission, arrival=arrival, reference_error_hz=ppm * self._hz_per_ppm)
 
     def take(self, sender: str, found: Comparison) -> None:
         largest_hz = max((LARGEST_PPM + _MEASURING_PPM) * self._hz_per_ppm, self._receiver_range_hz)
@@ -69,9 +65,9 @@ class FrequencyError:
             slope, latest_hz = np.polyfit(times_s - found.time_s, errors_hz, 1)
             self._trend = float(slope), float(latest_hz)
 
-    def check_followed(self, found: Comparison, corrected_hz: float) -> None:
+    def check_followed(self, found: Comparison) -> None:
         """What was left of the error must not pass for a loss on the channel."""
-        if (left_hz := abs(found.offset_hz - corrected_hz)) > self._receiver_range_hz / 2:
+        if (left_hz := abs(found.left_hz)) > self._receiver_range_hz / 2:
             raise RadioError(
                 f"the radios' references moved {left_hz:.0f} Hz between two bursts, faster than "
                 "the rig can follow: let them warm up, or feed both one 10 MHz reference"

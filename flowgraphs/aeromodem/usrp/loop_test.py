@@ -50,8 +50,6 @@ class Sounding(NamedTuple):
     end_s: float
     frame: Frame | None
     found: Comparison | None
-    off_hz: float
-    """How far from its frequency it arrived."""
 
 
 def loop_test(
@@ -68,8 +66,8 @@ def loop_test(
         receiver.receive.half_duplex.take_peak()
 
         heard = sound(sender, receiver, error)
-        in_range = heard.off_hz <= receiver.radio.waveform.largest_offset_hz
-        if heard.found and not (heard.frame and in_range):
+        range_hz = receiver.radio.waveform.largest_offset_hz
+        if heard.found and not (heard.frame and abs(heard.found.left_hz) <= range_hz):
             heard = sound(sender, receiver, error)  # now on the receiver's frequency
         try:
             found[receiver.name] = _judge(heard, floor, sender, receiver)
@@ -85,25 +83,21 @@ def sound(sender: Transceiver, receiver: Transceiver, error: FrequencyError) -> 
     """Sends one weak burst, and measures the frequency error with it."""
     waveform, start_s = sender.radio.waveform, sender.radio.pace.now_s + _LEAD_S
     burst = waveform.random_burst(random.Random(sender.name), _OCTETS, None, None)
-    sent, corrected_hz = error.corrected(
-        sender.name, Transmission(Arrival(burst, start_s, gain_db=-BACK_OFF_DB))
-    )
+    sent = error.corrected(sender.name, Transmission(Arrival(burst, start_s, gain_db=-BACK_OFF_DB)))
     _, end_s = sender.send(sent)
     _wait(end_s + 2 * _LISTEN_S - sender.radio.pace.now_s, sender, receiver)
     frame = next((each for each in receiver.poll().frames if each.data in burst.frames), None)
     late_s = frame.time_s - start_s if frame else 0.0
     if found := compare_burst(waveform, sent, receiver, _TIMING_S, late_s):
         error.take(sender.name, found)
-    return Sounding(
-        start_s, end_s, frame, found, abs(found.offset_hz - corrected_hz) if found else 0
-    )
+    return Sounding(start_s, end_s, frame, found)
 
 
 def _wait(for_s: float, *stations: Transceiver) -> None:
     pace = stations[0].radio.pace
     until_s = pace.now_s + for_s
     while pace.now_s < until_s:
-        pace.wait(until_s, stations)
+        pace.wait(until_s, stations, coarse=True)
         for station in stations:
             station.check_alive()
     for station in stations:

@@ -114,6 +114,14 @@ class RadioPair:
         """Lets time pass, though perhaps not all the way."""
         self.pace.wait(until_s, self.stations.values())
 
+    def pass_time(self, until_s: float) -> None:
+        """Lets it pass all the way, and raises any fault up to then. What was heard is kept."""
+        while self.now_s < until_s:
+            self.pace.wait(until_s, self.stations.values(), coarse=True)
+            for station in self.stations.values():
+                station.check_alive()
+        self.confirm()
+
     def watch(self) -> None:
         """Call this about once a second: it follows the clocks, and finds what fails silently."""
         for station in self.stations.values():
@@ -129,11 +137,7 @@ class RadioPair:
 
     def clear(self) -> None:
         """Lets every queued burst leave, and forgets what was heard."""
-        while self.now_s < self._free_from_s:
-            self.wait(self._free_from_s)
-            for station in self.stations.values():
-                station.poll()
-        self.confirm()
+        self.pass_time(self._free_from_s)
         for station in self.stations.values():
             station.radio.time.follow()
             station.poll()

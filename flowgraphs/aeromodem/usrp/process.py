@@ -151,6 +151,9 @@ class RemotePair:
     def wait(self, until_s: float) -> None:
         self._process.ask("wait", until_s)
 
+    def pass_time(self, until_s: float) -> None:
+        self._process.ask("pass_time", until_s)
+
     def watch(self) -> None:
         self._process.ask("watch")
 

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from aeromodem.errors import RadioError
 
+COARSE_STEP_S = 0.1  # of samples, which the smallest of sockets and USB buffers can hold
 _ROUND_TRIPS = 5
 _LARGEST_DRIFT_S = 0.002
 
@@ -35,8 +36,9 @@ class Pace(Protocol):
     @property
     def now_s(self) -> float: ...
 
-    def wait(self, until_s: float, radios: Collection[Paced]) -> None:
-        """Lets time pass, though perhaps not all the way."""
+    def wait(self, until_s: float, radios: Collection[Paced], *, coarse: bool = False) -> None:
+        """Lets time pass, though perhaps not all the way. `coarse` is for a caller that does not
+        answer what it hears."""
 
 
 class RealTime:
@@ -46,7 +48,7 @@ class RealTime:
     def now_s(self) -> float:
         return time.monotonic()
 
-    def wait(self, until_s: float, radios: Collection[Paced]) -> None:
+    def wait(self, until_s: float, radios: Collection[Paced], *, coarse: bool = False) -> None:
         select.select(list(radios), [], [], max(0.0, until_s - self.now_s))
 
 
@@ -64,10 +66,10 @@ class SteppedTime:
         self._stepper = stepper
         self._step_s = step_s
 
-    def wait(self, until_s: float, radios: Collection[Paced]) -> None:
+    def wait(self, until_s: float, radios: Collection[Paced], *, coarse: bool = False) -> None:
         if until_s <= self.now_s:
             return
-        to_s = min(until_s, self.now_s + self._step_s)
+        to_s = min(until_s, self.now_s + (COARSE_STEP_S if coarse else self._step_s))
         if not self._stepper.advance(to_s, dict(each.queued for each in radios), self.patience_s):
             raise RadioError("a burst never reached its virtual radio")
         self.now_s = to_s

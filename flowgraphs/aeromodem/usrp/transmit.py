@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from gnuradio import gr
+from gnuradio import blocks, gr
 
 from aeromodem import _native
 from aeromodem.bursts import Arrival
@@ -25,6 +25,8 @@ class Transmission:
     seed: int = 0
     snr_db: float | None = None
     fading: Fading | None = None
+    reference_error_hz: float = 0.0
+    """How far the radios would move it. Signal and noise are moved the other way first."""
 
 
 class TransmitChain:
@@ -40,7 +42,8 @@ class TransmitChain:
         self._framer = _native.BurstFramer(
             modem_rate_hz, rate_hz, waveform.centre_hz, self._padding
         )
-        flowgraph.connect(self._transmitter, self._channel, self._framer, sink)
+        self._correction = blocks.rotator_cc(0)
+        flowgraph.connect(self._transmitter, self._channel, self._correction, self._framer, sink)
 
     def span_s(self, transmission: Transmission) -> tuple[float, float]:
         """When its first and last samples leave, with the pulse's tails, any echo and padding."""
@@ -64,6 +67,8 @@ class TransmitChain:
         samples = math.ceil((to_s + offset_s - tx_time_s) * self._rate_hz)
         into_scene_s = tx_time_s - offset_s - self._channel.expect(scene)
         self._framer.expect(tx_time_s, into_scene_s, samples, self._gain(snr_db))
+        turns = transmission.reference_error_hz / self._waveform.sample_rate_hz
+        self._correction.set_phase_inc(-2 * math.pi * turns)
         self._transmitter.send(arrival.burst)
 
     def _gain(self, snr_db: float | None) -> float:

@@ -6,12 +6,14 @@ from pydantic import BaseModel
 
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.handshake import handshake_result
+from aerorig.analysis.radio_check import radio_result
 from aerorig.analysis.sealed import sealed_result
 from aerorig.analysis.trial import trial_result
 from aerorig.events import (
     Event,
     LinkAdded,
     Measured,
+    RadiosMeasured,
     RunEvent,
     RunStarted,
     SealedMeasured,
@@ -28,8 +30,12 @@ def differences(events: Iterable[Event]) -> Iterator[str]:
         if not (run and isinstance(event, RunEvent)):
             continue
         try:
-            if isinstance(event, Measured | SealedMeasured | TrialMeasured):
-                derived = _derive(event, run, before).model_dump(mode="json")
+            if isinstance(event, Measured | SealedMeasured | TrialMeasured | RadiosMeasured):
+                derived = (
+                    radio_result(run, event.topic)
+                    if isinstance(event, RadiosMeasured)
+                    else _derive(event, run, before).model_dump(mode="json")
+                )
                 for name in derived | event.result:
                     if (value := derived.get(name)) != (logged := event.result.get(name)):
                         yield f"run {event.run}: {name} is logged as {logged!r}, but is {value!r}"

@@ -1,10 +1,10 @@
 """A bench as users' own Python drives it: in a script, a notebook or a pytest test."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pydantic import InstanceOf
 
@@ -23,6 +23,7 @@ from aerorig.core.seeds import checked_seed, derive_seed
 from aerorig.events import Checked, RunEvent
 from aerorig.events.log import EventLog
 from aerorig.evidence.folder import Recording, output_folder
+from aerorig.network.attendant import Attendant
 from aerorig.protocols.dtls.configuration import Configuration, datagram_numbers
 from aerorig.protocols.dtls.faults.kinds import Fault
 from aerorig.protocols.dtls.profile import load_profile
@@ -60,6 +61,24 @@ class _Logged(Judge):
             raise CheckFailedError(check.complaint)
 
 
+@dataclass
+class _WatchedChecks:
+    """Makes each check with the link held still, since it reads what the link adds to."""
+
+    checks: Checks
+    watching: Callable[[], AbstractContextManager[None]]
+
+    def __getattr__(self, name: str) -> Any:
+        with self.watching():
+            found = getattr(self.checks, name)
+
+        def watched(*arguments: Any, **named: Any) -> Any:
+            with self.watching():
+                return found(*arguments, **named)
+
+        return watched if callable(found) else found
+
+
 @checked_methods
 class ScriptedBench:
     def __init__(
@@ -72,6 +91,7 @@ class ScriptedBench:
         """What was not shown, whatever the caller asserts. Closing the bench raises these."""
         self._bench, self._log, self._owned = bench, log, owned
         self._latest: Handshake | None = None
+        self._attendant = Attendant()
         self._announced: set[str] = set()
         self._closed = False
 
@@ -79,6 +99,9 @@ class ScriptedBench:
         return self
 
     def __exit__(self, interruption: object, *details: Any) -> None:
+        if interruption:
+            with suppress(Exception):  # The interruption is what the caller must hear of.
+                self._attendant.recall()
         if interruption and self._owned:
             self._closed = True
             self._owned.__exit__(interruption, *details)  # type: ignore[arg-type]
@@ -87,7 +110,9 @@ class ScriptedBench:
 
     def part(self, name: str) -> Self:
         """Give the same bench and log with seeds and results of their own, as for one test."""
-        return type(self)(self._bench, self._log, derive_seed(self.seed, name))
+        part = type(self)(self._bench, self._log, derive_seed(self.seed, name))
+        part._attendant = self._attendant
+        return part
 
     def handshake(
         self,
@@ -108,7 +133,7 @@ class ScriptedBench:
         with self._watching():
             handshake = Handshake(self._bench, self._log, chosen)
             self.results.append(handshake.measure().shown)
-        self._latest = handshake
+            self._latest = handshake
         return self.results[-1]
 
     def fleet(
@@ -162,12 +187,14 @@ class ScriptedBench:
         session = self._handshake.session
         with self._watching():
             session.run.complete(session.settle())
-        return Checks(session.dtls, _Logged(self._log, session.record.number))
+            checks = Checks(session.dtls, _Logged(self._log, session.record.number))
+        return cast(Checks, _WatchedChecks(checks, self._watching))
 
     @property
     def events(self) -> list[RunEvent]:
         """Those of the latest handshake's session, so far."""
-        return list(self._handshake.record.events)
+        with self._watching():
+            return list(self._handshake.record.events)
 
     def finish(self) -> None:
         """Take a last look at the latest handshake's session, and add to `failures`."""
@@ -229,9 +256,14 @@ class ScriptedBench:
 
     @contextmanager
     def _watching(self) -> Iterator[None]:
+        """Take the link for one call. In real time, it then runs on until the next."""
         try:
-            yield
+            with self._attendant.recalled():
+                yield
         except BenchError as fault:
             self.fault, self._latest = fault, None
             self._bench.close()  # Its parts start afresh for the next handshake.
             raise
+        finally:
+            self._attendant.wanted = lambda: self._latest.run if self._latest else None
+            self._attendant.attend()

@@ -31,6 +31,10 @@ class RadioModel:
         output_dbm = _HIGHEST_OUTPUT_DBM - below_full_db
         return max(_LEAST_LOOP_DB, output_dbm - _HIGHEST_INPUT_DBM + _MARGIN_DB)
 
+    def unsafe_gain_db(self, attenuation_db: float) -> float:
+        """How much of its highest transmit gain is too much for this attenuation."""
+        return max(0.0, self.least_attenuation_db(self.highest_gain_db or 0) - attenuation_db)
+
 
 _B2XX = RadioModel("a B2xx", 70e6, 6e9, 89.75)
 _DAUGHTERBOARDS = {

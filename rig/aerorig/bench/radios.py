@@ -16,7 +16,7 @@ from aerorig.bench.detection import Address, Finding, Mode, detect, find_radios
 from aerorig.bench.file import BenchFile
 from aerorig.bench.link_settings import RadioLink
 from aerorig.bench.radio_lock import locked
-from aerorig.bench.radio_models import USB_TYPE
+from aerorig.bench.radio_models import USB_TYPE, identify
 from aerorig.bench.radio_settings import ENDS, RadioTable
 from aerorig.bench.safety import at_test_frequency, check_table, lo_offset_hz
 from aerorig.core.clock import WallClock
@@ -45,7 +45,7 @@ class Radios:
 
     def close(self) -> None:
         """Stop transmitting, and free the radios. The links keep their modes."""
-        self._close_pair()
+        self.close_pair()
         if self._locks:
             self._locks.close()
             self._locks = None
@@ -175,6 +175,9 @@ class Radios:
                 described[link][end] = {
                     "serial": address.get("serial"),
                     "calibrated_until": until and until.isoformat(),
+                    "unsafe_tx_gain_db": identify(address, None).unsafe_gain_db(
+                        table.attenuation_db or 0
+                    ),
                     **facts.get(end, {}),
                 }
         return described
@@ -192,7 +195,7 @@ class Radios:
         """Give a process with no radio open. The one that found the radios can open them."""
         process = self._process
         if self._open or not (process and process.alive and process.own_network == own_network):
-            self._close_pair()
+            self.close_pair()
             self._process = process = RadioProcess(own_network=own_network)
         return process
 
@@ -223,7 +226,8 @@ class Radios:
         self._facts[link.name] = pair.facts
         return pair
 
-    def _close_pair(self) -> None:
+    def close_pair(self) -> None:
+        """Stop transmitting. The next run opens the radios afresh."""
         self._run.close()
         if self._open:
             self._open[1].close()

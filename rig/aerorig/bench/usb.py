@@ -31,11 +31,17 @@ class UsbRadio:
 def radios() -> list[UsbRadio]:
     found = []
     for device in sorted(vendor.parent for vendor in DEVICES.glob("*/idVendor")):
-        identity = f"{_read(device / 'idVendor')}:{_read(device / 'idProduct')}"
+        identity = f"{read_attribute(device / 'idVendor')}:{read_attribute(device / 'idProduct')}"
         if identity in _MODELS:
-            node = NODES / _read(device / "busnum").zfill(3) / _read(device / "devnum").zfill(3)
+            node = (
+                NODES
+                / read_attribute(device / "busnum").zfill(3)
+                / read_attribute(device / "devnum").zfill(3)
+            )
             barred = node.exists() and not os.access(node, os.R_OK | os.W_OK)
-            found.append(UsbRadio(_MODELS[identity], identity, _read(device / "speed"), not barred))
+            found.append(
+                UsbRadio(_MODELS[identity], identity, read_attribute(device / "speed"), not barred)
+            )
     return found
 
 
@@ -56,8 +62,9 @@ def why_stuck() -> str:
     )
 
 
-def _read(attribute: Path) -> str:
+def read_attribute(attribute: Path) -> str:
+    """Give what a file of the kernel's says, or nothing if it is not there."""
     try:
         return attribute.read_text().strip()
-    except OSError:  # It has just been unplugged.
+    except OSError:
         return ""

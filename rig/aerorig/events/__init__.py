@@ -2,6 +2,7 @@
 
 from aerorig.events.base import *  # noqa: F403
 from aerorig.events.of_dtls import *  # noqa: F403
+from aerorig.events.of_radios import *  # noqa: F403
 from aerorig.events.of_runs import *  # noqa: F403
 from aerorig.events.of_scripts import *  # noqa: F403
 from aerorig.events.of_sessions import *  # noqa: F403

@@ -24,6 +24,7 @@ from aerorig.events import Checked
 from aerorig.events.of_suites import FINDS_NOTHING
 from aerorig.events.plan import Party
 from aerorig.keywords.scope import Outcome, Scope
+from aerorig.network.attendant import Attendant
 from aerorig.protocols.dtls.own_stack import for_rehearsal
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.session import DtlsSession
@@ -37,6 +38,7 @@ from aerorig.suites.run import SuiteRun
 class Context(Judge):
     def __init__(self, run: SuiteRun) -> None:
         self.run = run
+        self.attendant = Attendant()
         self._scopes = [Scope()]
 
     @property
@@ -240,26 +242,29 @@ def rig_keyword(
     @functools.wraps(method)
     def guarded(self: Library, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
-            return method(self, *args, **kwargs)
+            with self.context.attendant.recalled():
+                return method(self, *args, **kwargs)
         except LackingError as reason:
             self.context.run.recorder.skipped(f"Skipped: {reason}")
             raise SkipExecution(f"Skipped: {reason}") from None
         except (CheckFailedError, RobotError, SkipExecution):
             raise
         except Exception as error:
-            fault = _as_fault(error)
+            fault = as_fault(error)
             if not getattr(fault, "recorded", False):  # One keyword may call another.
                 vars(fault)["recorded"] = True
                 self.context.run.recorder.keyword_faulted(fault)
             if isinstance(fault, BenchError):
                 self.context.bench.close()
             raise fault from None
+        finally:
+            self.context.attendant.attend()
 
     keyword(guarded)
     return guarded
 
 
-def _as_fault(error: Exception) -> BenchError | UsageError:
+def as_fault(error: Exception) -> BenchError | UsageError:
     """A defect of the rig says nothing about what is tested, so it is no failure of that."""
     if isinstance(error, BenchError | UsageError):
         return error

@@ -7,6 +7,7 @@ from robot.libraries.BuiltIn import BuiltIn
 
 from aerorig.keywords.algorithms import AlgorithmKeywords
 from aerorig.keywords.any_stack import AnyStackKeywords
+from aerorig.keywords.attendance import Attendance
 from aerorig.keywords.configuration import ConfigurationKeywords
 from aerorig.keywords.context import Context
 from aerorig.keywords.faults import FaultKeywords
@@ -19,6 +20,7 @@ from aerorig.keywords.messages import MessageKeywords
 from aerorig.keywords.partition import PartitionKeywords
 from aerorig.keywords.plain_robot import PlainRobot
 from aerorig.keywords.policy import PolicyKeywords
+from aerorig.keywords.radios import RadioKeywords
 from aerorig.keywords.refusals import RefusalKeywords
 from aerorig.keywords.script_checks import ScriptCheckKeywords
 from aerorig.keywords.scripts import ScriptKeywords
@@ -47,6 +49,7 @@ class Aerorig(
     PartitionKeywords,
     SealedKeywords,
     AlgorithmKeywords,
+    RadioKeywords,
     SelfTestKeywords,
 ):
     """Runs DTLS handshakes over aeronautical radio links, and checks what crossed them.
@@ -110,4 +113,5 @@ class Aerorig(
             self.ROBOT_LIBRARY_LISTENER = [RobotListener(self.context), plain.run.recorder, plain]
         else:
             return
+        self.ROBOT_LIBRARY_LISTENER.append(Attendance(self.context))
         self.context.run.recorder.witness = LooseEnds(self.context)

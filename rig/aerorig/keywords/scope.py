@@ -1,5 +1,6 @@
 """The state of one suite or test: its settings so far, and what it has done with them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -80,6 +81,7 @@ class Scope:
     latest: tuple[Handshake, Outcome] | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     spoil_answers: bool = False
+    radio_figures: Mapping[str, float | None] | None = None
     modules: dict[Side, Module] | None = None
     sealed: tuple[Exchange, SealedMessage, SealedResult] | None = None
     sealed_link: Link | None = None

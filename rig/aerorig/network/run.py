@@ -52,6 +52,9 @@ class Run:
         """One for each session."""
         self.scheduler = scheduler = Scheduler(bench.clock(first_link))
         self.live = isinstance(scheduler.clock, WallClock)
+        self.over = False
+        """Whether the bench has gone on to another run, or has been closed."""
+        bench.run_parts.callback(setattr, self, "over", True)
         self.cpu_on_clock = cpu_on_clock
         if self.live and cpu_on_clock:
             raise UsageError("--cpu-on-clock is for the simulated clock; this run takes real time")

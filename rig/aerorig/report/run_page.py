@@ -16,7 +16,7 @@ from aerorig.report.pages import render
 _MODES = {
     "radio": "Real radios, joined by a cable",
     "loopback": "The modems and a channel model, with no radio",
-    "virtual-radio": "The modems on a model of two USRPs",
+    "virtual-radio": "The modems on a model of USRPs",
     "packet-model": "A model of rate, delay and loss, with no modem",
 }
 _PLACES = {"board": "A board", "emulated": "An emulator", "local": "The rig's PC"}
@@ -73,11 +73,20 @@ def _requirements_of_tests(results: Results) -> dict[str, list[str]]:
     return traced
 
 
+def _radio_remarks(results: Results, link: str) -> Iterator[str]:
+    for radios in (bench.get("radios", {}).get(link, {}) for bench in results.benches):
+        if radios.get("single_radio"):
+            yield ". One radio serves both stations"
+        if frequency_hz := radios.get("test_frequency_hz"):
+            yield f". It is outside its band, at the test frequency {frequency_hz / 1e6:.10g} MHz"
+
+
 def _parts(results: Results) -> Iterator[Part]:
     for each in results.handshakes:
         standing = "real" if each.mode == "radio" else "simulated"
         words = f"{_MODES.get(each.mode, each.mode)} ({each.mode}), on the {each.clock} clock"
         words += f": {each.clock_reason}" if each.clock_reason else ""
+        words += "".join(dict.fromkeys(_radio_remarks(results, each.link)))
         yield Part(
             f"{each.link.upper() if each.link.endswith('hf') else each.link} link", standing, words
         )

@@ -28,6 +28,9 @@ def excuse(case: Case, bench: Bench) -> tuple[Verdict, str] | None:
         kinds.setdefault(_kind(name, bench), []).append(reasons)
     # A test about two links, of which the bench has one, has something left to show.
     lacking = [reasons[0][0] for reasons in kinds.values() if all(reasons)]
+    links = [each for each in case.about if each in LINKS] or LINKS
+    if "radios" in case.about and not written.radio.by_link.keys() & links:
+        lacking.append(f"the bench names no radios for {' or '.join(links)}")
     for name, reason in written.waivers.items():
         if case.answers_to(name):
             if _ESSENTIAL in case.about:

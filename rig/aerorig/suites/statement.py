@@ -24,7 +24,7 @@ DECLARED_FEATURES = ("revocation", "client-names", "tickets", "cookies")
 """A stack has these unless the bench file lists them in `lacks`."""
 FEATURES = (
     *DECLARED_FEATURES,
-    *("agent", "essential", "mutual", "client-authentication", "one-version"),
+    *("agent", "essential", "mutual", "client-authentication", "one-version", "radios"),
     *("post-quantum-kex", "hybrid-kex", "only-post-quantum-kex", "post-quantum-cert"),
 )
 """docs/verdicts.md says how the others follow from a stack's table."""

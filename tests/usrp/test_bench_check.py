@@ -1,0 +1,94 @@
+"""The bench-check suite finds what was put into the emulator."""
+
+import json
+import math
+import tomllib
+
+import pytest
+import sigmf
+
+from tests.usrp.benches import emulated, run, write_bench
+
+
+def check(folder, table, *options, link="vhf"):
+    bench = write_bench(folder, table, link)
+    done = run(folder, "run", "bench-check", "--bench", bench, "--json", "--out", "o", *options)
+    events = [json.loads(line) for line in (folder / "o/events.jsonl").read_text().splitlines()]
+    found = {}
+    for each in events:
+        found |= each["result"] if each["event"] == "radios-measured" else {}
+    return done, found, events
+
+
+def only(*numbers):
+    return [word for number in numbers for word in ("--include", f"id:BENCH-0{number}*")]
+
+
+def test_a_good_pair_passes_and_each_injected_value_is_found(tmp_path):
+    path = "delay_s=0.000310,latency_s=0.012"
+    table = emulated(f"ppm=1.7,drift_ppm_per_s=0.005,{path}", f"ppm=-2.1,{path}", tx_gain_db=0)
+    done, found, events = check(tmp_path, table | {"attenuation_db": 58}, "--seed", 1)
+    assert done.code == 0, done.out
+    assert [line["verdict"] for line in done.lines] == 3 * ["passed", "not applicable"]
+    assert found["delay_s"] == pytest.approx(0.000310, abs=3e-6)
+    last_s = [each for each in events if each["event"] == "radio-tried"][15]["start_s"]
+    assert found["frequency_error_ppm"] == pytest.approx(3.8 + 0.005 * last_s, abs=0.01)
+    assert found["drift_ppm_per_minute"] == pytest.approx(0.3, abs=0.02)
+    assert found["shortest_safe_lead_s"] == 0.015
+    assert abs(found["sensitivity_loss_db"]) <= 0.25
+    # The model's WBX: -11 dBm at no gain, less 14 dB, and a floor of -164.9 dBm in each hertz.
+    assert found["snr_db"] == pytest.approx(-11 - 14 - 58 + 164.9 - 10 * math.log10(10_500), abs=1)
+    assert run(tmp_path, "verify", "o", "--unsigned").code == 0
+
+    proposed = tomllib.loads((tmp_path / "o/proposed-bench.toml").read_text())["radio"]["vhf"]
+    assert proposed["tx_lead_s"] == 0.03
+    assert "tx_lead_s = 0.03" in done.lines[2]["message"]
+    gains = {key: proposed[key]["ground"] for key in ("tx_gain_db", "rx_gain_db")}
+    (again := tmp_path / "again").mkdir()
+    _, found, _ = check(again, table | {"attenuation_db": 58} | gains, *only(1))
+    assert found["snr_db"] >= 44
+    assert 12 <= found["headroom_db"] <= 30
+
+
+def test_a_noisy_transmitter_that_the_weak_loop_test_passes_is_found(tmp_path):
+    own_db = 20.0
+    noise = f"noise_dbc_hz={-own_db - 10 * math.log10(10_500):.2f}"
+    done, found, _ = check(tmp_path, emulated(noise, noise), "--seed", 1, *only(1, 3))
+    assert [line["verdict"] for line in done.lines] == 2 * ["failed", "not applicable"]
+    assert found["snr_db"] == pytest.approx(own_db, abs=0.7)
+    # Its noise adds to the added noise, so less of that is needed.
+    left = 1 - 10 ** ((found["loopback_threshold_db"] - own_db) / 10)
+    assert found["threshold_db"] - found["loopback_threshold_db"] == pytest.approx(
+        -10 * math.log10(left), abs=0.5
+    )
+
+
+def test_the_bundle_of_radios_that_fail_to_open_holds_what_they_heard(tmp_path):
+    done, found, events = check(tmp_path, emulated("unplug=1"), *only(1))
+    assert (done.code, found) == (3, {})
+    [diagnosis] = [each for each in events if each["event"] == "radios-diagnosed"]
+    assert "did not hear the aircraft radio's test burst" in diagnosis["fault"]
+    assert int(diagnosis["host"]["net.core.rmem_max"] or 1) > 0
+    samples = sigmf.fromfile(str(tmp_path / "o" / diagnosis["recording"])).read_samples()
+    assert len(samples) > 8000
+    assert 0 < abs(samples).max() < 1e-3
+
+
+def test_a_bench_without_radios_does_not_pass(tmp_path):
+    done = run(tmp_path, "run", "bench-check", "--json")
+    assert (done.code, {line["verdict"] for line in done.lines}) == (1, {"not applicable"})
+    done = run(tmp_path, "run", "bench-check", "--json", "--bench", "two-b210", *only(1))
+    assert (done.code, "are not attached" in done.lines[0]["message"]) == (3, True)
+
+
+@pytest.mark.long
+def test_the_injected_values_are_found_on_hf_too(tmp_path):
+    path = "delay_s=0.000310,latency_s=0.012"
+    boards = {"frequency_hz": 21_997_000, "daughterboard": "lf", "attenuation_db": 40}
+    gains = {"tx_gain_db": 0, "rx_gain_db": 0}
+    table = emulated(f"ppm=2.5,{path}", f"ppm=-2.5,{path}") | boards | gains
+    done, found, _ = check(tmp_path, table, "--seed", 1, link="hf")
+    assert done.code == 0, done.out
+    assert found["delay_s"] == pytest.approx(0.000310, abs=1e-5)
+    assert found["frequency_error_ppm"] == pytest.approx(5, abs=0.01)
+    assert found["shortest_safe_lead_s"] == 0.02  # An HF burst's first sample leaves 4 ms early.
