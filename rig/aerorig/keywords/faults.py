@@ -166,7 +166,8 @@ class FaultKeywords(Keywords):
     ) -> None:
         """Weakens every burst, both ways, from when the picked datagram is sent.
 
-        The link needs an ``snr_db``, or an ``attenuator_db`` for a physical fade. See `Picking datagrams`.
+        The link needs an ``snr_db``, or an ``attenuator_db`` for a physical fade.
+        See `Picking datagrams`.
 
         | `Fade Channel` | Certificate | depth_db=25 | for_s=3 |
         """
