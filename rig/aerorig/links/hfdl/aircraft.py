@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 
 from aerorig.links.hfdl.access import RandomAccess
-from aerorig.links.hfdl.endpoint import HfdlStation
+from aerorig.links.hfdl.endpoint import HfdlEnd
 from aerorig.links.hfdl.load import frames_between_openings
 from aerorig.links.hfdl.lpdu import Lpdu, LpduKind, address_octets, logon_request
 from aerorig.links.hfdl.mpdu import (
@@ -14,6 +14,7 @@ from aerorig.links.hfdl.mpdu import (
     NOT_LOGGED_ON,
     Downlink,
     decode_uplink,
+    rate_code,
 )
 from aerorig.links.hfdl.parameters import HfdlParameters
 from aerorig.links.hfdl.sender import Cargo
@@ -21,6 +22,7 @@ from aerorig.links.hfdl.slots import (
     FRAME_S,
     SLOT_S,
     SLOTS_PER_FRAME,
+    SlotClock,
     assigned_slots,
     reported_slots,
     round_of,
@@ -47,9 +49,11 @@ from aerorig.links.station import LinkUp, Notice, Output
 _ROUNDS_TO_ANSWER = 2
 
 
-class Aircraft(HfdlStation):
+class Aircraft(HfdlEnd):
     def __init__(self, parameters: HfdlParameters, lead_s: float, rng: random.Random) -> None:
-        super().__init__(parameters, lead_s, DOWNLINK_OVERHEAD)
+        super().__init__(parameters, DOWNLINK_OVERHEAD)
+        self._clock = SlotClock(lead_s, parameters.prepare_s)
+        self._top_rate_code = rate_code(parameters.rates[-1])
         self._address = address_octets(parameters.aircraft_address)
         self._access = RandomAccess(parameters, rng)
         self._connection = rng.randrange(256)
@@ -87,6 +91,12 @@ class Aircraft(HfdlStation):
                         if lpdu and entry.aircraft_id == self._id:
                             self._take_lpdu(lpdu, now_s)
 
+    def carrier_changed(self, busy: bool, now_s: float) -> None:
+        """Do nothing: TDMA goes by the clock."""
+
+    def transmission_ended(self, now_s: float) -> None:
+        """Do nothing: TDMA goes by the clock."""
+
     def poll(self, now_s: float) -> list[Output]:
         give_up_s, reason = self._first_timeout()
         if now_s >= give_up_s:
@@ -106,6 +116,11 @@ class Aircraft(HfdlStation):
     @property
     def idle(self) -> bool:
         return not self._sender.stream and not self._status_owed
+
+    def _in_time(self, slot: int, now_s: float) -> bool:
+        if notice := self._clock.miss(slot, now_s):
+            self._emit(notice)
+        return notice is None
 
     def _first_timeout(self) -> tuple[float, str]:
         frames = self._parameters.squitter_timeout_frames

@@ -5,8 +5,8 @@ import random
 from aerorig.core.errors import UsageError
 from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.hfdl import bounds
+from aerorig.links.hfdl.adapters import SoleGround
 from aerorig.links.hfdl.aircraft import Aircraft
-from aerorig.links.hfdl.ground import Ground
 from aerorig.links.hfdl.parameters import HfdlParameters
 from aerorig.links.station import DtlsFlight, Station
 
@@ -22,7 +22,7 @@ class HfdlLayer(HfdlParameters):
         _check_lead(lead_s)
         return {
             AIRCRAFT: Aircraft(self, lead_s, random.Random(f"hfdl {AIRCRAFT} {seed}")),
-            GROUND: Ground(self, lead_s, random.Random(f"hfdl {GROUND} {seed}")),
+            GROUND: SoleGround(self, lead_s, random.Random(f"hfdl {GROUND} {seed}")),
         }
 
     def delivery_bound_s(self, flight: DtlsFlight, lead_s: float) -> float:

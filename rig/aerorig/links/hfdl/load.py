@@ -14,7 +14,7 @@ from aerorig.links.hfdl.slots import ROUND, assigned_slots
 from aerorig.links.hfdl.spdu import UPLINK
 
 OWN_IDS = range(1, 128)
-"""What the aircraft under test can be given at logon."""
+"""What the rig's aircraft can be given at logon."""
 _OTHER_IDS = range(128, 254)
 _FEWEST_FREE = 4
 

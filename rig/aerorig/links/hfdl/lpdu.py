@@ -40,6 +40,10 @@ def address_octets(icao_address: int) -> bytes:
     return int(f"{icao_address:024b}"[::-1], 2).to_bytes(ADDRESS_OCTETS, "little")
 
 
+def icao_address(octets: bytes) -> int:
+    return int(f"{int.from_bytes(octets, 'little'):024b}"[::-1], 2)
+
+
 def logon_request(address: bytes, hfnpdu: bytes) -> Lpdu:
     return Lpdu(LpduKind.LOGON_REQUEST, address + hfnpdu)
 

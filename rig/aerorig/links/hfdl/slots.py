@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from aerorig.links.hfdl.modes import burst_duration_s
+from aerorig.links.station import Notice
 
 FRAME_S = 32.0
 SLOTS_PER_FRAME = 13
@@ -61,8 +62,12 @@ class SlotClock:
         """Give the time at which to make this slot's burst."""
         return self.start_s(slot) - self.lead_s - self.prepare_s
 
-    def missed(self, slot: int, now_s: float) -> bool:
-        return now_s + self.lead_s > self.start_s(slot) + ROUNDING_S
+    def miss(self, slot: int, now_s: float) -> Notice | None:
+        """Give None if the slot can still be met. A miss is the host's doing, so it is logged."""
+        if now_s + self.lead_s <= self.start_s(slot) + ROUNDING_S:
+            return None
+        late_s = now_s - self.due_s(slot)
+        return Notice("slot missed", {"slot": slot % SLOTS_PER_FRAME, "late_s": late_s})
 
     def nearest_slot(self, start_s: float) -> int:
         return round((start_s - self.origin_s) / SLOT_S)

@@ -1,5 +1,6 @@
 """Data transfer on a link that is up: acknowledgements, polls, and the timers T1, T2 and T4."""
 
+from collections.abc import Callable
 from random import Random
 
 from aerorig.links.segments import SegmentQueue
@@ -22,7 +23,9 @@ class Connection:
         lead_s: float,
         t4_s: float,
         now_s: float,
+        load: Callable[[], float],
     ) -> None:
+        self._load = load
         self._parameters = parameters
         self._random = random
         self._lead_s = lead_s
@@ -136,7 +139,7 @@ class Connection:
         return []
 
     def _start_t1(self, now_s: float) -> None:
-        t1_s = self._parameters.t1_s(self._transmissions - 1, self._random.random())
+        t1_s = self._parameters.t1_s(self._transmissions - 1, self._random.random(), self._load())
         # The peer's answer is late by the host's lead, of which the standard knows nothing.
         self._t1_started_s, self._t1_expiry_s = now_s, now_s + t1_s + self._lead_s
 

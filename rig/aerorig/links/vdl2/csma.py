@@ -1,11 +1,14 @@
 """Channel access: non-adaptive p-persistent CSMA for a half-duplex radio."""
 
 from collections.abc import Sequence
-from math import floor, log
+from math import floor, inf, log
 from random import Random
 
 from aerorig.links.station import Transmit
 from aerorig.links.vdl2.parameters import Vdl2Parameters
+
+_SHORTEST_BURST_S = 0.006
+_LONGEST_SLEEP_S = 5.0
 
 
 class ChannelAccess:
@@ -41,8 +44,24 @@ class ChannelAccess:
             return None
         return self._first_try_s + self._failures_left * self._parameters.tm1_s
 
+    @property
+    def contending(self) -> bool:
+        return self._failures_left is not None
+
+    def next_look_s(self, quiet_from_s: float) -> float:
+        """Give the earliest that access can be won, for a driver that reports the carrier late."""
+        if self._failures_left is None:
+            return inf
+        tm1_s = self._parameters.tm1_s
+        first_try_s = quiet_from_s if self._first_try_s is None else self._first_try_s
+        # A station tries as soon as a burst ends, so one shorter than TM1 brings a try forward.
+        sleep_s = _SHORTEST_BURST_S if tm1_s > _SHORTEST_BURST_S else _LONGEST_SLEEP_S
+        return min(first_try_s + self._failures_left * tm1_s, quiet_from_s + sleep_s)
+
     def carrier_changed(self, busy: bool, now_s: float) -> None:
         self._carrier = busy
+        if self.quiet and self.contending and self._first_try_s is None:
+            self._first_try_s = max(now_s, self._listening_from_s)
         if busy and self._first_try_s is not None and self._failures_left is not None:
             tries = max(0, floor((now_s - self._first_try_s) / self._parameters.tm1_s) + 1)
             self._failures_left = max(0, self._failures_left - tries)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 from aerorig.links.fcs import FCS_OCTETS, fcs
 
@@ -15,6 +16,7 @@ AIRCRAFT_TYPE = 0b001
 GROUND_TYPE = 0b100
 
 _POLL_BIT = 0x10
+_ADDRESSES_CACHED = 8192
 
 
 class FrameKind(IntEnum):
@@ -32,11 +34,13 @@ class FrameKind(IntEnum):
 NUMBERED = (FrameKind.INFO, FrameKind.RR, FrameKind.SREJ)
 
 
-@dataclass(frozen=True)
-class StationAddress:
+class StationAddress(NamedTuple):
     type: int
     number: int
     """24 bits: for an aircraft, its ICAO address."""
+
+
+EVERY_AIRCRAFT = StationAddress(AIRCRAFT_TYPE, 0xFFFFFF)
 
 
 @dataclass(frozen=True)
@@ -53,18 +57,15 @@ class Frame:
 
     @property
     def label(self) -> str:
-        name = {
-            FrameKind.INFO: f"I {self.ns}",
-            FrameKind.RR: f"RR {self.nr}",
-            FrameKind.SREJ: f"SREJ {self.nr}",
-        }.get(self.kind, self.kind.name)
+        name = self.kind.name
+        if self.kind in NUMBERED:
+            name = f"I {self.ns}" if self.kind is FrameKind.INFO else f"{name} {self.nr}"
         if not self.poll:
             return name
         return f"{name} final" if self.response else f"{name} poll"
 
 
-@dataclass(frozen=True)
-class StationPair:
+class StationPair(NamedTuple):
     """The frames that one station sends to another."""
 
     source: StationAddress
@@ -87,6 +88,10 @@ class StationPair:
         return _frame(response, body[len(addresses)], body[len(addresses) + 1 :])
 
 
+def source_of(frame: bytes) -> StationAddress:
+    return _read_address(frame[ADDRESS_OCTETS : 2 * ADDRESS_OCTETS])
+
+
 def _frame(response: bool, control: int, info: bytes) -> Frame | None:
     poll = bool(control & _POLL_BIT)
     if not control & 1:
@@ -98,7 +103,13 @@ def _frame(response: bool, control: int, info: bytes) -> Frame | None:
     return None
 
 
-@lru_cache
+@lru_cache(_ADDRESSES_CACHED)
+def _read_address(octets: bytes) -> StationAddress:
+    bits = "".join(f"{octet >> 1:07b}"[::-1] for octet in octets)
+    return StationAddress(int(bits[1:4], 2), int(bits[4:], 2))
+
+
+@lru_cache(_ADDRESSES_CACHED)
 def _address_field(route: StationPair, response: bool) -> bytes:
     # The destination's status bit says where the *sender* is. Aircraft here are always airborne.
     sender_on_ground = route.source.type != AIRCRAFT_TYPE

@@ -5,9 +5,10 @@ from random import Random
 from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.links.station import DtlsFlight, Station
 from aerorig.links.vdl2 import bounds
+from aerorig.links.vdl2.ends import AircraftEnd, GroundEnd
 from aerorig.links.vdl2.frames import AIRCRAFT_TYPE, GROUND_TYPE, StationAddress, StationPair
 from aerorig.links.vdl2.parameters import Vdl2Parameters
-from aerorig.links.vdl2.station import AircraftStation, GroundStation
+from aerorig.links.vdl2.station import AvlcStation
 from aerorig.links.vdl2.traffic import OtherTraffic
 
 OTHER_TRAFFIC = "other traffic"
@@ -22,12 +23,13 @@ class Vdl2Layer(Vdl2Parameters):
 
         aircraft = StationAddress(AIRCRAFT_TYPE, self.aircraft_address)
         ground = StationAddress(GROUND_TYPE, self.ground_address)
-        stations: dict[str, Station] = {
-            AIRCRAFT: AircraftStation(
-                self, StationPair(aircraft, ground), random(AIRCRAFT), lead_s
-            ),
-            GROUND: GroundStation(self, StationPair(ground, aircraft), random(GROUND), lead_s),
-        }
+        stations: dict[str, Station] = {}
+        for name, kind, route in (
+            (AIRCRAFT, AircraftEnd, StationPair(aircraft, ground)),
+            (GROUND, GroundEnd, StationPair(ground, aircraft)),
+        ):
+            own = random(name)
+            stations[name] = AvlcStation(self, kind(self, route, own, lead_s), own, lead_s)
         if self.load:
             stations[OTHER_TRAFFIC] = OtherTraffic(self, random(OTHER_TRAFFIC), lead_s)
         return stations

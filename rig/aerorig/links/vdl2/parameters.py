@@ -131,12 +131,16 @@ class Vdl2Parameters(BaseModel):
         """The standard's estimate of the 99th percentile of the wait for the channel."""
         return self.tm1_s * self.access_tries / (1 - self.load)
 
-    def t1_s(self, resends: int, draw: float) -> float:
-        """Give the retransmission timer for a `draw` that is uniform from 0 to 1."""
-        spread_s = self.t1_multiplier * self.td99_s * self.t1_exponent**resends
-        fixed_s = self.t1_min_s + self.t1_extra_s + 2 * self.td99_s
+    def t1_s(self, resends: int, draw: float, load: float | None = None) -> float:
+        """Give the retransmission timer for a `draw` that is uniform from 0 to 1.
+
+        A `load` that the station has measured takes the place of the setting.
+        """
+        td99_s = self.td99_s if load is None else self.tm1_s * self.access_tries / (1 - load)
+        spread_s = self.t1_multiplier * td99_s * self.t1_exponent**resends
+        fixed_s = self.t1_min_s + self.t1_extra_s + 2 * td99_s
         return fixed_s + min(draw * spread_s, self.t1_max_s)
 
-    def t3_s(self, resends: int, draw: float) -> float:
+    def t3_s(self, resends: int, draw: float, load: float | None = None) -> float:
         """Give the link request's timer, which is T1 with a fixed part of its own."""
-        return self.t1_s(resends, draw) - self.t1_min_s + self.t3_min_s
+        return self.t1_s(resends, draw, load) - self.t1_min_s + self.t3_min_s

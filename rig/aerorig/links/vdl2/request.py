@@ -1,5 +1,6 @@
 """The aircraft's side of link set-up: one request, its retries, and the timer T3."""
 
+from collections.abc import Callable
 from random import Random
 
 from aerorig.links.station import LinkDown, Notice
@@ -10,8 +11,16 @@ from aerorig.links.vdl2.parameters import Vdl2Parameters
 
 class LinkRequest:
     def __init__(
-        self, parameters: Vdl2Parameters, random: Random, lead_s: float, number: int
+        self,
+        parameters: Vdl2Parameters,
+        random: Random,
+        lead_s: float,
+        number: int,
+        load: Callable[[], float],
+        handoff: bool,
     ) -> None:
+        self._load = load
+        self._handoff = handoff
         self._parameters = parameters
         self._random = random
         self._lead_s = lead_s
@@ -38,9 +47,11 @@ class LinkRequest:
             return [], 0
         retry, self._due = self._transmissions, False
         self._transmissions += 1
-        return [xid.link_request(self._number, retry)], min(retry, 1)
+        return [xid.link_request(self._number, retry, handoff=self._handoff)], min(retry, 1)
 
     def transmission_ended(self, now_s: float) -> None:
         if not self._due and self.expiry_s is None:
-            t3_s = self._parameters.t3_s(self._transmissions - 1, self._random.random())
+            t3_s = self._parameters.t3_s(
+                self._transmissions - 1, self._random.random(), self._load()
+            )
             self.expiry_s = now_s + t3_s + self._lead_s
