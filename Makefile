@@ -94,7 +94,7 @@ test-python: setup test-tools
 
 test-suites: setup keywords
 	rm -rf build/suites build/suites-adverse
-	$(BIN)/aerorig run smoke self-test regression partition hamel2023 --seed 1 --out build/suites & \
+	$(BIN)/aerorig run smoke self-test regression mobility partition hamel2023 --seed 1 --out build/suites & \
 	$(BIN)/aerorig run security faults --exclude long --allow-known-failures --seed 1 \
 		--out build/suites-adverse; adverse=$$?; wait $$! && exit $$adverse
 

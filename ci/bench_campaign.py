@@ -17,8 +17,9 @@ from aeromodem.loopback import Loopback
 from aeromodem.waveforms import Waveform
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.campaigns.base import Workers
 from aerorig.campaigns.file import load_campaign
-from aerorig.campaigns.runner import Campaign, Workers
+from aerorig.campaigns.runner import Campaign
 
 CAMPAIGN = "hamel2023"
 

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 _NAMES = {
     "analysis.captured_result": "CapturedResult",
+    "analysis.airspace.result": "AirspaceResult",
     "analysis.checks": "Checks",
     "analysis.picks": "pick",
     "analysis.result": "HandshakeResult",
+    "api.airspace": "run_airspace",
     "api.bench": "ScriptedBench open_bench",
     "api.campaigns": "FinishedCampaign run_campaign",
     "api.captures": "analyse",
@@ -24,10 +26,12 @@ _NAMES = {
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from aerorig.analysis.airspace.result import AirspaceResult as AirspaceResult
     from aerorig.analysis.captured_result import CapturedResult as CapturedResult
     from aerorig.analysis.checks import Checks as Checks
     from aerorig.analysis.picks import pick as pick
     from aerorig.analysis.result import HandshakeResult as HandshakeResult
+    from aerorig.api.airspace import run_airspace as run_airspace
     from aerorig.api.bench import ScriptedBench as ScriptedBench, open_bench as open_bench
     from aerorig.api.campaigns import (
         FinishedCampaign as FinishedCampaign,

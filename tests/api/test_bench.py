@@ -98,8 +98,8 @@ def test_a_fault_that_never_happened_is_raised_when_the_bench_closes(asked):
         (lambda lab: lab.handshake(drop=3), "drop is 3"),
         (lambda lab: lab.handshake("packet", "rate=9600"), "link_settings is"),
         (lambda lab: lab.handshake("packet") and lab.check.not_sent("Certificate"), "pick is"),
-        (lambda lab: lab.fleet(1.5), "aircraft is 1.5"),
-        (lambda lab: lab.fleet(0), "an aircraft"),
+        (lambda lab: lab.move_to(1.5), "link is 1.5"),
+        (lambda lab: lab.hand_off(), "no handshake yet"),
     ],
 )
 def test_a_mistake_is_named(lab, mistake, named):
@@ -112,7 +112,14 @@ def test_every_name_is_there_and_is_in_the_manuals():
         import_module("aerorig"),
         DOC.read_text() + DOC.with_name("extending.md").read_text(),
     )
-    only_types = {"Checks", "Fault", "FinishedCampaign", "HandshakeResult", "ScriptedBench"}
+    only_types = {
+        "AirspaceResult",
+        "Checks",
+        "Fault",
+        "FinishedCampaign",
+        "HandshakeResult",
+        "ScriptedBench",
+    }
 
     assert all(callable(getattr(package, name)) for name in package.__all__)
     assert [name for name in set(package.__all__) - only_types if name not in manuals] == []

@@ -6,9 +6,10 @@ import pytest
 
 from aerorig.bench.links import Links
 from aerorig.campaigns import workers
+from aerorig.campaigns.base import Workers
 from aerorig.campaigns.budgets import best_case, budget_for
 from aerorig.campaigns.file import load_campaign
-from aerorig.campaigns.runner import Campaign, Workers
+from aerorig.campaigns.runner import Campaign
 from aerorig.campaigns.summary import summarise
 from aerorig.evidence.keyring import signing_key
 

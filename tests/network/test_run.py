@@ -9,10 +9,29 @@ from aerorig.core.errors import UsageError
 from aerorig.core.scheduler import Wait
 from aerorig.events import BurstSent, DatagramLost, DatagramSent, HandshakeStarted, RunStarted
 from aerorig.events.log import EventLog, read_log
-from aerorig.network.run import FIRST_ENDS, Node
+from aerorig.network.run import FIRST_ENDS, Node, Run
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.profile import load_profile
-from aerorig.scenarios.fleet import Fleet
+from aerorig.protocols.dtls.session import DtlsSession
+from aerorig.protocols.dtls.shortcuts.stages import plan_stages
+
+
+class Fleet:
+    """Several aircraft in one run, each with a link of its own to the same server."""
+
+    def __init__(self, bench, log, seed, aircraft):
+        stages = [
+            plan_stages(bench, replace(each, seed=100 * seed + number), log)
+            for number, each in enumerate(aircraft)
+        ]
+        self.run, self.sessions = Run(bench, log, seed, stages[0].configuration.link), []
+        for number, stage in enumerate(stages, 1):
+            ends = {**FIRST_ENDS, "client": Node(f"aircraft-{number}", "client")}
+            link = self.run.add_link(stage.configuration.link, ends)
+            self.sessions.append(DtlsSession(self.run, link, stage, stage.configuration.key_seed))
+
+    def measure(self):
+        return self.run.scheduler.complete([each.measure() for each in self.sessions])
 
 
 def aircraft(bench, link, **dtls):

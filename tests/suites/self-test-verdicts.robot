@@ -25,7 +25,7 @@ A Test Under Other Conditions Than It States Does Not Pass
     [Tags]    id:SELF-V3
     Seeded Test Should End As    MISNAMED    failed    the hf link
     Seeded Test Should End As    CONFLICT-1.2    input error    on:1.2
-    Seeded Test Should End As    OLD-SESSION    input error    stays there
+    Seeded Test Should End As    OLD-SESSION    input error    the test now names
 
 Nothing Takes A Failure Back
     [Documentation]    A teardown, a tag, a keyword that catches errors and a fatal error each try.

@@ -18,7 +18,7 @@ CASES = Path(__file__).parent / "cases"
         ("variant-runs-another-version", "input error", ["input error", "passed"]),
         ("variant-drops-the-set-up", "failed", ["failed", "failed"]),
         ("variant-uses-an-old-session", "input error", ["input error"]),
-        ("link-changes-in-a-session", "input error", ["input error", "input error"]),
+        ("link-changes-in-a-session", "failed", ["failed", "failed"]),
         ("teardown-skips-a-failure", "failed", ["passed", "failed"]),
         ("suite-teardown-skips", "failed", ["skipped", "failed"]),
         ("misspelt-section", "input error", ["passed"]),

@@ -53,7 +53,7 @@ class LoopbackAir:
     ) -> None:
         self.fades = Weakenings()
         self._modem = modem
-        self._propagation = propagation
+        self.propagation = propagation
         self._scheduler = scheduler
         self._seed = seed
         self._fading_seed = cache(partial(derive_seed, seed, "fading"))
@@ -70,13 +70,13 @@ class LoopbackAir:
     def transmit(self, station: str, burst: Burst, start_s: float) -> float:
         end_s = start_s + self._modem.waveform.duration_s(burst)
         self._unreceived.append(_Signal(station, burst, start_s, end_s))
-        at, delay_s = self._scheduler.call_at, self._propagation.delay_s
+        at, delay_s = self._scheduler.call_at, self.propagation.delay_s
         at(end_s, self._listeners[station].transmission_ended)
         at(end_s + delay_s, partial(self._signal_ended, end_s))
         for other, listener in self._listeners.items():
             if other != station:
                 both_real = listener.decodes and self._listeners[station].decodes
-                early_s = 0.0 if both_real else self._propagation.foresight_s
+                early_s = 0.0 if both_real else self.propagation.foresight_s
                 at(start_s + delay_s + SENSE_S - early_s, partial(self._sense, other, +1))
                 at(end_s + delay_s + SENSE_S - early_s, partial(self._sense, other, -1))
         return end_s
@@ -113,8 +113,8 @@ class LoopbackAir:
         scene: dict[str, Any] = {
             "arrivals": arrivals,
             "seed": derive_seed(self._seed, "noise", next(self._receptions)),
-            "snr_db": self._propagation.snr_db,
-            "fading": self._propagation.fading,
+            "snr_db": self.propagation.snr_db,
+            "fading": self.propagation.fading,
             "blanked": [(s.start_s, s.end_s) for s in signals if s.station == station]
             + [cut for s in signals for cut in self.fades.outages(*self._on_arrival(s))],
         }
@@ -128,16 +128,16 @@ class LoopbackAir:
             self._listeners[station].heard(list(of_one_burst))
 
     def _on_arrival(self, signal: _Signal) -> tuple[float, float]:
-        return signal.start_s + self._propagation.delay_s, signal.end_s + self._propagation.delay_s
+        return signal.start_s + self.propagation.delay_s, signal.end_s + self.propagation.delay_s
 
     def _arrival(self, signal: _Signal, receiver: str) -> Arrival:
         # Two stations see each other's oscillators off in opposite senses, through one ionosphere.
         sense = 1 if signal.station < receiver else -1
         return Arrival(
             signal.burst,
-            signal.start_s + self._propagation.delay_s,
+            signal.start_s + self.propagation.delay_s,
             gain_db=self.fades.gain_db(*self._on_arrival(signal)),
-            carrier_offset_hz=sense * self._propagation.carrier_offset_hz,
-            clock_offset_ppm=sense * self._propagation.clock_offset_ppm,
+            carrier_offset_hz=sense * self.propagation.carrier_offset_hz,
+            clock_offset_ppm=sense * self.propagation.clock_offset_ppm,
             fading_seed=self._fading_seed(*sorted((signal.station, receiver))),
         )

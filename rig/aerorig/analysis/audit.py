@@ -1,15 +1,19 @@
 """Derives every result in a log again from the events before it, and names those that differ."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from pydantic import BaseModel
 
+from aerorig.analysis.airspace.tally import Tally
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.handshake import handshake_result
 from aerorig.analysis.radio_check import radio_result
 from aerorig.analysis.sealed import sealed_result
 from aerorig.analysis.trial import trial_result
 from aerorig.events import (
+    AirspaceMeasured,
+    AirspaceStarted,
     Event,
     LinkAdded,
     Measured,
@@ -23,7 +27,7 @@ from aerorig.events.records import RunRecord
 
 
 def differences(events: Iterable[Event]) -> Iterator[str]:
-    run = before = None
+    run = before = tally = None
     for event in events:
         if isinstance(event, RunStarted):
             before, run = run, RunRecord(event)
@@ -36,9 +40,13 @@ def differences(events: Iterable[Event]) -> Iterator[str]:
                     if isinstance(event, RadiosMeasured)
                     else _derive(event, run, before).model_dump(mode="json")
                 )
-                for name in derived | event.result:
-                    if (value := derived.get(name)) != (logged := event.result.get(name)):
-                        yield f"run {event.run}: {name} is logged as {logged!r}, but is {value!r}"
+                yield from _unlike(event.run, event.result, derived)
+            elif isinstance(event, AirspaceStarted):
+                run.keep(event)
+                tally = Tally(run.start)
+                run.stream_to(tally.take)
+            elif isinstance(event, AirspaceMeasured):
+                yield from _unlike(event.run, event.result, tally.result().as_json if tally else {})
             elif isinstance(event, LinkAdded):
                 for name, value in (event.stated | event.stated["overrides"]).items():
                     if value is not None and event.settings.get(name, value) != value:
@@ -47,6 +55,12 @@ def differences(events: Iterable[Event]) -> Iterator[str]:
         except (LookupError, ValueError, AttributeError, TypeError):
             yield f"run {event.run}: its events are not those of a whole session"
             run = None
+
+
+def _unlike(run: int, result: dict[str, Any], derived: dict[str, Any]) -> Iterator[str]:
+    for name in derived | result:
+        if (value := derived.get(name)) != (logged := result.get(name)):
+            yield f"run {run}: {name} is logged as {logged!r}, but is {value!r}"
 
 
 def _derive(

@@ -14,6 +14,7 @@ from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.core.settings import unknown
 from aerorig.events import (
+    ChannelChanged,
     DatagramDelivered,
     DatagramSent,
     EndpointChanged,
@@ -25,6 +26,7 @@ from aerorig.events import (
     MessageReceived,
     MessageSent,
     RunEvent,
+    SessionMoved,
 )
 from aerorig.events.plan import Party
 from aerorig.wire.names import ALERT_NAMES
@@ -64,6 +66,7 @@ class Checks:
 
     def ended_within(self, seconds: int | float) -> None:
         """Its verdict came so soon after its first hello, whether or not it succeeded."""
+        self._refuse_after_a_move()
         start_s = next((each.time_s for each in self._dtls.of(HandshakeStarted)), 0.0)
         taken_s = round(self._dtls.of(Measured)[0].time_s - start_s, 6)
         self._judge.check(
@@ -92,6 +95,7 @@ class Checks:
         """Give a numeric field of a handshake that succeeded, and its unit."""
         if field not in NUMERIC_FIELDS:
             raise UsageError(unknown("measurement", field, NUMERIC_FIELDS))
+        self._refuse_after_a_move()
         result, unit = self._dtls.result, _UNITS.get(field.rpartition("_")[2])
         if not (result.ok or after_a_failure):
             self._judge.equal(
@@ -222,6 +226,15 @@ class Checks:
         """Part of the handshake reached this side, which otherwise had nothing to refuse."""
         count = handshake_datagrams_given_to(self._dtls, side)
         self._judge.some(f"The number of handshake datagrams that reached the {side}", count, "rig")
+
+    def _refuse_after_a_move(self) -> None:
+        if any(
+            isinstance(each, SessionMoved | ChannelChanged) for each in self._dtls.record.events
+        ):
+            raise UsageError(
+                "the handshake's figures are of the link and the channel that it was made on; "
+                "check them before those change"
+            )
 
     def _field(self, field: str) -> Any:
         result = self._dtls.result

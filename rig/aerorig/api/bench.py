@@ -20,6 +20,7 @@ from aerorig.core.arguments import checked_methods
 from aerorig.core.errors import BenchError, CheckFailedError, UsageError
 from aerorig.core.ids import Side
 from aerorig.core.seeds import checked_seed, derive_seed
+from aerorig.core.settings import amend
 from aerorig.events import Checked, RunEvent
 from aerorig.events.log import EventLog
 from aerorig.evidence.folder import Recording, output_folder
@@ -28,7 +29,6 @@ from aerorig.protocols.dtls.configuration import Configuration, datagram_numbers
 from aerorig.protocols.dtls.faults.kinds import Fault
 from aerorig.protocols.dtls.profile import load_profile
 from aerorig.protocols.dtls.session import DtlsSession
-from aerorig.scenarios.fleet import Fleet
 from aerorig.scenarios.handshake import Handshake
 
 
@@ -136,26 +136,6 @@ class ScriptedBench:
             self._latest = handshake
         return self.results[-1]
 
-    def fleet(
-        self,
-        aircraft: int,
-        link: str = "vhf",
-        link_settings: Mapping[str, Any] | None = None,
-        *,
-        profile: str | Path | None = None,
-        seed: int | None = None,
-        **dtls: Any,
-    ) -> list[HandshakeResult]:
-        """Run several aircraft's handshakes at once, each on a link and a channel of its own."""
-        chosen = self._configure(link, link_settings, profile, (), (), seed, dtls)
-        with self._watching():
-            fleet = Fleet(self._bench, self._log, chosen.seed, [chosen] * aircraft)
-            results = [each.shown for each in fleet.measure()]
-            self.results += results
-            for session in fleet.sessions:
-                self._judge(session)
-        return results
-
     def send(self, side: Side, message: bytes) -> float | None:
         """Send over the latest handshake's session. Give the seconds taken, or None if lost."""
         with self._watching():
@@ -176,6 +156,26 @@ class ScriptedBench:
         with self._watching():
             if not self._handshake.update_keys(side, both=both):
                 raise CheckFailedError(f"the {side} has no session whose keys it could update")
+
+    def move_to(self, link: str, link_settings: Mapping[str, Any] | None = None) -> None:
+        """Set another link up, and carry the session on over it."""
+        chosen = self._bench.file.link.choose(link, link_settings or {})
+        with self._watching():
+            if reason := self._handshake.move_to(chosen):
+                raise CheckFailedError(f"the {link} link did not come up: {reason}")
+
+    def hand_off(self, **link_settings: Any) -> None:
+        """Carry the session on through another ground station, whose settings may differ."""
+        handshake = self._handshake
+        with self._watching():
+            if reason := handshake.hand_off(amend(handshake.link, link_settings, "the handoff")):
+                raise CheckFailedError(f"the handoff failed: {reason}")
+
+    def change_channel(self, **channel: Any) -> None:
+        """Change the noise, fading, delay or loss under the link, which stays up."""
+        handshake = self._handshake
+        with self._watching():
+            handshake.change_channel(amend(handshake.link, channel, "the channel"))
 
     def idle(self, seconds: float) -> None:
         with self._watching():

@@ -9,10 +9,12 @@ from typing import Any
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.bench.radios import print_notices
+from aerorig.campaigns.airspaces import AirspaceCampaign
+from aerorig.campaigns.base import Workers
 from aerorig.campaigns.file import load_campaign
 from aerorig.campaigns.folder import earlier_manifest
 from aerorig.campaigns.progress import show_progress
-from aerorig.campaigns.runner import Campaign, Workers
+from aerorig.campaigns.runner import Campaign
 from aerorig.core.arguments import checked
 from aerorig.core.errors import BenchError, UsageError
 from aerorig.core.seeds import draw_seed
@@ -63,8 +65,9 @@ def run_campaign(
     with Bench(load_bench(file.bench), require_hardware=require_hardware) as rig:
         if (scheduler or (workers or 1) > 1) and not rig.can_be_copied:
             raise UsageError(f"the bench {rig.file.name} does one run at a time, on this machine")
-        plan = Campaign(file, source, rig, seed, {k: str(v) for k, v in (only or {}).items()})
-        for link in dict.fromkeys(each.link.name for each in plan.configurations):
+        kind = AirspaceCampaign if file.has_scenarios else Campaign
+        plan = kind(file, source, rig, seed, {k: str(v) for k, v in (only or {}).items()})
+        for link in plan.links:
             print_notices(rig.radios.announce(link))
         folder = wanted if wanted and earlier else output_folder(wanted)
         try:

@@ -6,10 +6,9 @@ from typing import Any, Literal
 
 from aerorig.analysis.statistics import percentile
 from aerorig.bench.link_settings import Link
-from aerorig.core import shipped
 from aerorig.core.errors import UsageError
-from aerorig.core.settings import Settings, unknown
-from aerorig.core.user_files import TomlFile
+from aerorig.core.settings import unknown
+from aerorig.traffic.budgets import Budget, shipped_budgets
 
 Finding = Literal["met", "missed", "undecided"]
 
@@ -17,22 +16,11 @@ _DEFAULTS = {"hf": "rcp-400", "satellite": "rcp-240", "iridium": "rcp-240"}
 _OTHERWISE = "cpdlc-europe"
 
 
-class Budget(Settings):
-    title: str
-    source: str
-    nominal_s: float
-    """For 95 % of transactions."""
-    expiry_s: float
-    expiry_share: float = 0.999
-
-
 def budget_for(link: str, chosen: dict[str, str]) -> Budget:
-    source = TomlFile(shipped.FIXTURES / "budgets.toml")
-    budgets = source.values
-    name = chosen.get(link, _DEFAULTS.get(link, _OTHERWISE))
+    budgets, name = shipped_budgets(), chosen.get(link, _DEFAULTS.get(link, _OTHERWISE))
     if name not in budgets:
         raise UsageError(unknown("budget", name, budgets))
-    return source.validate(Budget, budgets[name], [name])
+    return budgets[name]
 
 
 def best_case(link: Link) -> str:

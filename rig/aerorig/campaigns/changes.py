@@ -40,6 +40,8 @@ class Finished:
 def read_campaign(folder: Path) -> Finished:
     """Two cases with the same settings have the same runs, which count once."""
     manifest = read_manifest(folder)
+    if any("scenario" in each for each in manifest.configurations):
+        raise UsageError(f"{folder} is a campaign of airspaces; only handshakes can be compared")
     samples: dict[str, Samples] = {}
     summaries: dict[str, Row] = {}
     try:

@@ -11,6 +11,7 @@ from aerorig.core.seeds import LARGEST_SEED
 from aerorig.core.settings import Settings
 from aerorig.core.user_files import TomlFile
 from aerorig.protocols.dtls.configuration import MOST_RUNS
+from aerorig.scenarios.airspace.settings import TABLES
 
 Axes = dict[str, Any]
 """Settings, each with one value or a list of them, and tables of those for one link alone."""
@@ -29,6 +30,11 @@ class CampaignFile(Settings):
     matrix: Axes = Field(default_factory=dict)
     case: list[Axes] = Field(default_factory=list)
 
+    @property
+    def has_scenarios(self) -> bool:
+        """Whether its runs are airspaces, and not handshakes."""
+        return any("scenario" in axes for axes in (self.matrix, *self.case))
+
     def with_presets(self, **presets: str | None) -> Self:
         """Give every configuration these presets, whatever the file says. None changes nothing."""
         try:
@@ -40,7 +46,7 @@ class CampaignFile(Settings):
 
         def changed(axes: Axes) -> Axes:
             tables = {key: table | given for key, table in axes.items() if isinstance(table, dict)}
-            return axes | tables | given
+            return axes | {key: each for key, each in tables.items() if key not in TABLES} | given
 
         cases = list(map(changed, self.case))
         return self.model_copy(update={"matrix": changed(self.matrix), "case": cases})

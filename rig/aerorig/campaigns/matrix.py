@@ -82,8 +82,7 @@ def spread(
     for notes, grid in _grids(campaign, source, links):
         for values in itertools.product(*grid.lists.values()):
             axes = dict(zip(grid.lists, values, strict=True))
-            shown = axes | {"label": notes.label}
-            if any(fold(str(shown.get(key))) != fold(value) for key, value in only.items()):
+            if not is_among(axes | {"label": notes.label}, only):
                 continue
             if (seen := repr((notes.label, sorted(axes.items())))) in distinct:
                 continue
@@ -104,14 +103,18 @@ def spread(
     return configurations
 
 
+def is_among(axes: Mapping[str, Any], only: Mapping[str, str]) -> bool:
+    return all(fold(str(axes.get(key))) == fold(value) for key, value in only.items())
+
+
 def _grids(campaign: CampaignFile, source: TomlFile, links: Links) -> list[tuple[Notes, Grid]]:
     """Count the configurations before any is made, so that too many are refused at once."""
     grids, count = [], 0
-    matrix = _as_lists(campaign.matrix, source, ("matrix",), dict(links))
+    matrix = as_lists(campaign.matrix, source, ("matrix",), dict(links))
     for index, given in enumerate(campaign.case or [{}]):
         notes = source.validate(Notes, _pick(given, set(Notes.model_fields)), ("case", index))
         settings = {key: value for key, value in given.items() if key not in Notes.model_fields}
-        case = _as_lists(settings, source, ("case", index), dict(links))
+        case = as_lists(settings, source, ("case", index), dict(links))
         for link in (matrix | case).get("link", ["vhf"]):
             own = str(link).lower()
             axes = {**matrix, **_table(matrix, own), **case, **_table(case, own), "link": [link]}
@@ -124,16 +127,18 @@ def _grids(campaign: CampaignFile, source: TomlFile, links: Links) -> list[tuple
     return grids
 
 
-def _as_lists(axes: Axes, source: TomlFile, under: Keys, links: Collection[str] = ()) -> Axes:
-    """Make each setting a list, also in the tables of `links`."""
+def as_lists(
+    axes: Axes, source: TomlFile, under: Keys, tables: Collection[str] = (), what: str = "link"
+) -> Axes:
+    """Make each setting a list, also in those tables."""
     lists: Axes = {}
     for key, given in axes.items():
         keys = (*under, key)
         if isinstance(given, dict):
-            if key not in links:
-                cause = unknown("link", key, links) if links else f"{key} can't be a table"
+            if key not in tables:
+                cause = unknown(what, key, tables) if tables else f"{key} can't be a table"
                 raise source.error(cause, keys)
-            lists[key] = _as_lists(given, source, keys)
+            lists[key] = as_lists(given, source, keys)
             continue
         lists[key] = values = given if isinstance(given, list) else [given]
         if not values:

@@ -1,4 +1,4 @@
-"""Shows how far a campaign has come."""
+"""Shows how far a campaign, or a long run, has come."""
 
 import sys
 import time
@@ -12,7 +12,7 @@ _LOG_LINE_EVERY_S = 15
 
 
 @contextmanager
-def show_progress(total: int) -> Iterator[Callable[[int], None]]:
+def show_progress(total: int, unit: str = "runs") -> Iterator[Callable[[int], None]]:
     """Show a bar with the time left, or where there is no terminal a line now and then."""
     errors = Console(stderr=True)
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
@@ -28,7 +28,7 @@ def show_progress(total: int) -> Iterator[Callable[[int], None]]:
             if not errors.is_terminal and time.monotonic() >= (next_line_s or 0):
                 left_s = bar.tasks[0].time_remaining
                 left = f", about {left_s:.0f} s left" if left_s else ""
-                print(f"{done:,} of {total:,} runs done{left}", file=sys.stderr, flush=True)
+                print(f"{done:,} of {total:,} {unit} done{left}", file=sys.stderr, flush=True)
             if next_line_s is None or time.monotonic() >= next_line_s:
                 next_line_s = time.monotonic() + _LOG_LINE_EVERY_S
 

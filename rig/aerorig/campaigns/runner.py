@@ -1,30 +1,24 @@
-"""Runs a campaign into its folder, or carries on with one that was interrupted."""
+"""A campaign whose runs are handshakes."""
 
 import contextlib
-import os
-import platform
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
 from aerorig.campaigns import workers
+from aerorig.campaigns.base import AnyCampaign
 from aerorig.campaigns.budgets import best_case, budget_for
-from aerorig.campaigns.cluster import run_on_cluster
 from aerorig.campaigns.comparison import compare
 from aerorig.campaigns.file import CampaignFile
-from aerorig.campaigns.folder import MANIFEST_NAME, Manifest, check_same, file_hashes, open_journal
 from aerorig.campaigns.journal import Journal, Row
 from aerorig.campaigns.matrix import Cell, spread
 from aerorig.campaigns.summary import summarise
 from aerorig.core.errors import ImpossibleError, UsageError
-from aerorig.core.redaction import settings_without_secrets
 from aerorig.core.settings import unknown
 from aerorig.core.user_files import TomlFile
 from aerorig.evidence.keys import SigningKey
-from aerorig.evidence.seal import seal
-from aerorig.protocols.dtls.configuration import MOST_RUNS, Configuration
+from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.own_stack import with_bench_defaults
 from aerorig.protocols.dtls.plan import make_plan
 from aerorig.report.campaign import write_campaign_report
@@ -33,25 +27,13 @@ from aerorig.report.tables import write_csv
 from aerorig.scenarios import break_even
 
 
-@dataclass(frozen=True)
-class Workers:
-    """Where the runs are done. By default, on every core."""
-
-    workers: int | None = None
-    scheduler: str | None = None
-
-
-class Campaign:
+class Campaign(AnyCampaign):
     def __init__(
         self, file: CampaignFile, source: TomlFile, bench: Bench, seed: int, only: Mapping[str, str]
     ) -> None:
         """Check the whole matrix, so that a misspelt name stops it before the first run."""
-        self.file = file
-        self.bench = bench
         self.configurations = spread(file, source, bench.file.link, only)
-        self.total_runs = len(self.configurations) * file.runs
-        if self.total_runs > MOST_RUNS:
-            raise UsageError(f"that makes {self.total_runs:,} runs; the limit is {MOST_RUNS:,}")
+        super().__init__(file, bench, len(self.configurations))
         links = dict(bench.file.link)
         for link in file.budgets.keys() - links.keys():
             raise source.error(f"budgets: {unknown('link', link, links)}", ("budgets", link))
@@ -63,47 +45,12 @@ class Campaign:
         for each in profiles.values():
             self._check(each)
         self._sealing = any(each.sealed for each in self.configurations)
-        self.manifest = Manifest(
-            name=file.name,
-            description=file.description,
-            runs=file.runs,
-            seed=seed,
-            build=workers.describe_build(bench, sealing=self._sealing),
-            bench=bench.describe(),
-            bench_settings=settings_without_secrets(
-                bench.file.model_dump(mode="json", exclude_defaults=True)
-            ),
-            files=file_hashes(bench.file, profiles),
-            host=f"{platform.machine()}, {os.cpu_count()} cores",
-            configurations=[_in_full(each) for each in self.configurations],
-        )
+        in_full = [_in_full(each) for each in self.configurations]
+        self.manifest = self._describe(seed, profiles, in_full, sealing=self._sealing)
 
-    def run(
-        self,
-        folder: Path,
-        earlier: Manifest | None,
-        where: Workers,
-        key: SigningKey | None,
-        progress: Callable[[int], None],
-    ) -> list[Row]:
-        """Do the runs that are missing, write the tables and the report, and give the summary."""
-        if earlier:
-            check_same(earlier, self.manifest, folder)
-        with contextlib.closing(open_journal(folder)) as journal:
-            if not earlier:
-                (folder / MANIFEST_NAME).write_text(self.manifest.model_dump_json(indent=1))
-            self.bench.targets.keep_logs_in(folder)
-            done = len(journal)
-            progress(done)
-            with contextlib.closing(self._start(self._jobs(journal), where)) as finished:
-                for job, row in finished:
-                    journal.add(job.cell, job.run, row)
-                    progress(done := done + 1)
-            summary = self._write(folder, journal, key)
-            journal.discard()
-        self.bench.close()  # Its console logs end here, before they are sealed.
-        seal(folder, key)
-        return summary
+    @property
+    def links(self) -> list[str]:
+        return list(dict.fromkeys(each.link.name for each in self.configurations))
 
     def _check(self, configuration: Cell) -> None:
         """What is well formed and can't work is no error here: its runs are listed as refused."""
@@ -124,14 +71,6 @@ class Campaign:
                         each.link, each.profile, self.manifest.seed + run - 1
                     )
                     yield workers.Job(each.number, run, configuration, each.sealed)
-
-    def _start(self, jobs: Iterator[workers.Job], where: Workers) -> workers.Finished:
-        if where.scheduler:
-            return run_on_cluster(self.bench, jobs, where.scheduler)
-        count = min(where.workers or len(os.sched_getaffinity(0)), self.total_runs)
-        if count == 1 or not self.bench.can_be_copied:
-            return workers.run_here(self.bench, jobs)
-        return workers.run_on_cores(self.bench, jobs, count)
 
     def _write(self, folder: Path, journal: Journal, key: SigningKey | None) -> list[Row]:
         axes = list(dict.fromkeys(name for each in self.configurations for name in each.axes))

@@ -9,8 +9,9 @@ from typing import Any
 
 from aerorig.analysis.labels import CLOCKS, MODES, PLACES, TIERS, least
 from aerorig.analysis.statistics import Estimate, percentile, runs_needed, share
-from aerorig.campaigns.budgets import Budget, against
+from aerorig.campaigns.budgets import against
 from aerorig.campaigns.journal import BENCH_FAULT, SKIPPED, Row
+from aerorig.traffic.budgets import Budget
 
 PERCENTILES = {"median": 0.5, "p95": 0.95, "p999": 0.999}
 _PERCENTILE_NAMES = {"median": "median", "p95": "95th percentile", "p999": "99.9th percentile"}

@@ -23,6 +23,8 @@ from aerorig.core.ids import SIDES
 from aerorig.events.log import EventLog
 from aerorig.evidence.provenance import rig_sha256
 from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.scenarios.airspace.file import Scenario
+from aerorig.scenarios.airspace.run import Airspace
 from aerorig.scenarios.break_even import SealedAxes, measure_break_even
 from aerorig.scenarios.handshake import Handshake
 
@@ -33,11 +35,17 @@ _source_sha256 = cache(rig_sha256)
 
 
 @dataclass(frozen=True)
+class SeededScenario:
+    scenario: Scenario
+    seed: int
+
+
+@dataclass(frozen=True)
 class Job:
     cell: int
     """The number of its configuration."""
     run: int
-    configuration: Configuration
+    configuration: Configuration | SeededScenario
     sealed: SealedAxes | None = None
 
 
@@ -126,6 +134,9 @@ def _work(file: BenchFile, build: dict[str, Any], job: Job) -> Row:
 
 def _run(bench: Bench, job: Job) -> Row:
     configuration = job.configuration
+    if isinstance(configuration, SeededScenario):
+        airspace = Airspace(bench, EventLog(), configuration.scenario, configuration.seed)
+        return airspace.measure().as_json
     try:
         handshake = Handshake(bench, EventLog(), configuration)
     except LackingError as reason:
@@ -143,7 +154,9 @@ def _collect_garbage_rarely() -> None:
     gc.set_threshold(20_000)
 
 
-def _without_result(kind: str, cause: Exception, configuration: Configuration) -> Row:
+def _without_result(
+    kind: str, cause: Exception, configuration: Configuration | SeededScenario
+) -> Row:
     return {"ok": False, "error": f"{kind}{cause}", "seed": configuration.seed}
 
 

@@ -61,12 +61,13 @@ def campaign(
     for row in summary if as_json else ():
         common.print_json(summary_as_json(row))
     completed = sum(row["completed"] for row in summary)
+    runs_are = "airspaces" if "aircraft" in summary[0] else "handshakes"
     print(
-        f"{completed:,} of {done.total_runs:,} handshakes completed, in {len(summary)} "
+        f"{completed:,} of {done.total_runs:,} {runs_are} completed, in {len(summary)} "
         f"configurations. Seed {done.seed}. Report: {done.folder / 'report.html'}",
         file=sys.stderr if as_json else sys.stdout,
     )
-    for reason in dict.fromkeys(row["first_error"] for row in summary if row["skipped"]):
+    for reason in dict.fromkeys(row["first_error"] for row in summary if row.get("skipped")):
         print(f"Some configurations were {reason}", file=sys.stderr)
     if faults := sum(row["bench_faults"] for row in summary):
         raise BenchError(f"a board hung or crashed in {faults:,} of the runs; runs.csv says how")

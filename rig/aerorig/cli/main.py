@@ -10,6 +10,7 @@ import typer
 
 from aeromodem.errors import InputError
 from aerorig.cli import (
+    airspace,
     algorithms,
     analyse,
     bridge,
@@ -28,6 +29,7 @@ from aerorig.cli import (
     report,
     run,
     speed,
+    traffic,
     verify,
 )
 from aerorig.cli.pipes import outlast_readers
@@ -44,6 +46,8 @@ app.command()(run.run)
 app.command()(handshake.handshake)
 app.command()(analyse.analyse)
 app.command()(mutate.mutate)
+app.command()(airspace.airspace)
+app.command()(traffic.traffic)
 app.command()(bridge.bridge)
 app.command()(certs.certs)
 app.command()(campaign.campaign)

@@ -17,13 +17,20 @@ def report(
     """Derive the report, results and capture again from a bundle's log, as after a kill."""
     from aerorig.evidence.audit import audit
     from aerorig.evidence.derive import derive_results
+    from aerorig.report.airspace.run import RESULT_NAME, write_airspace_report
     from aerorig.report.bundle import REPORT_NAME, write_derived
 
     if Path(realpath(out)).is_relative_to(realpath(folder)):
         raise UsageError("a bundle is never changed; give --out a folder outside it")
-    derive_results(folder)  # What is refused should leave no folder behind.
+    is_airspace = (folder / RESULT_NAME).exists()
+    if not is_airspace:
+        derive_results(folder)  # What is refused should leave no folder behind.
     if differences := audit(folder):
         print(*differences, "NO REPORT: the results do not follow from the log", sep="\n")
         raise typer.Exit(1)
+    if is_airspace:
+        write_airspace_report(folder, output_folder(out))
+        print(f"Report: {out / REPORT_NAME}")
+        return
     results = write_derived(folder, output_folder(out))
     print(f"{results.verdict.upper()}: {results.tally}. Report: {out / REPORT_NAME}")

@@ -1,6 +1,7 @@
 """The typed events, and the log that holds them. docs/handshakes.md describes the format."""
 
 from aerorig.events.base import *  # noqa: F403
+from aerorig.events.of_airspace import *  # noqa: F403
 from aerorig.events.of_dtls import *  # noqa: F403
 from aerorig.events.of_radios import *  # noqa: F403
 from aerorig.events.of_runs import *  # noqa: F403

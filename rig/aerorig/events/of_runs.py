@@ -66,6 +66,13 @@ class LinkRemoved(RunEvent):
     event: Literal["link-removed"] = "link-removed"
 
 
+class ChannelChanged(RunEvent):
+    """The link stays up, and has these settings from now on."""
+
+    event: Literal["channel-changed"] = "channel-changed"
+    changes: dict[str, Any]
+
+
 class LinkChanged(RunEvent):
     event: Literal["link"] = "link"
     station: str

@@ -34,6 +34,14 @@ class SessionRouted(RunEvent):
     event: Literal["session-routed"] = "session-routed"
 
 
+class SessionMoved(RunEvent):
+    """A test has carried it on over a new link, which is up."""
+
+    event: Literal["session-moved"] = "session-moved"
+    link: str
+    handoff: bool
+
+
 class HandshakeStarted(RunEvent):
     event: Literal["handshake-started"] = "handshake-started"
     profile: dict[str, Any]

@@ -84,6 +84,18 @@ class RunRecord(Record):
         self._on_link: defaultdict[int, list[SessionRecord]] = defaultdict(list)
         self._write = write
         self._now_s = now_s
+        self._stream: Add | None = None
+
+    def stream_to(self, take: Add) -> None:
+        """Hand each later event on, and hold none, so that a long run needs no more memory.
+
+        A session that is put in `sessions` still holds its own.
+        """
+        self._stream = take
+
+    def open_session(self, opened: SessionOpened) -> SessionRecord:
+        self.add(opened)
+        return self.sessions.get(opened.session or 0) or SessionRecord(self, opened)
 
     def add(self, event: RunEvent) -> None:
         vars(event).update(run=self.start.run, time_s=self._now_s())  # Faster than the model's way.
@@ -103,6 +115,12 @@ class RunRecord(Record):
         return add
 
     def keep(self, event: RunEvent) -> None:
+        if self._stream:
+            self._stream(event)
+            self.events[-1] = event
+            if event.session in self.sessions:
+                self.sessions[event.session].keep(event)
+            return
         super().keep(event)
         if event.session:
             if isinstance(event, SessionOpened):

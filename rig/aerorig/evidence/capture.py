@@ -28,13 +28,16 @@ _LINKTYPE_IPV6 = 229
 
 def write_capture(log_path: Path, capture_path: Path) -> None:
     """Write each datagram as it went on the link, after the session keys that decrypt them."""
-    ahead = [e for e in read_log(log_path) if isinstance(e, KeyLogged | DatagramReleased)]
-    keys = "".join(f"{e.line}\n" for e in ahead if isinstance(e, KeyLogged))
-    released = {_identity(e) for e in ahead if isinstance(e, DatagramReleased)}
+    key_log, released = bytearray(), set()
+    for event in read_log(log_path):
+        if isinstance(event, KeyLogged):
+            key_log += f"{event.line}\n".encode()
+        elif isinstance(event, DatagramReleased):
+            released.add(_identity(event))
     with capture_path.open("wb") as file:
         writer = pcapng.Writer(file, snaplen=0, linktype=_LINKTYPE_IPV6)
-        if keys:
-            file.write(_secrets_block(keys.encode()))
+        if key_log:
+            file.write(_secrets_block(bytes(key_log)))
         for event in read_log(log_path):
             if isinstance(event, LogStarted):
                 epoch_s = event.unix_time_s

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from aerorig import events as logged
 from aerorig.analysis.air_time import takes_air_time
+from aerorig.analysis.labels import MODES, least
 from aerorig.core.errors import EvidenceError
 from aerorig.events.log import LOG_NAME, read_log
 from aerorig.events.plan import AlgorithmUse, Input
@@ -126,6 +127,8 @@ class _Reader:
                 frames = " ".join(frame.hex() for frame in event.frames)
                 chained = f"{handshake.air_sha256} {event.station} {event.start_s:.6f} {frames}"
                 handshake.air_sha256 = hashlib.sha256(chained.encode()).hexdigest()
+            case logged.LinkAdded():
+                handshake.mode = least((handshake.mode, event.mode), MODES) or event.mode
             case logged.ClockChanged():
                 handshake.clock, handshake.clock_reason = event.clock, event.reason
             case logged.Measured():

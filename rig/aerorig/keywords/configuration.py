@@ -16,12 +16,14 @@ class ConfigurationKeywords(Keywords):
         """Chooses the link, ``vhf`` or ``hf``. Without this keyword it is ``vhf``.
 
         ``settings`` are those of a bench file's ``[link.vhf]`` or ``[link.hf]`` table, and
-        override them. A session stays on the link of its handshake, so a new one must follow.
+        override them. If the test has a session and goes on to send a message, that session
+        follows first, as with `Change Channel` or `Move To Link`. Its handshake's figures don't.
 
         | `Use Link` | vhf | snr_db=17 | headers=compressed |
         | `Use Link` | hf  | rate=1200 | channel=ccir-poor  | snr_db=15 |
         """
         self.context.choose_link(self.context.bench.file.link.choose(name, settings))
+        self.context.scope.session_is_to_follow = self.context.scope.latest is not None
 
     @rig_keyword
     def use_profile(self, name: str, /, **settings: Any) -> None:

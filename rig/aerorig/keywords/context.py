@@ -131,7 +131,7 @@ class Context(Judge):
         if self.scope.latest is None:
             raise UsageError("there has been no handshake yet; use `Attempt Handshake` first")
         handshake, outcome = self.scope.latest
-        self.refuse_another_link(outcome.link, "handshake")
+        self.refuse_another_link(handshake.link, "handshake")
         if dict(outcome.profile) != dict(self.scope.profile):
             raise UsageError(
                 "the DTLS settings have changed since the latest handshake, which keeps its own; "
@@ -145,8 +145,8 @@ class Context(Judge):
         if (used.name, dict(used)) != (self.link.name, dict(self.link)):
             now = "other settings" if used.name == self.link.name else f"the {self.link.name} link"
             raise UsageError(
-                f"the latest {what} was on the {used.name} link and stays there, but the test now "
-                f"names {now}; a new {what} must come first"
+                f"the latest {what} was on the {used.name} link, but the test now names {now}; "
+                f"a new {what} must come first"
             )
 
     def parties(self) -> list[Party]:

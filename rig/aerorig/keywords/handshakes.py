@@ -75,7 +75,6 @@ class HandshakeKeywords(Keywords):
         outcome = Outcome(
             scope.handshakes,
             result,
-            context.link,
             scope.profile,
             silence=None if result.ok else doubts.silence(session.dtls),
             link_failed=session.path.link.failure is not None or result.setup_s is None,

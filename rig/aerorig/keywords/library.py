@@ -17,6 +17,7 @@ from aerorig.keywords.listener import RobotListener
 from aerorig.keywords.loose_ends import LooseEnds
 from aerorig.keywords.measurements import MeasurementKeywords
 from aerorig.keywords.messages import MessageKeywords
+from aerorig.keywords.moves import MoveKeywords
 from aerorig.keywords.partition import PartitionKeywords
 from aerorig.keywords.plain_robot import PlainRobot
 from aerorig.keywords.policy import PolicyKeywords
@@ -41,6 +42,7 @@ class Aerorig(
     MessageKeywords,
     FaultKeywords,
     SessionKeywords,
+    MoveKeywords,
     ScriptKeywords,
     ScriptCheckKeywords,
     KnownFailureKeywords,
@@ -65,8 +67,8 @@ class Aerorig(
 
     Settings made in a test end with it. Those made in a suite's set-up hold for its tests.
     Each handshake starts afresh, with a new link, new keys and a seed of its own. The checks
-    apply to the test's latest handshake. Once the link or the DTLS settings have changed, using
-    that handshake is an input error.
+    apply to the test's latest handshake. Once the link or the DTLS settings have changed, checking
+    that handshake is an input error. Its session can go on: see `Move To Link`.
 
     = Picking datagrams =
 

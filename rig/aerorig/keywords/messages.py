@@ -6,6 +6,7 @@ from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import Side, other
 from aerorig.events import BurstSent, DatagramDelivered, DatagramSent, FaultPlanned, MessageReceived
 from aerorig.keywords.context import Keywords, rig_keyword
+from aerorig.keywords.moves import follow_the_named_link
 
 _SHORTEST_TELLING_BYTES = 6
 """A shorter text could turn up in ciphertext by chance."""
@@ -52,6 +53,7 @@ class MessageKeywords(Keywords):
         """Sends as `Send Message` does. The datagram arrives, but the peer accepts nothing."""
         if self.context.file.target(sender).echoes:
             raise LackingError(f"the {sender} only echoes, and can't be told to send")
+        follow_the_named_link(self.context)
         record = self.context.session.record
         before = [len(record.of(kind)) for kind in (DatagramSent, MessageReceived)]
         name, _ = self._send(sender, text, size)
@@ -76,6 +78,7 @@ class MessageKeywords(Keywords):
         """Give the message a name for its check, and its time in transit if it arrived."""
         if (text is None) == (size is None):
             raise UsageError("give a message's text or its size")
+        follow_the_named_link(self.context)
         make = self.context.session.messages.make
         message = make(max(size or 0, 0)) if text is None else text.encode()
         transit_s = self.context.handshake.send(sender, message)

@@ -29,9 +29,8 @@ class Outcome:
     number: int
     """Among the test's own handshakes."""
     result: HandshakeResult
-    link: Link
     profile: Profile
-    """These two are the test's settings at the time."""
+    """The test's settings at the time."""
     silence: str | None
     """Why it shows no refusal, if nothing of the rig's crossed the link."""
     link_failed: bool
@@ -77,6 +76,8 @@ class Scope:
     faults: tuple[Fault, ...] = ()
     untried: list[str] = field(default_factory=list)
     """The faults that this scope has planned since its latest handshake."""
+    session_is_to_follow: bool = False
+    """Whether it has named a link since its latest handshake."""
     handshakes: int = 0
     latest: tuple[Handshake, Outcome] | None = None
     outcomes: list[Outcome] = field(default_factory=list)
@@ -97,4 +98,5 @@ class Scope:
         """An inner scope starts with its parent's settings, and its latest handshake."""
         latest = self.latest and (self.latest[0], replace(self.latest[1], checked=True))
         outcomes = [latest[1]] if latest else []
-        return replace(self, name=name, handshakes=0, untried=[], latest=latest, outcomes=outcomes)
+        inner = replace(self, name=name, handshakes=0, untried=[], session_is_to_follow=False)
+        return replace(inner, latest=latest, outcomes=outcomes)

@@ -62,14 +62,14 @@ class Pipe:
     """One direction: packets queue for the transmitter, and keep their order unless held back."""
 
     def __init__(self, layer: PacketLayer, sender: str, random: Random) -> None:
-        self._layer = layer
+        self.layer = layer
         self._sender = sender
         self._random = random
         self._free_s = 0.0
         self._last_arrival_s = 0.0
 
     def send(self, packet_octets: int, ready_s: float) -> Passage:
-        layer = self._layer
+        layer = self.layer
         start_s = max(ready_s, self._free_s)
         self._free_s = start_s + layer.sending_s(self._sender, packet_octets)
         due_s = self._free_s + layer.delay_s + self._random.uniform(0, layer.jitter_s)

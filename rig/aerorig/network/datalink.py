@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from random import Random
+from typing import Any
 
 from aerorig.bench.link_settings import Link
 from aerorig.core.ids import SIDES, STATION_OF, Side, other
 from aerorig.core.scheduler import Procedure, Scheduler, Wait
 from aerorig.core.seeds import derive_seed
-from aerorig.events import LinkAdded, LinkRemoved
+from aerorig.events import ChannelChanged, LinkAdded, LinkRemoved
 from aerorig.events.records import Add
 from aerorig.links.loss import Loss
 
@@ -42,10 +43,8 @@ class DataLink(ABC):
         self._on_the_way: dict[Packet, None] = {}
         self._processing = Random(derive_seed(seed, "processing"))
         self._processed_s = dict.fromkeys(SIDES, 0.0)
-        self._loss = {
-            side: Loss(settings.loss, settings.loss_run, Random(derive_seed(seed, "loss", side)))
-            for side in SIDES
-        }
+        self._loss_random = {side: Random(derive_seed(seed, "loss", side)) for side in SIDES}
+        self._loss = self._losses()
 
     @property
     def failure(self) -> str | None:
@@ -57,7 +56,11 @@ class DataLink(ABC):
         """Whether all that was sent has arrived, and has been acknowledged."""
         return not self._on_the_way
 
-    def set_up(self) -> Procedure[str | None]:
+    def is_up(self, side: Side) -> bool:
+        """Say whether that side takes the link for working."""
+        return self.failure is None
+
+    def set_up(self, *, handoff: bool = False) -> Procedure[str | None]:
         """Bring the link up, unless it is, and give the reason if that fails."""
         yield from ()
         return self.failure
@@ -77,6 +80,12 @@ class DataLink(ABC):
         for packet in list(self._on_the_way):
             self._lose(packet)
 
+    def change_channel(self, changes: dict[str, Any]) -> None:
+        """Change settings that the link layer knows nothing of."""
+        self.settings = self.settings.model_copy(update=changes)
+        self._loss = self._losses()
+        self._log(ChannelChanged(changes=changes))
+
     def confirm(self) -> None:  # noqa: B027
         """Raise any fault of the bench that is still on its way. Only radios have such."""
 
@@ -93,6 +102,10 @@ class DataLink(ABC):
             self._scheduler.call_at(self._scheduler.now_s + network_s, partial(self._carry, packet))
         else:
             self._carry(packet)
+
+    def _losses(self) -> dict[Side, Loss]:
+        link = self.settings
+        return {side: Loss(link.loss, link.loss_run, self._loss_random[side]) for side in SIDES}
 
     @abstractmethod
     def _carry(self, packet: Packet) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from random import Random
+from typing import Any
 
 from aerorig.bench.link_settings import PacketLink
 from aerorig.core.ids import SIDES, STATION_OF
@@ -24,6 +25,11 @@ class PacketDataLink(DataLink):
         self._pipes = {
             side: Pipe(link, STATION_OF[side], Random(derive_seed(seed, side))) for side in SIDES
         }
+
+    def change_channel(self, changes: dict[str, Any]) -> None:
+        super().change_channel(changes)
+        for pipe in self._pipes.values():
+            pipe.layer = self._link.model_copy(update=dict(self.settings))
 
     def _carry(self, packet: Packet) -> None:
         sender, number, size = packet.sender, packet.number, len(packet.octets)

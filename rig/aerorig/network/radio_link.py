@@ -2,10 +2,12 @@
 
 from collections import deque
 from functools import partial
+from typing import Any
 
+from aerorig.air.loopback import LoopbackAir
 from aerorig.air.medium import Air, Weakening
 from aerorig.bench.link_settings import RadioLink
-from aerorig.core.errors import BenchError
+from aerorig.core.errors import BenchError, LackingError
 from aerorig.core.ids import AIRCRAFT, GROUND, STATION_OF
 from aerorig.core.scheduler import Procedure, Scheduler, Wait
 from aerorig.events import BurstSent, ChannelFaded, LinkAdded
@@ -13,7 +15,7 @@ from aerorig.events.records import Add
 from aerorig.network.datalink import DataLink, Packet
 from aerorig.network.radio_station import RadioStation
 
-_BURSTS_REMEMBERED = 1000
+BURSTS_REMEMBERED = 1000
 """Far more than can be sent between a burst's start and its reception."""
 _DECODED_WITHIN_S = 0.5
 """A packet that won't be resent is lost if it hasn't arrived this long after its last burst."""
@@ -21,8 +23,16 @@ _DECODED_WITHIN_S = 0.5
 
 class RadioDataLink(DataLink):
     def __init__(
-        self, added: LinkAdded, link: RadioLink, air: Air, scheduler: Scheduler, log: Add, seed: int
+        self,
+        added: LinkAdded,
+        link: RadioLink,
+        air: Air,
+        scheduler: Scheduler,
+        log: Add,
+        seed: int,
+        bursts: deque[BurstSent],
     ) -> None:
+        """`bursts` holds the run's latest, so that all its links number theirs in one series."""
         super().__init__(added, link, scheduler, log, seed)
         self.air = air
         self._setup_limit_s = link.setup_bound_s(link.tx_lead_s)
@@ -30,7 +40,6 @@ class RadioDataLink(DataLink):
         self._asked = False
         self._in_transit: dict[str, deque[Packet]] = {AIRCRAFT: deque(), GROUND: deque()}
         self._not_abandoned: dict[str, deque[Packet]] = {AIRCRAFT: deque(), GROUND: deque()}
-        bursts: deque[BurstSent] = deque(maxlen=_BURSTS_REMEMBERED)
         self._stations = {
             name: RadioStation(
                 name,
@@ -62,9 +71,9 @@ class RadioDataLink(DataLink):
                 return f"{station.name}: {station.down_reason}"
         return super().failure
 
-    def set_up(self) -> Procedure[str | None]:
+    def set_up(self, *, handoff: bool = False) -> Procedure[str | None]:
         for station in () if self._asked else self._stations.values():
-            station.connect()
+            station.connect(handoff=handoff)
         self._asked = True
         limit_s = self._scheduler.now_s + self._setup_limit_s
         yield Wait(lambda: self.up or self.failure is not None, limit_s)
@@ -74,6 +83,13 @@ class RadioDataLink(DataLink):
         super().remove()
         for station in self._stations.values():
             station.stop()
+
+    def change_channel(self, changes: dict[str, Any]) -> None:
+        if not isinstance(self.air, LoopbackAir):
+            raise LackingError("on radios the channel can't change in mid-session")
+        super().change_channel(changes)
+        assert isinstance(self.settings, RadioLink)
+        self.air.propagation = self.settings.propagation
 
     def confirm(self) -> None:
         self.air.confirm()

@@ -11,6 +11,7 @@ from aerorig.core.scheduler import Alarm, Scheduler
 from aerorig.events import BurstHeard, BurstSent, LinkChanged, LinkNoted
 from aerorig.events.records import Add
 from aerorig.links.station import Delivered, LinkDown, LinkUp, Notice, Station, Transmit
+from aerorig.links.vdl2.station import AvlcStation
 
 _SAME_BURST_S = 0.1
 """A receiver finds a burst's start this close to when it was sent, path delay included."""
@@ -29,7 +30,7 @@ class RadioStation:
         deliver: Callable[[str, bytes], None],
         abandon: Callable[[str, float], None],
     ) -> None:
-        """`bursts` holds the latest that were sent on this air, which its stations share.
+        """`bursts` holds the latest that were sent in this run.
 
         `abandon` is told when the last burst ends of each packet that won't be resent.
         """
@@ -53,9 +54,13 @@ class RadioStation:
     def idle(self) -> bool:
         return self._station.idle
 
-    def connect(self) -> None:
+    def connect(self, *, handoff: bool) -> None:
+        """Only VDL Mode 2 has a frame for a handoff. On HF an aircraft logs on afresh."""
         self.down_reason = None
-        self._station.connect(self._input())
+        if handoff and isinstance(self._station, AvlcStation):
+            self._station.hand_off(self._input())
+        else:
+            self._station.connect(self._input())
 
     def stop(self) -> None:
         self._stopped = True

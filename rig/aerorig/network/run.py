@@ -1,5 +1,6 @@
 """A run: one clock, one seed and one log, for any number of nodes, links and sessions."""
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -11,12 +12,13 @@ from aerorig.core.errors import UsageError
 from aerorig.core.ids import SIDES, STATION_OF, Side
 from aerorig.core.scheduler import Procedure, Scheduler
 from aerorig.core.seeds import derive_seed
-from aerorig.events import LinkAdded, RunStarted, SessionOpened
+from aerorig.events import Addresses, BurstSent, LinkAdded, RunStarted, SessionOpened
 from aerorig.events.log import EventLog
+from aerorig.events.records import Add
 from aerorig.network.datalink import DataLink
 from aerorig.network.packet_link import PacketDataLink
 from aerorig.network.path import Path, addresses
-from aerorig.network.radio_link import RadioDataLink
+from aerorig.network.radio_link import BURSTS_REMEMBERED, RadioDataLink
 
 Result = TypeVar("Result")
 
@@ -46,10 +48,9 @@ class Run:
     ) -> None:
         """The first link decides the clock. `described` stands in for what the bench would say."""
         self.bench, self.log, self.seed = bench, log, seed
-        self.nodes: dict[str, Node] = {}
-        self.links: list[DataLink] = []
-        self.paths: list[Path] = []
-        """One for each session."""
+        self.sessions_opened = 0
+        self._links_added = 0
+        self._bursts: deque[BurstSent] = deque(maxlen=BURSTS_REMEMBERED)
         self.scheduler = scheduler = Scheduler(bench.clock(first_link))
         self.live = isinstance(scheduler.clock, WallClock)
         self.over = False
@@ -70,38 +71,41 @@ class Run:
         self.record = log.start_run(start, lambda: scheduler.now_s)
 
     def add_link(self, settings: Link, ends: Ends = FIRST_ENDS) -> DataLink:
-        """Join two nodes, at any time. The link is set up when a session first needs it."""
-        number, mode = len(self.links) + 1, self.bench.mode(settings)
+        """Join two nodes over an air of their own. It is set up when a session first needs it."""
+        added, log, seed = self.log_link(settings, ends)
+        link_seed = derive_seed(seed, "link")
+        if isinstance(settings, PacketLink):
+            return PacketDataLink(added, settings, self.scheduler, log, link_seed)
+        air = self.bench.air(settings, self.scheduler, derive_seed(seed, "air"))
+        return RadioDataLink(added, settings, air, self.scheduler, log, link_seed, self._bursts)
+
+    def log_link(self, settings: Link, ends: Ends) -> tuple[LinkAdded, Add, int]:
+        """Log that a link begins. Give that event, what logs its others, and its seed."""
+        number, mode = self._links_added + 1, self.bench.mode(settings)
         if mode.endswith("radio") and number > 1:
             raise UsageError(f"the {settings.name} link is on radios, so it must be a run's first")
-        seed = self.seed_for("link", number)
+        self._links_added = number
         added = LinkAdded(
             link_id=number,
             settings=settings.as_logged,
             stated=settings.stated,
             mode=mode,
-            nodes=self._enrol(ends),
+            nodes={side: node.id for side, node in ends.items()},
         )
-        log, link_seed = self.record.for_link(added), derive_seed(seed, "link")
-        link: DataLink
-        if isinstance(settings, PacketLink):
-            link = PacketDataLink(added, settings, self.scheduler, log, link_seed)
-        else:
-            air = self.bench.air(settings, self.scheduler, derive_seed(seed, "air"))
-            link = RadioDataLink(added, settings, air, self.scheduler, log, link_seed)
-        self.links.append(link)
-        return link
+        return added, self.record.for_link(added), self.seed_for("link", number)
 
     def open_path(self, protocol: str, link: DataLink, server_port: int | None = None) -> Path:
         """Begin a session between the two nodes that a link joins."""
-        number = len(self.paths) + 1
-        ends = addresses(self.seed_for("session", number))
+        ends = addresses(self.seed_for("session", self.sessions_opened + 1))
         ends["server"] = ends["server"][0], server_port or ends["server"][1]
-        self.record.add(
-            SessionOpened(session=number, protocol=protocol, nodes=link.added.nodes, addresses=ends)
+        return self.open_path_at(protocol, link, ends)
+
+    def open_path_at(self, protocol: str, link: DataLink, ends: Addresses) -> Path:
+        self.sessions_opened += 1
+        opened = SessionOpened(
+            session=self.sessions_opened, protocol=protocol, nodes=link.added.nodes, addresses=ends
         )
-        self.paths.append(Path(self.record.sessions[number], link))
-        return self.paths[-1]
+        return Path(self.record.open_session(opened), link)
 
     def seed_for(self, kind: str, number: int) -> int:
         """The first of each kind has the run's own, so that one handshake's seed is its run's."""
@@ -109,7 +113,3 @@ class Run:
 
     def complete(self, procedure: Procedure[Result]) -> Result:
         return self.scheduler.complete([procedure])[0]
-
-    def _enrol(self, ends: Ends) -> dict[Side, str]:
-        self.nodes |= {node.id: node for node in ends.values()}
-        return {side: node.id for side, node in ends.items()}

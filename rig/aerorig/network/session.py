@@ -16,7 +16,7 @@ class Session(ABC):
         self.path = path
         self.record = path.record
         self.scheduler = run.scheduler
-        self.number = len(run.paths)
+        self.number = run.sessions_opened
 
     @abstractmethod
     def open(self) -> Procedure[str | None]:

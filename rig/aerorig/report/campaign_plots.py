@@ -1,16 +1,10 @@
 """Plots handshake time against size, and against each number that a campaign varies."""
 
-import base64
-import io
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
 
-import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from aerorig.analysis.labels import TIERS
@@ -22,6 +16,7 @@ from aerorig.report.campaign_rows import (
     typical_s,
     varying,
 )
+from aerorig.report.figures import Plot, as_plot, new_plot, plot_style
 
 _AXIS_TITLES = {
     "snr_db": "SNR, dB",
@@ -36,17 +31,10 @@ _LINES_A_PLOT = 8
 _PLOTS_AN_AXIS = 6
 _WIDE_RANGE = 20
 """Values that span more than this factor get a logarithmic scale."""
-_STYLE: dict[Any, Any] = {"svg.hashsalt": "aerorig", "text.parse_math": False, "font.size": 9}
-
-
-@dataclass(frozen=True)
-class Plot:
-    caption: str
-    data_url: str
 
 
 def plots(rows: Sequence[Row]) -> list[Plot]:
-    with matplotlib.rc_context(_STYLE):
+    with plot_style():
         swept = [plot for axis in varying(rows) for plot in _against_axis(rows, axis)]
         return [*swept, *_against_size(rows)]
 
@@ -65,7 +53,7 @@ def _against_axis(rows: Sequence[Row], axis: str) -> Iterator[Plot]:
         batch = lines[first : first + _LINES_A_PLOT]
         heads = [line[0] for line in batch]
         differing = [name for name in varying(heads) if name != axis]
-        plot = _new_plot()
+        plot = new_plot()
         for line, marker in zip(batch, itertools.cycle("osD^v<>p")):
             name = " ".join(filter(None, (line[0]["label"], describe(line[0], differing))))
             _draw_line(plot, [row[column] for row in line], line, name, marker)
@@ -97,7 +85,7 @@ def _against_size(rows: Sequence[Row]) -> Iterator[Plot]:
         points = [row for row in rows if row["link"] == link and typical_s(row) < math.inf]
         if len(points) < 2:
             continue
-        plot = _new_plot()
+        plot = new_plot()
         for number, tier in enumerate(TIERS):
             if chosen := [row for row in points if row["security_tier"] == tier]:
                 sizes = [row["mean_total_bytes"] for row in chosen]
@@ -106,10 +94,6 @@ def _against_size(rows: Sequence[Row]) -> Iterator[Plot]:
         sizes = [row["mean_total_bytes"] for row in points]
         caption = f"Time against size, on the {link} link."
         yield _finish(plot, "mean bytes, resends included", sizes, points, caption)
-
-
-def _new_plot() -> Axes:
-    return Figure(figsize=(6.2, 3.6), layout="constrained").add_subplot()
 
 
 def _finish(plot: Axes, title: str, xs: list[float], rows: list[Row], caption: str) -> Plot:
@@ -130,15 +114,7 @@ def _finish(plot: Axes, title: str, xs: list[float], rows: list[Row], caption: s
     has_median = rows[0]["total_median_s"] is not None
     cpu = "emulated CPU" if any(row["emulated_times"] for row in rows) else "CPU"
     plot.set(xlabel=title, ylabel=f"{'median' if has_median else 'mean'} time with {cpu}, s")
-    plot.grid(alpha=0.3)
-    if plot.get_legend_handles_labels()[0]:
-        plot.legend(fontsize=8)
-    picture = io.BytesIO()
-    assert isinstance(plot.figure, Figure)
-    plot.figure.savefig(picture, format="svg", metadata={"Date": None, "Creator": None})
-    return Plot(
-        caption, "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
-    )
+    return as_plot(plot, caption)
 
 
 def _finite(value: float | None) -> float:

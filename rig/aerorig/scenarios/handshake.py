@@ -9,15 +9,17 @@ from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.picks import Pick
 from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
+from aerorig.bench.link_settings import Link
 from aerorig.core.errors import UsageError
 from aerorig.core.ids import SIDES, Side
 from aerorig.events import ChannelFaded
 from aerorig.events.log import EventLog
 from aerorig.events.records import SessionRecord
+from aerorig.network.moves import change_channel, move, next_station
 from aerorig.network.run import Run
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.session import DtlsSession
-from aerorig.protocols.dtls.shortcuts.stages import Stage, plan_stages
+from aerorig.protocols.dtls.shortcuts.stages import Stage, on_another_link, plan_stages
 
 
 class Handshake:
@@ -26,6 +28,8 @@ class Handshake:
     def __init__(self, bench: Bench, log: EventLog, configuration: Configuration) -> None:
         """Prepare the run. Whatever is refused is refused here, before anything is sent."""
         self.bench = bench
+        self.link = configuration.link
+        """The one that the session is on now, as it was asked for."""
         self._log = log
         self._starts: Counter[Side] = Counter()
         self._begin(plan_stages(bench, configuration, log))
@@ -73,6 +77,32 @@ class Handshake:
 
     def idle(self, for_s: float) -> None:
         self.run.complete(self.session.idle(for_s))
+
+    def move_to(self, link: Link) -> str | None:
+        """Carry the session on over a new link, or give the reason why that didn't come up."""
+        return self._carry_on(link, link, handoff=False)
+
+    def hand_off(self, link: Link) -> str | None:
+        """The same, through another ground station."""
+        return self._carry_on(link, next_station(link, self.session.path.link), handoff=True)
+
+    def change_channel(self, link: Link) -> None:
+        self.session.check_current()
+        change_channel(self.session.path.link, self.link, link)
+        self._take_link(link)
+
+    def _carry_on(self, asked: Link, link: Link, *, handoff: bool) -> str | None:
+        self.session.check_current()
+        if reason := self.run.complete(move(self.run, self.session.path, link, handoff=handoff)):
+            return reason
+        self._take_link(asked)
+        return None
+
+    def _take_link(self, link: Link) -> None:
+        self.link = link
+        self.session.stage = stage = on_another_link(self.bench, self.session.stage, link)
+        for side, endpoint in self.session.endpoints.items():
+            endpoint.retime(stage.timers_s[side])
 
     def start_over(self, seed: int) -> None:
         """Prepare a new run with the same certificates. Of the faults, only a fade outlasts one."""

@@ -64,6 +64,7 @@ class BurstKeeper:
             heard[reception.burst] += reception.intact_frames
         arrived_by_s = session.scheduler.now_s - link.settings.delay_s
         sent = [b for b in record.of(BurstSent) if b.station in _PEER and b.end_s <= arrived_by_s]
+        sent = [b for b in sent if b.link_id == link.added.link_id]
         wanted = [b for b in sent if self._every or heard[b.burst] < len(b.frames)]
         done = {each.burst for each in record.of(BurstRecorded)}
         for burst in wanted or (sent[-1:] if after_failure else []):

@@ -12,7 +12,8 @@ LIBRARY = "aerorig.keywords.Aerorig"
 EXPECT_ERROR = "Run Keyword And Expect Error"
 
 _CHECKING = re.compile(
-    r"\bshould\b|\b(complete handshake|send message|update keys|let every timer run out)$",
+    r"\bshould\b|\b(complete handshake|send message|update keys|let every timer run out"
+    r"|move to link|hand off)$",
     re.IGNORECASE,
 )
 _HARMLESS_LIBRARIES = {LIBRARY, "BuiltIn", "Collections", "String", "DateTime"}

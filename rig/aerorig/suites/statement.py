@@ -12,7 +12,7 @@ from robot.variables import Variables, evaluate_expression
 
 from aerorig.bench.links import Links
 from aerorig.core.ids import SIDES, Side, other
-from aerorig.events import FaultInjected, HandshakeStarted, Measured
+from aerorig.events import DatagramSent, FaultInjected, HandshakeStarted, Measured, SessionMoved
 from aerorig.events.plan import Party
 from aerorig.events.records import Record
 from aerorig.targets.catalogue import Catalogue, fold
@@ -126,7 +126,7 @@ class Statement:
         name = self._words_on("link", runs)
         links = [link for link, word in _LINKS_IN_NAMES.items() if word.search(name)]
         for link in dict.fromkeys([*links, *(each for each in self.about if each in LINKS)]):
-            if all(run.link != link and (link, run.link) != _A_SATELLITE for run in runs):
+            if all(used != link and (link, used) != _A_SATELLITE for r in runs for used in r.links):
                 yield f"its name or tags state the {link} link, but nothing ran on that"
         versions = _VERSION_IN_NAME.findall(self._words_on("version", runs))
         for dtls in dict.fromkeys([*versions, *(each for each in self.about if each in VERSIONS)]):
@@ -144,6 +144,16 @@ class Statement:
                 yield f"its name or tags state {name}, but no handshake had that"
 
 
+def _later_links(record: Record) -> Iterator[str]:
+    moved_to = None
+    for event in record.events if record.of(SessionMoved) else ():
+        if isinstance(event, SessionMoved):
+            moved_to = event.link
+        elif moved_to and isinstance(event, DatagramSent):
+            yield moved_to
+            moved_to = None
+
+
 @dataclass(frozen=True)
 class RunFacts:
     """What the log says of one run of a link."""
@@ -153,6 +163,8 @@ class RunFacts:
     profile: dict[str, Any]
     result: dict[str, Any]
     altered: bool
+    later_links: tuple[str, ...] = ()
+    """Those that its session moved to, and sent a datagram on."""
 
     @classmethod
     def of(cls, record: Record) -> Self:
@@ -162,7 +174,12 @@ class RunFacts:
             next((each.profile for each in record.of(HandshakeStarted)), {}),
             next((each.result for each in record.of(Measured)), {}),
             any(each.kind in ("alter", "corrupt") for each in record.of(FaultInjected)),
+            tuple(_later_links(record)),
         )
+
+    @property
+    def links(self) -> tuple[str, ...]:
+        return self.link, *self.later_links
 
     @property
     def is_first_contact(self) -> bool:

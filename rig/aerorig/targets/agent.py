@@ -68,7 +68,7 @@ class Agent(Caller):
         ]
         self._call(messages.Done, "open", endpoint=endpoint, **configuration)
 
-    def step(self, endpoint: str, now_us: int, **inputs: bytes | str) -> messages.Step:
+    def step(self, endpoint: str, now_us: int, **inputs: bytes | str | float) -> messages.Step:
         return self._call(messages.Step, "step", endpoint=endpoint, now_us=now_us, **inputs)
 
     def rehearse(self, client: str, server: str) -> list[list[int]]:

@@ -1,1 +1,1 @@
-"""Sources of the messages that sessions carry."""
+"""What aircraft and controllers say to each other, and how long that may take."""

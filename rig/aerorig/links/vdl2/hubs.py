@@ -134,7 +134,8 @@ class Vdl2Hub:
             octets = [StationPair(self._address, EVERY_AIRCRAFT).encode(frame)]
             self._outputs.append(Addressed(self._access.transmit(octets, ["GSIF"], now_s), None))
             return
-        octets, labels, resent = [], [], 0
+        octets, resent = [], 0
+        labels: list[str] = []
         while self._wanting and len(octets) < self._parameters.frames_per_burst:
             del self._wanting[peer := next(iter(self._wanting))]
             frames, again = self._ends[peer].next_burst()

@@ -79,6 +79,9 @@ class Endpoint(ABC):
     def update_keys(self, whose: Literal["own", "both"]) -> None:
         raise NotImplementedError("only an endpoint that obeys can")
 
+    def retime(self, timer_s: float | None) -> None:  # noqa: B027
+        """Give later retransmission timers this first timeout, if it takes orders for that."""
+
     def take_leave(self) -> list[bytes]:
         """Once the run is over, give the datagrams with which it closes its session."""
         return []

@@ -45,7 +45,7 @@ class Sides:
         name = side if number == 1 else f"{side}-{number}"
         if stage.carries_on:  # The run before left it open in the agent.
             return SteppedEndpoint(side, wiring, agent, name, run.cpu_on_clock, stage.age_s)
-        if len(run.paths) == 1:  # A reset would close the endpoints of the other sessions too.
+        if run.sessions_opened == 1:  # A reset would close the endpoints of the other sessions too.
             agent.reset(self._key_seed(side))
         elif side in wiring.endpoints:
             agent.drop(name)

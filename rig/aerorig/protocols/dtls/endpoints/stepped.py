@@ -31,6 +31,7 @@ class SteppedEndpoint(Endpoint):
         self._busy_until_s = 0.0
         self._unfinished_steps = 0
         self._deadline_us: int | None = None
+        self._new_timer: dict[str, float] = {}
         self._alarm = Alarm(wiring.scheduler, self._step)
 
     @property
@@ -51,6 +52,9 @@ class SteppedEndpoint(Endpoint):
     def update_keys(self, whose: Literal["own", "both"]) -> None:
         self._step(update_keys=whose)
 
+    def retime(self, timer_s: float | None) -> None:
+        self._new_timer = {"timer_s": timer_s} if timer_s else {}
+
     def close(self) -> None:
         self._alarm.set(None)
 
@@ -60,7 +64,8 @@ class SteppedEndpoint(Endpoint):
     def _step(self, **inputs: bytes | str) -> None:
         scheduler = self._wiring.scheduler
         now_s = scheduler.now_s
-        step = self._agent.step(self._name, self._age_us + round(now_s * _US), **inputs)
+        timer, self._new_timer = self._new_timer, {}
+        step = self._agent.step(self._name, self._age_us + round(now_s * _US), **inputs, **timer)
         self._deadline_us = due_us = step.deadline_us
         self._alarm.set(None if due_us is None else (due_us - self._age_us) / _US)
         self._log_step(step, sent_message="send" in inputs)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from aerorig.bench.bench import Bench
+from aerorig.bench.link_settings import Link
 from aerorig.core.ids import SIDES, Side
 from aerorig.events.log import EventLog
 from aerorig.protocols.dtls.configuration import Configuration
@@ -49,6 +50,14 @@ def plan_stages(bench: Bench, asked: Configuration, log: EventLog) -> Stage:
     }
     first, *later = (replace(stage, known_answers=answers) for stage in stages)
     return replace(first, leads_to=later[0] if later else None)
+
+
+def on_another_link(bench: Bench, stage: Stage, link: Link) -> Stage:
+    """Give it the timers that this link needs."""
+    configuration = replace(stage.configuration, link=link)
+    bench.certificate_agent.reset(configuration.key_seed("rehearsal"))
+    timers_s = _rehearsed(bench, stage.plan, configuration).timers_s
+    return replace(stage, configuration=configuration, timers_s=timers_s)
 
 
 def _stages(bench: Bench, plan: Plan, configuration: Configuration) -> list[Stage]:

@@ -1,0 +1,1 @@
+"""The pages of an airspace, and of a campaign of them."""

@@ -1,0 +1,107 @@
+"""Reads a track from a CSV file, as flight trackers export them."""
+
+import csv
+import io
+import math
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+from aerorig.air.tracks import FOOT_M, Place, Track
+from aerorig.core.errors import UsageError
+from aerorig.core.user_files import read_text
+
+_HEADINGS = {
+    "time": ("times", "time", "timestamp", "utc"),
+    "latitude": ("latitude", "lat"),
+    "longitude": ("longitude", "lon", "lng", "long"),
+    "altitude_ft": ("altitudeft", "altft"),
+    "altitude_m": ("altitudem", "altm"),
+}
+_LIMITS = {"latitude": 90, "longitude": 180, "altitude_ft": 70_000, "altitude_m": 21_000}
+_FASTEST_M_S = 800
+_NEEDED = "latitude, longitude, and altitude_ft or altitude_m"
+
+
+def read_track(path: Path, speed_m_s: float) -> Track:
+    """Without a column of times, it is flown at that speed."""
+    text = read_text(path)
+    delimiter = max(",;\t", key=text.count if ";" not in text else ";".__eq__)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    columns: dict[str, int] = {}
+    times_s: list[float] = []
+    places: list[Place] = []
+    try:
+        for row in reader:
+            if not columns:
+                columns = _columns(row)
+            elif any(cell.strip() for cell in row):
+                _add(dict(enumerate(row)), columns, delimiter, times_s, places)
+    except (ValueError, csv.Error) as error:
+        raise UsageError(f"{path}, line {reader.line_num}: {error}") from None
+    if not columns:
+        raise UsageError(f"{path} has no line of headings with {_NEEDED}")
+    if len(places) < 2:
+        raise UsageError(f"{path} needs two positions or more")
+    return Track(times_s, places).starting_at(0) if times_s else Track.flown(places, speed_m_s)
+
+
+def _columns(row: list[str]) -> dict[str, int]:
+    """Give nothing for a line above the headings."""
+    names = [re.sub("[^a-z]", "", cell.lower()) for cell in row]
+    found = {
+        column: names.index(name)
+        for column, spellings in _HEADINGS.items()
+        for name in reversed(spellings)
+        if name in names
+    }
+    if not {"latitude", "longitude"} & found.keys():
+        return {}
+    if len(found.keys() - {"time"}) != 3 or not {"latitude", "longitude"} <= found.keys():
+        raise ValueError(f"the headings should include {_NEEDED}")
+    return found
+
+
+def _add(
+    cells: dict[int, str],
+    columns: dict[str, int],
+    delimiter: str,
+    times_s: list[float],
+    places: list[Place],
+) -> None:
+    values = {name: _value(name, cells.get(at, ""), delimiter) for name, at in columns.items()}
+    height_m = values["altitude_m"] if "altitude_m" in values else values["altitude_ft"] * FOOT_M
+    place = Place(values["latitude"], values["longitude"], max(height_m, 0))
+    if "time" in values:
+        if times_s and (values["time"], place) == (times_s[-1], places[-1]):
+            return
+        if times_s and values["time"] <= times_s[-1]:
+            raise ValueError("its time should be later than that of the line before")
+        if times_s and places[-1].distance_m(place) / (values["time"] - times_s[-1]) > _FASTEST_M_S:
+            raise ValueError("no airliner gets there in that time; times are in seconds")
+        times_s.append(values["time"])
+    places.append(place)
+
+
+def _value(column: str, cell: str, delimiter: str) -> float:
+    text = cell.strip()
+    if re.fullmatch(r"-?\d{1,3}[.,]\d{3}", text) and column.startswith("altitude"):
+        raise ValueError(f"{column} is {text!r}; write it without a thousands separator")
+    try:
+        value = float(text if delimiter == "," else text.replace(",", "."))
+    except ValueError:
+        value = _date_s(text) if column == "time" else math.nan
+    if not math.isfinite(value) or abs(value) > _LIMITS.get(column, math.inf):
+        wanted = "seconds, or a time such as 2030-01-31T12:00:00Z"
+        if column in _LIMITS:
+            wanted = f"a number within ±{_LIMITS[column]}"
+        raise ValueError(f"{column} is {text!r}, and should be {wanted}")
+    return value
+
+
+def _date_s(text: str) -> float:
+    try:
+        date = datetime.fromisoformat(text)
+    except ValueError:
+        return math.nan
+    return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
