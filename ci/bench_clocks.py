@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5, help="seeds for each figure")
     runs = parser.parse_args().runs
     cases = [(name, drop) for name, (side, _) in STACKS.items() for drop in ([], LOSSES[side])]
-    table = Table("Program", "Lost", "Simulated, s", "Wall, s", "Wall, more by ms", "Speed ratio")
+    table = Table("Program", "Lost", "Simulated, s", "Wall, s", "Apart, ms", "Faster by")
     with tempfile.TemporaryDirectory() as folder:
         for stack, drop in track(cases, "Handshakes on VHF", transient=True):
             simulated_s, quick_s = measure(Path(folder), stack, "simulated", drop, runs)

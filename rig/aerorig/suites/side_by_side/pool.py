@@ -10,6 +10,7 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import TextIO
 
+from aerorig.suites.excuses import excuse
 from aerorig.suites.run import SuiteRun
 from aerorig.suites.side_by_side.shares import CORES, Share
 from aerorig.suites.side_by_side.worker import Order, Report, Worker
@@ -28,20 +29,20 @@ class Pool:
         self.interruptions = 0
         self._run, self._shares, self._scratch, self._console = run, shares, scratch, console
         self._workers: list[Worker] = []
-        self._started = 0
+        self._started = self._peak = 0
         self._began_s: dict[int, float] = {}
         self._cpu_seen = (time.monotonic(), 0)
         self._news_s = time.monotonic()
 
     def work(self, most: int, take: Callable[[Report], None]) -> None:
         due = list(range(len(self._shares)))
-        if self._run.bench.file.real_time:  # The run lasts at least as long as its slowest test.
-            due.sort(key=lambda number: not self._shares[number].is_slow)
+        if self._run.bench.file.real_time:
+            due.sort(key=self._place_in_line)
         with self._counting_interruptions():
             try:
                 while due and not self.interruptions:
                     due = list(self._round(deque(due), most, take))
-                    most = max(1, most // _THINNING)
+                    most, self._peak = max(1, self._peak // _THINNING), 0
                     if due and not self.interruptions:
                         _say(f"{len(due)} met an overloaded PC, and run again, {most} at a time.")
             finally:
@@ -53,6 +54,12 @@ class Pool:
     @property
     def _at_work(self) -> list[Worker]:
         return [each for each in self._workers if each.order]
+
+    def _place_in_line(self, number: int) -> tuple[bool, bool]:
+        """The run lasts as long as its slowest test. Those that won't run can fill its waits."""
+        share, run = self._shares[number], self._run
+        is_excused = all(excuse(run.recorder.cases[name], run.bench) for name in share.ids)
+        return is_excused, not share.is_slow
 
     def _round(self, due: deque[int], most: int, take: Callable[[Report], None]) -> Iterator[int]:
         """Give the shares that ran too late to count."""
@@ -107,6 +114,7 @@ class Pool:
         self._began_s[share] = time.monotonic()
         room_bytes = run.bursts.room_bytes if run.bursts else 0
         worker.give(Order(share, crowded, run.bench.clocks.learnt, room_bytes))
+        self._peak = max(self._peak, len(self._at_work))
 
     def _show_progress(self, to_come: int) -> None:
         running = [each.order.share for each in self._workers if each.order]
