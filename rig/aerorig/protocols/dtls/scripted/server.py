@@ -107,7 +107,10 @@ class Server(Peer):
         self._say_hello()
         if sent := writer.built.get("ServerHello"):
             state.exchange.note_sent(sent)
-        state.keys.derive_handshake(state.exchange.secret)
+        # Without a share, a careless client takes zeros, as for a pre-shared key: RFC 8446, 7.1.
+        has_share = sent is None or sent.read("key_share") is not None
+        zeros = bytes(state.keys.suite.hash.digest_size)
+        state.keys.derive_handshake(state.exchange.secret if has_share else zeros)
         self._enter_13(HANDSHAKE_EPOCH)
         writer.epoch = HANDSHAKE_EPOCH
         request = ["CertificateRequest"] * state.setup.mutual
