@@ -153,6 +153,20 @@ def test_a_server_that_asks_for_no_certificate_still_gets_whole_files(judge, tmp
     assert_rows(judge, rows, "--bench", write_bench(tmp_path, server=server))
 
 
+def test_an_echo_that_logs_its_messages_is_judged_by_what_it_sends_back(judge, tmp_path):
+    script = f"rm -f loop; mkfifo loop; {S_SERVER} <> loop | tee loop"
+    server = SERVER | {"command": ["sh", "-c", script], "data": "echo"}
+    steps = (
+        "Complete Handshake | Send Message  server  CLIMB"
+        " | Replay Datagram  application data  sender=client  number=all"
+        " | No Message Should Have Been Accepted Since The Fault"
+        " | Each Message Should Have Been Accepted Once"
+    )
+    assert_rows(
+        judge, plain((steps, "passed", "")), "--bench", write_bench(tmp_path, server=server)
+    )
+
+
 def test_a_client_that_offers_null_suites_fails_and_they_are_named(tmp_path):
     bench = CASES / "client-offers-null.toml"
     ran = run(tmp_path / "out", "security", "--bench", bench, *only("SECU-37-VHF-1.2"))

@@ -9,6 +9,7 @@ from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import (
     MOST_PRINTED_BYTES,
     DatagramDelivered,
+    DatagramSent,
     FaultInjected,
     MessageReceived,
     MessageSent,
@@ -87,12 +88,26 @@ def last_steps(dtls: DtlsRecord) -> Iterator[str]:
                 yield f"the {side} never answered"
         elif sent and "Finished" not in sent:
             yield f"the {side} got no further than its {sent[-1]}"
+        elif dtls.state(other(side)) == "failed" and (ignored := _unanswered(dtls, side)) > 1:
+            yield f"the {side} answered none of the last {ignored} datagrams that reached it"
     if dtls.unreported and dtls.result.faults:
         yield f"the rig was to {' and to '.join(dtls.result.faults)}"
 
 
+def _unanswered(dtls: DtlsRecord, side: Side) -> int:
+    sent = dtls.of(DatagramSent)
+    last_s = max(each.time_s for each in sent if each.sender == side)
+    later = (each for each in dtls.of(DatagramDelivered) if each.time_s > last_s)
+    return sum(sent[each.datagram - 1].sender != side for each in later)
+
+
 def printed_again(dtls: DtlsRecord, side: Side) -> int:
-    """Count the bytes of messages that a program printed more often than they were delivered."""
+    """Count the bytes of messages that a program printed more often than they were delivered.
+
+    What an echo prints is only its log.
+    """
+    if not dtls.planned.endpoints[side].sends:
+        return 0
     output = "".join(each.text for each in dtls.of(ProgramPrinted) if each.side == side).encode()
     if len(output) >= MOST_PRINTED_BYTES:
         raise LackingError(f"the {side} printed more than the log keeps")
