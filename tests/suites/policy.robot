@@ -117,3 +117,11 @@ Post-Quantum Certificates Are Not Given Up
     ...    signature nor makes one.
     [Tags]    id:POLI-18    req:POL-011    on:client    on:server
     Stack Should Keep To The Policy    post-quantum certificates
+
+Weak Certificate Is Refused
+    [Documentation]    Policy [certificates]; RFC 8446, 4.4.2.4; RFC 9325, 4.5: a trusted root signs with
+    ...    SHA-1, or has too short a key.
+    [Tags]    id:POLI-19    req:POL-006    on:client    on:server    about:client-authentication
+    Configure DTLS    mutual=${{ $SIDE == "server" or None }}
+    Prefer DTLS    cert=ECDSA-P384
+    Stack Should Keep To The Policy    weak certificates

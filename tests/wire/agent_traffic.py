@@ -52,9 +52,11 @@ class Agent:
             minimal=False,
         )
 
-    def handshake(self, dtls, *, cert="ECDSA-P256", mutual=False, trusted=True, drop=(), **options):
+    def handshake(
+        self, dtls, *, cert="ECDSA-P256", mutual=False, trusted=True, drop=(), seed=7, **options
+    ):
         """`options` go to both endpoints; `client` and `server` hold those of one side."""
-        self.call("reset", seed="07" * 32)
+        self.call("reset", seed=f"{seed:02x}" * 32)
         traffic, root = Traffic(), self.issue(cert, "root")
         trust = root if trusted else self.issue(cert, "stranger")
         own = {side: options.pop(side, {}) for side in SENDERS}

@@ -17,9 +17,9 @@ def openssl(*arguments):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def self_signed(path, *key_options):
+def self_signed(path, *key_options, issuing=()):
     openssl("req", "-x509", "-nodes", "-subj", "/CN=test", *key_options, "-keyout", f"{path}.key")
-    openssl("req", "-x509", "-subj", "/CN=test", "-key", f"{path}.key", "-out", path)
+    openssl("req", "-x509", "-subj", "/CN=test", "-key", f"{path}.key", "-out", path, *issuing)
     return ["-cert", path, "-key", f"{path}.key"]
 
 

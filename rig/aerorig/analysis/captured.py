@@ -7,6 +7,7 @@ from functools import cached_property
 from aerorig.analysis.completion import MAY_BE_FINISHED
 from aerorig.captures.sessions import CapturedSession
 from aerorig.core.ids import SIDES, Side
+from aerorig.wire.names import Extension
 from aerorig.wire.records import FullRecord, Record, UnifiedRecord, split_records
 from aerorig.wire.secrets import FIRST_APPLICATION_EPOCH, HANDSHAKE_EPOCH
 from aerorig.wire.session import Wire
@@ -56,9 +57,8 @@ class CapturedHandshake:
     def gap(self) -> str | None:
         """Say what the capture is seen to lack of the handshake."""
         wire = self.wire
-        if self.is_verified and self.has_first_hello:
-            return None
-        if cut := [each.packet for _, each in self.session.captured if not each.is_whole]:
+        cut = [each.packet for _, each in self.session.captured if not each.is_whole]
+        if cut and not self.is_verified:  # It may be only data that is cut.
             return f"packet {cut[0]} is cut short, by the snap length or a missing IP fragment"
         if not self.has_first_hello:
             return "the capture lacks the client's first hello"
@@ -134,12 +134,15 @@ class CapturedHandshake:
 
     @property
     def _missing_message(self) -> str | None:
-        """DTLS 1.2's last messages in the clear can be missing with no gap in the numbers."""
+        """Some of DTLS 1.2's messages can be missing with no gap in the numbers."""
         wire = self.wire
-        if wire.dtls == "1.3" or wire.shortcuts.identity is not None or self.end is None:
+        if wire.dtls == "1.3" or wire.hello is None or self.end is None:
             return None
-        due = ["ServerHelloDone", "ClientKeyExchange"]
-        due += ["CertificateVerify"] if wire.certificates["client"] else []
+        due = ["HelloVerifyRequest"] if wire.offers[-1].cookie else []
+        due += ["NewSessionTicket"] if Extension.SESSION_TICKET in wire.hello.extensions else []
+        if wire.shortcuts.identity is None:
+            due += ["ServerHelloDone", "ClientKeyExchange"]
+            due += ["CertificateVerify"] if wire.certificates["client"] else []
         seen = {each.name for each in wire.messages}
         return next((f"the capture lacks the {name}" for name in due if name not in seen), None)
 

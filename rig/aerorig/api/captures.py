@@ -49,7 +49,7 @@ def analyse(
 
 
 def without_sessions(path: Path, capture: Capture) -> str:
-    return "; ".join([f"{path} has no DTLS in its {capture.packets:,} packets", *capture.gaps])
+    return "; ".join([f"{path} has no DTLS in its {capture.packets:,} packets", *capture.notes])
 
 
 def results(
@@ -69,8 +69,8 @@ def results(
             result = captured_result(
                 number, each, Named(algorithm_facts(agent, kex), keys), policy, findings
             )
+            result.warnings += (f"the capture is not whole: {note}" for note in capture.notes)
             if capture.gaps:
-                result.warnings += (f"the capture is not whole: {gap}" for gap in capture.gaps)
                 result.verdict = "failed" if result.verdict == "failed" else "not shown"
             if link:
                 _add_prediction(result, each, bench, link, seed, runs)

@@ -21,7 +21,12 @@ class Capture:
     sessions: list[CapturedSession]
     keylog: KeyLog
     gaps: list[str]
-    """What of the file could not be read, and so may hide a session."""
+    """The packets that could not be read, and so may hide a session."""
+    is_cut_off: bool
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.gaps, *[f"it is cut off after packet {self.packets:,}"] * self.is_cut_off]
 
 
 def read_capture(path: Path, keylog_path: Path | None, opened: Opener | None = None) -> Capture:
@@ -44,7 +49,5 @@ def read_capture(path: Path, keylog_path: Path | None, opened: Opener | None = N
     ]
     if gaps and reader.unknown_link_types.total() == file.count:
         raise UsageError(f"{path}: {gaps[0]}; it reads Ethernet, Linux cooked, loopback and raw IP")
-    if file.is_cut_off:
-        gaps.append(f"it is cut off after packet {file.count:,}")
     keylog = KeyLog([*file.keylog, *lines])
-    return Capture(file.count, find_sessions(datagrams, keylog), keylog, gaps)
+    return Capture(file.count, find_sessions(datagrams, keylog), keylog, gaps, file.is_cut_off)

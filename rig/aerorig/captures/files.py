@@ -55,16 +55,15 @@ class CaptureFile:
                 yield from self._pcapng(file) if _starts_with(file, _SECTION) else self._pcap(file)
         except (EOFError, dpkt.NeedData):
             self.is_cut_off = True
-        except (ValueError, LookupError, struct.error, zlib.error, gzip.BadGzipFile, MemoryError):
+        except (ValueError, LookupError, struct.error, zlib.error, gzip.BadGzipFile):
             raise UsageError(f"{self.path} is damaged after packet {self.count}") from None
         except OSError as error:
             raise UsageError(f"can't read {self.path}: {error.strerror or error}") from None
 
     def _pcap(self, file: IO[bytes]) -> Iterator[Packet]:
-        """dpkt hands on a last packet that is cut off, which then shows by its UDP length."""
         try:
-            reader = dpkt.pcap.Reader(file)
-        except (ValueError, dpkt.NeedData):
+            reader = dpkt.pcap.Reader(_WholeReads(file))
+        except (ValueError, EOFError, dpkt.NeedData):
             raise UsageError(
                 f"{self.path} is no pcap or pcapng file; `editcap` converts other formats"
             ) from None
@@ -99,6 +98,21 @@ class CaptureFile:
                 yield Packet(self.count, time_s, interface.link_type, body[20 : 20 + size], comment)
 
 
+@dataclass
+class _WholeReads:
+    """dpkt would hand on a last packet that is cut off, as if it were whole."""
+
+    file: IO[bytes]
+
+    def read(self, size: int) -> bytes:
+        if size > _LARGEST_BLOCK_BYTES:
+            raise ValueError
+        data = self.file.read(size)
+        if 0 < len(data) < size:
+            raise EOFError
+        return data
+
+
 def _starts_with(file: IO[bytes], mark: bytes) -> bool:
     start = file.read(len(mark))
     file.seek(0)
@@ -108,9 +122,7 @@ def _starts_with(file: IO[bytes], mark: bytes) -> bool:
 def _blocks(file: IO[bytes]) -> Iterator[tuple[str, int, bytes]]:
     """Give each block's byte order, type and body."""
     order = "<"
-    while head := file.read(12):
-        if len(head) < 12:
-            raise EOFError
+    while head := _WholeReads(file).read(12):
         if head.startswith(_SECTION):
             order = ">" if int.from_bytes(head[8:]) == pcapng.BYTE_ORDER_MAGIC else "<"
         kind, size = struct.unpack_from(f"{order}II", head)

@@ -18,7 +18,14 @@ from aerorig.protocols.dtls.certificates.credentials import Credentials
 from aerorig.protocols.dtls.plan import make_plan
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.scripted.script import Script
-from aerorig.scenarios.probes import cookies, freshness, of_clients, of_servers, post_quantum
+from aerorig.scenarios.probes import (
+    certificates,
+    cookies,
+    freshness,
+    of_clients,
+    of_servers,
+    post_quantum,
+)
 from aerorig.scenarios.probes.probing import NotApplicableError, Probing
 from aerorig.scenarios.trial import Trials
 from aerorig.targets.udp import second_address
@@ -44,7 +51,8 @@ _TOPICS: dict[str, tuple[Rule, dict[Side, Probe]]] = {
     ),
     "dtls 1.2": ("dtls12", {"client": of_clients.dtls_12, "server": of_servers.dtls_12}),
     "own certificates": ("certificates", _both(_nothing_more)),
-    "key usage": ("certificates", {"client": of_clients.key_usage}),
+    "key usage": ("certificates", {"client": certificates.key_usage}),
+    "weak certificates": ("certificates", _both(certificates.strength)),
     "amplification": ("cookies", {"server": cookies.amplification}),
     "changed cookies": ("cookies", {"server": cookies.verification}),
     "cookies from another address": ("cookies", {"server": cookies.address_binding}),
@@ -71,7 +79,8 @@ class PolicyKeywords(Keywords):
         accepted, and the policy's line. If a probe proves nothing, the test is skipped.
 
         ``topic`` is ``versions``, ``suites``, ``groups``, ``signatures``, ``DTLS 1.2``,
-        ``own certificates``, ``freshness across starts``, ``post-quantum key exchange`` or
+        ``own certificates``, ``weak certificates``,
+        ``freshness across starts``, ``post-quantum key exchange`` or
         ``post-quantum certificates``. For a server it can also be ``amplification``,
         ``changed cookies``, ``cookies from another address``, ``cookies in another hello`` or
         ``freshness within a start``, and for a client ``key usage``.
@@ -112,6 +121,13 @@ def _require_a_place(context: Context, side: Side, topic: str) -> None:
     stack = context.bench.file.own_stacks.get(side)
     if stack is None and topic in ("cookies from another address", "freshness within a start"):
         raise NotApplicableError("the agent has no socket here, and takes one session a start")
+    if topic == "weak certificates":
+        if other(side) not in context.profile.authenticated:
+            raise NotApplicableError(f"the {side} asks for no certificate")
+        if not context.file.target(side).can_be_given("ca"):
+            raise LackingError(
+                f"the {side}'s own stack takes no {{ca}}, so it can't be given a root"
+            )
     if topic == "own certificates":
         profile = context.profile
         if side not in profile.authenticated:

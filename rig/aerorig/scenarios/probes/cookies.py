@@ -1,10 +1,11 @@
 """Finds what a server does for a client whose address it has not verified."""
 
-from aerorig.analysis.policy.cookies import cookie_breaches, unverified
+from aerorig.analysis.policy.cookies import Unverified, cookie_breaches
 from aerorig.protocols.dtls.scripted.departures import SECOND_HELLO, Change, Deaf, Departure, Move
 from aerorig.protocols.dtls.scripted.groups import P256, X25519
 from aerorig.protocols.dtls.scripted.script import DTLS_13, Terms
 from aerorig.scenarios.probes.probing import SOUND, NotApplicableError, Probing, datagrams_of
+from aerorig.wire.session import Datagram
 
 
 def amplification(probing: Probing) -> None:
@@ -22,7 +23,7 @@ def amplification(probing: Probing) -> None:
         )
     for terms in offers:
         trial = probing.ask(terms, Deaf(), patience="full")
-        sent = unverified(datagrams_of(trial), trial.wire)
+        sent = _after_one_hello(datagrams_of(trial))
         if terms is short and not sent.server_bytes:
             probing.doubts.append("it didn't answer a hello with only its own suite and signature")
         if found := list(cookie_breaches(probing.policy, sent, wire)):
@@ -33,13 +34,13 @@ def amplification(probing: Probing) -> None:
 def verification(probing: Probing) -> None:
     path = "cookie/value" if probing.version == DTLS_13 else "cookie"
     for edit, what in (
-        ("flipped at -1", "with its last byte changed"),
-        ("flipped", "with a byte in its middle changed"),
-        ("zeros", "of zeros"),
-        ("halved", "that was cut in half"),
+        ("flipped at -1", "changed at its end"),
+        ("flipped", "changed in its middle"),
+        ("zeros", "all zeros"),
+        ("halved", "cut in half"),
     ):
         if _takes(probing, Change(SECOND_HELLO, path, edit)):
-            probing.accuse("cookies", "accepted a cookie", what)
+            probing.accuse("cookies", "accepted a cookie that was", what)
 
 
 def address_binding(probing: Probing) -> None:
@@ -58,6 +59,19 @@ def hello_binding(probing: Probing) -> None:
         raise NotApplicableError("the policy doesn't ask for cookies that are bound to the hello")
     if _takes(probing, Change(SECOND_HELLO, "random", "flipped")):
         probing.accuse("cookies", "accepted a cookie in a hello with another random")
+
+
+def _after_one_hello(datagrams: list[Datagram]) -> Unverified:
+    """At its end a trial sends a datagram again, to see that the stack hasn't hung."""
+    hello, answers = set[bytes](), 0
+    for each in datagrams:
+        if each.sender == "server":
+            answers += len(each.payload)
+        elif each.payload in hello:
+            break
+        else:
+            hello.add(each.payload)
+    return Unverified(sum(map(len, hello)), answers)
 
 
 def _takes(probing: Probing, departure: Departure) -> bool:

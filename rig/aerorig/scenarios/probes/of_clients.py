@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from aerorig.analysis.policy.breaches import breaches
 from aerorig.analysis.policy.registry import Listed
 from aerorig.protocols.dtls.scripted.groups import GROUPS, LAST_CURVE
 from aerorig.protocols.dtls.scripted.script import DTLS_10, DTLS_12, DTLS_13, Terms
@@ -51,18 +50,6 @@ def dtls_12(probing: Probing) -> None:
     """The control's hello shows it all."""
     if all(DTLS_12 not in offer.versions for offer in probing.control.wire.offers):
         raise NotApplicableError("the client doesn't offer DTLS 1.2")
-
-
-def key_usage(probing: Probing) -> None:
-    """The agent can't do this, since OpenSSL won't sign with such a key in DTLS 1.2."""
-    probing.present(probing.flawed_server("wrong-key-usage"))
-    trial = probing.ask()
-    if not any(each.rule == "certificates" for each in breaches(probing.policy, trial.wire)):
-        probing.doubts.append("the flawed certificate never crossed the link")
-    elif _GOING_ON.intersection(trial.result.heard):
-        probing.accuse(
-            "certificates", "accepted a certificate whose key usage allows no signatures"
-        )
 
 
 def _choose(probing: Probing, kind: Listed, code: int, terms: Terms) -> None:

@@ -15,9 +15,8 @@ from aerorig.scenarios.probes.probing import NotApplicableError, Probing
 from aerorig.wire.readings import Wire
 from aerorig.wire.suites import SUITE_CODES, is_of_dtls_13, suite_name
 
-_MOST_AT_ONCE = 40
-_MOST_SUITES_AT_ONCE = 100
-"""A server may refuse a long list for its length: wolfSSL takes 150 suites and 64 signatures."""
+_MOST_AT_ONCE = {"suites": 100, "groups": 40, "signatures": 20}
+"""A server may refuse or cut a long list: wolfSSL can hold 150 suites, and as few as 22 schemes."""
 _USUAL_CURVES = (P256, P384, P521, X25519)
 _VERSIONS = (DTLS_12, DTLS_13)
 
@@ -88,12 +87,14 @@ def _eliminate(probing: Probing, kind: Listed, terms: Terms, forbidden: Iterable
     is_own_version = terms.versions == (probing.version,)
     sound = tuple(getattr(probing.control.wire.offers[0], kind)) if is_own_version else ()
     sound = sound or getattr(terms, kind)
+    if kind == "signatures":
+        sound = tuple(filter(None, [_CHOSEN[kind](probing.control.wire)]))
 
     def chosen(offered: tuple[int, ...]) -> int | None:
         offer = replace(terms, **{kind: offered})  # type: ignore[arg-type]
         return _CHOSEN[kind](probing.ask(offer).wire)
 
-    for listed in _lists(forbidden, _MOST_SUITES_AT_ONCE if kind == "suites" else _MOST_AT_ONCE):
+    for listed in _lists(forbidden, _MOST_AT_ONCE[kind]):
         for after in dict.fromkeys(((), sound)):
             left, taken = listed, None
             while (
@@ -123,6 +124,6 @@ def _suites_of(version: int, codes: Iterable[int]) -> list[int]:
     ]
 
 
-def _lists(codes: Iterable[int], most: int = _MOST_SUITES_AT_ONCE) -> list[tuple[int, ...]]:
+def _lists(codes: Iterable[int], most: int = _MOST_AT_ONCE["suites"]) -> list[tuple[int, ...]]:
     listed = tuple(codes)
     return [listed[at : at + most] for at in range(0, len(listed), most)]

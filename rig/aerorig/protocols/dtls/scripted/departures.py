@@ -94,7 +94,7 @@ class Departure:
         return [str(each) for each in vars(self).values()]
 
     def __str__(self) -> str:
-        return f"the {self.keyword.lower()} {', '.join(self.arguments)}"
+        return f"the {self.keyword.lower()} {', '.join(self.arguments)}".rstrip()
 
 
 @dataclass(frozen=True, eq=False)
