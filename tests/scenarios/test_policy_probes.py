@@ -46,8 +46,9 @@ def test_a_server_that_accepts_null_fails_and_the_bundle_has_the_policy(run, tmp
     assert hashlib.sha256(text.encode()).hexdigest() in hashes
 
 
-def test_a_lax_client_is_caught_in_what_its_hello_does_not_show(run):
-    _, tests = run("client", LAX, *only("01", "04", "19"))
+def test_a_lax_client_is_caught_in_what_its_hello_does_not_show(run, tmp_path):
+    (tmp_path / "ours.toml").write_text("[certificates]\ndistrust_short_roots = true")
+    _, tests = run("client", LAX, *only("01", "04", "19"), "--policy", "ours.toml")
     assert "The client accepted DTLS 1.0" in tests["01"]["message"]
     assert "The client accepted ecdsa_sha1" in tests["04"]["message"]
     assert "signed with sha1, from a root on secp192r1" in tests["19"]["message"]

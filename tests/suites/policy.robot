@@ -120,7 +120,7 @@ Post-Quantum Certificates Are Not Given Up
 
 Weak Certificate Is Refused
     [Documentation]    Policy [certificates]; RFC 8446, 4.4.2.4; RFC 9325, 4.5: a trusted root signs with
-    ...    SHA-1, or has too short a key.
+    ...    SHA-1, or has too short a key if the policy says to distrust that.
     [Tags]    id:POLI-19    req:POL-006    on:client    on:server    about:client-authentication
     Configure DTLS    mutual=${{ $SIDE == "server" or None }}
     Prefer DTLS    cert=ECDSA-P384

@@ -1,6 +1,7 @@
 """Connection IDs as wolfSSL and pion send them, also across a change of address."""
 
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -25,10 +26,10 @@ long = pytest.mark.long
 def test_a_session_with_connection_ids_is_read_and_followed(tmp_path, client, server):
     sides = {"client": client, "server": server}
     stacks = {
-        s: tomllib.loads(PEERS[p].bench(tmp_path, s).read_text())[s] for s, p in sides.items()
+        s: tomllib.loads(Path(PEERS[p].bench(tmp_path, s)).read_text())[s] for s, p in sides.items()
     }
     with aerorig.open_bench(write_bench(tmp_path, **stacks)) as bench:
-        result = bench.handshake("packet")
+        result = bench.handshake("packet", kex=None if client == "wolfssl" else "P-256")
         datagrams = [
             Datagram(e.sender, e.payload) for e in bench.events if isinstance(e, DatagramSent)
         ]

@@ -37,6 +37,8 @@ class CapturedHandshake:
             return None, self.why_hidden or "the capture ends before the handshake does"
         if self.is_verified:
             return True, None
+        if not self.why_hidden:
+            return None, "the capture lacks a message that a Finished covers"
         # Without keys, only data shows that the last Finished was accepted.
         last_to_hear: Side = "client" if self._senders[self.end] == "server" else "server"
         if self._sends_data(last_to_hear, range(self.end, len(self._senders))):
@@ -134,16 +136,19 @@ class CapturedHandshake:
 
     @property
     def _missing_message(self) -> str | None:
-        """Some of DTLS 1.2's messages can be missing with no gap in the numbers."""
+        """Some messages can be missing with no gap in the numbers."""
         wire = self.wire
-        if wire.dtls == "1.3" or wire.hello is None or self.end is None:
+        if wire.hello is None or self.end is None:
             return None
+        seen = {each.name for each in wire.messages}
+        if wire.dtls == "1.3":
+            lacks_retry = len(wire.offers) > 1 and "HelloRetryRequest" not in seen
+            return "the capture lacks the HelloRetryRequest" if lacks_retry else None
         due = ["HelloVerifyRequest"] if wire.offers[-1].cookie else []
         due += ["NewSessionTicket"] if Extension.SESSION_TICKET in wire.hello.extensions else []
         if wire.shortcuts.identity is None:
             due += ["ServerHelloDone", "ClientKeyExchange"]
             due += ["CertificateVerify"] if wire.certificates["client"] else []
-        seen = {each.name for each in wire.messages}
         return next((f"the capture lacks the {name}" for name in due if name not in seen), None)
 
     @property

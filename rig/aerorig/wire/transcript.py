@@ -56,6 +56,8 @@ def _in_transcript_order(messages: list[WholeMessage], is_13: bool) -> Iterator[
         "client": client_hellos[0 if is_13 else -1].heading.sequence,
         "server": server_hellos[0].heading.sequence,
     }
+    if is_13 and any(upcoming.values()):  # The hello before a HelloRetryRequest is missing.
+        return
     numbered = {
         (each.heading.sender, each.heading.sequence): each
         for each in reversed(messages)

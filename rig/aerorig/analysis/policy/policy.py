@@ -43,6 +43,7 @@ class _Certificates(_Table):
     least_rsa_bits: int = Field(ge=0)
     least_curve_bits: int = Field(ge=0)
     hashes: Annotated[list[Hash], _AS_TEXTS]
+    distrust_short_roots: bool
 
 
 class _Dtls12(_Table):

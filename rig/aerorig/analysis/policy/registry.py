@@ -25,6 +25,8 @@ class Registry:
     names: dict[int, str]
     post_quantum: set[int] = field(default_factory=set)
     aliases: dict[str, int] = field(default_factory=dict)
+    separator: str = ""
+    """What `-` and `_` count as. Without one, TLS_ECDHE_* would match TLS_ECDH_ECDSA_…"""
 
     def name(self, code: int) -> str:
         return self.names.get(code, f"0x{code:04X}")
@@ -36,13 +38,16 @@ class Registry:
 
     def matching(self, pattern: str) -> set[int]:
         """A pattern is a number in hexadecimal, or a name in which * stands for any text."""
-        if re.fullmatch("0x[0-9a-f]{1,4}", folded := _fold(pattern)):
+        if re.fullmatch("0x[0-9a-f]{1,4}", folded := self._fold(pattern)):
             return {int(folded, 16)}
         wanted = re.compile(".*".join(map(re.escape, re.split(r"\*+", folded))))
-        by_alias = {code for alias, code in self.aliases.items() if _fold(alias) == folded}
+        by_alias = {code for alias, code in self.aliases.items() if self._fold(alias) == folded}
         return by_alias | {
-            code for code, name in self.names.items() if wanted.fullmatch(_fold(name))
+            code for code, name in self.names.items() if wanted.fullmatch(self._fold(name))
         }
+
+    def _fold(self, name: str) -> str:
+        return re.sub(r"[-_\s]", self.separator, name.strip().lower())
 
     @property
     def spellings(self) -> Iterator[str]:
@@ -53,11 +58,9 @@ def standard_registries() -> dict[Listed, Registry]:
     signals = (RENEGOTIATION_SIGNAL, FALLBACK_SIGNAL)
     return {
         "versions": Registry(dict(VERSIONS), aliases={f"DTLS{v}": c for c, v in VERSIONS.items()}),
-        "suites": Registry({c: name for c, name in SUITE_NAMES.items() if c not in signals}),
+        "suites": Registry(
+            {c: name for c, name in SUITE_NAMES.items() if c not in signals}, separator="_"
+        ),
         "groups": Registry(dict(GROUP_NAMES), set(POST_QUANTUM_GROUPS)),
         "signatures": Registry(dict(SIGNATURE_NAMES), set(POST_QUANTUM_SIGNATURES)),
     }
-
-
-def _fold(name: str) -> str:
-    return re.sub(r"[-_\s]", "", name.lower())

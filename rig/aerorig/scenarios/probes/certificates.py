@@ -30,7 +30,9 @@ def strength(probing: Probing) -> None:
     if "sha1" not in rules.hashes and _accepts(probing, with_sha_1):
         probing.accuse("certificates", "accepted a certificate", "that is signed with sha1")
     for curve in (each for each in _CURVES if each.key_size < rules.least_curve_bits):
-        if _accepts(probing, reissued(sound, curve, plan.unix_time, seed)):
+        if rules.distrust_short_roots and _accepts(
+            probing, reissued(sound, curve, plan.unix_time, seed)
+        ):
             probing.accuse("certificates", "accepted a certificate", f"from a root on {curve.name}")
 
 
