@@ -297,21 +297,21 @@ Retry That Changes Nothing Is Refused
     [Tags]    id:PROT-245    on:client    on:1.3
     Peer Asks For A Cookie
     Peer Changes    HelloRetryRequest    extensions    set to 002b 0002 fefc
-    Stack Should Refuse
+    Stack Should Abort
 
 Retry For A Group That Was Not Offered Is Refused
     [Documentation]    RFC 8446, 4.2.8: the client must abort.
     [Tags]    id:PROT-246    on:client    on:1.3
     Peer Asks For A Cookie
     Peer Changes    HelloRetryRequest    extensions    set to 002b 0002 fefc 0033 0002 0a0a
-    Stack Should Refuse
+    Stack Should Abort
 
 Retry With An Empty Cookie Is Refused
     [Documentation]    RFC 8446, 4.2.2 and 6: a cookie has at least one byte.
     [Tags]    id:PROT-247    on:client    on:1.3
     Peer Asks For A Cookie
     Peer Changes    HelloRetryRequest    cookie/value    empty
-    Stack Should Refuse
+    Stack Should Abort
 
 Cipher Suite That Changes After A Retry Is Refused
     [Documentation]    RFC 8446, 4.1.4: the ServerHello must have the suite of the HelloRetryRequest.

@@ -135,9 +135,14 @@ Signature Before The Certificate Is Refused
     Stack Should Refuse
 
 Key Exchange Before The Certificate Is Refused
-    [Documentation]    RFC 5246, 7.4.7: the ClientKeyExchange must follow the client's certificate.
+    [Documentation]    RFC 5246, 7.4.7: the ClientKeyExchange must follow the client's certificate. The
+    ...    second round has no extended master secret, so the order changes no key.
     [Tags]    id:PROT-117    on:server    on:1.2    about:mutual
     Configure DTLS    mutual=true
+    Peer Sends    ClientKeyExchange    before=Certificate
+    Peer Omits    ClientKeyExchange
+    Stack Should Refuse
+    Peer Changes    ClientHello    extended_master_secret    removed
     Peer Sends    ClientKeyExchange    before=Certificate
     Peer Omits    ClientKeyExchange
     Stack Should Refuse
@@ -202,8 +207,12 @@ Second CertificateRequest Is Refused
     Stack Should Refuse
 
 Second ClientKeyExchange Is Refused
-    [Documentation]    RFC 5246, 7.4: it comes as a new message, and is no resend.
+    [Documentation]    RFC 5246, 7.4: it comes as a new message, and is no resend. The second round has
+    ...    no extended master secret, so it changes no key.
     [Tags]    id:PROT-126    on:server    on:1.2
+    Peer Repeats    ClientKeyExchange
+    Stack Should Refuse
+    Peer Changes    ClientHello    extended_master_secret    removed
     Peer Repeats    ClientKeyExchange
     Stack Should Refuse
 

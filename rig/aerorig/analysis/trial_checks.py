@@ -38,6 +38,8 @@ class TrialChecks:
             deed = f"derived keys all the same, and only then sent {used[0]}"
         elif not deed and any("unreadable" in each.names for each in self._later_reads):
             deed = "derived keys all the same, and sent records under them"
+        elif not deed and any("ClientHello" in e.names and not e.resent for e in self._later_reads):
+            deed = "answered with another ClientHello"
         elif not deed and result.kept_waiting:
             deed = "went on waiting for the rest of the handshake"
         self._hold(deed, "aborted")

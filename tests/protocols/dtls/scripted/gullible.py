@@ -1,7 +1,8 @@
 """`aerorig`, with a stack that checks nothing in the agent's place: the peer, with no script."""
 
 from aerorig.cli.main import main
-from aerorig.events import MessageReceived, MessageSent
+from aerorig.events import MessageReceived, MessageSent, PeerRead
+from aerorig.keywords import trials
 from aerorig.protocols.dtls.endpoints.base import Endpoint
 from aerorig.protocols.dtls.endpoints.sides import Sides
 from aerorig.protocols.dtls.scripted.departures import DATA, Insert
@@ -37,6 +38,8 @@ class GullibleStack(Endpoint):
         for each in stack.events:
             if isinstance(each, MessageReceived):
                 self._receive(each.data)
+            elif isinstance(each, PeerRead) and "ChangeCipherSpec" in each.names:
+                stack._enter_12(extended=stack._extends_master_secret)  # As in CVE-2014-0224.
         for each in stack.writer.datagrams:
             self._carry(each.payload, is_message=False)
         stack.events, stack.writer.datagrams = [], []
@@ -44,4 +47,5 @@ class GullibleStack(Endpoint):
 
 if __name__ == "__main__":
     Sides._open = lambda self, side: GullibleStack(side, self._wiring, self._stage.plan)
+    trials.known_defect = lambda _: None
     main()

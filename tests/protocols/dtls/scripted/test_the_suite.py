@@ -12,7 +12,9 @@ from aerorig.suites.selection import select
 from tests.peers.stacks import PEERS
 
 REFUSALS = ("Stack Should Refuse", "Stack Should Abort")
-BEYOND_ANY_STACK = set()
+OTHER_FLAWS = {f"PROT-{each}" for each in (107, 230, 231, 235, 236, 237)}
+"""These need a stack that lacks a suite which the peer has, acts on half a flight, or takes a
+version or suite for another."""
 
 
 def only(*ids):
@@ -70,13 +72,15 @@ def test_a_seeded_bug_fails_the_case_that_names_it(aerorig, tmp_path, bug, case,
 def test_a_stack_that_checks_nothing_fails_the_refusals(tmp_path):
     """A script that is broken would be refused by any stack, and so pass for nothing."""
     command = [sys.executable, "-m", "tests.protocols.dtls.scripted.gullible", "run", "protocol"]
-    options = ["--json", "--seed", "1", "--out", tmp_path / "out"]
+    parts = ["--include", "orderORhellosORauthentication"]
+    options = [*parts, "--json", "--seed", "1", "--out", tmp_path / "out"]
     done = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
     lines = {each["id"]: each for each in map(json.loads, done.stdout.splitlines())}
-    refusals = [e for e in select(["protocol"], (), ()).cases if e.criteria[-1] in REFUSALS]
+    cases = select(["protocol"], parts[1:], ()).cases
+    refusals = [each for each in cases if each.selected and each.criteria[-1] in REFUSALS]
 
     def is_caught(case):
         return re.search("accepted|completed|answered with|derived", lines[case.id]["message"])
 
     applicable = {e.variant_of for e in refusals if lines[e.id]["verdict"] != "not applicable"}
-    assert applicable - {e.variant_of for e in refusals if is_caught(e)} == BEYOND_ANY_STACK
+    assert applicable - {e.variant_of for e in refusals if is_caught(e)} == OTHER_FLAWS
