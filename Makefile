@@ -58,6 +58,7 @@ fuzz: setup
 bench: setup test-tools bench-modems
 	$(BIN)/python ci/bench_radio.py
 	$(BIN)/python ci/bench_campaign.py
+	$(BIN)/python ci/bench_airspace.py
 	$(BIN)/python ci/bench_clocks.py
 	$(CARGO) xtask bench
 

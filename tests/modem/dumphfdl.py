@@ -50,17 +50,23 @@ def dumphfdl(bursts):
     verdicts = dict.fromkeys(bursts)
     for gap_s in _GAPS_S:
         if missed := [burst for burst, verdict in verdicts.items() if verdict is None]:
-            heard = _listen(missed, gap_s)
+            heard = _listen(missed, gap_s, dumphfdl_file)
             for burst in missed:
                 verdicts[burst] = next((each for each in heard if each.confirms(burst)), None)
     return [verdicts[burst] for burst in bursts]
 
 
-def _listen(bursts, gap_s):
+def dumphfdl_json(bursts):
+    """Gives the log that it writes in JSON, of the bursts that it hears at the first try."""
+    as_json = ["--output", "decoded:json:file:path=-"]
+    return _listen(bursts, _GAPS_S[0], lambda path: _decode(path, as_json).decode())
+
+
+def _listen(bursts, gap_s, read):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "bursts.cs16")
         formats.write(path, _signal(bursts, round(gap_s * DUMPHFDL_RATE_HZ)), DUMPHFDL_RATE_HZ)
-        return dumphfdl_file(path)
+        return read(path)
 
 
 def _signal(bursts, gap):
@@ -75,10 +81,7 @@ def _signal(bursts, gap):
 
 def dumphfdl_file(path):
     """A Verdict for each burst that it hears in a file of cs16 samples at 12 kS/s."""
-    source = ["--iq-file", path, "--sample-format", "CS16", "--sample-rate", str(DUMPHFDL_RATE_HZ)]
-    tuning = ["--centerfreq", _CHANNEL_KHZ, _CHANNEL_KHZ]
-    command = ["dumphfdl", *source, "--fft-threads", "1", "--raw-frames", "--output-mpdus", *tuning]
-    output = _run(command, patience_s=20 + Path(path).stat().st_size / 1e6)
+    output = _decode(path, ["--raw-frames", "--output-mpdus"])
     verdicts = []
     for bit_rate, length, dump, kind in _REPORT.findall(output.decode(errors="replace")):
         octets = b"".join(bytes.fromhex(line.split("|")[0]) for line in dump.splitlines())
@@ -87,6 +90,13 @@ def dumphfdl_file(path):
         else:
             verdicts.append(Verdict(octets, int(bit_rate), 1 if length == "S" else 2, []))
     return verdicts
+
+
+def _decode(path, options):
+    source = ["--iq-file", path, "--sample-format", "CS16", "--sample-rate", str(DUMPHFDL_RATE_HZ)]
+    tuning = ["--centerfreq", _CHANNEL_KHZ, _CHANNEL_KHZ]
+    command = ["dumphfdl", *source, "--fft-threads", "1", *options, *tuning]
+    return _run(command, patience_s=20 + Path(path).stat().st_size / 1e6)
 
 
 def _run(command, patience_s):

@@ -41,6 +41,16 @@ def fits_dumpvdl2(burst):
 
 def dumpvdl2(bursts):
     """Modulates the bursts, with silence between them, and gives a Verdict for each frame heard."""
+    return _read_from_a_file(bursts, dumpvdl2_file)
+
+
+def dumpvdl2_json(bursts):
+    """The same, but gives the log that it writes in JSON."""
+    as_json = ["--output", "decoded:json:file:path=-"]
+    return _read_from_a_file(bursts, lambda path: _run(path, as_json).decode())
+
+
+def _read_from_a_file(bursts, read):
     silence = np.zeros(DUMPVDL2_RATE_HZ // 20, np.complex64)
     pieces = [silence]
     for burst in bursts:
@@ -49,18 +59,22 @@ def dumpvdl2(bursts):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "bursts.cs16")
         formats.write(path, [*pieces, silence], DUMPVDL2_RATE_HZ)
-        return dumpvdl2_file(path)
+        return read(path)
 
 
 def dumpvdl2_file(path):
     """The same for a file of cs16 samples at 105 kS/s."""
-    source = ["--iq-file", path, "--oversample", "1", "--sample-format", "S16_LE"]
-    command = ["dumpvdl2", *source, "--extended-header", "--raw-frames"]
-    output = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout
+    output = _run(path, ["--extended-header", "--raw-frames"])
     return [
         Verdict(_read_hex_dump(dump), int(header), int(rs))
         for header, rs, dump in _HEADING.findall(output.decode(errors="replace"))
     ]
+
+
+def _run(path, options):
+    source = ["--iq-file", path, "--oversample", "1", "--sample-format", "S16_LE"]
+    command = ["dumpvdl2", *source, *options]
+    return subprocess.run(command, capture_output=True, check=True, timeout=120).stdout
 
 
 def _read_hex_dump(dump):

@@ -95,7 +95,10 @@ class VhfCoverage(Settings):
 
 @dataclass(frozen=True)
 class HfCoverage:
-    """One reflection from the ionosphere, with the loss of free space along that path."""
+    """One reflection from the ionosphere, with the loss of free space along that path.
+
+    The link's SNR is fitted to real traffic on paths of all lengths, so a short one gains nothing.
+    """
 
     snr_db: float
     frequency_hz: float
@@ -107,7 +110,7 @@ class HfCoverage:
     ) -> tuple[Values, Values]:
         ground_m = 2 * EARTH_RADIUS_M * np.arcsin(np.minimum(chord_m / (2 * EARTH_RADIUS_M), 1))
         path_m = np.hypot(ground_m, 2 * _IONOSPHERE_M)
-        return self.snr_db - 20 * np.log10(path_m / _HF_REFERENCE_M), path_m
+        return self.snr_db - 20 * np.log10(np.maximum(path_m / _HF_REFERENCE_M, 1)), path_m
 
     def tolerance_hz(self, on_ground: bool) -> float:
         return 10.0 if on_ground else 20.0

@@ -1,7 +1,7 @@
 """Says when a burst can't be decoded, which spares the modem most of a congested channel's work.
 
-A receiver tries hardest on the bursts that it can't read. tests/air/test_hopeless.py holds these
-rules to the modems themselves.
+A receiver tries hardest on the bursts that it can't read. At the very limit, the rig's would save
+about 2 % of the frames that these rules lose: tests/air/test_hopeless.py measures that.
 """
 
 import math
@@ -9,7 +9,7 @@ import math
 from aeromodem.bursts import Burst
 
 HOPELESS_DB = {"vdl2": 6.0, "hfdl": -20.0}
-"""At or below this ratio to the noise, or to another signal, the symbols are mostly wrong."""
+"""At or below this ratio to the noise, or to another signal, hardly any frame is decoded."""
 
 _TRAINING_S = 0.003
 """A VDL2 burst's ramp, sync word and header."""
@@ -19,7 +19,7 @@ _BEYOND_REPAIR_S = 16 * 8 / 31_500
 
 
 def is_wrecked(burst: Burst, duration_s: float, from_s: float, until_s: float) -> bool:
-    """Say whether a VDL2 burst loses every frame if it is drowned between those times in it."""
+    """Say whether a VDL2 burst is lost if it is drowned between those times in it."""
     if from_s <= 0 and until_s >= _TRAINING_S:
         return True
     blocks = math.ceil(duration_s / _BLOCK_S)

@@ -31,7 +31,7 @@ class AirspaceCampaign(AnyCampaign):
     ) -> None:
         """Check the whole matrix, so that a misspelt name stops it before the first run."""
         self.configurations = cells = spread_airspaces(file, source, bench.file.link, only)
-        super().__init__(file, bench, len(cells))
+        super().__init__(file, bench, sum(each.runs for each in cells))
         for each in {(c.scenario.profile, *c.scenario.links): c for c in cells}.values():
             try:
                 Airspace(bench, EventLog(), each.scenario, 0)
@@ -39,6 +39,7 @@ class AirspaceCampaign(AnyCampaign):
                 raise blame(source, each.case, each.axes, error) from None
         in_full = [
             {"scenario": each.scenario.as_logged, "traffic": each.scenario.traffic.as_logged}
+            | {"runs": each.runs}
             for each in cells
         ]
         profiles = {each.scenario.profile for each in cells if each.scenario.profile}
@@ -51,9 +52,9 @@ class AirspaceCampaign(AnyCampaign):
 
     def _jobs(self, journal: Journal) -> Iterator[workers.Job]:
         """Configurations meet the same flights if they have as many aircraft, and else others."""
-        for run in range(1, self.file.runs + 1):
+        for run in range(1, max(each.runs for each in self.configurations) + 1):
             for each in self.configurations:
-                if not journal.has(each.number, run):
+                if run <= each.runs and not journal.has(each.number, run):
                     seed = derive_seed(self.manifest.seed, run, each.scenario.file.aircraft)
                     yield workers.Job(each.number, run, workers.SeededScenario(each.scenario, seed))
 

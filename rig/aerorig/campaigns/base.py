@@ -33,10 +33,10 @@ class Workers:
 class AnyCampaign(ABC):
     manifest: Manifest
 
-    def __init__(self, file: CampaignFile, bench: Bench, configurations: int) -> None:
+    def __init__(self, file: CampaignFile, bench: Bench, total_runs: int) -> None:
         self.file = file
         self.bench = bench
-        self.total_runs = configurations * file.runs
+        self.total_runs = total_runs
         if self.total_runs > MOST_RUNS:
             raise UsageError(f"that makes {self.total_runs:,} runs; the limit is {MOST_RUNS:,}")
 

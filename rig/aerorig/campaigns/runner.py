@@ -33,7 +33,7 @@ class Campaign(AnyCampaign):
     ) -> None:
         """Check the whole matrix, so that a misspelt name stops it before the first run."""
         self.configurations = spread(file, source, bench.file.link, only)
-        super().__init__(file, bench, len(self.configurations))
+        super().__init__(file, bench, len(self.configurations) * file.runs)
         links = dict(bench.file.link)
         for link in file.budgets.keys() - links.keys():
             raise source.error(f"budgets: {unknown('link', link, links)}", ("budgets", link))

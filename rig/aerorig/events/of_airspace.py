@@ -70,6 +70,8 @@ class Attached(RunEvent):
 class Detached(RunEvent):
     event: Literal["detached"] = "detached"
     reason: str
+    failed: bool
+    """False if the aircraft gave it up for a better one."""
 
 
 class BurstShared(RunEvent):

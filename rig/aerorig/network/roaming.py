@@ -179,7 +179,7 @@ class Roaming:
     def _try(self, choice: _Choice) -> None:
         run, (name, station) = self._run, choice
         if name == "hf" and self._current and self._current.choice.link == "hf":
-            self._lose(self._reason)  # It has one HF radio.
+            self._lose(self._reason, failed=False)  # It has one HF radio.
         for each in list(self._draining):
             if each.choice == choice or name == each.choice.link == "hf":
                 self._remove(each)
@@ -248,10 +248,10 @@ class Roaming:
         )
         self._attached(new.link, change)
 
-    def _lose(self, reason: str) -> None:
+    def _lose(self, reason: str, *, failed: bool = True) -> None:
         assert self._current
         self._why_lost = reason
-        self._run.record.add(Detached(node=self._name, reason=reason))
+        self._run.record.add(Detached(node=self._name, reason=reason, failed=failed))
         self._remove(self._current)
 
     def _drained(self, old: _Attachment) -> None:

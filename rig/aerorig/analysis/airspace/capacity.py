@@ -17,7 +17,7 @@ from aerorig.analysis.statistics import RISK, Estimate
 
 Values = NDArray[np.float64]
 _FEWEST_RUNS = 5
-_STEPS = 200
+_STEPS = 100
 _CLUSTERINGS = np.concatenate(([0.0], np.geomspace(1e-3, 100, 200)))
 
 

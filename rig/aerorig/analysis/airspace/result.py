@@ -59,6 +59,7 @@ class AirspaceResult(BaseModel):
     cert: str | None
     mutual: bool | None
     reconnect: str | None
+    own_stack: str | None
     mode: str
     clock: str
     client_runs_on: str

@@ -79,7 +79,7 @@ def _words(event: events.RunEvent) -> str:
             where = f"{event.station} ({event.link})" if event.station else event.link
             return f"{what} {where}" + ("" if event.change == "entry" else f": {event.reason}")
         case events.Detached():
-            return f"Link lost: {event.reason}"
+            return f"Link {'lost' if event.failed else 'given up'}: {event.reason}"
         case events.ConnectionBegun():
             return f"Handshake begins{'' if event.on_air else ', off the air'}: {event.reason}"
         case events.ConnectionMade():

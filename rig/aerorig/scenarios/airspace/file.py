@@ -51,6 +51,13 @@ class Scenario:
     routes: tuple[Route, ...]
     options: dict[str, Any]
     """What was given besides the file."""
+    source: TomlFile
+
+    def with_its_line(self, error: UsageError) -> UsageError:
+        """Add the line of the DTLS setting whose value an error quotes, if the file has that."""
+        quoted = (key for key, value in self.file.dtls.items() if repr(str(value)) in str(error))
+        key = next((each for each in quoted if each not in self.options), None)
+        return self.source.error(error, ("dtls", key)) if key else error
 
     def shared(self, name: str) -> Link:
         """Give a radio link without the other traffic of its preset, which the aircraft replace."""
@@ -120,6 +127,7 @@ class _Reader:
             tuple(each for each in stations if each.link in links),
             routes,
             self._options,
+            self._source,
         )
 
     def _place(self, option: str) -> tuple[str, ...]:

@@ -48,7 +48,10 @@ class Airspace:
         self._modes = [bench.mode(link) for link in scenario.links.values()]
         self._own: Outfit | None = None
         if profile := scenario.profile:
-            self._own = fit_out(bench, profile, scenario.links, seed, log)
+            try:
+                self._own = fit_out(bench, profile, scenario.links, seed, log)
+            except UsageError as error:
+                raise scenario.with_its_line(error) from None
         elif not bench.can_be_copied and bench.file.clock != "wall":
             raise UsageError("with no security there is nothing for the bench's targets to do")
         self._others = self._own
@@ -179,10 +182,21 @@ class Airspace:
             "cert": plan.certs["server"].name if plan and plan.certs else None,
             "mutual": profile and profile.mutual,
             "reconnect": profile and profile.reconnect,
+            "own_stack": self._own_stack_words(),
             "mode": least(self._modes, MODES),
             **{f"{side}_runs_on": bench[side]["runs_on"] for side in SIDES},
             "warnings": self._own.first.plan.warnings if self._own else [],
         }
+
+    def _own_stack_words(self) -> str | None:
+        """A stack's algorithms are the bench's, where the profile leaves them open."""
+        described, sides = self.run.record.start.bench, self._bench.file.own_stacks
+        if not (sides and self._own):
+            return None
+        plan = self._own.first.plan
+        stacks = " and ".join(f"the {side} is {described[side]['program']}" for side in sides)
+        names = dict.fromkeys(each.name for each in plan.algorithms)
+        return f"{stacks}, with DTLS {plan.profile.dtls} and {', '.join(names)}"
 
 
 def _channel_name(station: StationSettings) -> str:
