@@ -69,7 +69,7 @@ func sharedOptions() []dtls.Option {
 		dtls.WithMinVersion(only), dtls.WithMaxVersion(only),
 		dtls.WithCipherSuites(suites...), dtls.WithEllipticCurves(chosen...),
 		dtls.WithFlightInterval(time.Duration(*timerS) * time.Second),
-		dtls.WithVerifyPeerCertificate(checkNameAndRevocation),
+		dtls.WithVerifyPeerCertificate(checkTheRest),
 	}
 	if *cert != "" {
 		own := must(tls.LoadX509KeyPair(*cert, *key))

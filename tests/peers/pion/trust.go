@@ -14,9 +14,12 @@ func authorities() *x509.CertPool {
 	return pool
 }
 
-// pion has verified the chains. It leaves a client's name, and revocation, to its user.
-func checkNameAndRevocation(_ [][]byte, chains [][]*x509.Certificate) error {
+// pion has verified the chains. It leaves key usage, a client's name and revocation to its user.
+func checkTheRest(_ [][]byte, chains [][]*x509.Certificate) error {
 	for _, chain := range chains {
+		if usage := chain[0].KeyUsage; usage != 0 && usage&x509.KeyUsageDigitalSignature == 0 {
+			return errors.New("the certificate's key may not sign")
+		}
 		if *name != "" {
 			if err := chain[0].VerifyHostname(*name); err != nil {
 				return err
