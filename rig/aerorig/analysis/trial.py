@@ -30,6 +30,7 @@ _ACCEPTED_DATA = "accepted application data"
 
 class TrialResult(BaseModel):
     stack: Side
+    seeded: bool = True
     dtls: str | None
     cipher_suite: str | None
     group: int | None
@@ -88,6 +89,7 @@ def trial_result(record: SessionRecord) -> TrialResult:
     ended = any(_ends(each, stack) for each in record.events)
     return TrialResult(
         stack=stack,
+        seeded=record.of(TrialStarted)[0].seeded,
         dtls=wire.dtls,
         cipher_suite=wire.cipher_suite,
         group=wire.group,

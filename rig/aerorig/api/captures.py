@@ -92,5 +92,6 @@ def _add_prediction(
             "encrypted record is a resend"
         )
     result.prediction, result.link_s = prediction, prediction.link_timer.median_s
+    result.timer, result.stock_timer_link_s = "link", prediction.stock_timer.median_s
     if result.link_s is None:
         result.not_measured["link_s"] = str(prediction.link_timer.error)

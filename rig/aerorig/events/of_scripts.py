@@ -14,6 +14,8 @@ class TrialStarted(RunEvent):
     """The peer's."""
     echoes: bool
     """Whether the stack shows what it has accepted by sending it back."""
+    seeded: bool = True
+    """Whether an agent's keys come from the run's seed."""
 
 
 class PeerWrote(RunEvent):

@@ -99,12 +99,15 @@ class PolicyKeywords(Keywords):
             _require_a_place(context, side, topic.lower())
             probing = _begin(context, policy, side)
             probes[side](probing)
+            _look_for_a_hang(context, probing)
         except NotApplicableError as reason:
             trials.not_applicable(context, str(reason))
         logger.info(f"{probing.count} probes, by {policy.citation(rule)}")
         found = probing.of_the_stack(rule)
         if probing.doubts and not found:
-            raise LackingError(f"the {side}'s {topic} are not shown: {probing.doubts[0]}")
+            raise LackingError(
+                f"the probes of the {side} on {topic} prove nothing: {probing.doubts[0]}"
+            )
         finding = f"{in_words(found)}, against {policy.citation(rule)}" if found else None
         name = f"The {side}, by {policy.citation(rule)}, on {topic}"
         context.rule_out(name, finding and finding[0].upper() + finding[1:], side)
@@ -137,6 +140,16 @@ def _require_a_place(context: Context, side: Side, topic: str) -> None:
             raise NotApplicableError(f"the rig issues the {side}'s certificates")
 
 
+def _look_for_a_hang(context: Context, probing: Probing) -> None:
+    """A device that has stopped would seem to have refused every later probe."""
+    series, side = probing.trials, probing.side
+    series.stage = probing.control.stage
+    if series.may_have_hung and (how := series.stopped_answering(Script(other(side)))):
+        context.rule_out(
+            f"The {side} after the probes", f"The {side}'s own stack failed: {how}", side
+        )
+
+
 def _begin(context: Context, policy: Policy, side: Side) -> Probing:
     series = trials.prepare_trials(context)
     control = trials.run_trial(context, Script(other(side)), "full", series)
@@ -147,12 +160,15 @@ def _begin(context: Context, policy: Policy, side: Side) -> Probing:
         listed += own_stack.algorithms(alone, context.bench.certificate_agent, "kex", dtls)
     groups = [each.code_point for each in listed if each.post_quantum and each.code_point]
     note = partial(trials.note_trial, context)
-    address = context.file.target(side).address
+    stack = context.file.target(side)
+    address, restarts = stack.address, bool(stack.command or stack.reset or not stack.is_own_stack)
     moves = (
         second_address(address.host if address else context.bench.host(side).address) is not None
     )
     flawed = partial(_flawed_server, context, series)
-    return Probing(policy, side, series, flawed, control, note, list(dict.fromkeys(groups)), moves)
+    return Probing(
+        policy, side, series, flawed, control, note, list(dict.fromkeys(groups)), moves, restarts
+    )
 
 
 def _flawed_server(context: Context, series: Trials, flaw: str) -> Credentials:

@@ -26,7 +26,7 @@ _MOST_RESENDS = 12
 _HELLO_VERIFY_REQUEST = re.compile(rb"\x16.{12}\x03", re.DOTALL)
 _ASSUMPTIONS = (
     "the stacks send the same datagrams as in the capture, and answer at once: add their CPU time",
-    "link_s needs retransmission timers that wait for the link; stock ones start at 1 s",
+    "a stack has stock timers, which start at 1 s, until somebody fits them to the link",
     "a timer resends a whole flight, and gives up after 12 resends",
 )
 

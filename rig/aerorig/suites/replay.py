@@ -76,7 +76,7 @@ def _handshake_differences(name: str, was: list[LinkRun], now: list[LinkRun]) ->
         transcripts = [each.result and each.result["transcript_sha256"] for each in (old, new)]
         if transcripts[0] != transcripts[1]:
             yield f"{name}: handshake {old.run} has another transcript"
-        elif old.air_sha256 != new.air_sha256:
+        elif old.air_sha256 != new.air_sha256 and (old.trial or {}).get("seeded", True):
             yield f"{name}: handshake {old.run} has other bursts, or other times"
 
 

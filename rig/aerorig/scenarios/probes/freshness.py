@@ -17,6 +17,8 @@ def across_starts(probing: Probing) -> None:
     freshness = Freshness(probing.policy)
     for number in range(1, HANDSHAKES + 1):
         _compare(probing, freshness, probing.ask(patience="full", unseeded=True).wire, number)
+    if not probing.starts_afresh:
+        probing.doubts.append("nothing restarts it; give it a `reset` in the bench file")
 
 
 def within_a_start(probing: Probing) -> None:

@@ -36,6 +36,8 @@ class Probing:
     """Those that the bench lists for the stack."""
     can_change_host: bool
     """Whether a peer that moves gets another IP address, and not only another port."""
+    starts_afresh: bool
+    """Whether each trial meets a new start of the stack."""
     found: list[Breach] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     """Why a probe proves nothing. With one of these, finding no breach is no pass."""

@@ -67,6 +67,7 @@ class TrialSession(Session):
         self._progress: Progress = Progress(wiring, stage.configuration.timeout_s)
         self._timer_s = stage.timers_s[peer.side] or _FIRST_TIMER_S
         self._scripted, self.peer = ScriptedEndpoint(peer, wiring, self._timer_s), peer
+        self._is_seeded = key_seed is not None
         self._sides = Sides(run, stage, wiring, lambda _: key_seed)
         self._stack = wiring.endpoints[other(peer.side)]
         self._endpoints = wiring.endpoints
@@ -86,7 +87,7 @@ class TrialSession(Session):
         stage, peer = self.stage, self.peer
         yield from self._stack.prepare()
         echoes = not self._stack.abilities.sends
-        self.record.add(TrialStarted(side=peer.side, echoes=echoes))
+        self.record.add(TrialStarted(side=peer.side, echoes=echoes, seeded=self._is_seeded))
         if reason := (yield from self.path.link.set_up()):
             raise BenchError(f"the link for the scripted peer could not be set up ({reason})")
         self.record.add(
