@@ -91,11 +91,9 @@ def test_another_server_is_judged_where_the_wire_allows(aerorig, tmp_path):
     bench = write_bench(tmp_path, server=stack)
     found = verdicts(aerorig, tmp_path, FOR_ANY_STACK + ACCEPTED_REPLAY, "--bench", bench)
 
-    for test, reason in (("Revoked", "revocation list"), ("Restart", "can't restart")):
-        verdict, message = found.pop(test)
-        assert verdict == "skipped"
-        assert reason in message
-    assert list(found.values()) == [("passed", "")] * 4
+    verdict, message = found.pop("Revoked")
+    assert (verdict, "revocation list" in message) == ("skipped", True)
+    assert list(found.values()) == [("passed", "")] * 5
 
 
 def test_a_message_that_got_by_before_its_keys_came_is_a_skip(aerorig, tmp_path):
@@ -115,14 +113,14 @@ Finished
 
 @pytest.mark.long
 def test_the_security_suite_runs_against_another_client(aerorig, tmp_path):
-    command = f"{S_CLIENT} -verify_hostname ground.test"
+    command = f"{S_CLIENT} -verify_hostname {{name}} -CAstore {{crl}} -crl_check_all"
     bench = write_bench(tmp_path, client={"command": command, "dtls": "1.2"})
-    tags = ("--include", "vhfANDdtls1.2", "--exclude", "id:SECU-34-*")  # It waits ten minutes.
+    tags = ("--include", "vhfANDdtls1.2")
     found = {
         line["id"]: line
         for line in aerorig("run", "security", "--json", "--bench", bench, *tags).lines
     }
 
-    assert {line["verdict"] for line in found.values()} == {"passed", "skipped"}, found
-    for test in ("02", "04", "09", "13", "20", "24", "32"):
+    assert {line["verdict"] for line in found.values()} == {"passed", "not applicable"}, found
+    for test in ("02", "04", "06", "09", "13", "20", "24", "37"):
         assert found[f"SECU-{test}-VHF-1.2"]["verdict"] == "passed"
