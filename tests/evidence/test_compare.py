@@ -137,11 +137,11 @@ def test_a_new_fault_outside_the_tests_is_a_regression(smoke):
 
 def test_a_changed_procedure_or_requirement_is_listed(smoke):
     old, new = read_bundle(smoke.folder), read_bundle(smoke.folder)
-    new.results.tests[1].procedure.remove("DTLS Should Not Have Resent")
+    new.results.tests[1].procedure.remove("Complete Handshake")
     new.results.requirements[0].text += " Always."
 
     assert [change.text for change in compare(old, new, 0.05)] == [
-        "SMOKE-02: its procedure changed\n    − DTLS Should Not Have Resent",
+        "SMOKE-02: its procedure changed\n    − Complete Handshake",
         "stale: SMOKE-01, since ALG-001 has another text now",
     ]
 
