@@ -78,7 +78,7 @@ def note_trial(context: Context, session: TrialSession) -> None:
 
 
 def checks_of(context: Context, session: TrialSession) -> TrialChecks:
-    is_agent = session.result.stack not in context.file.own_stacks
+    is_agent = session.result.stack not in context.bench.file.own_stacks
     return TrialChecks(
         session.record, session.result, _OfTheAgent(context) if is_agent else context
     )
@@ -130,7 +130,9 @@ def _controlled(context: Context, script: Script, draft: Draft) -> Iterator[Tria
         trials = prepare_trials(context, kex, draft.seed)
         control = run_trial(context, script.control, "full", trials)
         for need in draft.needs:
-            if lack := need(control):
+            if (lack := need(control)) and context.run.dry and context.file.own_stacks:
+                skips.skip(context, f"only in this rehearsal, whose agent {lack}")
+            elif lack:
                 not_applicable(context, f"the {control.result.stack} {lack}")
         checks_of(context, control).control_held()
         if kex and control.result.group != trials.stage.plan.kex.code_point:
