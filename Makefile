@@ -22,7 +22,8 @@ CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
 .PHONY: run setup wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
-	test-suites keywords bench-modems system test-tools cross-tools $(BOARDS:%=agent-%)
+	test-suites keywords bench-modems system test-tools cross-tools $(BOARDS:%=agent-%) \
+	systems test-kernels
 .NOTPARALLEL:
 
 run: setup keywords
@@ -41,7 +42,10 @@ test: lint test-dsp test-rust test-python test-suites
 test-boards: agent-p2020 test-tools
 	$(PYTEST) -m "emulated and not long" tests/boards
 
-test-long: setup wheel test-tools $(BOARDS:%=agent-%)
+test-kernels: agent-p2020 agent-pi2 systems
+	$(PYTEST) -m long tests/boards/kernels
+
+test-long: setup wheel test-tools $(BOARDS:%=agent-%) systems
 	$(CARGO) xtask cargo test --workspace -- --ignored
 	$(PYTEST) -m long
 	rm -rf build/suites-long
@@ -103,6 +107,15 @@ $(BOARDS:%=agent-%): agent-%: cross-tools
 	@mkdir -p "$(BOARD_AGENTS)"
 	export $(CROSS) && $(CARGO) xtask board $* "$(BOARD_AGENTS)/aerorig-agent-$*"
 	export $(CROSS) && $(CARGO) xtask partition "$(BOARD_AGENTS)" $*
+
+# Whole Linux systems for QEMU to boot.
+systems: cross-tools test-tools
+	@ci/install-packages < ci/kernel-packages.txt
+	@ci/systems/make-part debian-kernel armhf
+	@ci/systems/make-part debian-kernel arm64
+	@ci/systems/make-part debian-root armhf
+	@ci/systems/make-part e500-kernel powerpc
+	@export $(CROSS) && ci/systems/make-part e500-root powerpc
 
 # The keyword library's reference page.
 keywords: setup

@@ -73,9 +73,11 @@ class Finished:
 def aerorig(tmp_path):
     """Runs the installed command in a scratch folder."""
 
-    def aerorig(*arguments):
+    def aerorig(*arguments, timeout_s=600):
         command = [Path(sys.executable).with_name("aerorig"), *map(str, arguments)]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+        done = subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, timeout=timeout_s
+        )
         assert "Traceback" not in done.stderr
         return Finished(done.returncode, done.stdout, done.stderr)
 

@@ -44,7 +44,7 @@ _ARM_PARTS = {
     "0xd0b": "Cortex-A76",
 }
 """The Pis' cores. A 64-bit kernel gives only the number."""
-_QEMU_BOGOMIPS = "125.00"
+_QEMU_BOGOMIPS = "125.0"
 """On ARM it is twice the timer's rate in MHz. QEMU's is 62.5, and a Pi's 19.2 or 54."""
 _DAY_S = 86_400
 
@@ -111,7 +111,7 @@ class Identity:
         numbers = (answers.get(key, "").strip("0") for key in ("Serial", "serial-number"))
         if "Raspberry Pi" in self._hardware and not any(numbers):
             return "it is a Raspberry Pi without a serial number"
-        if "CPU part" in answers and answers.get("BogoMIPS") == _QEMU_BOGOMIPS:
+        if "CPU part" in answers and answers.get("BogoMIPS", "").startswith(_QEMU_BOGOMIPS):
             return "its timer runs at QEMU's 62.5 MHz"
         # An e500's timebase counts at an eighth of its bus's rate, far below its core's.
         if answers.get("cpu", "").startswith("e500") and self._timebase_is_clock():
