@@ -3,13 +3,17 @@
 import hashlib
 import random
 import re
+from contextlib import closing
 
 import pytest
 
 from aerorig.core.errors import BenchError
+from aerorig.targets.board.log import ConsoleLog
+from aerorig.targets.board.settings import Access
 from aerorig.targets.local import PC_AGENT
+from aerorig.targets.serial.shell import SerialShell
 from tests.boards.benches import console_log, open_bench, shake_hands
-from tests.boards.machine import PASSWORD, agent_pid
+from tests.boards.machine import BUSYBOX, PASSWORD, agent_pid
 
 KERNEL_LINE = b"[ 1042.118271] fsl-gianfar ffe24000.ethernet eth0: Link is Down\r\n"
 DTLS = {"cert": "ML-DSA-65", "mutual": True}
@@ -131,6 +135,20 @@ def test_typed_characters_that_are_lost_are_typed_again(console, pattern, count)
         assert bench.describe()["client"]["kernel"].startswith("Linux")
 
     assert (fault.struck, fault.matches > 1) == (1, True)
+
+
+def test_a_slow_shell_is_not_interrupted(console):
+    md5sum = console.machine.bin / "md5sum"
+    md5sum.unlink()
+    md5sum.write_text(f"#!/bin/sh\nsleep 1.2; exec {BUSYBOX} md5sum\n")
+    md5sum.chmod(0o755)
+    log = ConsoleLog()
+    log.keep_in(console.machine.folder / "console-client.log")
+
+    with closing(SerialShell(Access(**console.settings()), log, booting=False)) as shell:
+        assert shell.run("echo ready").strip() == "ready"
+
+    assert "did not take that up" not in console_log(console)
 
 
 def test_a_refusal_of_something_else_does_not_count_against_the_password(console):

@@ -35,7 +35,7 @@ _LONGEST_LINE = 1000
 """BusyBox's shell reads lines of up to 1024 characters."""
 _LONGEST_OUTPUT = 30_000
 _PATIENCE_S = (1, 2, 2, 4, 4, 8, 8)
-"""For each attempt, how long the shell has to take the command up."""
+"""For each attempt, how long the shell has to take the command up, beyond what it usually takes."""
 
 _BLOCK_BYTES = 1024
 _MOST_BLOCKS = 64
@@ -54,6 +54,7 @@ class SerialShell:
         self._turn = threading.Lock()
         self._port = Port(access, log)
         self._login = Login(self._port, access, password)
+        self._usual_s = 0.0
         self._patience_s = iter(_PATIENCE_S[1:])
         try:
             self._login.reach_shell(self._prepare, booting)
@@ -114,7 +115,7 @@ class SerialShell:
             f"_r='{_RUNNER}'; [ ${{#_r}} = {len(_RUNNER)} ] && eval \"$_r\"\n".encode()
         )
         patience_s = next(self._patience_s, _PATIENCE_S[-1])
-        tag = self._type("true", patience_s + self._port.duration_s(2 * _LONGEST_LINE))
+        tag = self._type("true", patience_s)
         return tag is not None and self._result(tag, self._port.silence_s) is not None
 
     def _run(self, command: str, rows: bytes = b"") -> tuple[int, str]:
@@ -131,21 +132,25 @@ class SerialShell:
 
     def _begin(self, command: str) -> str:
         for patience_s in _PATIENCE_S:
-            if tag := self._type(command, patience_s + self._port.duration_s(2 * _LONGEST_LINE)):
+            if tag := self._type(command, patience_s):
                 return tag
             self._port.log.note("the shell did not take that up")
             self._interrupt()
         raise UnresponsiveError("the board's shell has stopped answering")
 
-    def _type(self, command: str, within_s: float) -> str | None:
+    def _type(self, command: str, patience_s: float) -> str | None:
         """Give the command's tag if it starts. The line's own echo can't pass for that."""
         tag, text = secrets.token_hex(3), _for_printf(command.encode()).decode()
         line = f"_aerorig {tag} {_checksum((tag + text).encode())} '{text}'\n"
         if len(line) > _LONGEST_LINE:
             raise BenchError(f"`{command}` is too long for a console; choose a shorter `folder`")
         self._port.write(line.encode())
-        lines = self._port.lines(within_s, _is_mark)
-        return tag if any(f"@S {tag}".encode() in each for each in lines) else None
+        typed_s = time.monotonic()
+        within_s = patience_s + 3 * self._usual_s + self._port.duration_s(2 * _LONGEST_LINE)
+        if not any(f"@S {tag}".encode() in each for each in self._port.lines(within_s, _is_mark)):
+            return None
+        self._usual_s = min(time.monotonic() - typed_s, _PATIENCE_S[-1])
+        return tag
 
     def _result(self, tag: str, within_s: float) -> tuple[int, str] | None:
         for line in self._port.lines(within_s, _is_mark):
@@ -175,7 +180,7 @@ class SerialShell:
     def _brings_prompt(self, keys: bytes) -> bool:
         self._port.end_line()
         self._port.write(keys)
-        give_up_s = time.monotonic() + 1.0
+        give_up_s = time.monotonic() + 1.0 + self._usual_s
         while time.monotonic() < give_up_s:
             list(self._port.lines(0.05, _is_mark))
             if self._port.unfinished_line.endswith(b" "):
