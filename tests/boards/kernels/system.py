@@ -198,15 +198,15 @@ def booted(design, folder, **options):
         yield system
 
 
-def open_bench(system, kind, folder, **changes):
-    bench = Bench(load_bench(write_bench(folder, client=system.settings(kind) | changes)))
-    bench.targets.keep_logs_in(folder)
+def open_bench(system, kind, logs, **changes):
+    bench = Bench(load_bench(write_bench(logs, client=system.settings(kind) | changes)))
+    bench.targets.keep_logs_in(logs)
     return bench
 
 
-def open_board(system, kind, folder):
+def open_board(system, kind, logs):
     """For what needs no agent."""
     log = ConsoleLog()
-    log.keep_in(folder / "console-client.log")
+    log.keep_in(logs / "console-client.log")
     connect = {"serial": SerialShell, "ssh": SshShell}[kind]
     return Board("the client", Access(**system.settings(kind)), log, connect)
