@@ -92,7 +92,10 @@ class RadioProcess:
 
     def _death(self) -> RadioError:
         self.close()
-        code, last = self._child.returncode, self.output.strip().rpartition("\n")[2].strip()
+        # GNU Radio follows the cause of an abort with the addresses of a backtrace.
+        lines = (each.strip() for each in reversed(self.output.splitlines()))
+        last = next((each for each in lines if each and not each.startswith("0x")), "")
+        code = self._child.returncode
         if self.own_network and last.startswith(("unshare:", "sh:", "RTNETLINK")):
             return RadioError(
                 f"the emulator can't have a network namespace of its own ({last}): allow user "
