@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from aerorig.bench.attenuator import set_attenuator
 from aerorig.bench.file import load_bench
-from aerorig.core.errors import UsageError
+from aerorig.core.errors import BenchError, UsageError
 from tests.usrp.benches import run, virtual, write_bench
 
 SUITE = """*** Settings ***
@@ -49,17 +50,16 @@ def test_a_setting_and_a_fade_are_made_with_the_attenuator(tmp_path):
     assert "echo" not in next((tmp_path / "o/inputs").rglob("lab.toml")).read_text()
 
 
-@pytest.mark.parametrize(
-    ("command", "words"),
-    [
-        ("true {db}", "set to 20 dB, but the signal at the ground radio fell by 0 dB"),
-        ("test {db} = 0", "attenuator_command for 20 dB failed with exit code 1"),
-    ],
-)
-def test_an_attenuator_that_does_not_attenuate_gives_no_result(tmp_path, command, words):
-    done = handshake(tmp_path, bench_with(tmp_path, command), 20)
+def test_an_attenuator_that_does_not_attenuate_gives_no_result(tmp_path):
+    done = handshake(tmp_path, bench_with(tmp_path, "true {db}"), 20)
     assert (done.code, done.out) == (3, "")
-    assert words in done.err
+    assert "set to 20 dB, but the signal at the ground radio fell by 0 dB" in done.err
+
+
+def test_a_command_that_fails_is_a_bench_fault(tmp_path):
+    set_attenuator("test {db} = 2.5", 2.5, tmp_path)
+    with pytest.raises(BenchError, match="attenuator_command for 20 dB failed with exit code 1"):
+        set_attenuator("test {db} = 2.5", 20, tmp_path)
 
 
 def test_no_result_states_an_attenuation_that_nothing_applied(tmp_path):

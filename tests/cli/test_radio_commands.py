@@ -162,3 +162,15 @@ def test_doctor_checks_every_part_and_says_how_to_mend_one(tmp_path):
 @pytest.mark.long
 def test_the_smoke_suite_passes_on_the_shipped_virtual_bench(tmp_path):
     assert run(tmp_path, "run", "smoke", "--bench", "virtual-usrp").code == 0
+
+
+@pytest.mark.long
+@pytest.mark.xdist_group("realtime")
+def test_an_hf_link_on_radios_misses_no_slot_while_its_test_sleeps(tmp_path):
+    """The ground sends a squitter every 32 s."""
+    steps = ("Use Link    hf", "Complete Handshake", "Sleep    40", "Send Message    client    HI")
+    (tmp_path / "nap.robot").write_text(
+        SUITE.partition("First")[0] + "\n    ".join(("Nap", *steps))
+    )
+    done = run(tmp_path, "run", "nap.robot", "--bench", "emulated-n210", "--clock", "wall")
+    assert done.code == 0, done.out

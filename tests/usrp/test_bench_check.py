@@ -36,20 +36,29 @@ def test_a_good_pair_passes_and_each_injected_value_is_found(tmp_path):
     assert found["drift_ppm_per_minute"] == pytest.approx(0.3, abs=0.02)
     assert found["shortest_safe_lead_s"] == 0.015
     assert abs(found["sensitivity_loss_db"]) <= 0.25
-    # The model's WBX: -11 dBm at no gain, less 14 dB, and a floor of -164.9 dBm in each hertz.
-    assert found["snr_db"] == pytest.approx(-11 - 14 - 58 + 164.9 - 10 * math.log10(10_500), abs=1)
+    # The model's WBX sends -11 dBm at no gain, less 14 dB. At this gain, the input's, the
+    # converter's and the rounding's noise come to -164.3 dBm in each hertz.
+    snr_db = -11 - 14 - 58 + 164.3 - 10 * math.log10(10_500)
+    assert found["snr_db"] == pytest.approx(snr_db, abs=1.5)
     assert run(tmp_path, "verify", "o", "--unsigned").code == 0
 
     proposed = tomllib.loads((tmp_path / "o/proposed-bench.toml").read_text())["radio"]["vhf"]
     assert proposed["tx_lead_s"] == 0.03
     assert "tx_lead_s = 0.03" in done.lines[2]["message"]
-    gains = {key: proposed[key]["ground"] for key in ("tx_gain_db", "rx_gain_db")}
+
+
+@pytest.mark.long
+def test_the_proposed_gains_give_the_levels_that_they_aim_at(tmp_path):
+    table = emulated(tx_gain_db=0, attenuation_db=58)
+    proposed = check(tmp_path, table, *only(1))[1]["proposed"]
     (again := tmp_path / "again").mkdir()
-    _, found, _ = check(again, table | {"attenuation_db": 58} | gains, *only(1))
-    assert found["snr_db"] >= 44
-    assert 12 <= found["headroom_db"] <= 30
+    _, found, events = check(again, table | {k: v["ground"] for k, v in proposed.items()}, *only(1))
+    radios = next(each for each in events if "bench" in each)["bench"]["radios"]["vhf"]
+    assert radios["ground"]["loop_test"]["snr_db"] >= 45
+    assert found["headroom_db"] == pytest.approx(21, abs=2)
 
 
+@pytest.mark.long
 def test_a_noisy_transmitter_that_the_weak_loop_test_passes_is_found(tmp_path):
     own_db = 20.0
     noise = f"noise_dbc_hz={-own_db - 10 * math.log10(10_500):.2f}"

@@ -15,6 +15,7 @@ from tests.usrp.isolation import isolated
 
 SUITE = """*** Settings ***
 Library    aerorig.keywords.Aerorig
+Test Setup    Configure DTLS    kex=X25519    cert=ECDSA-P256
 
 *** Test Cases ***
 Unplugged
@@ -29,7 +30,7 @@ Plugged In Again
 
 def test_a_driver_that_aborts_is_a_bench_error_and_the_evidence_survives(tmp_path):
     (tmp_path / "two.robot").write_text(SUITE)
-    bench = write_bench(tmp_path, virtual(aircraft="vanish=20"))
+    bench = write_bench(tmp_path, virtual(aircraft="vanish=12"))
     done = run(tmp_path, "run", "two.robot", "--bench", bench, "--seed", 1, "--json", "--out", "o")
     assert done.code == 3
     assert [line["verdict"] for line in done.lines] == ["bench error", "passed"]
@@ -41,7 +42,9 @@ def test_a_driver_that_aborts_is_a_bench_error_and_the_evidence_survives(tmp_pat
 
 def test_a_rig_that_is_killed_leaves_no_radio_open(tmp_path):
     bench = write_bench(tmp_path, emulated())
-    with start(tmp_path, "handshake", "--bench", bench, "--runs", 10_000, "--json") as rig:
+    with start(
+        tmp_path, "handshake", "--bench", bench, "--runs", 10_000, "--kex", "X25519", "--json"
+    ) as rig:
         try:
             assert json.loads(rig.stdout.readline())["ok"]
             children = psutil.Process(rig.pid).children(recursive=True)

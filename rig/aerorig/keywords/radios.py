@@ -1,24 +1,18 @@
 """Keywords that measure the radios themselves, and propose the bench file's values."""
 
-import tomllib
-from pathlib import Path
 from typing import Any
 
-import tomli_w
 from robot.api import logger
 from robot.libraries.BuiltIn import BuiltIn
 
-from aeromodem.errors import LoopTestError
 from aerorig.bench.link_settings import RadioLink
-from aerorig.bench.radio_host import describe_host
 from aerorig.core.errors import BenchError, LackingError, UsageError
 from aerorig.core.settings import unknown
-from aerorig.events import RadiosDiagnosed, RadioTopic
+from aerorig.events import RadioTopic
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.scenarios.radio_check import RadioCheck
-from aerorig.suites.bursts import BURSTS_FOLDER
+from aerorig.suites.radio_notes import diagnose, keep_proposals
 
-PROPOSALS_NAME = "proposed-bench.toml"
 _SPOILT = {"snr_db": 12.0, "delay_s": 0.2, "sensitivity_loss_db": None}
 
 
@@ -43,9 +37,9 @@ class RadioKeywords(Keywords):
             context.run.recorder.relies_on(check.record)
             result = check.measure(topic)
         except BenchError as fault:
-            self._diagnose(link, fault)
+            diagnose(context.run, link, fault)
             raise
-        self._diagnose(link, None)
+        diagnose(context.run, link, None)
         context.scope.radio_figures = figures = {k: v for k, v in result.items() if k != "proposed"}
         self._report(link, figures, result.get("proposed", {}))
         return result
@@ -85,47 +79,7 @@ class RadioKeywords(Keywords):
         if self.context.run.recorder.proof.test:
             BuiltIn().set_test_message(words)
         if proposed and (folder := self.context.run.log.folder):
-            path = folder / PROPOSALS_NAME
-            tables = tomllib.loads(path.read_text())["radio"] if path.exists() else {}
-            tables[link.name] = tables.get(link.name, {}) | proposed
-            path.write_text(tomli_w.dumps({"radio": tables}))
-
-    def _diagnose(self, link: RadioLink, fault: BenchError | None) -> None:
-        run, cause = self.context.run, fault and fault.__context__
-        recording = None
-        if run.log.folder and isinstance(cause, LoopTestError) and cause.samples is not None:
-            name = f"loop-test-{link.name}-{run.recorder.proof.test or 'set-up'}"
-            recording = _record(run.log.folder, name, link, cause)
-        run.log.write(
-            RadiosDiagnosed(
-                link=link.name,
-                fault=fault and str(fault),
-                host=describe_host(),
-                driver_output=run.bench.radios.driver_output,
-                recording=recording,
-            )
-        )
-
-
-def _record(folder: Path, name: str, link: RadioLink, failure: LoopTestError) -> str:
-    import sigmf
-
-    from aeromodem.waveforms import waveform
-
-    assert failure.samples is not None
-    data = folder / BURSTS_FOLDER / f"{name}.sigmf-data"
-    data.parent.mkdir(exist_ok=True)
-    data.write_bytes(failure.samples.astype("<c8").tobytes())
-    facts = {
-        "core:datatype": "cf32_le",
-        "core:sample_rate": waveform(link.waveform).sample_rate_hz,
-        "core:recorder": "aerorig",
-        "core:description": f"The receiver's input, centred on the signal, when {failure}",
-    }
-    recording = sigmf.SigMFFile(data_file=data, global_info=facts)
-    recording.add_capture(0)
-    recording.tofile(data.with_suffix(".sigmf-meta"), overwrite=True)
-    return f"{BURSTS_FOLDER}/{name}.sigmf-meta"
+            keep_proposals(folder, link, proposed)
 
 
 def _as_toml(value: Any) -> str:

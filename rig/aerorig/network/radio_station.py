@@ -110,10 +110,7 @@ class RadioStation:
                 case Notice(what, details):
                     self._log(LinkNoted(station=self.name, what=what, details=dict(details)))
                     if what == "slot missed" and self._mode != "loopback":
-                        raise BenchError(
-                            f"the {self.name} missed a slot: the host is too busy, or a test "
-                            "paused while the link was up"
-                        )
+                        raise BenchError(f"the {self.name} missed a slot: the host is too busy")
 
     def _transmit(self, transmit: Transmit) -> None:
         burst = Burst(transmit.frames, transmit.bit_rate, transmit.slots)

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from aeromodem.bursts import Burst
 from aerorig.air.medium import Excerpt
@@ -12,6 +13,9 @@ from aerorig.core.ids import AIRCRAFT, GROUND
 from aerorig.events import BurstHeard, BurstPicture, BurstRecorded, BurstSent
 from aerorig.network.radio_link import RadioDataLink
 from aerorig.network.session import Session
+
+if TYPE_CHECKING:
+    from aeromodem.waveforms import Samples
 
 BURSTS_FOLDER = "bursts"
 
@@ -116,24 +120,15 @@ class BurstKeeper:
         rate_hz: float,
         lost: int,
     ) -> str:
-        import sigmf
-
         start = session.record.start
         name = _name(start.run, sent.burst)
-        data = self._folder / f"{name}.sigmf-data"
-        data.parent.mkdir(exist_ok=True)
-        data.write_bytes(excerpt.samples.astype("<c8").tobytes())
-        recording = sigmf.SigMFFile(
-            data_file=data,
-            global_info={
-                "core:datatype": "cf32_le",
-                "core:sample_rate": rate_hz,
-                "core:recorder": "aerorig",
-                "core:hw": start.mode,
-                "core:description": f"The input of the {_PEER[sent.station]}'s "
-                f"{_waveform_name(session)} receiver, centred on the signal",
-            },
-        )
+        facts = {
+            "core:hw": start.mode,
+            "core:description": f"The input of the {_PEER[sent.station]}'s "
+            f"{_waveform_name(session)} receiver, centred on the signal",
+        }
+        path = self._folder / f"{name}.sigmf-meta"
+        recording = begin_recording(path, excerpt.samples, rate_hz, facts)
         began = datetime.fromtimestamp(self._epoch_s + start.origin_s + excerpt.start_s, UTC)
         recording.add_capture(0, {"core:datetime": began.strftime(_DATE_FORMAT)})
         first, last = (
@@ -148,12 +143,23 @@ class BurstKeeper:
             last - first,
             {"core:label": f"burst {sent.burst}", "core:comment": comment[:500]},
         )
-        recording.tofile(data.with_suffix(".sigmf-meta"))
+        recording.tofile(path)
         return f"{name}.sigmf-meta"
 
 
 def _name(run: int, burst: int) -> str:
     return f"{BURSTS_FOLDER}/run-{run}-burst-{burst}"
+
+
+def begin_recording(path: Path, samples: "Samples", rate_hz: float, facts: dict[str, str]) -> Any:
+    """Write the samples beside `path`, and give the SigMF metadata that is to be saved there."""
+    import sigmf
+
+    data = path.with_suffix(".sigmf-data")
+    data.parent.mkdir(exist_ok=True)
+    data.write_bytes(samples.astype("<c8").tobytes())
+    usual = {"core:datatype": "cf32_le", "core:sample_rate": rate_hz, "core:recorder": "aerorig"}
+    return sigmf.SigMFFile(data_file=data, global_info=usual | facts)
 
 
 def _waveform_name(session: Session) -> str:
