@@ -83,9 +83,11 @@ static void trust(const char* ca) {
 
 void stack_set_up(void) {
     wolfSSL_Init();
+    bool both = option("--dtls") && strcmp(option("--dtls"), "both") == 0;
     context = wolfSSL_CTX_new(
-        speaks_12() ? (is_server ? wolfDTLSv1_2_server_method() : wolfDTLSv1_2_client_method())
-                    : (is_server ? wolfDTLSv1_3_server_method() : wolfDTLSv1_3_client_method()));
+        both          ? (is_server ? wolfDTLS_server_method() : wolfDTLS_client_method())
+        : speaks_12() ? (is_server ? wolfDTLSv1_2_server_method() : wolfDTLSv1_2_client_method())
+                      : (is_server ? wolfDTLSv1_3_server_method() : wolfDTLSv1_3_client_method()));
     require(context && wolfSSL_CTX_set_cipher_list(context, SUITES) == 1, "no context");
     wolfSSL_CTX_dtls_set_mtu(context, MTU);
     if (option("--ca")) {

@@ -9,7 +9,8 @@ import pytest
 
 from aerorig.core import shipped
 from aerorig.suites.selection import select
-from tests.peers.stacks import PEERS
+from tests.peers.stacks import FILES, PEERS, build
+from tests.protocols.dtls.own_stacks import write_bench
 
 REFUSALS = ("Stack Should Refuse", "Stack Should Abort")
 OTHER_FLAWS = {f"PROT-{each}" for each in (107, 230, 231, 235, 236, 237)}
@@ -84,3 +85,15 @@ def test_a_stack_that_checks_nothing_fails_the_refusals(tmp_path):
 
     applicable = {e.variant_of for e in refusals if lines[e.id]["verdict"] != "not applicable"}
     assert applicable - {e.variant_of for e in refusals if is_caught(e)} == OTHER_FLAWS
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("side", "case"), [("server", "012"), ("client", "238")])
+def test_a_stack_with_both_versions_is_held_to_the_downgrade_mark(aerorig, tmp_path, side, case):
+    options = f"{FILES} --dtls both --groups P-384"
+    command = f"{build('wolfssl')} {side} {{host}} {{port}} {options}"
+    stack = {"command": command, "dtls": ["1.3", "1.2"], "kex": "P-384", "mutual": True}
+    bench = write_bench(tmp_path, **{side: stack})
+    [line] = aerorig("run", "protocol", *only(case), "--json", "--bench", bench).lines
+
+    assert (line["verdict"], line["message"]) == ("passed", "")
