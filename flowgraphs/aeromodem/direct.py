@@ -12,6 +12,8 @@ from aeromodem.bursts import Burst, Frame
 from aeromodem.fading import Fading
 from aeromodem.waveforms import Samples, Waveform
 
+_MARGIN_S = 0.01
+
 
 class Ray(NamedTuple):
     """A modulated burst as it reaches one receiver. `Arrival` explains the fields."""
@@ -39,13 +41,18 @@ class DirectModem:
     def receive(
         self, rays: Sequence[Ray], seed: int, snr_db: float, blanked: Sequence[tuple[float, float]]
     ) -> tuple[float, list[Frame]]:
-        """Do as `Loopback.carry` does. Give the frames, after the time that theirs count from."""
+        """Do as `Loopback.carry` does, until the first ray has ended.
+
+        Give the frames, after the time that theirs count from.
+        """
+        end_s = rays[0].start_s + len(rays[0].samples) / self._rate_hz + _MARGIN_S
         paths = [
             _native.Path(each.start_s, each.gain_db, each.carrier_offset_hz, 0.0, each.fading_seed)
             for each in rays
         ]
         scene = _native.Scene(paths, seed, snr_db, blanked, self._fading)
         receiver = self._modem.make_receiver()
-        samples = _native.propagate(self._modem, scene, [each.samples for each in rays])
+        bursts = [each.samples[: round((end_s - each.start_s) * self._rate_hz)] for each in rays]
+        samples = _native.propagate(self._modem, scene, bursts)
         frames = receiver.push(samples) + receiver.finish()
         return _native.scene_start_s(self._modem, scene), frames

@@ -6,6 +6,8 @@ import json
 import pytest
 
 import aerorig as api
+from aerorig.evidence.audit import audit
+from aerorig.evidence.verify import verify
 
 SMALL = ("en-route", "--aircraft", 3, "--duration", 600, "--kex", "X25519", "--seed", 3)
 FIXED_FIELDS = {
@@ -51,9 +53,12 @@ def test_the_command_the_folder_and_python_agree(aerorig, tmp_path):
     assert 'href="aircraft/1.html"' in page
     assert "Session established (full)" in (tmp_path / "out/aircraft/1.html").read_text()
     assert (tmp_path / "out/capture.pcapng").stat().st_size > 10_000
-    assert aerorig("verify", "out", "--unsigned").code == 0
+    assert verify(tmp_path / "out").derived
     again = api.run_airspace("en-route", aircraft=3, duration_s=600.0, kex="X25519", seed=3)
     assert again.as_json == line
+
+    (tmp_path / "out/airspace.json").write_text(json.dumps(line | {"transactions_missed": -1}))
+    assert audit(tmp_path / "out") == ["differs: airspace.json is not the result in the log"]
 
 
 def test_what_is_refused_leaves_no_folder(aerorig, tmp_path):
@@ -75,6 +80,7 @@ def test_a_campaign_has_scenarios_as_an_axis(tmp_path):
     assert len({row["seed"] for row in runs}) == 9
     assert float(runs[-1]["channel_use"]) == alone.channel_use
     assert [row["runs"] for row in rows(tmp_path / "out/capacity.csv")] == ["6"]
+    assert len(api.load_runs(done)) == 12
     assert "<b>few</b>" not in (tmp_path / "out/report.html").read_text()
 
 

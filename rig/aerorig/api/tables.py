@@ -20,8 +20,9 @@ _TEXT_LIKE_NUMBERS = ("dtls", "sha256", "label", "dropped", "drops_not_reached")
 def load_runs(folder: str | PathLike[str]) -> "DataFrame":
     """Give a row for each run. One that failed has no sizes or times, so none enters a mean."""
     runs = _load(Path(folder, "runs.csv"))
-    void = [name for name in VOID_AFTER_A_FAILURE if name in runs]
-    runs[void] = runs[void].where(runs["ok"], axis=0)
+    if "ok" in runs:  # Airspaces have no such column.
+        void = [name for name in VOID_AFTER_A_FAILURE if name in runs]
+        runs[void] = runs[void].where(runs["ok"], axis=0)
     return runs
 
 

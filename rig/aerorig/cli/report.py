@@ -15,14 +15,15 @@ def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the files.")],
 ) -> None:
     """Derive the report, results and capture again from a bundle's log, as after a kill."""
+    from aerorig.evidence.airspace import AIRSPACE_NAME
     from aerorig.evidence.audit import audit
     from aerorig.evidence.derive import derive_results
-    from aerorig.report.airspace.run import RESULT_NAME, write_airspace_report
+    from aerorig.report.airspace.run import write_airspace_report
     from aerorig.report.bundle import REPORT_NAME, write_derived
 
     if Path(realpath(out)).is_relative_to(realpath(folder)):
         raise UsageError("a bundle is never changed; give --out a folder outside it")
-    is_airspace = (folder / RESULT_NAME).exists()
+    is_airspace = (folder / AIRSPACE_NAME).exists()
     if not is_airspace:
         derive_results(folder)  # What is refused should leave no folder behind.
     if differences := audit(folder):

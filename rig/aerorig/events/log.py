@@ -1,6 +1,7 @@
 """The event log: one JSON object a line, written as things happen."""
 
 import math
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -91,3 +92,12 @@ def read_log(path: Path, start: int = 0, end: float = math.inf) -> Iterator[Even
                 return
             if line.endswith(b"\n"):
                 yield adapter.validate_json(line)
+
+
+def read_only(path: Path, *kinds: type[Event]) -> Iterator[Event]:
+    """Read the events of those kinds. Other lines are passed over unparsed."""
+    names = (f'"{kind.model_fields["event"].default}"' for kind in kinds)
+    adapter, wanted = _any_event(), re.compile("|".join(names).encode())
+    with path.open("rb") as file:
+        lines = (line for line in file if wanted.search(line) and line.endswith(b"\n"))
+        yield from (each for each in map(adapter.validate_json, lines) if isinstance(each, kinds))

@@ -18,18 +18,19 @@ from aerorig.events import (
     SessionOpened,
     flow_address,
 )
-from aerorig.events.log import read_log
+from aerorig.events.log import read_only
 from aerorig.links.headers import Route
 
 CAPTURE_NAME = "capture.pcapng"
 
+_CAPTURED = (LogStarted, RunStarted, SessionOpened, DatagramSent, DatagramReleased)
 _LINKTYPE_IPV6 = 229
 
 
 def write_capture(log_path: Path, capture_path: Path) -> None:
     """Write each datagram as it went on the link, after the session keys that decrypt them."""
     key_log, released = bytearray(), set()
-    for event in read_log(log_path):
+    for event in read_only(log_path, KeyLogged, DatagramReleased):
         if isinstance(event, KeyLogged):
             key_log += f"{event.line}\n".encode()
         elif isinstance(event, DatagramReleased):
@@ -38,7 +39,7 @@ def write_capture(log_path: Path, capture_path: Path) -> None:
         writer = pcapng.Writer(file, snaplen=0, linktype=_LINKTYPE_IPV6)
         if key_log:
             file.write(_secrets_block(bytes(key_log)))
-        for event in read_log(log_path):
+        for event in read_only(log_path, *_CAPTURED):
             if isinstance(event, LogStarted):
                 epoch_s = event.unix_time_s
             elif isinstance(event, RunStarted):

@@ -81,6 +81,7 @@ class Agent(Caller):
 
     def drop(self, endpoint: str) -> None:
         self._call(messages.Done, "close", endpoint=endpoint)
+        self._algorithms.pop(endpoint, None)
 
     def go_live(self, endpoint: str, peer: Address) -> Address:
         """Give an open endpoint a socket that leads to `peer`, and say where that socket is."""

@@ -12,6 +12,7 @@ from aerorig.events import (
     BurstReached,
     BurstShared,
     ConnectionBegun,
+    ConnectionMade,
     DatagramSent,
     MessageSent,
     ServerRestarted,
@@ -20,7 +21,7 @@ from aerorig.events import (
 from aerorig.events.log import EventLog
 from aerorig.scenarios.airspace.file import load_scenario
 from aerorig.scenarios.airspace.run import Airspace
-from tests.scenarios.airspace.flying import CHEAP, fly
+from tests.scenarios.airspace.flying import CHEAP, TWO_STATIONS, fly, written
 
 SMALL = {
     "en-route": {"aircraft": 6, "duration_s": 1500},
@@ -122,6 +123,18 @@ def test_only_a_server_that_keeps_its_tickets_resumes(bench, stored, keeps):
 
     assert result.handshakes_failed == 0
     assert result.handshakes - result.handshakes_resumed == (0 if keeps else 3)
+
+
+@pytest.mark.parametrize(("reconnect", "before"), [("resume", ["resumed"]), ("carry-on", [])])
+def test_a_restart_reaches_the_aircraft_that_enter_after_it(bench, tmp_path, reconnect, before):
+    scenario = written(tmp_path, TWO_STATIONS.replace("[50, 7,", "[50, 1,"))
+    options = {"reconnect": reconnect, "duration_s": 500, "sessions.ticket_age_s": 3000}
+    run = fly(bench, scenario, **CHEAP, **options, restart={"at_s": 250, "keeps_tickets": False})
+    on_air = {each.session for each in run.of(ConnectionBegun) if each.on_air}
+    made = [(e.node, e.handshake) for e in run.of(ConnectionMade) if e.session in on_air]
+
+    assert [how for node, how in made if node == "aircraft-1"] == [*before, "full"]
+    assert [how for node, how in made if node == "aircraft-2"] == ["full"]
 
 
 def test_with_no_security_a_restart_costs_nothing(bench):

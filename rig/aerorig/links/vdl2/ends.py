@@ -187,6 +187,11 @@ class CallingGroundEnd(GroundEnd):
     _call_s: float | None = None
 
     @property
+    def is_spent(self) -> bool:
+        """Whether it has no link, and nothing more to send."""
+        return self._link is None and self._unnumbered is None and self._call_s is None
+
+    @property
     def fixed_times_s(self) -> list[float | None]:
         return [*super().fixed_times_s, self._call_s]
 

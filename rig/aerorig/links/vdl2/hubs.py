@@ -125,6 +125,10 @@ class Vdl2Hub:
         if due_s < booked_s:
             self._booked_s[peer] = due_s
             heapq.heappush(self._timers, (due_s, peer))
+        elif isinstance(end, CallingGroundEnd) and end.is_spent:
+            del self._ends[peer]
+            self._booked_s.pop(peer, None)
+            self._overdue.pop(peer, None)
 
     def _transmit(self, now_s: float) -> None:
         """Further links join a burst for as long as it has fewer than `frames_per_burst`."""

@@ -65,7 +65,7 @@ def _named(rows: Sequence[Row]) -> list[Row]:
             if any(each[key] != value for each in alike)
         ]
         name = ", ".join(filter(None, [row["label"], *axes])) or row[f"{AXIS_PREFIX}scenario"]
-        named.append(row | {"name": name})
+        named.append(row | {"name": name + (" (a best case)" if row["best_case"] else "")})
     return named
 
 

@@ -1,17 +1,16 @@
 """An airspace's report, derived from its log: one page for the run, and one for each aircraft."""
 
-import json
 from pathlib import Path
 
 from aerorig.core.flat import flat
 from aerorig.events.log import LOG_NAME
+from aerorig.evidence.airspace import AIRSPACE_NAME, airspace_file
 from aerorig.report.airspace import plots, words
 from aerorig.report.airspace.history import History, Story
 from aerorig.report.airspace.timeline import timeline_page
 from aerorig.report.pages import render
 
 REPORT_NAME = "report.html"
-RESULT_NAME = "airspace.json"
 AIRCRAFT_FOLDER = "aircraft"
 _SHOWN_TABLES = ("radio", "handoff", "sessions", "restart", "sector")
 
@@ -42,4 +41,4 @@ def write_airspace_report(folder: Path, out: Path) -> None:
         settings=flat({name: scenario[name] for name in _SHOWN_TABLES}),
     )
     (out / REPORT_NAME).write_text(page, encoding="utf-8")
-    (out / RESULT_NAME).write_text(json.dumps(result.as_json, indent=1) + "\n", encoding="utf-8")
+    (out / AIRSPACE_NAME).write_bytes(airspace_file(result.as_json))

@@ -13,7 +13,7 @@ from aerorig.network.roaming import Change, Network, Roaming
 from aerorig.network.run import Ends, Node, Run
 from aerorig.network.service import PlainService, Service
 from aerorig.protocols.dtls.standing.outfit import Outfit
-from aerorig.protocols.dtls.standing.service import DtlsService
+from aerorig.protocols.dtls.standing.service import DtlsService, PastRestart
 from aerorig.scenarios.airspace.file import Scenario
 from aerorig.scenarios.airspace.routes import Route
 from aerorig.traffic.dialogues import Dialogues
@@ -25,9 +25,7 @@ _LINKING_SHARE = 0.6
 
 
 @dataclass(frozen=True)
-class Surroundings:
-    """What all flights share."""
-
+class SharedByFlights:
     run: Run
     scenario: Scenario
     network: Network
@@ -38,7 +36,7 @@ class Surroundings:
 class Flight:
     def __init__(
         self,
-        around: Surroundings,
+        shared: SharedByFlights,
         number: int,
         route: Route,
         outfit: Outfit | None,
@@ -47,8 +45,8 @@ class Flight:
     ) -> None:
         """One that isn't `entering` is under way when the run begins."""
         self.number, self.name = number, f"aircraft-{number}"
-        self._around, self._entering = around, entering
-        run, file, track = around.run, around.scenario.file, route.track
+        self._shared, self._entering = shared, entering
+        run, file, track = shared.run, shared.scenario.file, route.track
         self._scheduler, now_s = run.scheduler, run.scheduler.now_s
         seed = derive_seed(run.seed, self.name)
         points = [(at_s, *place) for at_s, place in zip(track.times_s, track.places, strict=True)]
@@ -57,19 +55,22 @@ class Flight:
         self.service: Service = PlainService(run, ends)
         if outfit:
             self.service = DtlsService(run, ends, outfit, file.sessions, route.links[0], seed)
+            restart = file.restart
+            if restart and (ago_s := now_s - file.warm_up_s - restart.at_s) >= 0:
+                self.service.past_restart = PastRestart(ago_s, restart.keeps_tickets)
         self.service.prepare(entering=entering)
         self._dialogues = Dialogues(
-            around.scenario.traffic,
+            shared.scenario.traffic,
             self.service,
             run.scheduler,
             self._log,
             seed,
-            around.transaction_numbers,
+            shared.transaction_numbers,
             file.traffic_scale,
         )
         address = _FIRST_ADDRESS + number % _ADDRESSES
         self._roaming = Roaming(
-            run, around.network, ends, address, track, route.links, self._use, self.service.flush
+            run, shared.network, ends, address, track, route.links, self._use, self.service.flush
         )
         self._served = False
         linking_s = 0.0 if entering else Random(seed).uniform(0, _LINKING_SHARE * file.warm_up_s)
@@ -82,11 +83,11 @@ class Flight:
 
     def _log(self, event: RunEvent) -> None:
         vars(event)["node"] = self.name
-        self._around.run.record.add(event)
+        self._shared.run.record.add(event)
 
     def _use(self, link: DataLink, change: Change) -> None:
         changes = {"never": (), "on-move": ("move",), "on-handoff": ("move", "handoff")}
-        new_address = change in changes[self._around.scenario.file.sessions.new_address]
+        new_address = change in changes[self._shared.scenario.file.sessions.new_address]
         self.service.use(link, moved=change == "move", new_address=new_address)
         self._serve()
 
@@ -99,7 +100,7 @@ class Flight:
     def _leave(self) -> None:
         self._served = True
         self._log(FlightLeft())
-        self._around.left(self)
+        self._shared.left(self)
         self._dialogues.stop(lambda: Alarm(self._scheduler, self._go).set(self._scheduler.now_s))
 
     def _go(self) -> None:

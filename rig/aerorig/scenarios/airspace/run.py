@@ -26,7 +26,7 @@ from aerorig.network.shared_radio import Channel, SharedRadio
 from aerorig.protocols.dtls.standing.outfit import Outfit, fit_out
 from aerorig.protocols.dtls.standing.service import DtlsService
 from aerorig.scenarios.airspace.file import Scenario
-from aerorig.scenarios.airspace.flight import Flight, Surroundings
+from aerorig.scenarios.airspace.flight import Flight, SharedByFlights
 from aerorig.scenarios.airspace.restart import restart_server
 from aerorig.scenarios.airspace.routes import Route, draw_crossing, draw_route
 from aerorig.scenarios.airspace.settings import StationSettings
@@ -87,7 +87,7 @@ class Airspace:
     def _begin(self, run: Run) -> None:
         scenario, file, scheduler = self._scenario, self._scenario.file, run.scheduler
         run.record.add(self._started())
-        self._around = Surroundings(
+        self._shared = SharedByFlights(
             run, scenario, self._network(run), itertools.count(1), self._replace
         )
         for _ in range(file.aircraft - 1):
@@ -128,7 +128,7 @@ class Airspace:
         flown_s = 0.0 if entering else random.uniform(0, route.track.duration_s)
         route = replace(route, track=route.track.starting_at(self.run.scheduler.now_s - flown_s))
         outfit = self._own if number == 1 or file.aircraft == 1 else self._others
-        self._flights[number] = Flight(self._around, number, route, outfit, entering=entering)
+        self._flights[number] = Flight(self._shared, number, route, outfit, entering=entering)
 
     def _replace(self, left: Flight) -> None:
         """Another enters as one leaves, so the number of aircraft stays as it is."""
@@ -161,11 +161,6 @@ class Airspace:
         scenario, file, outfit = self._scenario, self._scenario.file, self._others
         plan, profile = outfit and outfit.first.plan, outfit and outfit.profile
         bench = self.run.record.start.bench
-        eased = [
-            name
-            for name, link in scenario.links.items()
-            if link.equipment == "ideal" or (name != "vhf" and link.is_best_case)
-        ]
         return {
             "scenario": scenario.name,
             "aircraft": file.aircraft,
@@ -175,7 +170,7 @@ class Airspace:
             "equipment": file.equipment,
             "conditions": file.conditions,
             "overrides": {key: str(value) for key, value in scenario.options.items()},
-            "best_case": eased,
+            "best_case": [name for name, link in scenario.links.items() if link.is_best_case],
             "profile": profile.name if profile else "none",
             "dtls": profile and profile.dtls,
             "kex": plan and plan.kex.name,

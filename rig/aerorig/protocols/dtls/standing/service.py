@@ -1,7 +1,7 @@
 """Keeps a DTLS session between an aircraft and the server for as long as the flight lasts."""
 
 from random import Random
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -36,11 +36,19 @@ class SessionRules(Settings):
     """The mean pause after a handshake has failed."""
 
 
+class PastRestart(NamedTuple):
+    """One that the server had before the aircraft entered."""
+
+    ago_s: float
+    kept_tickets: bool
+
+
 class DtlsService(Service):
     def __init__(
         self, run: Run, ends: Ends, outfit: Outfit, rules: SessionRules, first_link: str, seed: int
     ) -> None:
         super().__init__(run, ends)
+        self.past_restart: PastRestart | None = None
         self.wakes_on_demand = False
         """While it waits its turn, whether a message from the aircraft ends that wait."""
         self._outfit, self._rules, self._first_link = outfit, rules, first_link
@@ -86,10 +94,9 @@ class DtlsService(Service):
         def finish() -> None:
             self._is_earlier = False
             link.remove()
-            if entering and reconnect == "resume":
-                self._age_s = round(self._random.uniform(0, 2 * self._rules.ticket_age_s))
-                self.reconnect("entry")
-            elif self.is_connected:
+            if entering:
+                self._age_what_it_came_with()
+            if self.is_connected and not (entering and reconnect == "resume"):
                 self._time_renewals(self._random.random())
             else:
                 self.reconnect("entry")
@@ -102,8 +109,11 @@ class DtlsService(Service):
         super().flush()
 
     def doubt(self, since_s: float) -> None:
-        made_s = self._connection.made_s if self._connection else None
-        if made_s is not None and made_s <= since_s:
+        """A handshake that is under way has its own timer, unless its server has gone."""
+        if (connection := self._connection) is None:
+            return
+        was_made = connection.made_s is not None and connection.made_s <= since_s
+        if was_made or "server" not in connection.endpoints:
             self.reconnect("the server is silent")
 
     def reconnect(self, reason: str) -> None:
@@ -134,6 +144,11 @@ class DtlsService(Service):
         self._connection = None
         for alarm in (self._next_step, self._key_update, self._look_again):
             alarm.set(None)
+
+    def _age_what_it_came_with(self) -> None:
+        self._age_s = round(self._random.uniform(0, 2 * self._rules.ticket_age_s))
+        if (restart := self.past_restart) and self._age_s > restart.ago_s:
+            self.lose_server(keeps_tickets=restart.kept_tickets, announced=False)
 
     def _follow(self, link: DataLink, moved: bool, new_address: bool) -> None:
         """OpenSSL has no connection identifiers, so no session outlives its address."""
