@@ -45,6 +45,10 @@ def test_names_as_users_spell_them_and_what_is_left_out(load):
     assert policy.paths[1] == DEFAULT_POLICY
 
 
+def test_hashes_as_users_spell_them(load):
+    assert load('[certificates]\nhashes = ["SHA-384"]').file.certificates.hashes == ["sha384"]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

@@ -191,6 +191,26 @@ def test_a_session_whose_start_is_missing_is_found_but_not_shown(agent, analyse)
         )
 
 
+@pytest.mark.parametrize("dtls", ["1.2", "1.3"])
+def test_a_later_session_without_its_hellos_is_not_laid_on_the_first(agent, analyse, dtls):
+    first, later = (agent.handshake(dtls, cookie=True, seed=seed) for seed in (1, 2))
+    readings = zip(later.datagrams, later.read().datagrams, strict=True)
+    rest = [each for each, reading in readings if "ClientHello" not in reading.message_names]
+    (alone,) = analyse(packets(first.datagrams), first.keylog)
+    one, two = analyse(packets(first.datagrams) + packets(rest, at_s=1000), first.keylog)
+    assert (one.verdict, one.total_bytes) == ("passed", alone.total_bytes)
+    assert (two.verdict, two.error) == ("not shown", "the capture lacks the client's first hello")
+
+
+def test_a_capture_that_ends_early_is_not_put_down_to_missing_keys(agent, analyse):
+    traffic = agent.handshake("1.2", cookie=True)
+    last = max(each.datagram for each in traffic.read().messages)
+    (result,) = analyse(packets(traffic.datagrams[:last]))
+    assert {result.error, *found(result, "not shown").values()} == {
+        "the capture lacks the end of the handshake"
+    }
+
+
 def test_a_server_that_amplifies_or_passes_over_post_quantum(agent, analyse):
     hybrid, classical = "X25519MLKEM768", "X25519"
     sound = agent.handshake("1.3", kex=[hybrid], cookie=True)

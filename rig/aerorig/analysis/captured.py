@@ -14,6 +14,7 @@ from aerorig.wire.session import Wire
 
 Flight = tuple[Side, list[bytes]]
 """Who sends it, and its datagrams."""
+UNFINISHED = "the capture lacks the end of the handshake"
 
 
 @dataclass
@@ -34,7 +35,7 @@ class CapturedHandshake:
         if self.gap:
             return None, self.gap
         if self.end is None:
-            return None, self.why_hidden or "the capture ends before the handshake does"
+            return None, wire.obstacle or UNFINISHED
         if self.is_verified:
             return True, None
         if not self.why_hidden:
@@ -74,6 +75,8 @@ class CapturedHandshake:
                 return f"the capture lacks one of the {side}'s handshake messages"
         if any(label.endswith("/?") for each in wire.datagrams for label in each.labels):
             return "the capture lacks part of a handshake message"
+        if any("differs" in label for each in wire.datagrams for label in each.labels):
+            return "two copies of a handshake message differ"
         return self._missing_message
 
     @property

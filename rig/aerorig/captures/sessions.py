@@ -90,7 +90,7 @@ class _Sorter:
         if random := _random(datagram, HandshakeType.CLIENT_HELLO):
             found = self._of_hello(datagram, random, known)
         elif _IN_CLEAR.match(datagram.payload):
-            found = known[-1] if known else None
+            found = self._in_clear(datagram, *known[-1]) if known else None
         else:
             # Until a new hello has been answered, only an earlier session can have keys.
             keyed = [each for each in known if each[0].server_random] or known
@@ -126,6 +126,19 @@ class _Sorter:
             known[-1][0].client_random = random
             return known[-1]
         return self._open(CapturedSession(datagram.source, datagram.destination, random)), "client"
+
+    def _in_clear(
+        self, datagram: UdpDatagram, session: CapturedSession, sender: Side
+    ) -> tuple[CapturedSession, Side]:
+        """A new ServerHello starts a session too, although the capture lacks what it answers."""
+        random = _random(datagram, HandshakeType.SERVER_HELLO)
+        is_new = sender == "server" and random not in (None, session.server_random)
+        if not (is_new and session.server_random and session.has_encrypted):
+            return session, sender
+        later = self._open(CapturedSession(datagram.destination, datagram.source))
+        while _asks_for_another_hello(session.captured[-1][1].payload):
+            later.captured.insert(0, session.captured.pop())
+        return later, sender
 
     def _without_hello(self, datagram: UdpDatagram) -> tuple[CapturedSession, Side] | None:
         """Open a session whose start the capture lacks, if this can be nothing but DTLS."""
@@ -182,6 +195,16 @@ def _random(datagram: UdpDatagram, kind: HandshakeType) -> bytes | None:
         return None
     body = datagram.payload[header.end() :]
     return None if is_retry_request(kind, body) else body[2:34] or None
+
+
+def _asks_for_another_hello(payload: bytes) -> bool:
+    header = _HANDSHAKE.match(payload)
+    if header is None:
+        return False
+    kind = header["type"][0]
+    return kind == HandshakeType.HELLO_VERIFY_REQUEST or is_retry_request(
+        kind, payload[header.end() :]
+    )
 
 
 def _awaits_its_start(session: CapturedSession) -> bool:

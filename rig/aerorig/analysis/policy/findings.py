@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from aerorig.analysis.captured import CapturedHandshake
+from aerorig.analysis.captured import UNFINISHED, CapturedHandshake
 from aerorig.analysis.policy.breaches import Breach, breaches, in_words
 from aerorig.analysis.policy.cookies import cookie_breaches, unverified
 from aerorig.analysis.policy.freshness import Freshness
@@ -91,8 +91,10 @@ def _why_unseen(policy: Policy, rule: Rule, each: CapturedHandshake) -> str | No
 
 def _why_credentials_are_unseen(each: CapturedHandshake) -> str | None:
     wire = each.wire
-    if each.end is None or (wire.dtls == "1.3" and not each.is_verified):
-        return each.why_hidden or "the handshake did not get so far"
+    if each.end is None:
+        return wire.obstacle or UNFINISHED
+    if wire.dtls == "1.3" and not each.is_verified:
+        return each.why_hidden or "the Finished messages are not verified"
     names = ("Certificate", "CompressedCertificate")
     for side in SIDES:
         sent = [m for m in wire.messages if m.sender == side and m.name in names]

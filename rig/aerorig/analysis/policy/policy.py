@@ -1,5 +1,6 @@
 """A policy's rules. docs/policy.md describes its file, and fixtures/policies has the default."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +27,10 @@ TABLES = RULES[:-1]
 _AS_TEXTS = BeforeValidator(
     lambda given: [str(each) for each in (given if isinstance(given, list) else [given])]
 )
-Hash = Literal["md5", "sha1", "sha224", "sha256", "sha384", "sha512"]
+Hash = Annotated[
+    Literal["md5", "sha1", "sha224", "sha256", "sha384", "sha512"],
+    BeforeValidator(lambda given: re.sub(r"[-_\s]", "", str(given).lower())),
+]
 
 
 class _Table(Settings):
