@@ -1,5 +1,7 @@
 """Keeping to the protocol, the peer must work with stacks that others wrote."""
 
+from dataclasses import replace
+
 import pytest
 
 from aerorig.bench.bench import Bench
@@ -97,3 +99,9 @@ def test_an_algorithm_that_the_peer_lacks_is_named(trials):
         trials(kex="sntrup761").run(Script("client"))
     with pytest.raises(LackingError, match="can't sign with this Falcon-512 key"):
         trials(cert="Falcon-512").run(Script("server"))
+
+
+def test_a_hybrid_share_reaches_a_server_that_joins_no_first_hello(trials, tmp_path):
+    peer = replace(PEERS["wolfssl"], kex=("X25519MLKEM768",))
+    with Bench(load_bench(peer.bench(tmp_path, "server"))) as bench:
+        assert_works(trials(bench).run(Script("client")))

@@ -35,7 +35,8 @@ def client_hello(state: State) -> Field:
             extension(Extension.KEY_SHARE, shares),
         ]
     if state.cookie and state.is_13:
-        extensions.append(extension(Extension.COOKIE, Field("value", state.cookie, 2)))
+        # A server without state can check it only in the first fragment.
+        extensions.insert(0, extension(Extension.COOKIE, Field("value", state.cookie, 2)))
     return body(
         number("version", DTLS_12 if has_13 else terms.versions[0]),
         Field("random", state.own_random),

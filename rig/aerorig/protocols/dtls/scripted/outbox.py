@@ -19,8 +19,8 @@ from aerorig.wire.names import Content
 
 _MOST_OVERHEAD_BYTES = 12 + 13 + 16 + 48 + 16
 """A fragment's header and a record's, with CBC's IV, MAC and padding."""
-_LONGEST_WHOLE_HELLO_BYTES = 1400
-"""A server that keeps no state before its cookie can't join the fragments of a first hello."""
+_LONGEST_WHOLE_HELLO_BYTES = 1500 - 12 - 13
+"""Many servers can't join a hello's fragments. That is to fail one test, and not every control."""
 _PIECES = 4
 
 
@@ -86,7 +86,7 @@ class Outbox:
         if item.content != Content.HANDSHAKE:
             return [item.data]
         room = self._mtu - _MOST_OVERHEAD_BYTES - len(self._records.their_connection_id)
-        if item.name == "ClientHello":
+        if item.name.endswith("ClientHello"):
             room = max(room, _LONGEST_WHOLE_HELLO_BYTES)
         if not (asked := item.fragment):
             return cut(item.kind, item.sequence, item.data, room, "in order")
