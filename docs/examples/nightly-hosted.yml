@@ -1,5 +1,6 @@
 # A nightly run in loopback on GitHub Actions. Save it as .github/workflows/nightly.yml, and store
-# the private key from `aerorig keygen` as the secret AERORIG_SIGNING_KEY.
+# the private key from `aerorig keygen` as the secret AERORIG_SIGNING_KEY. mine.toml is the bench
+# file of your own stack.
 name: nightly
 
 on:
@@ -20,13 +21,13 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD" && make setup
 
-      - name: Run, with a fixed seed so that times compare exactly
+      - name: Run, with a fixed seed so that the link's noise is the same each night
         env:
           SIGNING_KEY: ${{ secrets.AERORIG_SIGNING_KEY }}
         run: |
           (umask 077 && printf '%s\n' "$SIGNING_KEY" > "$RUNNER_TEMP/key")
-          .venv/bin/aerorig run self-test regression hamel2023 --seed 1 \
-            --sign-key "$RUNNER_TEMP/key" --out results/tonight
+          .venv/bin/aerorig run self-test regression security faults policy protocol \
+            --bench mine.toml --seed 1 --sign-key "$RUNNER_TEMP/key" --out results/tonight
 
       # The baseline is the first run that passed. Raise the number in the key to accept a new one.
       - uses: actions/cache@v4

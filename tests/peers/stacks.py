@@ -27,9 +27,10 @@ class Peer:
     options: str = ""
     lacks: tuple[str, ...] = ("tickets",)
 
-    def bench(self, folder, side, bug=None):
+    def bench(self, folder, side, bug=None, timer_s=4):
         """Write a bench file with this peer on one side, and the agent on the other."""
         options = f"--dtls {self.dtls} --groups {','.join(self.kex)} {self.options}".strip()
+        options += f" --timer {timer_s}"
         options += f" --bug {bug}" if bug else ""
         command = f"{shlex.quote(build(self.library))} {side} {{host}} {{port}} {FILES} {options}"
         stack = {"command": command, "dtls": self.dtls, "kex": self.kex, "cert": self.cert}

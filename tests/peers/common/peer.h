@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MTU = 1200, LONGEST_TIMER_S = 120, NO_TIMER = -1 };
+enum { MTU = 1200, NO_TIMER = -1 };
+// A flight is given up after its timer has doubled this often, but no one wait is longer than this.
+enum { DOUBLINGS = 5, LONGEST_TIMER_MS = 120000 };
 
 typedef enum { HANDSHAKING, ESTABLISHED, CLOSED, FAILED } State;
 

@@ -13,7 +13,7 @@
 static const char PRIORITY[] =
     "NONE:+VERS-DTLS1.2:+AES-256-GCM:+AES-128-GCM:+AEAD:+ECDHE-ECDSA:+GROUP-SECP384R1:"
     "+GROUP-SECP256R1:+SIGN-ECDSA-SHA384:+SIGN-ECDSA-SHA256:+COMP-NULL:+CTYPE-X509";
-enum { HANDSHAKE_LIMIT_MS = 600000 };
+enum { TIMERS_IN_A_HANDSHAKE = 150 };
 
 static gnutls_certificate_credentials_t credentials;
 static gnutls_session_t session;
@@ -26,7 +26,7 @@ static int hello_size;
 static const char* weak_priorities(void) {
     return bug("null-cipher")       ? ":+NULL:+SHA1"
            : bug("triple-des")      ? ":+3DES-CBC:+SHA1"
-           : bug("anonymous-suite") ? ":+ANON-DH"
+           : bug("anonymous-suite") ? ":+ANON-ECDH:+AES-128-CBC:+SHA1"
            : bug("dtls-1.0")        ? ":+VERS-DTLS1.0:+AES-128-CBC:+SHA1:+SIGN-ECDSA-SHA1"
                                     : "";
 }
@@ -86,9 +86,7 @@ static void verify_peer(void) {
     gnutls_session_set_verify_cert2(session, expected, count,
                                     bug("leaf-as-issuer") ? GNUTLS_VERIFY_DISABLE_CA_SIGN : 0);
     if (is_server) {
-        gnutls_certificate_server_set_request(session, bug("client-certificate-optional")
-                                                           ? GNUTLS_CERT_REQUEST
-                                                           : GNUTLS_CERT_REQUIRE);
+        gnutls_certificate_server_set_request(session, GNUTLS_CERT_REQUIRE);
     }
 }
 
@@ -118,7 +116,8 @@ void stack_open(void) {
         allow_anonymous_peer();
     }
     gnutls_dtls_set_mtu(session, MTU);
-    gnutls_dtls_set_timeouts(session, (unsigned)first_timer_s() * 1000, HANDSHAKE_LIMIT_MS);
+    unsigned timer_ms = (unsigned)first_timer_s() * 1000;
+    gnutls_dtls_set_timeouts(session, timer_ms, timer_ms * TIMERS_IN_A_HANDSHAKE);
     gnutls_session_set_keylog_function(session, log_keys);
     gnutls_transport_set_push_function(session, push);
     gnutls_transport_set_pull_function(session, pull);

@@ -5,6 +5,7 @@
 #include <mbedtls/ssl_cookie.h>
 #include <mbedtls/timing.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/random.h>
 #include <time.h>
 
@@ -32,7 +33,7 @@ static long now_ms(void) {
 }
 
 static void set_timer(void*, uint32_t, uint32_t final_ms) {
-    deadline_ms = final_ms ? now_ms() + final_ms : 0;
+    deadline_ms = final_ms ? now_ms() + MIN(final_ms, LONGEST_TIMER_MS) : 0;
 }
 
 static int get_timer(void*) { return !deadline_ms ? -1 : now_ms() >= deadline_ms ? 2 : 0; }
@@ -74,7 +75,8 @@ void stack_set_up(void) {
     mbedtls_ssl_conf_ciphersuites(&config, SUITES);
     mbedtls_ssl_conf_curves(&config, CURVES);
     mbedtls_ssl_conf_sig_hashes(&config, HASHES);
-    mbedtls_ssl_conf_handshake_timeout(&config, first_timer_s() * 1000, LONGEST_TIMER_S * 1000);
+    mbedtls_ssl_conf_handshake_timeout(&config, first_timer_s() * 1000,
+                                       first_timer_s() * 1000 << DOUBLINGS);
     mbedtls_ssl_conf_export_keys_ext_cb(&config, log_keys, NULL);
     if (option("--ca")) {
         require(mbedtls_x509_crt_parse_file(&authorities, option("--ca")) == 0, "bad --ca");

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <wolfssl/options.h>
 // CMakeLists.txt gives the library this option, but options.h takes it back.
 #define HAVE_SECRET_CALLBACK
@@ -133,7 +134,7 @@ void stack_open(void) {
     ssl = wolfSSL_new(context);
     require(ssl, "no session");
     choose_groups();
-    wolfSSL_dtls_set_timeout_max(ssl, LONGEST_TIMER_S + 8);
+    wolfSSL_dtls_set_timeout_max(ssl, first_timer_s() << DOUBLINGS);
     require(wolfSSL_dtls_set_timeout_init(ssl, first_timer_s()) == 1, "bad --timer");
     wolfSSL_set_tls13_secret_cb(ssl, log_traffic_secret, NULL);
     wolfSSL_set_secret_cb(ssl, log_master_secret, NULL);
@@ -192,7 +193,7 @@ int stack_timer_ms(void) {
         return NO_TIMER;
     }
     bool is_quick = !speaks_12() && wolfSSL_dtls13_use_quick_timeout(ssl);
-    return wolfSSL_dtls_get_current_timeout(ssl) * (is_quick ? 250 : 1000);
+    return MIN(wolfSSL_dtls_get_current_timeout(ssl) * (is_quick ? 250 : 1000), LONGEST_TIMER_MS);
 }
 
 void stack_write(const char* data, size_t size) { wolfSSL_write(ssl, data, (int)size); }
