@@ -1,5 +1,6 @@
 """Turns flights into datagrams, with whatever the script asks of fragments, records and packing."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -90,7 +91,9 @@ class Outbox:
             room = max(room, _LONGEST_WHOLE_HELLO_BYTES)
         if not (asked := item.fragment):
             return cut(item.kind, item.sequence, item.data, room, "in order")
-        size = asked.size or max(1, min(len(item.data) // _PIECES, room // 2))
+        # Pieces of one size, so that no verdict turns on what a signature's length leaves over.
+        count = max(_PIECES, math.ceil(len(item.data) / (room // 2)))
+        size = asked.size or max(1, math.ceil(len(item.data) / count))
         return cut(item.kind, item.sequence, item.data, size, asked.pattern)
 
     def _sealed(self, item: Item, pieces: list[bytes] | None = None) -> list[Outgoing]:
