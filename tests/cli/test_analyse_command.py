@@ -67,7 +67,8 @@ def test_the_prediction_is_what_real_handshakes_take(tmp_path, link, dtls):
             sorted(bench.handshake(link, seed=n, timer=timer, **dtls).link_s for n in (1, 2, 3))[1]
             for timer in ("link", "stock")
         )
-    assert result.link_s == pytest.approx(fitting, rel=0.03)
+    assert result.link_s >= 0.97 * max(fitting, stock)
+    assert result.prediction.link_timer.median_s == pytest.approx(fitting, rel=0.03)
     assert 0.97 * stock <= result.prediction.stock_timer.median_s <= 2 * stock
 
 

@@ -15,7 +15,9 @@ def run_suites(folder, peer, side, *options, bug=None, suites=None):
     """Give each test's JSON line, by its id."""
     command = [Path(sys.executable).with_name("aerorig"), "run", *(suites or SUITES.values())]
     command += ["--bench", PEERS[peer].bench(folder, side, bug), "--out", folder / (bug or "sound")]
-    done = subprocess.run([*command, "--seed", "1", "--json", *options], capture_output=True, text=True)
+    done = subprocess.run(
+        [*command, "--seed", "1", "--json", *options], capture_output=True, text=True
+    )
     assert done.returncode in (0, 1), done.stderr
     return {line["id"]: line for line in map(json.loads, done.stdout.splitlines())}
 

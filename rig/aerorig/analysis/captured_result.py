@@ -86,9 +86,8 @@ class CapturedResult(BaseModel):
     conditions: str | None = None
     overrides: dict[str, Any] | None = None
     setup_s: float | None = None
-    timer: Literal["link"] | None = None
+    timer: Literal["link", "stock"] | None = None
     link_s: float | None = None
-    stock_timer_link_s: float | None = None
     prediction: Prediction | None = None
 
 

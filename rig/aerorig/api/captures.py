@@ -1,5 +1,6 @@
 """Finds the DTLS sessions in a capture, judges them, and predicts their times on a link."""
 
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -91,7 +92,10 @@ def _add_prediction(
             "without keys: the handshake succeeded, the capture missed none of it, and no "
             "encrypted record is a resend"
         )
-    result.prediction, result.link_s = prediction, prediction.link_timer.median_s
-    result.timer, result.stock_timer_link_s = "link", prediction.stock_timer.median_s
+    # A capture doesn't show a stack's timer, and the quicker of the two could flatter it.
+    fitted, stock = prediction.link_timer, prediction.stock_timer
+    slower = max(fitted, stock, key=lambda spread: spread.median_s or math.inf)
+    result.timer = "link" if slower is fitted else "stock"
+    result.prediction, result.link_s = prediction, slower.median_s
     if result.link_s is None:
-        result.not_measured["link_s"] = str(prediction.link_timer.error)
+        result.not_measured["link_s"] = str(slower.error)

@@ -118,8 +118,8 @@ def _predicted(r: CapturedResult, prediction: Prediction) -> list[tuple[str, str
     link = f"{str(r.link).upper()} ({r.equipment}, {r.conditions}{changes})"
     return [
         ("Predicted", f"on {link}{setup}; {prediction.runs} runs from seed {prediction.seed}"),
-        ("", f"with timers that fit the link: {_spread(prediction.link_timer, prediction.runs)}"),
         ("", f"with stock timers: {_spread(prediction.stock_timer, prediction.runs)}"),
+        ("", f"with timers that fit the link: {_spread(prediction.link_timer, prediction.runs)}"),
         *(("Assumes" * (not n), each) for n, each in enumerate(prediction.assumptions)),
     ]
 
