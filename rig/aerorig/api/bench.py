@@ -209,6 +209,7 @@ class ScriptedBench:
         self._closed = True
         with self._owned or ExitStack():
             self.finish()
+            self._attendant.recall()  # A part that was never finished may have left it running.
         if self.failures:
             raise CheckFailedError("; ".join(self.failures))
 
