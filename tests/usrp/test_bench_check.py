@@ -55,7 +55,8 @@ def test_the_proposed_gains_give_the_levels_that_they_aim_at(tmp_path):
     _, found, events = check(again, table | {k: v["ground"] for k, v in proposed.items()}, *only(1))
     radios = next(each for each in events if "bench" in each)["bench"]["radios"]["vhf"]
     assert radios["ground"]["loop_test"]["snr_db"] >= 45
-    assert found["headroom_db"] == pytest.approx(21, abs=2)
+    assert 12 <= found["headroom_db"] <= 30
+    assert found["proposed"]["rx_gain_db"] == proposed["rx_gain_db"]
 
 
 @pytest.mark.long

@@ -24,6 +24,12 @@ def test_5_ppm_between_the_radios_never_reaches_the_receiver(name, changes):
 
 
 @isolated
+def test_110_hz_is_corrected_low_in_the_hf_band_too():
+    with open_pair("hfdl", a="ppm=12.3") as pair:
+        assert pair.facts["b"]["loop_test"]["carrier_offset_hz"] == pytest.approx(110, abs=0.2)
+
+
+@isolated
 def test_a_larger_error_is_named_and_not_blamed_on_the_cable():
     with pytest.raises(RadioError, match=r"references are 7\.0 ppm apart \(154 Hz\)"):
         open_pair("hfdl", a="ppm=7", frequency_hz=21.997e6)

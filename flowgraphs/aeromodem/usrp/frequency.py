@@ -49,11 +49,12 @@ class FrequencyError:
         return replace(transmission, arrival=arrival, reference_error_hz=ppm * self._hz_per_ppm)
 
     def take(self, sender: str, found: Comparison) -> None:
-        largest_hz = max((LARGEST_PPM + _MEASURING_PPM) * self._hz_per_ppm, self._receiver_range_hz)
+        by_ppm_hz = (LARGEST_PPM + _MEASURING_PPM) * self._hz_per_ppm
+        largest_hz = max(by_ppm_hz, 2 * self._receiver_range_hz)
         if abs(found.offset_hz) > largest_hz:
             raise RadioError(
                 f"the radios' references are {abs(found.offset_hz) / self._hz_per_ppm:.1f} ppm "
-                f"apart ({abs(found.offset_hz):.0f} Hz), and the rig corrects {LARGEST_PPM:g} ppm: "
+                f"apart ({abs(found.offset_hz):.0f} Hz), and the rig corrects {largest_hz:.0f} Hz: "
                 'feed both one 10 MHz reference, and set clock_source = "external"'
             )
         self._measured.append((found.time_s, self._senses[sender] * found.offset_hz))
