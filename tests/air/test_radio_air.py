@@ -86,7 +86,8 @@ def test_a_run_that_has_given_up_its_radios_cannot_transmit():
 def test_a_slot_that_the_host_missed_is_a_bench_fault_on_radios():
     station, log, scheduler = mock.Mock(), mock.Mock(), mock.Mock()
     station.poll.return_value = [Notice("slot missed", {"slot": 3, "late_s": 0.6})]
-    RadioStation("ground", station, mock.Mock(), scheduler, log, "radio", [], None, None).connect()
+    ground = RadioStation("ground", station, mock.Mock(), scheduler, log, "radio", [], None, None)
+    ground.connect(handoff=False)
     _, poll = scheduler.call_at.call_args.args
     with pytest.raises(BenchError, match="the ground missed a slot"):
         poll()
