@@ -80,14 +80,14 @@ def _stack(file: BenchFile, target: common.Target | None) -> Side:
 
 
 def _search(mutation: Mutation, seconds: int, seed: int) -> tuple[Counter[str], Attempt | None]:
-    """A script counts only if it reached the stack."""
+    """A script counts only if it reached the stack, and no search ends before one has."""
     counts, start_s, shown_s = Counter(scripts=0), time.monotonic(), 0.0
     print(f"Mutating for {seconds} s, from seed {seed}.", file=sys.stderr, flush=True)
     for attempt in mutation.attempts():
         counts["scripts"] += attempt.took_place
         if attempt.finding:
             return counts, attempt
-        if (spent_s := time.monotonic() - start_s) >= seconds:
+        if (spent_s := time.monotonic() - start_s) >= seconds and counts["scripts"]:
             break
         if spent_s >= shown_s + _PROGRESS_EVERY_S:
             shown_s = spent_s
