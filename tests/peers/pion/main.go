@@ -22,7 +22,7 @@ import (
 	"github.com/pion/dtls/v4/pkg/protocol"
 )
 
-const handshakeLimit = 10 * time.Minute
+const timersInAHandshake = 150
 
 var (
 	ca      = flag.String("ca", "", "the authorities that the peer's chain must lead to")
@@ -94,7 +94,8 @@ func sharedOptions() []dtls.Option {
 // Runs one session to its end, and sends what comes from `input` once it is up.
 func relay(session *dtls.Conn, input <-chan []byte) error {
 	defer session.Close()
-	limited, cancel := context.WithTimeout(context.Background(), handshakeLimit)
+	limit := time.Duration(*timerS*timersInAHandshake) * time.Second
+	limited, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	if err := session.HandshakeContext(limited); err != nil {
 		return err
