@@ -52,6 +52,17 @@ class Page(ctypes.Structure):
         return [each for each in self._waiters[: self._places_used] if each.thread]
 
 
+def preloading(library_path: str) -> dict[str, str]:
+    def joined(name: str, ours: str) -> str:
+        return ":".join(filter(None, (ours, os.environ.get(name))))
+
+    return {
+        "LD_PRELOAD": joined("LD_PRELOAD", library_path),
+        # Or AddressSanitizer refuses to run behind another library.
+        "ASAN_OPTIONS": joined("ASAN_OPTIONS", "verify_asan_link_order=0"),
+    }
+
+
 class SharedPage:
     """Programs reach both files through /proc, since LD_PRELOAD can't hold a path with a space."""
 
@@ -66,15 +77,8 @@ class SharedPage:
 
     @property
     def environment(self) -> dict[str, str]:
-        def joined(name: str, ours: str) -> str:
-            return ":".join(filter(None, (ours, os.environ.get(name))))
-
-        return {
-            "AERORIG_CLOCK": f"/proc/{os.getpid()}/fd/{self._memory}",
-            "LD_PRELOAD": joined("LD_PRELOAD", self.library_path),
-            # Or AddressSanitizer refuses to run behind another library.
-            "ASAN_OPTIONS": joined("ASAN_OPTIONS", "verify_asan_link_order=0"),
-        }
+        clock = {"AERORIG_CLOCK": f"/proc/{os.getpid()}/fd/{self._memory}"}
+        return clock | preloading(self.library_path)
 
     def close(self) -> None:
         os.close(self._library)

@@ -6,7 +6,7 @@ import re
 import signal
 import socket
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 
 from aerorig.bench.own_stack import StackSettings
 from aerorig.core.errors import BenchError, StartError
@@ -15,6 +15,7 @@ from aerorig.core.redaction import without_keys
 from aerorig.events import MOST_PRINTED_BYTES, ProgramPrinted
 from aerorig.events.records import SessionRecord
 from aerorig.protocols.dtls.plan import Plan
+from aerorig.targets.hidden_crashes import HiddenCrashes, is_wrapper
 from aerorig.targets.host import Host, Process
 from aerorig.targets.local_host import LocalHost, LocalProcess
 from aerorig.targets.udp import Address
@@ -83,14 +84,24 @@ class Program:
         self._name = key
         self._running = ExitStack()
         self._process: Process | None = None
+        self._hidden: HiddenCrashes | None = None
         self._printed_bytes = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._tail = b""
 
-    def start(self, words: Sequence[str], environment: Mapping[str, str] | None = None) -> None:
+    def start(
+        self,
+        words: Sequence[str],
+        environment: Mapping[str, str] | None = None,
+        *,
+        watch_wrapper: bool = False,
+    ) -> None:
         self._name, self._tail, keep = words[0], b"", self._running.enter_context
         try:
             if isinstance(self._host, LocalHost):
+                self._hidden = keep(closing(HiddenCrashes()))
+                preload = watch_wrapper and is_wrapper(self._host.find(words[0]))
+                environment = self._hidden.environment(environment or {}, preload=preload)
                 self._process = self.local = keep(self._host.run(words, environment))
             else:
                 self._process = keep(self._host.run(words))
@@ -99,7 +110,9 @@ class Program:
 
     @property
     def status(self) -> int | None:
-        return self._process.status if self._process else None
+        """A crash of a process that it started stands for its own."""
+        status = self._process.status if self._process else None
+        return -hidden if self._hidden and (hidden := self._hidden.signal) else status
 
     def write(self, data: bytes) -> None:
         if self._process:
@@ -119,7 +132,7 @@ class Program:
 
     @property
     def crashed(self) -> bool:
-        if not (status := self.status):
+        if (status := self.status) is None:
             return False
         self.read()
         return status < 0 or status in _SHELLS_SIGNALS or bool(_LAST_WORDS.search(self._tail))
@@ -151,5 +164,5 @@ class Program:
 
     def close(self) -> None:
         """It can be started again."""
-        self._process = self.local = None
+        self._process = self.local = self._hidden = None
         self._running.close()

@@ -188,9 +188,10 @@ class StackDriver:
         own, is_ours = source if self._server else self._stack.address, bool(self._stack.command)
         self.port = StackPort(self._side, self._clock, facing, own, hears_anyone=is_ours)
 
-    def _launch(self, address: Address) -> None:
+    def _launch(self, address: Address, *, with_library: bool = True) -> None:
         words = self._given.fill(self._stack.command or (), address)
-        self.program.start(words, self._pace.environment(self.port.address.port))
+        environment = self._pace.environment(self.port.address.port)
+        self.program.start(words, environment, watch_wrapper=with_library)
         if self.program.local:
             self._pace.adopt(self.program.local.group)
         library = self._pace.library_path
@@ -198,7 +199,7 @@ class StackDriver:
             self._pace.give_up("can't load the rig's library")  # The loader has said so.
             if self.program.status is not None:
                 self.program.close()
-                self._launch(address)
+                self._launch(address, with_library=False)
 
     def _await_port(self, port: int) -> Procedure[None]:
         program, patience_s = self.program, self._stack.patience_s
