@@ -125,10 +125,18 @@ Aircraft Rejects A Certificate From An Unknown Authority
 
 Ground Rejects An Aircraft From An Unknown Authority
     [Documentation]    With mutual authentication, it is the server that must not complete.
-    [Tags]    id:REG-10    req:SEC-002    security    about:server    about:client-authentication
+    [Tags]    id:REG-10    req:SEC-002    req:HSK-005    security    about:server    about:client-authentication
+    ...       about:essential
     Prefer DTLS    mutual=true    client_cert=ML-DSA-44
     Start Client    issuer=untrusted
     Handshake Should Be Refused By    server    unknown_ca    certificate verify failed
+
+Ground Rejects An Aircraft Without A Certificate
+    [Documentation]    A ground station that only asks for a certificate authenticates nobody.
+    [Tags]    id:REG-21    req:SEC-007    req:HSK-005    security    about:server    about:client-authentication
+    ...       about:essential
+    Start Client    flaw=missing
+    Handshake Should Be Refused By    server    certificate_required    did not return a certificate
 
 Handshake Completes At Every HF Rate
     [Documentation]    On a clean channel, the link layer resends nothing, and nor do two agents.

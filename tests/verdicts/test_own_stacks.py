@@ -69,6 +69,26 @@ def test_no_bench_excuses_it(tmp_path, excuse, words):
         run(tmp_path / "out", "--bench", write_bench(tmp_path, client=TRUSTING, **excuse))
 
 
+def test_a_mutual_server_that_only_asks_for_a_certificate_fails_the_default_suite(tmp_path):
+    lax = f"{S_SERVER} -CAfile {{ca}} -verify 4 -verify_return_error"
+    bench = write_bench(tmp_path, server=SERVER | {"command": lax, "mutual": True})
+    ran = run(tmp_path / "out", "--bench", bench, *only("REG-21"))
+
+    assert "The server accepted a client without a certificate" in ran.tests["REG-21"]["message"]
+    assert ran.requirements["HSK-005"] == "failed"
+
+
+@pytest.mark.parametrize(("shell", "clock"), [("sh", "simulated"), ("bash", "wall")])
+def test_a_wrapper_that_ends_well_hides_no_crash(judge, tmp_path, shell, clock):
+    """The client refuses the certificate, with an alert, and then dies inside a pipeline."""
+    script = f"sh -c '{S_CLIENT}; kill -SEGV $$' 2>/dev/null | cat; true"
+    bench = write_bench(tmp_path, clock=clock, client=CAREFUL | {"command": [shell, "-c", script]})
+    steps = "Start Server  flaw=expired | Attempt Handshake | Let Time Pass  2"
+    rows = plain((f"{steps} | Handshake Should Have Failed", "failed", "signal 11"))
+
+    assert_rows(judge, rows, "--bench", bench)
+
+
 def test_a_client_that_refuses_everything_shows_no_refusal(judge, tmp_path):
     picky = CAREFUL | {"command": f"{S_CLIENT} -verify_hostname nobody.test"}
     rows = plain((f"Start Server  flaw=expired | {REFUSES}", "failed", "fails even without an exp"))

@@ -62,7 +62,11 @@ def certificates_for(
     spelt = certificate_agent.catalogue.spelt
     listed = (each.name for each in algorithms(file, certificate_agent, "kex", dtls))
     preferred = list(itertools.takewhile(lambda name: name != spelt(kex), listed))
-    return [each for each in certs if spelt(each.name.removeprefix("ECDSA-")) not in preferred]
+    return [each for each in certs if _curve(each, certificate_agent) not in preferred]
+
+
+def _curve(cert: Algorithm, certificate_agent: Agent) -> str | None:
+    return certificate_agent.catalogue.spelt(cert.name.removeprefix("ECDSA-"))
 
 
 def with_bench_defaults(profile: Profile, file: BenchFile, certificate_agent: Agent) -> Profile:
@@ -88,6 +92,12 @@ def with_bench_defaults(profile: Profile, file: BenchFile, certificate_agent: Ag
     if "kex" in given and "cert" in defaults:
         fitting = certificates_for(profile.kex, file, certificate_agent, dtls)
         defaults["cert"] = fitting[0].name if fitting else defaults["cert"]
+    if "cert" in given and dtls == "1.2" and "server" in file.own_stacks:
+        # Some servers take the certificate's curve for the key exchange, whenever they have it.
+        cert = certificate_agent.catalogue.find(profile.cert, "signature")
+        groups = [each.name for each in algorithms(file, certificate_agent, "kex", dtls)]
+        if (curve := _curve(cert, certificate_agent)) in groups:
+            defaults["kex"] = curve
     return profile.amended({key: value for key, value in defaults.items() if key not in given})
 
 
