@@ -21,7 +21,7 @@ SUITES = {
 }
 RUNS = {
     "VHF and packet": (4, ["--exclude", "hf", "--exclude", "long"]),
-    "HF": (30, ["--include", "hf"]),
+    "HF": (29, ["--include", "hf"]),
 }
 """The peer's first timer, and the tests, of each run."""
 BUGS_IN_CI = {"ignores-dates", "any-cookie", "plaintext-data"}
