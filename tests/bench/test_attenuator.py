@@ -1,6 +1,8 @@
 """A programmable attenuator, set through the bench file's command."""
 
 import json
+import os
+import re
 
 import pytest
 
@@ -51,15 +53,26 @@ def test_a_setting_and_a_fade_are_made_with_the_attenuator(tmp_path):
 
 
 def test_an_attenuator_that_does_not_attenuate_gives_no_result(tmp_path):
-    done = handshake(tmp_path, bench_with(tmp_path, "true {db}"), 20)
+    done = handshake(tmp_path, bench_with(tmp_path, "true {db}"), 1.5)
     assert (done.code, done.out) == (3, "")
-    assert "set to 20 dB, but the signal at the ground radio fell by 0 dB" in done.err
+    assert re.search(r"set to 1\.5 dB, but .* ground radio fell by -?0(\.[1-3])? dB", done.err)
 
 
 def test_a_command_that_fails_is_a_bench_fault(tmp_path):
     set_attenuator("test {db} = 2.5", 2.5, tmp_path)
     with pytest.raises(BenchError, match="attenuator_command for 20 dB failed with exit code 1"):
         set_attenuator("test {db} = 2.5", 20, tmp_path)
+
+
+def test_a_command_that_hangs_is_ended_with_all_that_it_started(tmp_path, monkeypatch):
+    monkeypatch.setattr("aerorig.bench.attenuator._PATIENCE_S", 0.2)
+    os.mkfifo(tmp_path / "held")
+    held = os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK)
+    with pytest.raises(BenchError, match="did not end"):
+        set_attenuator("sleep 600 > held & wait # {db}", 1, tmp_path)
+    os.set_blocking(held, True)
+    assert os.read(held, 1) == b""  # which waits for as long as anything has it open
+    os.close(held)
 
 
 def test_no_result_states_an_attenuation_that_nothing_applied(tmp_path):

@@ -107,6 +107,9 @@ def test_smoke_passes_on_one_radio(tmp_path, tags):
     done = run(tmp_path, "run", "smoke", "--bench", bench, "--json", "--out", "out", *tags)
     assert done.code == 0, done.out + done.err
     assert {mode for line in done.lines for mode in line["modes"]} == {"virtual-radio"}
+    notices = [notice for line in done.lines for notice in line["notices"]]
+    assert notices
+    assert all("one radio serves both" in each for each in notices)
     assert "One radio serves both stations" in (tmp_path / "out/report.html").read_text()
     assert "HF link runs outside its band, at the test frequency 136.975 MHz" in done.err
     assert tags or "test frequency 136.975 MHz" in (tmp_path / "out/report.html").read_text()

@@ -3,10 +3,13 @@
 import json
 import math
 import tomllib
+from unittest import mock
 
 import pytest
 import sigmf
 
+from aerorig.analysis.radio_check import radio_result
+from aerorig.events import RadioTried
 from tests.usrp.benches import emulated, run, write_bench
 
 
@@ -42,9 +45,22 @@ def test_a_good_pair_passes_and_each_injected_value_is_found(tmp_path):
     assert found["snr_db"] == pytest.approx(snr_db, abs=1.5)
     assert run(tmp_path, "verify", "o", "--unsigned").code == 0
 
-    proposed = tomllib.loads((tmp_path / "o/proposed-bench.toml").read_text())["radio"]["vhf"]
-    assert proposed["tx_lead_s"] == 0.03
-    assert "tx_lead_s = 0.03" in done.lines[2]["message"]
+    proposed = (tmp_path / "o/proposed-bench.toml").read_text()
+    assert proposed.startswith("# the VHF radios are emulated")
+    assert set(tomllib.loads(proposed)["radio"]["vhf"]) == {"tx_gain_db", "rx_gain_db"}
+    assert "Proposed for [radio.vhf]: tx_gain_db" in done.lines[0]["message"]
+
+
+@pytest.mark.parametrize(("clock", "proposed"), [("wall", {"tx_lead_s": 0.04}), ("stepped", {})])
+def test_a_lead_is_proposed_only_in_real_time_and_above_every_late_burst(clock, proposed):
+    leads = [(0.02, False), (0.015, False), (0.01, True), (0.015, True), (0.02, False)]
+    record = mock.Mock(start=mock.Mock(clock=clock, link={"tx_lead_s": 0.05}))
+    record.of.return_value = [
+        RadioTried(sender="ground", burst_seed=0, lead_s=lead_s, late=late)
+        for lead_s, late in leads
+    ]
+    found = radio_result(record, "lead")
+    assert (found["shortest_safe_lead_s"], found["proposed"]) == (0.02, proposed)
 
 
 @pytest.mark.long

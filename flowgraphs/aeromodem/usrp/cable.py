@@ -13,6 +13,7 @@ from aeromodem.usrp.transceiver import Transceiver
 from aeromodem.usrp.transmit import Transmission
 
 ATTENUATOR_TOLERANCE_DB = 2.0
+_MEASURING_DB = 0.4
 _COMPARE_EVERY_S = 1.0
 _TIMING_S = 0.005  # each radio's time may be 2 ms from the host's
 _SURELY_SENSED_DB = 25.0
@@ -38,6 +39,8 @@ class Cable:
         self._unchecked: deque[_Sent] = deque()
         self._attenuator_db = 0.0
         self._proved_db: dict[str, float] = dict.fromkeys(loop_test, 0.0)
+        self._fallen_db = dict(self._proved_db)
+        """What each receiver measured at that setting."""
 
     def send(self, sender: Transceiver, receiver: Transceiver, transmission: Transmission) -> float:
         """Gives the time of its last sample."""
@@ -89,10 +92,14 @@ class Cable:
         self._error.check_followed(found)
         if unproved:
             fall_db = self._loop_test[receiver.name].gain_db - found.gain_db
-            if not math.isclose(fall_db, attenuator_db, abs_tol=ATTENUATOR_TOLERANCE_DB):
+            # A step that is smaller than the tolerance must show too.
+            step_db = attenuator_db - self._proved_db[receiver.name]
+            missed_db = abs(fall_db - self._fallen_db[receiver.name] - step_db)
+            is_near = math.isclose(fall_db, attenuator_db, abs_tol=ATTENUATOR_TOLERANCE_DB)
+            if not is_near or missed_db > max(abs(step_db) / 2, _MEASURING_DB):
                 raise RadioError(
                     f"the attenuator was set to {attenuator_db:g} dB, but the signal at the "
-                    f"{receiver.name} radio fell by {round(fall_db)} dB: check attenuator_command, "
-                    "the attenuator's range, and that nothing leaks past it"
+                    f"{receiver.name} radio fell by {round(fall_db, 1) + 0:g} dB: check "
+                    "attenuator_command, the attenuator's range, and that nothing leaks past it"
                 )
-            self._proved_db[receiver.name] = attenuator_db
+            self._proved_db[receiver.name], self._fallen_db[receiver.name] = attenuator_db, fall_db

@@ -22,13 +22,14 @@ def radio_result(record: Record, topic: RadioTopic) -> dict[str, Any]:
     """`proposed` holds keys of the link's radio table. docs/bench-check.md explains the rest."""
     link, tries = record.start.link, record.of(RadioTried)
     if topic == "lead":
-        return _lead(tries, link["tx_lead_s"])
+        return _lead(tries, link["tx_lead_s"], in_real_time=record.start.clock == "wall")
     if topic == "sensitivity":
         return _sensitivity(tries)
     return _signal(tries, record.start.bench["radios"][link["name"]])
 
 
-def _lead(tries: list[RadioTried], bench_lead_s: float) -> dict[str, Any]:
+def _lead(tries: list[RadioTried], bench_lead_s: float, *, in_real_time: bool) -> dict[str, Any]:
+    """A stepped clock hides the host's pauses, so it earns no proposal."""
     late_s = max((each.lead_s or 0 for each in tries if each.late), default=0.0)
     in_time_s = [each.lead_s for each in tries if each.lead_s and each.lead_s > late_s]
     shortest_s = min(in_time_s, default=None)
@@ -37,7 +38,9 @@ def _lead(tries: list[RadioTried], bench_lead_s: float) -> dict[str, Any]:
         "bursts_at_that_lead": in_time_s.count(shortest_s) if shortest_s else 0,
         "lead_margin": shortest_s and round(bench_lead_s / shortest_s, 2),
         "proposed": (
-            {"tx_lead_s": min(LEAD_MARGIN * shortest_s, _LONGEST_LEAD_S)} if shortest_s else {}
+            {"tx_lead_s": min(LEAD_MARGIN * shortest_s, _LONGEST_LEAD_S)}
+            if shortest_s and in_real_time
+            else {}
         ),
     }
 

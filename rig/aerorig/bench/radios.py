@@ -71,17 +71,22 @@ class Radios:
     def require_attenuator(self, link: RadioLink) -> None:
         """A result must not state an attenuation that nothing applied."""
         table = self._tables.get(link.name)
-        has_one = table and table.attenuator_command and self.mode(link.name) != "loopback"
-        if link.attenuator_db is not None and not has_one:
+        if link.attenuator_db is None:
+            return
+        if not (table and table.attenuator_command):
             raise LackingError(
                 f"attenuator_db needs radios, and an attenuator_command in [radio.{link.name}]"
             )
+        if self.mode(link.name) == "loopback":
+            raise BenchError(f"attenuator_db needs radios, but {self.findings[link.name].reason}")
 
     def notice(self, link: str) -> str | None:
-        """Say that a link is not on hardware, or not in its own band."""
+        """Say that a link is not on two real radios, or not in its own band."""
         finding, parts = self.findings[link], []
         if finding.mode != "radio":
             parts.append(f"{finding.reason}: {_STANDS_IN[finding.mode]}{self._usb_advice}")
+        if finding.mode != "loopback" and self._tables[link].both:
+            parts.append(f"one radio serves both {link.upper()} stations")
         if frequency_hz := self._test_frequency_hz(link):
             parts.append(
                 f"the {link.upper()} link runs outside its band, at the test frequency "

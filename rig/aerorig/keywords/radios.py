@@ -79,7 +79,7 @@ class RadioKeywords(Keywords):
         if self.context.run.recorder.proof.test:
             BuiltIn().set_test_message(words)
         if proposed and (folder := self.context.run.log.folder):
-            keep_proposals(folder, link, proposed)
+            keep_proposals(folder, link, proposed, self.context.bench)
 
 
 def _as_toml(value: Any) -> str:

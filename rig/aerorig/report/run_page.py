@@ -76,7 +76,7 @@ def _requirements_of_tests(results: Results) -> dict[str, list[str]]:
 def _radio_remarks(results: Results, link: str) -> Iterator[str]:
     for radios in (bench.get("radios", {}).get(link, {}) for bench in results.benches):
         if radios.get("single_radio"):
-            yield ". One radio serves both stations"
+            yield ". One radio serves both stations, and its own leak can't be told from the cable"
         if frequency_hz := radios.get("test_frequency_hz"):
             yield f". It is outside its band, at the test frequency {frequency_hz / 1e6:.10g} MHz"
 

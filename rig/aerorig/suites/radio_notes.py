@@ -7,6 +7,7 @@ from typing import Any
 import tomli_w
 
 from aeromodem.errors import LoopTestError
+from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import RadioLink
 from aerorig.bench.radio_host import describe_host
 from aerorig.core.errors import BenchError
@@ -17,11 +18,15 @@ from aerorig.suites.run import SuiteRun
 PROPOSALS_NAME = "proposed-bench.toml"
 
 
-def keep_proposals(folder: Path, link: RadioLink, proposed: dict[str, Any]) -> None:
+def keep_proposals(folder: Path, link: RadioLink, proposed: dict[str, Any], bench: Bench) -> None:
     path = folder / PROPOSALS_NAME
     tables = tomllib.loads(path.read_text())["radio"] if path.exists() else {}
     tables[link.name] = tables.get(link.name, {}) | proposed
-    path.write_text(tomli_w.dumps({"radio": tables}))
+    origins = (
+        bench.radios.notice(name) or f"the {name.upper()} radios are real" for name in tables
+    )
+    comments = "".join(f"# {each}\n" for each in origins)
+    path.write_text(comments + tomli_w.dumps({"radio": tables}))
 
 
 def diagnose(run: SuiteRun, link: RadioLink, fault: BenchError | None) -> None:
