@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from aerorig.analysis.airspace.capacity import capacity, crossing
-from aerorig.analysis.airspace.summary import share_over_runs
+from aerorig.analysis.airspace.result import AirspaceResult
+from aerorig.analysis.airspace.summary import share_over_runs, summarise_runs
 from aerorig.analysis.airspace.times import Times
 
 AIRCRAFT = [60, 70, 80, 90, 100, 110, 120, 130, 140, 150]
@@ -62,6 +63,35 @@ def test_one_bad_run_widens_a_shares_bounds():
 
     assert even.value == clustered.value == 0.004
     assert even.high < 0.01 < clustered.high
+
+
+@pytest.mark.parametrize(
+    ("runs", "doubt", "finding"),
+    [
+        (5, {}, "met"),
+        (4, {}, "undecided"),
+        (5, {"best_case": ["vhf"]}, "undecided"),
+        (5, {"flights_without_link": 1}, "undecided"),
+    ],
+)
+def test_a_budget_is_met_only_with_nothing_in_doubt(runs, doubt, finding):
+    other_fields = dict.fromkeys(AirspaceResult.model_fields, 0)
+
+    assert summarise_runs([other_fields | run(50, 0) | doubt] * runs)["finding"] == finding
+    assert summarise_runs([other_fields | run(50, 50) | doubt] * runs)["finding"] == "missed"
+
+
+def test_a_second_budget_that_is_missed_decides():
+    def with_another(aircraft):
+        both = dict.fromkeys(AirspaceResult.model_fields, 0) | run(aircraft, 0)
+        both["budgets"]["tight"] = run(aircraft, 500)["budgets"]["b"] | {"title": "tight"}
+        return both
+
+    summary = summarise_runs([with_another(50)] * 5)
+    found = capacity([with_another(each) for each in AIRCRAFT])
+
+    assert (summary["budgets.b.finding"], summary["finding"]) == ("met", "missed")
+    assert (found["budget"], found["standing"]) == ("tight", "below the range")
 
 
 def test_times_are_never_rounded_down_and_what_never_ends_is_slowest():

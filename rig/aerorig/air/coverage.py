@@ -66,6 +66,15 @@ class VhfCoverage(Settings):
         return self.frequency_mhz * 1e6
 
     @property
+    def is_best_case(self) -> bool:
+        """Whether any figure is kinder than its default."""
+        usual = VhfCoverage()
+        less_is_kinder = ("feeder_loss_db", "sensitivity_dbm", "busy_dbm", "co_channel_db")
+        return any(getattr(self, key) < getattr(usual, key) for key in less_is_kinder) or (
+            self.aircraft_dbm > usual.aircraft_dbm or self.ground_dbm > usual.ground_dbm
+        )
+
+    @property
     def noise_dbm(self) -> float:
         return self.sensitivity_dbm - _SNR_AT_SENSITIVITY_DB
 

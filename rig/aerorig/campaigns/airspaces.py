@@ -100,6 +100,7 @@ def _as_columns(row: Row) -> Row:
     """The axes stand for `overrides`. A table's figures get dotted names."""
     tables = {key: value for key, value in row.items() if isinstance(value, dict)}
     plain = {key: value for key, value in row.items() if key not in tables}
+    plain["seed"] = f"{row['seed']:_}"  # As a number, a spreadsheet would keep only 15 digits.
     return plain | flat({key: each for key, each in tables.items() if key != "overrides"})
 
 

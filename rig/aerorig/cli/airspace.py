@@ -80,7 +80,9 @@ def _lines(result: "AirspaceResult") -> Iterator[str]:
             f"{each.collisions:,} receptions lost to collisions."
         )
     yield (
-        f"{result.flights:,} flights entered. {result.handoffs:,} handoffs, {result.moves:,} moves "
+        f"{result.flights:,} flights entered; "
+        f"the 95th percentile of the wait for a first link is {seconds(result.first_link_p95_s)}. "
+        f"{result.handoffs:,} handoffs, {result.moves:,} moves "
         f"to another link, {result.link_failures:,} link failures."
     )
     if result.handshakes:

@@ -92,6 +92,7 @@ def test_a_track_reads_the_same_however_it_was_saved(tmp_path, text):
     [
         ("600,50.5", "600,north", "line 3: latitude is 'north'"),
         ("600,", "0,", "line 3: its time should be later"),
+        ("600,", "600000,", "under 10 knots"),
         ("600,", "10,", "line 3: no airliner gets there"),
         ("37000", '"37,000"', "line 3: .* without a thousands separator"),
         ("altitude_ft", "altitude", "line 1: the headings should include"),

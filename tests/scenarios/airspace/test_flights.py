@@ -160,6 +160,21 @@ def test_an_aircraft_that_never_gets_a_link_misses_its_transactions(bench, tmp_p
     assert run.result.transactions == run.result.transactions_missed > 0
 
 
+def test_a_flight_that_leaves_before_its_traffic_begins_is_not_overlooked(bench, tmp_path):
+    far_and_short = TWO_STATIONS.replace("[[50, 0, 35000], [50, 7,", "[[10, 0, 35000], [10, 0.4,")
+    result = fly(bench, written(tmp_path, far_and_short), profile="none", duration_s=400).result
+
+    assert (result.flights, result.flights_without_link) == (3, 2)
+    assert (result.transactions, result.first_link_p95_s) == (0, math.inf)
+
+
+@pytest.mark.parametrize(("busy_dbm", "best_case"), [(-98, ["vhf"]), (-80, [])])
+def test_a_kinder_radio_is_a_best_case(bench, tmp_path, busy_dbm, best_case):
+    options = {"profile": "none", "duration_s": 1, "radio.busy_dbm": busy_dbm}
+
+    assert fly(bench, written(tmp_path, TWO_STATIONS), **options).result.best_case == best_case
+
+
 def test_a_certificate_that_is_refused_carries_no_message(bench, tmp_path):
     scenario = written(tmp_path, TWO_STATIONS)
     result = fly(bench, scenario, **CHEAP, server_issuer="untrusted", duration_s=900).result

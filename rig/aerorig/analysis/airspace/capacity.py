@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from aerorig.analysis.airspace.summary import LATE_SHARE, Run, first_budget
+from aerorig.analysis.airspace.summary import LATE_SHARE, Run, budget_names
 from aerorig.analysis.statistics import RISK, Estimate
+from aerorig.core.flat import flat
 
 Values = NDArray[np.float64]
 _FEWEST_RUNS = 5
@@ -22,10 +23,26 @@ _CLUSTERINGS = np.concatenate(([0.0], np.geomspace(1e-3, 100, 200)))
 
 
 def capacity(runs: Sequence[Run]) -> dict[str, Any]:
-    """Give the columns of capacity.csv. Nothing is stated outside the numbers that were run."""
-    counted = [(run, each) for run in runs if (each := first_budget(run)) and each["transactions"]]
+    """Give the columns of capacity.csv: the first budget's, and then every budget's own.
+
+    Another budget takes the first one's place where it is shown to carry fewer aircraft.
+    """
+    found = {name: _within(runs, name) for name in budget_names(runs)}
+    shown = next(iter(found.values()), _within([], ""))
+    for each in found.values():
+        carried = shown["most_aircraft"] if shown["standing"] == "above the range" else None
+        carried = shown["capacity"] or carried or 0
+        if each["capacity_high"] is not None and each["capacity_high"] < carried:
+            shown = each
+    return shown | flat({"budgets": found})
+
+
+def _within(runs: Sequence[Run], budget: str) -> dict[str, Any]:
+    """Nothing is stated outside the numbers of aircraft that were run."""
+    figures = ((run, run.get("budgets", {}).get(budget)) for run in runs)
+    counted = [(run, each) for run, each in figures if each and each["transactions"]]
     aircraft = [run["aircraft"] for run, _ in counted]
-    wholes = [budget["transactions"] for _, budget in counted]
+    wholes = [each["transactions"] for _, each in counted]
     row: dict[str, Any] = {
         "runs": len(counted),
         "transactions": sum(wholes),
@@ -40,7 +57,7 @@ def capacity(runs: Sequence[Run]) -> dict[str, Any]:
         return row
     limits = {"late": LATE_SHARE, "missed": 1 - counted[0][1]["expiry_share"]}
     found = {
-        name: crossing(aircraft, [budget[name] for _, budget in counted], wholes, limit)
+        name: crossing(aircraft, [each[name] for _, each in counted], wholes, limit)
         for name, limit in limits.items()
     }
     name = min(found, key=lambda each: found[each].value or 0)

@@ -67,6 +67,8 @@ class AirspaceResult(BaseModel):
     warnings: list[str]
 
     flights: int
+    flights_without_link: int
+    first_link_p95_s: float | None
     channel_use: float
     channels: dict[str, ChannelFigures]
     handoffs: int

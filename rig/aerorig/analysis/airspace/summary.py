@@ -12,6 +12,7 @@ from scipy.special import stdtrit
 
 from aerorig.analysis.labels import CLOCKS, MODES, PLACES, least
 from aerorig.analysis.statistics import RISK, Estimate, percentile, runs_needed, share
+from aerorig.core.flat import flat
 
 Run = Mapping[str, Any]
 """A result as JSON has it, or only an `error`."""
@@ -22,9 +23,9 @@ _MEANS = ("channel_use", "handshakes", "handoffs", "link_failures")
 _MEDIANS = ("handshake_median_s", "handshake_p95_s", "transaction_p95_s", "recovery_s")
 
 
-def first_budget(run: Run) -> Mapping[str, Any] | None:
-    """The budget that the traffic names first is the one that a campaign judges."""
-    return next(iter(run.get("budgets", {}).values()), None)
+def budget_names(runs: Sequence[Run]) -> list[str]:
+    """In the traffic's order. A report shows the first one's figures."""
+    return list(dict.fromkeys(name for each in runs for name in each.get("budgets", ())))
 
 
 def summarise_runs(runs: Sequence[Run]) -> dict[str, Any]:
@@ -35,30 +36,46 @@ def summarise_runs(runs: Sequence[Run]) -> dict[str, Any]:
         **{name: least((each[name] for each in done), order) for name, order in _LABELS.items()},
         "best_case": done[0]["best_case"] if done else [],
     }
+    row["flights_without_link"] = sum(each["flights_without_link"] for each in done)
     for name in _MEANS:
         row[f"mean_{name}"] = statistics.fmean(each[name] for each in done) if done else None
     for name in _MEDIANS:
         times_s = sorted(float(each[name]) for each in done if each[name] is not None)
         row |= _columns(name.removesuffix("_s"), "_s", _median(times_s))
-    budgets = [budget for each in done if (budget := first_budget(each))]
+    is_in_doubt = row["best_case"] or row["flights_without_link"]
+    can_be_met = len(done) == len(runs) >= runs_needed(0.5) and not is_in_doubt
+    judged = {
+        name: _judge([each["budgets"][name] for each in done], can_be_met)
+        for name in budget_names(done)
+    }
+    findings = {each["finding"] for each in judged.values()}
+    overall = "missed" if "missed" in findings else "met" if findings == {"met"} else "undecided"
+    return (
+        row
+        | next(iter(judged.values()), _judge([], can_be_met))
+        | {"finding": overall}
+        | flat({"budgets": judged})
+    )
+
+
+def _judge(budgets: Sequence[Mapping[str, Any]], can_be_met: bool) -> dict[str, Any]:
+    """Take one budget's figures from each run."""
     counts = [each["transactions"] for each in budgets]
     late, missed = (
         share_over_runs([each[name] for each in budgets], counts) for name in ("late", "missed")
     )
-    finding = "undecided"
-    if sum(counts):
-        pairs = (late, LATE_SHARE), (missed, 1 - budgets[0]["expiry_share"])
-        can_be_met = len(done) == len(runs) >= runs_needed(0.5) and not row["best_case"]
-        if any(each.low is not None and each.low > limit for each, limit in pairs):
-            finding = "missed"
-        elif can_be_met and all(e.high is not None and e.high <= limit for e, limit in pairs):
-            finding = "met"
-    return row | {
+    missed_limit = round(1 - budgets[0]["expiry_share"], 9) if budgets else None
+    pairs, finding = ((late, LATE_SHARE), (missed, missed_limit or 0)), "undecided"
+    if any(each.low is not None and each.low > limit for each, limit in pairs):
+        finding = "missed"
+    elif can_be_met and all(each.high is not None and each.high <= limit for each, limit in pairs):
+        finding = "met"
+    return {
         "budget": budgets[0]["title"] if budgets else None,
         "transactions": sum(counts),
         **_columns("late_share", "", late),
         **_columns("missed_share", "", missed),
-        "missed_share_limit": round(1 - budgets[0]["expiry_share"], 9) if budgets else None,
+        "missed_share_limit": missed_limit,
         "finding": finding,
     }
 

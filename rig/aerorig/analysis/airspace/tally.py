@@ -12,6 +12,8 @@ from aerorig.analysis.airspace.times import Times
 
 RECOVERED_SHARE = 0.95
 """An airspace has recovered once this share of the aircraft in service have a session again."""
+_TIME_TO_FIND_A_LINK_S = 120.0
+"""An aircraft that stays for less may just have missed every ground station's GSIF."""
 
 
 class Tally:
@@ -32,7 +34,8 @@ class Tally:
         self._counts: Counter[str] = Counter()
         self._late: Counter[str] = Counter()
         self._missed: Counter[str] = Counter()
-        self._handshakes = Times()
+        self._handshakes, self._first_links = Times(), Times()
+        self._unlinked_since_s: dict[str | None, float] = {}
         self._first_error: str | None = None
         self._channels: dict[str, ChannelTally] = {}
         self._restarted_s: float | None = None
@@ -42,10 +45,10 @@ class Tally:
             events.ClockChanged: self._change_clock,
             events.BurstShared: lambda sent: self._channels[sent.channel].sent(sent),
             events.BurstReached: lambda got: self._channels[got.channel].reached(got),
-            events.FlightEntered: lambda event: self._count("flights", event),
+            events.FlightEntered: self._enter,
             events.FlightServed: lambda event: self.served.add(event.node),
             events.FlightLeft: self._leave,
-            events.Attached: lambda event: self._count(event.change, event),
+            events.Attached: self._attach,
             events.Detached: lambda event: self._count("failed" if event.failed else "left", event),
             events.KeyUpdateOrdered: lambda event: self._count("key updates", event),
             events.ConnectionBegun: self._begin_handshake,
@@ -68,6 +71,8 @@ class Tally:
         """What is still open counts as never ending."""
         for number in list(self._transactions_open):
             self._end_transaction(events.TransactionEnded(transaction=number, completed=False))
+        for node in list(self._unlinked_since_s):
+            self._end_without_link(node, self._until_s)
         counts, held = self._counts, Times()
         for each in self.by_budget.values():
             held.counts += each.counts
@@ -78,6 +83,8 @@ class Tally:
             seed=self._start.seed,
             clock=self._clock,
             flights=counts["flights"],
+            flights_without_link=self._first_links.counts[math.inf],
+            first_link_p95_s=self._first_links.percentile(0.95),
             channel_use=max((each.use for each in channels.values()), default=0.0),
             channels=channels,
             handoffs=counts["handoff"],
@@ -127,7 +134,24 @@ class Tally:
     def _change_clock(self, changed: events.ClockChanged) -> None:
         self._clock = changed.clock
 
+    def _enter(self, entered: events.FlightEntered) -> None:
+        self._count("flights", entered)
+        if entered.time_s < self._until_s:
+            self._unlinked_since_s[entered.node] = entered.time_s
+
+    def _attach(self, attached: events.Attached) -> None:
+        self._count(attached.change, attached)
+        since_s = self._unlinked_since_s.pop(attached.node, None)
+        if since_s is not None and attached.time_s >= self._from_s:
+            self._first_links.add(attached.time_s - since_s)
+
+    def _end_without_link(self, node: str | None, time_s: float) -> None:
+        since_s = self._unlinked_since_s.pop(node, math.inf)
+        if time_s >= self._from_s and time_s - since_s > _TIME_TO_FIND_A_LINK_S:
+            self._first_links.add(math.inf)
+
     def _leave(self, left: events.FlightLeft) -> None:
+        self._end_without_link(left.node, left.time_s)
         self.served.discard(left.node)
         self._check_recovery(left)
 

@@ -26,7 +26,7 @@ def security(result: AirspaceResult) -> str:
 
 
 def findings(result: AirspaceResult) -> Iterator[tuple[bool, str]]:
-    """Give for each budget whether this run exceeded it, and that in words."""
+    """Give what this run shows of each budget, and whether that is bad."""
     for each in result.budgets.values():
         if not each.transactions:
             yield False, f"{each.title}: no transaction began."
@@ -38,5 +38,7 @@ def findings(result: AirspaceResult) -> Iterator[tuple[bool, str]]:
             f"{each.expiry_s:g} s ({100 * (1 - each.expiry_share):.3g}% may)."
         )
         yield each.is_exceeded, words
+    if count := result.flights_without_link:
+        yield True, f"{count:,} of the flights never had a link, and so offered less traffic."
     if result.best_case:
         yield False, f"This is a best case, since {' and '.join(result.best_case)} is eased."

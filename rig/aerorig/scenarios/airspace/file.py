@@ -66,6 +66,12 @@ class Scenario:
         return link if keeps_its_load else link.model_copy(update={"load": 0.0})
 
     @property
+    def best_case(self) -> list[str]:
+        """Name the links that are kinder than deployed ones in service."""
+        eased = {"vhf"} if self.file.radio.is_best_case else set()
+        return [name for name, link in self.links.items() if link.is_best_case or name in eased]
+
+    @property
     def as_logged(self) -> dict[str, Any]:
         return self.file.model_dump(mode="json", exclude={"dtls", "link"}) | {
             "profile": self.profile and self.profile.model_dump(mode="json"),

@@ -170,7 +170,7 @@ class Airspace:
             "equipment": file.equipment,
             "conditions": file.conditions,
             "overrides": {key: str(value) for key, value in scenario.options.items()},
-            "best_case": [name for name, link in scenario.links.items() if link.is_best_case],
+            "best_case": scenario.best_case,
             "profile": profile.name if profile else "none",
             "dtls": profile and profile.dtls,
             "kex": plan and plan.kex.name,

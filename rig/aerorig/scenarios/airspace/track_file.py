@@ -7,7 +7,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from aerorig.air.tracks import FOOT_M, Place, Track
+from aerorig.air.tracks import FOOT_M, KNOT_M_S, Place, Track
 from aerorig.core.errors import UsageError
 from aerorig.core.user_files import read_text
 
@@ -19,7 +19,7 @@ _HEADINGS = {
     "altitude_m": ("altitudem", "altm"),
 }
 _LIMITS = {"latitude": 90, "longitude": 180, "altitude_ft": 70_000, "altitude_m": 21_000}
-_FASTEST_M_S = 800
+_SLOWEST_M_S, _FASTEST_M_S = 10 * KNOT_M_S, 800
 _NEEDED = "latitude, longitude, and altitude_ft or altitude_m"
 
 
@@ -43,7 +43,12 @@ def read_track(path: Path, speed_m_s: float) -> Track:
         raise UsageError(f"{path} has no line of headings with {_NEEDED}")
     if len(places) < 2:
         raise UsageError(f"{path} needs two positions or more")
-    return Track(times_s, places).starting_at(0) if times_s else Track.flown(places, speed_m_s)
+    flown = Track.flown(places, speed_m_s)
+    if not times_s:
+        return flown
+    if flown.duration_s * speed_m_s / (times_s[-1] - times_s[0]) < _SLOWEST_M_S:
+        raise UsageError(f"{path} is flown at under 10 knots; times should be in seconds")
+    return Track(times_s, places).starting_at(0)
 
 
 def _columns(row: list[str]) -> dict[str, int]:
