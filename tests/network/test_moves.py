@@ -47,6 +47,18 @@ def test_the_handshakes_figures_dont_pass_for_the_new_links(lab):
         lab.check.at_most("link_s", 60)
 
 
+def test_a_packet_link_that_carries_nothing_takes_no_session(lab):
+    with pytest.raises(aerorig.CheckFailedError, match="none of 100 messages from the client"):
+        lab.move_to("satellite", {"loss": 0.99999})
+
+
+def test_a_move_keeps_the_conditions(prepare):
+    handshake = prepare("vhf", {"conditions": "operational"})
+
+    assert handshake.link_named("satellite", {}).loss == 0.01
+    assert handshake.link_named("satellite", {"conditions": "quiet"}).loss == 0
+
+
 def test_what_needs_a_new_link_is_no_change_of_channel(lab):
     with pytest.raises(aerorig.UsageError, match="window can't change while the link is up"):
         lab.change_channel(window=1)

@@ -159,10 +159,10 @@ class ScriptedBench:
 
     def move_to(self, link: str, link_settings: Mapping[str, Any] | None = None) -> None:
         """Set another link up, and carry the session on over it."""
-        chosen = self._bench.file.link.choose(link, link_settings or {})
+        chosen = self._handshake.link_named(link, link_settings or {})
         with self._watching():
             if reason := self._handshake.move_to(chosen):
-                raise CheckFailedError(f"the {link} link did not come up: {reason}")
+                raise CheckFailedError(f"the {link} link did not take the session: {reason}")
 
     def hand_off(self, **link_settings: Any) -> None:
         """Carry the session on through another ground station, whose settings may differ."""

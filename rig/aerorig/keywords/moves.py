@@ -16,7 +16,10 @@ class MoveKeywords(Keywords):
     def move_to_link(self, name: str, /, **settings: Any) -> None:
         """Sets up another link, checks that it is up, and carries the session on over it.
 
-        The arguments are those of `Use Link`. The session keeps its keys and its address. The old
+        The arguments are those of `Use Link`, but the chosen ``equipment`` and ``conditions`` stay.
+        A packet link must carry a message each way.
+
+        The session keeps its keys and its address. The old
         link stays for 20 s, for what is still on it. Check the handshake's figures beforehand.
 
         | `Complete Handshake` |
@@ -24,8 +27,7 @@ class MoveKeywords(Keywords):
         | `Send Message`       | server | size=70  | within_s=120 |
         """
         handshake = self.context.handshake
-        link = self.context.bench.file.link.choose(name, settings)
-        _carry_on(self.context, handshake.move_to, link)
+        _carry_on(self.context, handshake.move_to, handshake.link_named(name, settings))
 
     @rig_keyword
     def hand_off(self, /, **settings: Any) -> None:
@@ -69,9 +71,8 @@ def _carry_on(context: Context, go: Callable[[Link], str | None], link: Link) ->
     context.run.use_link(link)
     context.keep_bursts()
     reason = go(link)
-    context.check(
-        f"The new {link.name} link", reason or "up", "equal to", "up", not reason, of="link"
-    )
+    outcome = f"a failure ({reason})" if reason else "a success"
+    context.equal(f"The move to the {link.name} link", outcome, "a success", of="link")
 
 
 def _change_channel(context: Context, handshake: Handshake, link: Link) -> None:

@@ -2,14 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.picks import Pick
 from aerorig.analysis.result import HandshakeResult
 from aerorig.bench.bench import Bench
-from aerorig.bench.link_settings import Link
+from aerorig.bench.link_settings import Link, RadioLink
 from aerorig.core.errors import UsageError
 from aerorig.core.ids import SIDES, Side
 from aerorig.events import ChannelFaded
@@ -18,8 +19,10 @@ from aerorig.events.records import SessionRecord
 from aerorig.network.moves import change_channel, move, next_station
 from aerorig.network.run import Run
 from aerorig.protocols.dtls.configuration import Configuration
-from aerorig.protocols.dtls.session import DtlsSession
+from aerorig.protocols.dtls.session import PROBE_BYTES, DtlsSession
 from aerorig.protocols.dtls.shortcuts.stages import Stage, on_another_link, plan_stages
+
+_MOVE_TRIES = 100
 
 
 class Handshake:
@@ -96,7 +99,22 @@ class Handshake:
         if reason := self.run.complete(move(self.run, self.session.path, link, handoff=handoff)):
             return reason
         self._take_link(asked)
+        return None if isinstance(link, RadioLink) else self._send_each_way()
+
+    def _send_each_way(self) -> str | None:
+        """A packet link is always up, so only a message shows that it works."""
+        messages = self.session.messages
+        for side in messages.senders:
+            tries = (self.send(side, messages.make(PROBE_BYTES)) for _ in range(_MOVE_TRIES))
+            if all(transit_s is None for transit_s in tries):
+                return f"none of {_MOVE_TRIES} messages from the {side} arrived"
         return None
+
+    def link_named(self, name: str, settings: Mapping[str, Any]) -> Link:
+        """Give a link to move to. It keeps the presets that were chosen for the present one."""
+        chosen = self.link.model_fields_set
+        kept = {key: value for key, value in self.link.presets.items() if key in chosen}
+        return self.bench.file.link.choose(name, {**kept, **settings})
 
     def _take_link(self, link: Link) -> None:
         self.link = link

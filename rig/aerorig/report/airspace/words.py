@@ -31,14 +31,15 @@ def findings(result: AirspaceResult) -> Iterator[tuple[bool, str]]:
         if not each.transactions:
             yield False, f"{each.title}: no transaction began."
             continue
+        standing = "not judged" if result.flights_without_link else "not exceeded"
         words = (
-            f"{each.title}: {'exceeded' if each.is_exceeded else 'not exceeded'} in this run. "
+            f"{each.title}: {'exceeded' if each.is_exceeded else standing} in this run. "
             f"Of {each.transactions:,} transactions, {each.late / each.transactions:.1%} took over "
             f"{each.nominal_s:g} s (5% may), and {each.missed / each.transactions:.1%} over "
             f"{each.expiry_s:g} s ({100 * (1 - each.expiry_share):.3g}% may)."
         )
         yield each.is_exceeded, words
     if count := result.flights_without_link:
-        yield True, f"{count:,} of the flights never had a link, and so offered less traffic."
+        yield True, f"{count:,} of the flights never had a link, so their traffic is missing."
     if result.best_case:
         yield False, f"This is a best case, since {' and '.join(result.best_case)} is eased."
