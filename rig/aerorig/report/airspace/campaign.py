@@ -80,7 +80,7 @@ def _answer(capacities: Sequence[Row], recoveries: Sequence[Row]) -> Plot | None
         draw(plot, rows)
         plot.set_yticks(range(len(rows)), [row["name"] for row in rows])
         plot.set_ylim(len(rows) - 0.4, -0.6)
-        plot.margins(x=0.22)
+        plot.margins(x=0.3)
         plot.set_xlim(left=0)
         plot.grid(alpha=0.3)
         plot.set_axisbelow(True)
@@ -88,18 +88,37 @@ def _answer(capacities: Sequence[Row], recoveries: Sequence[Row]) -> Plot | None
 
 
 def _capacities(plot: Axes, rows: Sequence[Row]) -> None:
-    for place, row in enumerate(rows):
-        value, low, high = (row[f"capacity{end}"] for end in ("", "_low", "_high"))
-        fewest, most = row["fewest_aircraft"] or 0, row["most_aircraft"] or 0
-        if row["standing"] == "found":
-            _bar(plot, place, value, (low, fewest), (high, most), f"{value:,}")
+    """The bars are all of one budget. Another that is shown to carry fewer is named beside them."""
+    titles: dict[str, None] = {}
+    for place, overall in enumerate(rows):
+        row = _of_first_budget(overall)
+        value, low, high = (row.get(f"capacity{end}") for end in ("", "_low", "_high"))
+        fewest, most = row.get("fewest_aircraft") or 0, row.get("most_aircraft") or 0
+        words = _capacity_words(row)
+        if overall["budget"] != row["budget"]:
+            words += f" ({overall['budget']}: {_capacity_words(overall)})"
+        if value:
+            _bar(plot, place, value, (low, fewest), (high, most), words)
         elif row["standing"] == "above the range":
-            _bar(plot, place, most, (low, fewest), (None, most), f"over {most:,}")
+            _bar(plot, place, most, (low, fewest), (None, most), words)
         else:
-            words = f"under {fewest:,}" if row["standing"] == "below the range" else row["standing"]
             plot.annotate(words, (0, place), (6, 0), textcoords="offset points", va="center")
-    budgets = " or ".join(dict.fromkeys(row["budget"] for row in rows if row["budget"]))
-    plot.set_xlabel(f"aircraft at a time, within the budget: {budgets}")
+        titles[row["budget"] or "none"] = None
+    plot.set_xlabel(f"aircraft at a time, within the budget: {' or '.join(titles)}")
+
+
+def _of_first_budget(row: Row) -> Row:
+    titled = (key for key in row if key.startswith("budgets.") and key.endswith(".budget"))
+    prefix = next(titled, "budget").removesuffix("budget")
+    return {key.removeprefix(prefix): value for key, value in row.items() if key.startswith(prefix)}
+
+
+def _capacity_words(row: Row) -> str:
+    outside = {
+        "above the range": f"over {row.get('most_aircraft')}",
+        "below the range": f"under {row.get('fewest_aircraft')}",
+    }
+    return str(row.get("capacity") or outside.get(row["standing"], row["standing"]))
 
 
 def _recoveries(plot: Axes, rows: Sequence[Row]) -> None:
