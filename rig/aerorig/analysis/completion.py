@@ -46,7 +46,7 @@ def looks_complete(record: SessionRecord, wire: Wire) -> bool:
         and wire.datagrams[delivery.datagram - 1].unknown_bytes
     ]
     return wire.dtls == "1.3" and any(
-        answer.time_s > heard_s for answer, _ in _delivered_to_client(record) for heard_s in hidden
+        answer.time_s >= heard_s for answer, _ in _delivered_to_client(record) for heard_s in hidden
     )
 
 
