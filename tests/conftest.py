@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,9 @@ from aerorig.events.log import EventLog
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.profile import load_profile
 from aerorig.scenarios.handshake import Handshake
+
+# A background job ignores Ctrl-C, and would pass that on to the shells and commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
