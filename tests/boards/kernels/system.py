@@ -52,7 +52,7 @@ PI2 = Design(
 )
 P2020 = Design(
     "p2020",
-    "qemu-system-ppc -machine ppce500 -cpu e500v2 -m 512",
+    "qemu-system-ppc -machine mpc8544ds -cpu e500v2 -m 256",
     "e500-kernel-powerpc",
     "ttyS0",
     "e500-root-powerpc",
@@ -165,8 +165,10 @@ class System:
         return [
             *("-drive", "id=disk,file=disk,format=raw,if=none,cache=unsafe"),
             *("-netdev", "user,id=net,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:0-:22"),
-            *("-device", f"virtio-blk-{bus},drive=disk", "-device", f"virtio-rng-{bus}"),
+            *("-device", f"virtio-blk-{bus},drive=disk"),
             *("-device", f"virtio-net-{bus},netdev=net" + ",romfile=" * (bus == "pci")),
+            # The MPC8544DS has only two slots.
+            *("-device", "virtio-rng-device") * (bus != "pci"),
         ]
 
     def _write_ssh_config(self, port):

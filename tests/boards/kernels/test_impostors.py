@@ -55,9 +55,7 @@ def test_a_pi_3_with_a_serial_number_in_its_device_tree_has_qemu_s_timer(tmp_pat
 
 
 def test_an_mpc8544ds_has_qemu_s_timebase(tmp_path):
-    design = replace(P2020, qemu=P2020.qemu.replace("ppce500", "mpc8544ds"))
-
-    identity = identity_of(design, tmp_path)
+    identity = identity_of(P2020, tmp_path)
 
     assert identity.facts()["hardware"] == "MPC8544DS"
     kind, reason = identity.runs_on("powerpc", "")

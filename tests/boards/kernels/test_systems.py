@@ -114,7 +114,7 @@ def test_a_shell_that_is_init_serves_a_second_run(system, tmp_path):
             with open_bench(bare, "serial", tmp_path, folder=folder) as bench:
                 assert shake_hands(bench).ok
                 reason = bench.describe()["client"]["not_a_board_because"]
-            assert reason.startswith("its device tree is ")
+            assert reason.startswith(("its device tree is ", "its timebase "))
         with (
             open_bench(bare, "serial", tmp_path, folder="/new") as bench,
             pytest.raises(BenchError, match="Read-only file system"),
