@@ -10,7 +10,7 @@ export PATH := $(RUST_LINKS):$(PATH)
 NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs rig/preload target-agents \
 	\( -name target -o -name aeromodem \) -prune -o -type f -print)
 CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc tests/peers/*/*.[ch]) \
-	$(wildcard rig/preload/*.c tests/targets/lockstep/*.c) \
+	$(wildcard rig/preload/*.c ci/systems/*/*.c tests/targets/lockstep/*.c) \
 	$(shell find tests/dsp -name '*.cc' -o -name '*.h')
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup

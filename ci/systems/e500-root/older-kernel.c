@@ -10,7 +10,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-int main(int count, char **arguments) {
+int main(int count, char** arguments) {
     if (count < 3) {
         fputs("usage: older-kernel LAST PROGRAM...\n", stderr);
         return 2;
