@@ -39,6 +39,8 @@ def test_a_pi_2_has_no_serial_number(tmp_path):
 def test_a_pi_3_with_a_serial_number_in_its_device_tree_has_qemu_s_timer(tmp_path):
     tree = shutil.copy(PARTS / RASPI3.kernel / "bcm2837-rpi-3-b.dtb", tmp_path)
     subprocess.run(["fdtput", "--type", "s", tree, "/", "serial-number", SERIAL_NUMBER], check=True)
+    # QEMU's first UART is the one that a Pi 3 gives to Bluetooth.
+    subprocess.run(["fdtput", "--remove", tree, "/soc/serial@7e201000/bluetooth"], check=True)
 
     identity = identity_of(replace(RASPI3, device_tree=tree), tmp_path)
 

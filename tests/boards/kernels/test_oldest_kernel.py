@@ -10,7 +10,7 @@ pytestmark = [pytest.mark.long, pytest.mark.emulated, pytest.mark.xdist_group("o
 
 PROCESS_VM_WRITEV = 352
 """On PowerPC, the last call of Linux 3.2."""
-FUTEX = 221
+MMAP2 = 192
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_the_calls_of_linux_3_2_are_enough(system, kind, aerorig, tmp_path):
 
 def test_a_call_that_the_agent_needs_is_missed(system, tmp_path):
     with (
-        open_bench(system, "ssh", tmp_path, launcher=f"older-kernel {FUTEX - 1}") as bench,
+        open_bench(system, "ssh", tmp_path, launcher=f"older-kernel {MMAP2 - 1}") as bench,
         pytest.raises(BenchError, match="the agent ended"),
     ):
         bench.describe()
