@@ -59,7 +59,9 @@ def test_the_first_release_s_campaign_is_a_baseline_for_ideal_equipment(aerorig,
 def test_the_first_release_s_bundle_is_one_too(aerorig, stored, tmp_path):
     (tmp_path / "ideal.toml").write_text('name = "loopback"\n[link.vhf]\nequipment = "ideal"')
     options = ("--include", "security", "--seed", 1, "--bench", "ideal.toml", "--out", "new")
-    assert aerorig("run", "smoke", *options).code == 0
+    released = stored / "unsigned/inputs/shipped"
+    options += ("--requirements", released / "fixtures/requirements/aerorig.toml")
+    assert aerorig("run", released / "suites/smoke.robot", *options).code == 0
 
     for old, new in ((stored / "unsigned", "new"), (stored / "signed", stored / "signed")):
         done = aerorig("compare", old, new)
