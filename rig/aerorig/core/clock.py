@@ -8,6 +8,9 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
+_LONGEST_SLEEP_S = 0.1
+"""Only a wake-up that is due can be seen to come late, and a datagram can come at any time."""
+
 
 class Clock(Protocol):
     name: str
@@ -69,11 +72,15 @@ class WallClock:
 
     def wait_until(self, time_s: float) -> bool:
         self._note_lateness()
-        began_s, cpu_s = self.now_s, time.process_time()
-        ready = self._selector.select(max(0.0, time_s - began_s))
-        if time_s > began_s:
-            self._awake_since = min(time_s, self.now_s), cpu_s
-            self._note_lateness()
+        while True:
+            began_s, cpu_s = self.now_s, time.process_time()
+            wake_s = min(time_s, began_s + _LONGEST_SLEEP_S)
+            ready = self._selector.select(max(0.0, wake_s - began_s))
+            if wake_s > began_s:
+                self._awake_since = min(wake_s, self.now_s), cpu_s
+                self._note_lateness()
+            if ready or wake_s == time_s:
+                break
         for key, _ in ready:
             key.data()
         return self.now_s >= time_s
