@@ -111,7 +111,8 @@ def test_the_log_must_bear_out_the_name_and_the_tags(judge):
         ("set-up", "on:ldacs", SHAKE, "input error", "on:ldacs"),
         ("stale", "", f"{SHAKE} | Start Server  issuer=untrusted | Handshake Should Have Succeeded",
          "input error", "settings have changed"),
-        ("again", "", f"{SHAKE} | Use Link  ldacs | Attempt Reconnection", "input error", "stays"),
+        ("again", "", f"{SHAKE} | Use Link  ldacs | Attempt Reconnection", "input error",
+         "a new handshake must come first"),
         ("same", "", f"{SHAKE} | Use Link  packet | Send Message  client  WILCO", "passed", ""),
     ]  # fmt: skip
     assert_rows(judge, rows)
