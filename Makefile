@@ -8,7 +8,7 @@ DEBIAN_RUST := $(CURDIR)/build/debian-rust
 export PATH := $(RUST_LINKS):$(PATH)
 
 NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs rig/preload target-agents \
-	\( -name target -o -name aeromodem \) -prune -o -type f -print)
+	\( -name target -o -name aeromodem -o -name kit -o -name wolfssl \) -prune -o -type f -print)
 CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc tests/peers/*/*.[ch]) \
 	$(wildcard rig/preload/*.c ci/systems/*/*.c tests/targets/lockstep/*.c) \
 	$(shell find tests/dsp -name '*.cc' -o -name '*.h')

@@ -21,6 +21,9 @@ pub struct Group {
     unused: &'static [&'static str],
 }
 
+/// Folders beside the workspace's members that hold C for other targets, and no input of any group.
+const NOT_RUST: [&str; 2] = ["kit", "wolfssl"];
+
 pub const AGENT: Group = Group {
     name: "agent",
     packages: &["aerorig-agent"],
@@ -92,7 +95,8 @@ fn inputs(group: &Group, target: &Target) -> Result<Inputs> {
         .into_iter()
         .filter_entry(|entry| {
             let name = entry.file_name();
-            let unused = entry.depth() == 1 && group.unused.iter().any(|each| name == *each);
+            let mut unused = group.unused.iter().chain(&NOT_RUST);
+            let unused = entry.depth() == 1 && unused.any(|each| name == *each);
             !unused && name != "target" && name != "tests"
         });
     for entry in entries {
