@@ -4,8 +4,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,25 +64,29 @@ class Family:
         self.cpu_ns = max(self.cpu_ns, sum(self._cpu_ns.values()))
         return changed
 
-    def look(self, waiters: Collection[int]) -> Look | None:
-        """Give None unless all of it is asleep. `waiters` are the threads that told of their waits.
+    def look(self, waiters: Callable[[], Collection[int]]) -> Look | None:
+        """Give None unless all of it is asleep. `waiters` gives the threads that told of a wait.
 
-        A thread that wakes another and then sleeps has used CPU time, so no such race goes unseen.
+        The order matters. The kernel's count of CPU time lags while a thread runs, and is exact
+        once it sleeps. So a thread that is seen asleep, and whose count is the same before and
+        after, slept from the start of the look: through the census, and so through any waking by
+        a child that the census missed. Until it is seen asleep, it may not have told of its wait.
         """
         self.has_run()
+        if self._take_census():
+            return None
         try:
             calls = dict(self._calls())
             if None in calls.values():
                 return None
             statuses = {pid: Status.read(f"/proc/{pid}") for pid in self._members}
-            objection = next(self._objections(statuses, calls, waiters), None)
+            objection = next(self._objections(statuses, calls, waiters()), None)
             # One that has only just ended may be about to wake its parent.
             ended = {pid for pid, status in statuses.items() if status.state == "Z"}
             seen, self._ended, self._refusals = self._ended, ended, 0
-            if ended - seen or self._take_census() or self.has_run():
+            if ended - seen or self.has_run():
                 return None
         except (FileNotFoundError, ProcessLookupError):
-            self._take_census()
             return None
         except PermissionError:
             self._refusals += 1  # Any process is hidden for a moment as it ends.
@@ -93,19 +96,25 @@ class Family:
         return Look({thread for _, thread in calls}, objection)
 
     def _take_census(self) -> bool:
-        """Say whether any process has come or gone."""
+        """Say whether any of its processes may have come or gone."""
         present = set(filter(str.isdecimal, os.listdir("/proc")))  # noqa: PTH208
         self._strangers &= present
         members = {pid for pid in self._members if str(pid) in present}
+        missed_one = False
         for pid in sorted(set(map(int, present - self._strangers)) - members):
-            with suppress(OSError):
+            try:
                 status = Status.read(f"/proc/{pid}")
+            except PermissionError:
+                self._strangers.add(str(pid))
+            except OSError:
+                missed_one = True  # It may have left a child that is not in the list.
+            else:
                 if status.group == self._group or status.parent in members:
                     members.add(pid)
                 else:
                     self._strangers.add(str(pid))
         changed, self._members = members != self._members, members
-        return changed
+        return changed or missed_one
 
     def _calls(self) -> Iterator[tuple[tuple[int, int], list[int] | None]]:
         """Give each thread's system call and its arguments, or None if the thread is at work."""

@@ -75,7 +75,7 @@ class Follower:
         give_up_s = time.monotonic() + _LONGEST_STEP_S
         while True:
             self._flush_loopback()
-            look = family.look([each.thread for each in page.waiters])
+            look = family.look(lambda: [each.thread for each in page.waiters])
             if objection := page.objection or (look and look.objection):
                 raise UnfollowableError(objection)
             # Taking its output may wake a thread that was waiting for room.
