@@ -1,4 +1,4 @@
-"""Gathers the commands, and turns the rig's errors into one message and an exit code."""
+"""Runs a command, and turns the rig's errors into one message and an exit code."""
 
 import errno
 import signal
@@ -9,61 +9,13 @@ from typing import Annotated
 import typer
 
 from aeromodem.errors import InputError
-from aerorig.cli import (
-    airspace,
-    algorithms,
-    analyse,
-    bridge,
-    campaign,
-    certs,
-    compare,
-    doctor,
-    handshake,
-    init,
-    keygen,
-    known_answers,
-    modem,
-    mutate,
-    partition,
-    replay,
-    report,
-    run,
-    speed,
-    traffic,
-    verify,
-)
+from aerorig.cli.commands import Commands, plain_typer
 from aerorig.cli.pipes import outlast_readers
 from aerorig.core.errors import BenchError, EvidenceError, UsageError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+app = plain_typer(
+    cls=Commands, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
 )
-app.command()(run.run)
-app.command()(handshake.handshake)
-app.command()(analyse.analyse)
-app.command()(mutate.mutate)
-app.command()(airspace.airspace)
-app.command()(traffic.traffic)
-app.command()(bridge.bridge)
-app.command()(certs.certs)
-app.command()(campaign.campaign)
-app.add_typer(modem.app, name="modem")
-app.add_typer(partition.app, name="partition")
-app.command()(algorithms.algorithms)
-app.command()(speed.speed)
-app.command()(known_answers.known_answers)
-app.command()(init.init)
-app.command()(doctor.doctor)
-app.command()(keygen.keygen)
-app.command()(verify.verify)
-app.command()(verify.countersign)
-app.command()(compare.compare)
-app.command()(replay.replay)
-app.command()(report.report)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,0 +1,28 @@
+import subprocess
+import sys
+
+import pytest
+
+from aerorig.cli.commands import COMMANDS, load
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_loads_under_its_name(name):
+    command = load(name)
+    assert (command.name, bool(command.help)) == (name, True)
+
+
+def test_the_list_of_commands_is_whole_and_imports_none_of_them():
+    program = (
+        "import sys; from aerorig.cli.main import app\n"
+        "app(['--help'], standalone_mode=False)\n"
+        "print(sorted({'pydantic', 'numpy', 'robot', 'gnuradio'} & sys.modules.keys()))"
+    )
+    listing = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert listing.endswith("[]\n")
+    assert all(entry.summary in listing for entry in COMMANDS.values())
+
+
+def test_a_misspelt_command_gets_a_hint(aerorig):
+    done = aerorig("handshak")
+    assert (done.code, "Did you mean 'handshake'?" in done.err) == (2, True)
