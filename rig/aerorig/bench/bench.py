@@ -27,6 +27,7 @@ from aerorig.targets.board.host import BoardHost
 from aerorig.targets.host import Host
 from aerorig.targets.local import LocalTransport
 from aerorig.targets.local_host import LocalHost
+from aerorig.targets.namespaces.pair import Namespaces
 from aerorig.targets.supervisor import Supervisor
 from aerorig.targets.transport import Transport
 
@@ -49,6 +50,7 @@ class Bench:
         self._supervisors: dict[Side | None, Supervisor] = {}
         self._hosts: dict[Side, BoardHost] = {}
         self._modems: dict[str, Loopback] = {}
+        self._namespaces: Namespaces | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -63,6 +65,7 @@ class Bench:
         self._supervisors.clear()
         self._hosts.clear()
         self._modems.clear()
+        self._namespaces = None
         with self._parts:
             self.run_parts.close()
 
@@ -103,6 +106,12 @@ class Bench:
     def certificate_agent(self) -> Agent:
         """An agent on the PC, for the rig's own errands: certificates, and rehearsals."""
         return self._agent("the rig's own agent", LocalTransport)
+
+    @property
+    def namespaces(self) -> Namespaces:
+        if self._namespaces is None:
+            self._namespaces = self._parts.enter_context(closing(Namespaces()))
+        return self._namespaces
 
     @property
     def can_be_copied(self) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import queue
+import select
 import selectors
 import socket
 import time
@@ -10,6 +11,7 @@ from typing import Protocol
 
 _LONGEST_SLEEP_S = 0.1
 """Only a wake-up that is due can be seen to come late, and a datagram can come at any time."""
+_FD_SETSIZE = 1024
 
 
 class Clock(Protocol):
@@ -45,9 +47,10 @@ class WallClock:
         self.origin_s = time.monotonic()
         self.worst_lateness_s = 0.0
         """The longest that the rig was kept from its work at a stretch, as by a busy CPU."""
+        self._overdue_s = 0.0
         self._awake_since: tuple[float, float] | None = None
         """When it should last have woken, and the CPU time that it had used by then."""
-        self._selector = selectors.DefaultSelector()
+        self._selector = selectors.EpollSelector()
         self._posted: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._bell, self._ear = socket.socketpair()
         self._bell.setblocking(False)
@@ -75,7 +78,7 @@ class WallClock:
         while True:
             began_s, cpu_s = self.now_s, time.process_time()
             wake_s = min(time_s, began_s + _LONGEST_SLEEP_S)
-            ready = self._selector.select(max(0.0, wake_s - began_s))
+            ready = self._select(max(0.0, wake_s - began_s))
             if wake_s > began_s:
                 self._awake_since = min(wake_s, self.now_s), cpu_s
                 self._note_lateness()
@@ -83,12 +86,26 @@ class WallClock:
                 break
         for key, _ in ready:
             key.data()
-        return self.now_s >= time_s
+        overdue_s = self.now_s - time_s
+        self._overdue_s = max(self._overdue_s, overdue_s)
+        return overdue_s >= 0
+
+    def take_overdue_s(self) -> float:
+        """Give the latest that a wait has ended, for any cause, since this was last asked."""
+        overdue_s, self._overdue_s = self._overdue_s, 0.0
+        return overdue_s
 
     def close(self) -> None:
         self._selector.close()
         self._bell.close()
         self._ear.close()
+
+    def _select(self, timeout_s: float) -> list[tuple[selectors.SelectorKey, int]]:
+        """epoll would round the time up to a whole millisecond. `select` on it does not."""
+        if timeout_s and self._selector.fileno() < _FD_SETSIZE:
+            select.select([self._selector], [], [], timeout_s)
+            timeout_s = 0.0
+        return self._selector.select(timeout_s)
 
     def _note_lateness(self) -> None:
         """The rig's own computing, such as the modems', would take as long on an idle PC."""

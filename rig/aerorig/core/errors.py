@@ -25,6 +25,10 @@ class StartError(BenchError):
     """A user's own program never got as far as the handshake. No retry makes up for that."""
 
 
+class TooLateError(BenchError):
+    """The rig fell behind the wall clock. The run may succeed on a PC that is less busy."""
+
+
 class TargetLostError(BenchError):
     """A board has hung, or its agent has crashed. Work can go on once it is recovered."""
 

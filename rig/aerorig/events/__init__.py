@@ -8,3 +8,4 @@ from aerorig.events.of_runs import *  # noqa: F403
 from aerorig.events.of_scripts import *  # noqa: F403
 from aerorig.events.of_sessions import *  # noqa: F403
 from aerorig.events.of_suites import *  # noqa: F403
+from aerorig.events.of_tunnels import *  # noqa: F403

@@ -99,7 +99,7 @@ class DatagramSent(RunEvent):
     sender: Side
     payload: bytes
     header_bytes: int
-    """IPv6 and UDP header bytes charged to the link; 0 if it never got there."""
+    """IPv6 and UDP header bytes charged to the link; 0 if it never got there, or has its own."""
     dropped: bool
     """Whether the rig lost it on purpose, above the link layer."""
     flow: int = 0
@@ -110,6 +110,12 @@ class DatagramSent(RunEvent):
     """Whether the rig kept it from the link, until a `datagram-released`."""
     copy_of: int | None = None
     """If the rig sent it and DTLS did not, the datagram that it repeats."""
+    at_s: float | None = None
+    """When a kernel sent it into a TUN device, which is before the rig learnt of it."""
+
+    @property
+    def happened_s(self) -> float:
+        return self.time_s if self.at_s is None else self.at_s
 
     @property
     def on_link(self) -> bytes:

@@ -19,7 +19,7 @@ LONGEST_WAIT_S = 6 * 3600.0
 """Of link time. Past the longest handshake that OpenSSL's timer can cover, with one resend."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Packet:
     """A datagram on the link, behind its headers."""
 
@@ -29,6 +29,11 @@ class Packet:
     header_bytes: int
     ended: Callable[["Packet", bytes | None], None]
     """Is given the octets that came out of the link, or None if the packet was lost."""
+    due_s: float
+    """The time of its latest step, by the link's model. The next counts from this, not from the
+    clock, so that on the wall clock the rig's own delays don't add up."""
+    late_s: float = 0.0
+    """What the rig has added to that, in a link layer and its modems, which go by the clock."""
 
 
 class DataLink(ABC):
@@ -99,7 +104,8 @@ class DataLink(ABC):
         if self._removed:
             self._scheduler.call_at(self._scheduler.now_s, partial(self._lose, packet))
         elif network_s:
-            self._scheduler.call_at(self._scheduler.now_s + network_s, partial(self._carry, packet))
+            packet.due_s += network_s
+            self._scheduler.call_at(packet.due_s, partial(self._carry, packet))
         else:
             self._carry(packet)
 
@@ -112,7 +118,7 @@ class DataLink(ABC):
         """Take a packet to the other station, and call `_arrived` there, or else `_lose`."""
 
     def _arrived(self, packet: Packet, octets: bytes, *, fragments: int = 1) -> None:
-        """Take the octets that came out of the link. Processing keeps packets in their order."""
+        """Take the octets that came out of the link at `due_s`. Processing keeps their order."""
         receiver, link = other(packet.sender), self.settings
         deliver = partial(self._deliver, packet, octets, fragments)
         longest_s = 2 * link.processing_s(STATION_OF[receiver])
@@ -120,9 +126,9 @@ class DataLink(ABC):
         if not (longest_s or network_s):
             deliver()
             return
-        due_s = self._scheduler.now_s + network_s + self._processing.uniform(0, longest_s)
-        self._processed_s[receiver] = max(self._processed_s[receiver], due_s)
-        self._scheduler.call_at(self._processed_s[receiver], deliver)
+        due_s = packet.due_s + network_s + self._processing.uniform(0, longest_s)
+        self._processed_s[receiver] = packet.due_s = max(self._processed_s[receiver], due_s)
+        self._scheduler.call_at(packet.due_s, deliver)
 
     def _deliver(self, packet: Packet, octets: bytes, fragments: int) -> None:
         lost = sum(self._loss[packet.sender].next_is_lost() for _ in range(fragments))

@@ -33,8 +33,8 @@ class PacketDataLink(DataLink):
 
     def _carry(self, packet: Packet) -> None:
         sender, number, size = packet.sender, packet.number, len(packet.octets)
-        ready_s = self._scheduler.now_s + self._link.tx_lead_s
-        passage = self._pipes[sender].send(size, ready_s)
+        passage = self._pipes[sender].send(size, packet.due_s + self._link.tx_lead_s)
+        packet.due_s = passage.arrival_s
         self._log(
             BurstSent(
                 burst=number,

@@ -67,9 +67,15 @@ class Path:
         self.record.add(SessionRouted(link_id=link.added.link_id))
 
     def send(
-        self, sender: Side, payload: bytes, handling: Handling = UNTOUCHED, *, flow: int = 0
+        self,
+        sender: Side,
+        payload: bytes,
+        handling: Handling = UNTOUCHED,
+        *,
+        flow: int = 0,
+        at_s: float | None = None,
     ) -> int:
-        """Take a datagram, and give its number."""
+        """Take a datagram, which was sent now or at `at_s`, and give its number."""
         self._datagrams += 1
         route = self._route(sender, flow)
         form = self.link.settings.header_form(self._packets_of_flow[route])
@@ -78,33 +84,40 @@ class Path:
             datagram=self._datagrams,
             sender=sender,
             payload=payload,
-            header_bytes=0 if handling.drop else HEADER_BYTES[form],
+            header_bytes=0 if handling.drop else self._header_bytes(form),
             dropped=handling.drop,
             flow=flow,
             altered=handling.altered,
             held=handling.hold,
             copy_of=handling.copy_of,
+            at_s=at_s,
         )
         self.record.add(sent)
         if handling.hold:
             self._held[sent.datagram] = sent, form
         elif not handling.drop:
-            self._launch(sent, form)
+            self._launch(sent, form, sent.happened_s)
         return sent.datagram
 
     def release(self, number: int) -> None:
         """Put a datagram that was held on the link."""
-        self.record.add(DatagramReleased(datagram=number))
-        self._launch(*self._held.pop(number))
+        self.record.add(released := DatagramReleased(datagram=number))
+        self._launch(*self._held.pop(number), released.time_s)
 
     def _route(self, sender: Side, flow: int) -> Route:
         ends = self.record.opened.addresses
         return Route(*(flow_address(ends, side, flow) for side in (sender, other(sender))))
 
-    def _launch(self, sent: DatagramSent, form: HeaderForm) -> None:
-        octets = self._route(sent.sender, sent.flow).packet(sent.on_link, form, sent.datagram)
+    def _header_bytes(self, form: HeaderForm) -> int:
+        return HEADER_BYTES[form]
+
+    def _octets(self, sent: DatagramSent, form: HeaderForm) -> bytes:
+        return self._route(sent.sender, sent.flow).packet(sent.on_link, form, sent.datagram)
+
+    def _launch(self, sent: DatagramSent, form: HeaderForm, at_s: float) -> None:
+        octets, header_bytes = self._octets(sent, form), sent.header_bytes
         self.datagrams_in_transit += 1
-        self.link.send(Packet(sent.sender, sent.datagram, octets, sent.header_bytes, self._ended))
+        self.link.send(Packet(sent.sender, sent.datagram, octets, header_bytes, self._ended, at_s))
 
     def _ended(self, packet: Packet, octets: bytes | None) -> None:
         self.datagrams_in_transit -= 1
@@ -113,8 +126,27 @@ class Path:
         else:
             intact = octets == packet.octets
             self.record.add(DatagramDelivered(datagram=packet.number, intact=intact))
+        self._hand_on(packet, octets)
+
+    def _hand_on(self, packet: Packet, octets: bytes | None) -> None:
         self.on_arrival(packet.sender, packet.number, octets and octets[packet.header_bytes :])
 
     def _hand_to_receiver(self, sender: Side, _: int, payload: bytes | None) -> None:
         if payload is not None:
             self.receivers[other(sender)](payload)
+
+
+class IpPath(Path):
+    """Its datagrams are whole IP packets, which the link carries as they are."""
+
+    on_end: Callable[[Packet, bytes | None], None]
+    """Is given each packet, and what came out of the link unless it was lost."""
+
+    def _header_bytes(self, form: HeaderForm) -> int:
+        return 0
+
+    def _octets(self, sent: DatagramSent, form: HeaderForm) -> bytes:
+        return sent.on_link
+
+    def _hand_on(self, packet: Packet, octets: bytes | None) -> None:
+        self.on_end(packet, octets)

@@ -37,6 +37,7 @@ class RadioDataLink(DataLink):
         self.air = air
         self._setup_limit_s = link.setup_bound_s(link.tx_lead_s)
         self._connectionless = not link.resends_frames
+        self._delay_s = link.delay_s
         self._asked = False
         self._in_transit: dict[str, deque[Packet]] = {AIRCRAFT: deque(), GROUND: deque()}
         self._not_abandoned: dict[str, deque[Packet]] = {AIRCRAFT: deque(), GROUND: deque()}
@@ -101,6 +102,7 @@ class RadioDataLink(DataLink):
 
     def _carry(self, packet: Packet) -> None:
         sender = STATION_OF[packet.sender]
+        packet.late_s = self._scheduler.now_s - packet.due_s
         self._in_transit[sender].append(packet)
         if self._connectionless:
             self._not_abandoned[sender].append(packet)
@@ -115,7 +117,10 @@ class RadioDataLink(DataLink):
                 self._lose(waiting.popleft())
         if not waiting or len(waiting[0].octets) != len(octets):
             raise BenchError(f"the link layer gave the {station} a packet out of turn")
-        self._arrived(waiting.popleft(), octets)
+        packet = waiting.popleft()
+        packet.due_s = self._scheduler.now_s
+        packet.late_s += max(0.0, packet.due_s - self._stations[station].heard_s - self._delay_s)
+        self._arrived(packet, octets)
 
     def _abandoned(self, station: str, burst_end_s: float) -> None:
         give_up = partial(self._give_up, station, self._not_abandoned[station].popleft())

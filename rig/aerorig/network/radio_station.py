@@ -38,6 +38,8 @@ class RadioStation:
         self.decodes = name in (AIRCRAFT, GROUND)
         self.up = False
         self.down_reason: str | None = None
+        self.heard_s = 0.0
+        """When the latest burst that it heard ended, at its sender."""
         self._station = station
         self._air = air
         self._scheduler = scheduler
@@ -69,9 +71,11 @@ class RadioStation:
         self._station.send(packet, self._input())
 
     def heard(self, frames: Sequence[Frame]) -> None:
+        burst = self._burst_of(frames[0])
+        self.heard_s = burst.end_s if burst else self._scheduler.now_s
         self._log(
             BurstHeard(
-                burst=self._burst_of(frames[0]),
+                burst=burst.burst if burst else None,
                 station=self.name,
                 intact_frames=sum(frame.intact for frame in frames),
                 snr_db=frames[0].snr_db,
@@ -130,10 +134,10 @@ class RadioStation:
         for _ in range(transmit.packets_abandoned):
             self._abandon(self.name, sent.end_s)
 
-    def _burst_of(self, frame: Frame) -> int | None:
+    def _burst_of(self, frame: Frame) -> BurstSent | None:
         """Find which burst a frame came from. Only the log uses this, never the link layer."""
         for burst in reversed(self._bursts):
             near = abs(burst.start_s - frame.time_s) < _SAME_BURST_S
             if near and (frame.data in burst.frames or not frame.intact):
-                return burst.burst
+                return burst
         return None

@@ -14,10 +14,10 @@ from aerorig.core.scheduler import Procedure, Scheduler
 from aerorig.core.seeds import derive_seed
 from aerorig.events import Addresses, BurstSent, LinkAdded, RunStarted, SessionOpened
 from aerorig.events.log import EventLog
-from aerorig.events.records import Add
+from aerorig.events.records import Add, SessionRecord
 from aerorig.network.datalink import DataLink
 from aerorig.network.packet_link import PacketDataLink
-from aerorig.network.path import Path, addresses
+from aerorig.network.path import IpPath, Path, addresses
 from aerorig.network.radio_link import BURSTS_REMEMBERED, RadioDataLink
 
 Result = TypeVar("Result")
@@ -96,16 +96,26 @@ class Run:
 
     def open_path(self, protocol: str, link: DataLink, server_port: int | None = None) -> Path:
         """Begin a session between the two nodes that a link joins."""
-        ends = addresses(self.seed_for("session", self.sessions_opened + 1))
-        ends["server"] = ends["server"][0], server_port or ends["server"][1]
-        return self.open_path_at(protocol, link, ends)
+        return self.open_path_at(protocol, link, self._next_addresses(server_port))
 
     def open_path_at(self, protocol: str, link: DataLink, ends: Addresses) -> Path:
+        return Path(self.open_session(protocol, link, ends), link)
+
+    def open_ip_path(self, protocol: str, link: DataLink, server_port: int | None = None) -> IpPath:
+        """Begin a session whose packets come whole, from a `Tunnel`."""
+        return IpPath(self.open_session(protocol, link, self._next_addresses(server_port)), link)
+
+    def open_session(self, protocol: str, link: DataLink, ends: Addresses) -> SessionRecord:
         self.sessions_opened += 1
         opened = SessionOpened(
             session=self.sessions_opened, protocol=protocol, nodes=link.added.nodes, addresses=ends
         )
-        return Path(self.record.open_session(opened), link)
+        return self.record.open_session(opened)
+
+    def _next_addresses(self, server_port: int | None) -> Addresses:
+        ends = addresses(self.seed_for("session", self.sessions_opened + 1))
+        ends["server"] = ends["server"][0], server_port or ends["server"][1]
+        return ends
 
     def seed_for(self, kind: str, number: int) -> int:
         """The first of each kind has the run's own, so that one handshake's seed is its run's."""

@@ -81,6 +81,7 @@ class SharedDataLink(DataLink):
         if any(each.octets == octets for each in waiting):
             while waiting[0].octets != octets:
                 self._lose(waiting.popleft())
+            waiting[0].due_s = self._scheduler.now_s
             self._arrived(waiting.popleft(), octets)
 
     def _change(self, side: Side, down_reason: str | None) -> None:

@@ -3,6 +3,8 @@
 import hashlib
 import sysconfig
 from collections import deque
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from aerorig.core.errors import BenchError
@@ -14,13 +16,19 @@ PC_AGENT = Path(sysconfig.get_path("scripts")) / "aerorig-agent"
 _STDERR_TAIL_LINES = 8
 
 
+@cache
+def _sha256(program: Path, _changed_ns: int) -> str:
+    return hashlib.sha256(program.read_bytes()).hexdigest()
+
+
 class LocalTransport:
-    def __init__(self, program: Path = PC_AGENT) -> None:
+    def __init__(self, program: Path = PC_AGENT, launcher: Sequence[str] = ()) -> None:
+        """`launcher` goes before the program, as to start it in a namespace."""
         self.program = program.name
         self._stderr: deque[bytes] = deque(maxlen=_STDERR_TAIL_LINES)
         try:
-            self.program_sha256 = hashlib.sha256(program.read_bytes()).hexdigest()
-            self._child = Child([program], self._stderr.append)
+            self.program_sha256 = _sha256(program, program.stat().st_ctime_ns)
+            self._child = Child([*launcher, program], self._stderr.append)
         except OSError as error:
             raise BenchError(
                 f"can't start the agent {program}: {error.strerror}; `make setup` builds it"

@@ -1,0 +1,72 @@
+"""How much the rig itself delayed the IP packets of a run on the wall clock."""
+
+import math
+from dataclasses import dataclass
+
+from aerorig.events import PacketTimed
+from aerorig.events.records import Record
+
+TOLERANCE = 0.05
+"""The largest timing error that is accepted, as a share of the time that the link was in use."""
+
+
+@dataclass
+class TimingError:
+    """Takes packets in the order of their delivery."""
+
+    error_s: float = 0.0
+    """For how long, in all, some packet was overdue."""
+    worst_s: float = 0.0
+    """Of one packet."""
+    in_use_s: float = 0.0
+    """For how long, in all, some packet that arrived was on its way."""
+
+    def __post_init__(self) -> None:
+        self._overdue, self._in_use = _Union(), _Union()
+
+    def add(self, packet: PacketTimed) -> None:
+        self.worst_s = max(self.worst_s, packet.delivered_s - packet.due_s)
+        self.error_s += self._overdue.add(packet.due_s, packet.delivered_s)
+        self.in_use_s += self._in_use.add(packet.sent_s, packet.delivered_s)
+
+    @property
+    def refusal(self) -> str | None:
+        """Why no time of this run can be trusted, if that is so."""
+        if self.error_s <= TOLERANCE * self.in_use_s:
+            return None
+        return (
+            f"the rig was too late for this link: packets were overdue for "
+            f"{1000 * self.error_s:.1f} ms of the {1000 * self.in_use_s:.1f} ms that they were on "
+            f"their way, and {100 * TOLERANCE:g} % is allowed. Use a PC that is less busy, or a "
+            "slower link"
+        )
+
+
+def timing_error(record: Record, until_s: float | None = None) -> TimingError:
+    """Count the packets that were due by `until_s`, or else all."""
+    error = TimingError()
+    for packet in record.of(PacketTimed):
+        if packet.due_s <= (math.inf if until_s is None else until_s):
+            error.add(packet)
+    return error
+
+
+class _Union:
+    """Spans of time, which come in the order of their ends."""
+
+    _KEPT = 10_000
+    """A packet that was overtaken by more spans than this counts their time again."""
+
+    def __init__(self) -> None:
+        self._spans: list[tuple[float, float]] = []
+
+    def add(self, start_s: float, end_s: float) -> float:
+        """Give how much of this span no other covers."""
+        start_s, covered_s = min(start_s, end_s), 0.0
+        while self._spans and self._spans[-1][1] >= start_s:
+            earlier_start_s, earlier_end_s = self._spans.pop()
+            covered_s += earlier_end_s - earlier_start_s
+            start_s = min(start_s, earlier_start_s)
+        self._spans.append((start_s, end_s))
+        del self._spans[: -self._KEPT]
+        return end_s - start_s - covered_s

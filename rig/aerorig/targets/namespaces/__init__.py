@@ -1,0 +1,1 @@
+"""Network namespaces whose only way out is a TUN device that the rig holds."""
