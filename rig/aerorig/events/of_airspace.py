@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from aerorig.events.of_runs import RunEvent
+from aerorig.events.of_runs import BurstOnAir, RunEvent
 
 
 class Limits(BaseModel):
@@ -74,20 +74,11 @@ class Detached(RunEvent):
     """False if the aircraft gave it up for a better one."""
 
 
-class BurstShared(RunEvent):
+class BurstShared(BurstOnAir, RunEvent):
     """A burst was sent on a shared channel."""
 
     event: Literal["burst-shared"] = "burst-shared"
     channel: str
-    burst: int
-    station: str
-    start_s: float
-    end_s: float
-    frames: tuple[bytes, ...]
-    labels: tuple[str, ...]
-    resent_frames: int
-    bit_rate: int | None
-    slots: int | None
 
 
 class BurstReached(RunEvent):

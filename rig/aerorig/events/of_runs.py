@@ -87,8 +87,7 @@ class LinkNoted(RunEvent):
     details: dict[str, str | int | float]
 
 
-class BurstSent(RunEvent):
-    event: Literal["burst-sent"] = "burst-sent"
+class BurstOnAir(BaseModel):
     burst: int
     station: str
     start_s: float
@@ -98,6 +97,10 @@ class BurstSent(RunEvent):
     resent_frames: int
     bit_rate: int | None
     slots: int | None
+
+
+class BurstSent(BurstOnAir, RunEvent):
+    event: Literal["burst-sent"] = "burst-sent"
 
 
 class BurstHeard(RunEvent):
