@@ -140,7 +140,8 @@ typedef struct {
     const char* (*open)(void);
     void (*close)(void);
 
-    // Each of these does all the work that it can, and returns. `report` follows each.
+    // Each of these does all the work that it can, and returns. `report` follows each. None is
+    // called once it has reported AERORIG_FAILED or AERORIG_CLOSED.
     void (*start)(void);  // A client sends its hello.
     // `from` stands for the peer's address and port. It is 0 until they change.
     void (*take_datagram)(const uint8_t* datagram, size_t size, uint32_t from);
@@ -161,7 +162,8 @@ typedef struct {
 // Obeys the rig, and returns only if `read` gives -1. The port must outlive the call.
 void aerorig_serve(const aerorig_port* port);
 
-// For the callbacks from `start` to `shut_down`. Each returns once the rig has the bytes.
+// For the callbacks from `start` to `shut_down`, and ignored elsewhere. Each returns once the rig
+// has the bytes.
 void aerorig_transmit(const uint8_t* datagram, size_t size);
 void aerorig_deliver(const uint8_t* message, size_t size);  // Application data from the peer.
 void aerorig_keep(const uint8_t* session, size_t size);
