@@ -14,8 +14,9 @@ from aeromodem.loopback import Loopback
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.events.log import EventLog
-from aerorig.scenarios import bridge_flows as flows
-from aerorig.scenarios.bridge import Bridge, BridgeSetup
+from aerorig.scenarios.bridges import flows
+from aerorig.scenarios.bridges.base import BridgeSetup
+from aerorig.scenarios.bridges.udp import UdpBridge
 from aerorig.targets import rate_limit
 from aerorig.targets.udp import Address
 
@@ -134,8 +135,9 @@ def carry(link, settings, server, step):
     """Run a bridge in this process. `step` sees each change of the counters, and ends the run."""
     with Bench(load_bench(None, clock="wall")) as bench:
         chosen = bench.file.link.choose(link, settings)
-        setup = BridgeSetup(chosen, Address("127.0.0.1", 0), address_of(server), seed=1)
-        with closing(Bridge(bench, setup)) as bridge, ExitStack() as parts:
+        ends = Address("127.0.0.1", 0), address_of(server)
+        made = UdpBridge(bench, BridgeSetup(chosen, seed=1), *ends)
+        with closing(made) as bridge, ExitStack() as parts:
             give_up_after_long(parts, bridge.stop)
             bridge.run(EventLog(), lambda counts: step(counts, bridge.address) and bridge.stop())
             return bridge.counts

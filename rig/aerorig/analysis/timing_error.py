@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from aerorig.events import PacketTimed
+from aerorig.events import PacketTimed, ProgramHeldUp
 from aerorig.events.records import Record
 
 TOLERANCE = 0.05
@@ -15,13 +15,17 @@ class TimingError:
     """Takes packets in the order of their delivery."""
 
     error_s: float = 0.0
-    """For how long, in all, some packet was overdue."""
+    """For how long, in all, some packet was overdue, or a side waited for a free CPU."""
     worst_s: float = 0.0
     """Of one packet."""
     in_use_s: float = 0.0
     """For how long, in all, some packet that arrived was on its way."""
 
     def __post_init__(self) -> None:
+        self.change_clock()
+
+    def change_clock(self) -> None:
+        """The packets that follow are those of another run."""
         self._overdue, self._in_use = _Union(), _Union()
 
     def add(self, packet: PacketTimed) -> None:
@@ -35,9 +39,9 @@ class TimingError:
         if self.error_s <= TOLERANCE * self.in_use_s:
             return None
         return (
-            f"the rig was too late for this link: packets were overdue for "
-            f"{1000 * self.error_s:.1f} ms of the {1000 * self.in_use_s:.1f} ms that they were on "
-            f"their way, and {100 * TOLERANCE:g} % is allowed. Use a PC that is less busy, or a "
+            f"the rig was too late for this link: its timing error was "
+            f"{1000 * self.error_s:.1f} ms, of {1000 * self.in_use_s:.1f} ms in which packets were "
+            f"on their way, and {100 * TOLERANCE:g} % is allowed. Use a PC that is less busy, or a "
             "slower link"
         )
 
@@ -48,6 +52,7 @@ def timing_error(record: Record, until_s: float | None = None) -> TimingError:
     for packet in record.of(PacketTimed):
         if packet.due_s <= (math.inf if until_s is None else until_s):
             error.add(packet)
+    error.error_s += sum(each.for_s for each in record.of(ProgramHeldUp))
     return error
 
 

@@ -36,6 +36,10 @@ class Counts(BaseModel):
     link_failures: int = 0
     last_failure: str | None = None
     flows: int = 0
+    timing_error_s: float | None = None
+    worst_late_s: float | None = None
+    too_late: bool | None = None
+    """These three are measured only through TUN."""
     client: Direction = Field(default_factory=Direction)
     """What the clients sent."""
     server: Direction = Field(default_factory=Direction)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from aerorig.core.ids import Side
 from aerorig.events.of_runs import RunEvent
 
 
@@ -30,3 +31,11 @@ class PacketTimed(RunEvent):
     due_s: float
     """When a rig that took no time itself would have handed it over."""
     delivered_s: float
+
+
+class ProgramHeldUp(RunEvent):
+    """A side's program was ready to run, and the PC had no CPU free for it."""
+
+    event: Literal["program-held-up"] = "program-held-up"
+    side: Side
+    for_s: float

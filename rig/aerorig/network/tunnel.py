@@ -9,10 +9,11 @@ from aerorig.bench.link_settings import Link, PacketLink
 from aerorig.core.clock import WallClock
 from aerorig.core.errors import BenchError, ImpossibleError, TooLateError, UsageError
 from aerorig.core.ids import SIDES, STATION_OF, Side, other
-from aerorig.events import PacketTimed, TunnelOpened
+from aerorig.events import PacketTimed, ProgramHeldUp, TunnelOpened
 from aerorig.network.datalink import Packet
 from aerorig.network.path import UNTOUCHED, Handling, IpPath
 from aerorig.network.run import Run
+from aerorig.targets.cpu_waits import CpuWaits
 from aerorig.targets.namespaces.pair import Pair
 from aerorig.targets.namespaces.settings import IpSettings
 
@@ -80,13 +81,24 @@ class Tunnel:
         self._path = path
         self._in_transit: dict[int, _Transit] = {}
         self._bytes_in_transit = 0
+        self._followed: dict[Side, CpuWaits] = {}
         path.on_end = self._deliver
         path.record.add(TunnelOpened(**namespaces["client"].stack))
         for side in SIDES:
             clock.watch(namespaces[side].device.fileno(), partial(self._read, side))
 
+    def follow(self, side: Side, pid: int) -> None:
+        """From now on, count this process's waits for a free CPU as timing error too."""
+        self._followed[side] = CpuWaits(pid)
+
+    def note_cpu_waits(self) -> None:
+        for side, waits in self._followed.items():
+            if for_s := waits.take_s():
+                self._path.record.add(ProgramHeldUp(side=side, for_s=for_s))
+
     def confirm(self, until_s: float | None = None) -> TimingError:
         """Raise a fault of the bench if the rig lost packets, or was too late until then."""
+        self.note_cpu_waits()
         if unread := sum(each.unread for each in self.namespaces.values()):
             raise TooLateError(f"the kernel dropped {unread} packets that the rig had yet to read")
         error = timing_error(self._path.record, until_s)
