@@ -26,6 +26,7 @@ class PacketTimed(RunEvent):
 
     event: Literal["packet-timed"] = "packet-timed"
     datagram: int
+    sender: Side
     sent_s: float
     """The sending kernel's own time stamp."""
     due_s: float

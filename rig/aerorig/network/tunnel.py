@@ -139,6 +139,7 @@ class Tunnel:
         due_s = min(packet.due_s - packet.late_s, delivered_s - transit.worst_step_s)
         timed = PacketTimed(
             datagram=packet.number,
+            sender=packet.sender,
             sent_s=transit.sent_s,
             due_s=max(transit.sent_s, due_s),
             delivered_s=delivered_s,
