@@ -9,9 +9,10 @@ use aerorig_provider::{algorithms as table, known_answers, liboqs_version, speed
 use openssl::error::ErrorStack;
 use serde_json::{Value, json};
 
+use crate::dtls_version::Protocol;
 use crate::endpoint::{Config, Endpoint, Input};
 use crate::error::{Error, Result, require};
-use crate::live::{self, LiveEndpoint, LiveEndpoints};
+use crate::live::{self, Channel, LiveEndpoint, LiveEndpoints, Tcp, Udp};
 use crate::protocol::{self, Command};
 use crate::warm_up::WarmUp;
 use crate::{algorithms, pki, random, rehearsal};
@@ -96,6 +97,7 @@ impl Agent {
             }
             Command::Open(config) => self.open(&config).map(|()| json!({})),
             Command::GoLive { endpoint, peer } => self.go_live(endpoint, peer),
+            Command::AwaitSocket { endpoint, at } => self.await_socket(endpoint, &at),
             Command::Poll(request) => match self.live.get_mut(&request.endpoint) {
                 Some(endpoint) => Ok(json!(endpoint.poll(request)?)),
                 None => Err(Error::bad_request(format!(
@@ -118,6 +120,7 @@ impl Agent {
                     update_keys,
                     send: send.map(|bytes| bytes.0),
                     timer_s,
+                    ..Input::default()
                 };
                 let found = self.endpoints.get_mut(&endpoint);
                 Ok(json!(
@@ -149,13 +152,40 @@ impl Agent {
     }
 
     fn go_live(&mut self, name: String, peer: SocketAddr) -> Result<Value> {
+        let endpoint = self.endpoints.get(&name).ok_or_else(|| not_open(&name))?;
         let unreachable = |error| Error::bad_request(format!("can't reach {peer}: {error}"));
-        let socket = LiveEndpoint::connect(peer).map_err(unreachable)?;
-        let address = socket.local_addr().map_err(unreachable)?;
-        let endpoint = self.endpoints.remove(&name);
-        let endpoint = endpoint.ok_or_else(|| not_open(&name))?;
-        self.live.insert(name, LiveEndpoint::new(endpoint, socket));
+        let address = match endpoint.protocol() {
+            Protocol::Dtls => {
+                let (channel, address) = Udp::connect(peer).map_err(unreachable)?;
+                self.make_live(name, channel);
+                address
+            }
+            Protocol::Tls => {
+                let (channel, address) = Tcp::connect(peer, endpoint.role).map_err(unreachable)?;
+                self.make_live(name, channel);
+                address
+            }
+        };
         Ok(json!({"host": address.ip(), "port": address.port()}))
+    }
+
+    fn await_socket(&mut self, name: String, at: &str) -> Result<Value> {
+        let endpoint = self.endpoints.get(&name).ok_or_else(|| not_open(&name))?;
+        require!(
+            endpoint.protocol() == Protocol::Tls,
+            "only a TLS endpoint can be handed a socket"
+        );
+        let channel = Tcp::awaited(at, endpoint.role)
+            .map_err(|error| Error::bad_request(format!("can't listen at {at:?}: {error}")))?;
+        self.make_live(name, channel);
+        Ok(json!({}))
+    }
+
+    fn make_live(&mut self, name: String, channel: impl Channel + 'static) {
+        if let Some(endpoint) = self.endpoints.remove(&name) {
+            self.live
+                .insert(name, LiveEndpoint::new(endpoint, Box::new(channel)));
+        }
     }
 
     fn open(&mut self, config: &Config) -> Result<()> {

@@ -4,7 +4,7 @@ use aerorig_provider::algorithms;
 pub use aerorig_provider::algorithms::{Algorithm, Kind};
 use openssl::pkey::{HasPublic, PKey, PKeyRef};
 
-use crate::dtls_version::Version;
+use crate::dtls_version::{Protocol, Version};
 use crate::error::{Error, Result, require};
 use crate::key_type::{group_name, has_type, type_name};
 
@@ -25,13 +25,22 @@ pub fn find(name: &str, kind: Kind) -> Result<&'static Algorithm> {
 }
 
 /// Like `find`, and refuses what this version can't carry.
-pub fn for_dtls(name: &str, kind: Kind, dtls: Version) -> Result<&'static Algorithm> {
+pub fn carried(
+    name: &str,
+    kind: Kind,
+    protocol: Protocol,
+    dtls: Version,
+) -> Result<&'static Algorithm> {
     let algorithm = find(name, kind)?;
     if runs_in(algorithm, dtls) {
         return Ok(algorithm);
     }
     let limit = algorithm.dtls_limit.as_deref().unwrap_or_default();
-    let message = format!("DTLS {} can't carry {name}: {limit}", dtls.name());
+    let message = format!(
+        "{} {} can't carry {name}: {limit}",
+        protocol.name(),
+        dtls.name()
+    );
     Err(Error::Unsupported(message))
 }
 

@@ -1,7 +1,24 @@
-//! The versions of DTLS that the agent speaks.
+//! The protocols that the agent speaks, and their versions. TLS and DTLS number theirs alike.
 
 use aerorig_provider::algorithms::Dtls;
 use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Dtls,
+    Tls,
+}
+
+impl Protocol {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dtls => "DTLS",
+            Self::Tls => "TLS",
+        }
+    }
+}
 
 #[derive(Clone, Copy, Deserialize, Serialize, PartialEq, Eq, Hash)]
 pub enum Version {
@@ -19,11 +36,13 @@ impl Version {
         }
     }
 
-    /// The version on the wire, from RFC 6347 and RFC 9147.
-    pub fn code(self) -> i32 {
-        match self {
-            Self::Dtls12 => 0xFEFD,
-            Self::Dtls13 => 0xFEFC,
+    /// The version on the wire, from RFCs 6347, 9147, 5246 and 8446.
+    pub fn code(self, protocol: Protocol) -> i32 {
+        match (protocol, self) {
+            (Protocol::Dtls, Self::Dtls12) => 0xFEFD,
+            (Protocol::Dtls, Self::Dtls13) => 0xFEFC,
+            (Protocol::Tls, Self::Dtls12) => 0x0303,
+            (Protocol::Tls, Self::Dtls13) => 0x0304,
         }
     }
 }

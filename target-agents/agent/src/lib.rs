@@ -1,11 +1,11 @@
-//! A DTLS endpoint that Aerorig drives and measures. `docs/agent.md` describes its protocol.
+//! A DTLS and TLS endpoint that Aerorig drives and measures. `docs/agent.md` describes its protocol.
 //!
 //! The modules form layers, and a module imports only from those listed after it. A test refuses
 //! any import cycle.
 //!
 //! 1. `agent`, `protocol`: reading commands and carrying them out.
 //! 2. `live`, `warm_up`, `rehearsal`: ways to run endpoints, other than step by step from the rig.
-//! 3. `endpoint`: one side of a DTLS connection.
+//! 3. `endpoint`: one side of a connection.
 //! 4. `pki`: certificates, private keys and revocation lists.
 //! 5. `algorithms`, `key_type`, `dtls_version`: which algorithm a name or a key stands for, and
 //!    which version can carry it.

@@ -36,6 +36,10 @@ pub enum Command {
         endpoint: String,
         peer: SocketAddr,
     },
+    AwaitSocket {
+        endpoint: String,
+        at: String,
+    },
     Poll(Poll),
     Step {
         endpoint: String,

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use crate::algorithms::{self, Kind};
-use crate::dtls_version::Version;
+use crate::dtls_version::{Protocol, Version};
 use crate::endpoint::{Config, Endpoint, Role};
 use crate::error::{Error, Result};
 use crate::pki::{self, Order};
@@ -20,7 +20,7 @@ const LARGEST_REHEARSED_KEY_BYTES: usize = 65_535;
 
 #[derive(Default)]
 pub struct WarmUp {
-    rehearsed: HashSet<(Version, String)>,
+    rehearsed: HashSet<(Protocol, Version, String)>,
 }
 
 impl WarmUp {
@@ -32,13 +32,16 @@ impl WarmUp {
                 ..config.clone()
             })?;
             for name in &config.kex {
-                let kex = algorithms::for_dtls(name, Kind::Kex, config.dtls)?;
+                let kex = config.algorithm(name, Kind::Kex)?;
                 // DTLS 1.2 pairs a finite field only with RSA, whose keys are slow to make.
                 let slow = kex.public_key_bytes > LARGEST_REHEARSED_KEY_BYTES
                     || (config.dtls == Version::Dtls12 && algorithms::is_finite_field(kex));
                 let name = if slow { CHEAP_KEX } else { name };
-                if self.rehearsed.insert((config.dtls, name.into())) {
-                    rehearse(config.dtls, name)?;
+                if self
+                    .rehearsed
+                    .insert((config.protocol, config.dtls, name.into()))
+                {
+                    rehearse(config.protocol, config.dtls, name)?;
                 }
             }
             Ok(())
@@ -46,8 +49,8 @@ impl WarmUp {
     }
 }
 
-/// Runs one mutually authenticated handshake, with a cookie and a ticket.
-fn rehearse(dtls: Version, kex: &str) -> Result<()> {
+/// Runs one mutually authenticated handshake, with a ticket, and in DTLS a cookie.
+fn rehearse(protocol: Protocol, dtls: Version, kex: &str) -> Result<()> {
     let issued = pki::issue(&Order {
         algorithm: CHEAP_SIGNATURE.into(),
         subject: "rehearsal".into(),
@@ -61,6 +64,7 @@ fn rehearse(dtls: Version, kex: &str) -> Result<()> {
     let config = |role| Config {
         endpoint: String::new(),
         role,
+        protocol,
         dtls,
         kex: vec![kex.into()],
         signatures: Some(vec![CHEAP_SIGNATURE.into()]),
@@ -72,8 +76,8 @@ fn rehearse(dtls: Version, kex: &str) -> Result<()> {
         revocation_lists: Vec::new(),
         verify_peer: true,
         peer_name: Some("rehearsal".into()),
-        mtu: 1200,
-        cookie: true,
+        mtu: (protocol == Protocol::Dtls).then_some(1200),
+        cookie: protocol == Protocol::Dtls,
         tickets: 1,
         timer_s: None,
         unix_time: 1,

@@ -1,10 +1,11 @@
-//! The settings that an endpoint is opened with, and their checks. Nothing here calls OpenSSL.
+//! The settings that an endpoint is opened with, and their checks.
 
 use serde::{Deserialize, Serialize};
 
+use crate::algorithms::{self, Algorithm, Kind};
 use crate::bytes::Bytes;
 use crate::clock::LAST_UNIX_TIME;
-use crate::dtls_version::Version;
+use crate::dtls_version::{Protocol, Version};
 use crate::error::{Result, require};
 
 /// OpenSSL's least link MTU, 256, less the headers of IPv6 and UDP.
@@ -26,6 +27,9 @@ pub enum Role {
 pub struct Config {
     pub endpoint: String,
     pub role: Role,
+    #[serde(default)]
+    pub protocol: Protocol,
+    /// The version, of either protocol.
     pub dtls: Version,
     pub kex: Vec<String>,
     pub signatures: Option<Vec<String>>,
@@ -41,7 +45,7 @@ pub struct Config {
     pub revocation_lists: Vec<Bytes>,
     pub verify_peer: bool,
     pub peer_name: Option<String>,
-    pub mtu: usize,
+    pub mtu: Option<usize>,
     #[serde(default)]
     pub cookie: bool,
     #[serde(default)]
@@ -95,10 +99,21 @@ pub struct Saved {
 impl Config {
     /// Refuses values that are out of range or contradict each other.
     pub fn check(&self) -> Result<()> {
-        require!(
-            (LEAST_MTU..=GREATEST_MTU).contains(&self.mtu),
-            "mtu must be from {LEAST_MTU} to {GREATEST_MTU} bytes"
-        );
+        match self.protocol {
+            Protocol::Dtls => {
+                require!(
+                    self.mtu
+                        .is_some_and(|mtu| (LEAST_MTU..=GREATEST_MTU).contains(&mtu)),
+                    "mtu must be from {LEAST_MTU} to {GREATEST_MTU} bytes"
+                );
+            }
+            Protocol::Tls => {
+                require!(
+                    self.mtu.is_none() && !self.cookie && self.timer_s.is_none(),
+                    "mtu, cookie and timer_s are for DTLS; under TLS, TCP does their work"
+                );
+            }
+        }
         require!(
             self.tickets <= MOST_TICKETS,
             "tickets must be at most {MOST_TICKETS}"
@@ -127,8 +142,13 @@ impl Config {
         self.check_shortcuts()
     }
 
+    /// Finds an algorithm, and refuses one that this version can't carry.
+    pub fn algorithm(&self, name: &str, kind: Kind) -> Result<&'static Algorithm> {
+        algorithms::carried(name, kind, self.protocol, self.dtls)
+    }
+
     fn check_shortcuts(&self) -> Result<()> {
-        let shortcuts = &self.shortcuts;
+        let (shortcuts, protocol) = (&self.shortcuts, self.protocol.name());
         for (name, wanted) in [
             ("psk", shortcuts.psk.is_some()),
             ("skip_kex", shortcuts.skip_kex),
@@ -137,12 +157,12 @@ impl Config {
         ] {
             require!(
                 !wanted || self.dtls == Version::Dtls13,
-                "{name} needs DTLS 1.3"
+                "{name} needs {protocol} 1.3"
             );
         }
         require!(
             !shortcuts.reuse_kex_key || (self.dtls == Version::Dtls12 && self.role == Role::Server),
-            "reuse_kex_key is for a DTLS 1.2 server"
+            "reuse_kex_key is for a {protocol} 1.2 server"
         );
         require!(
             shortcuts

@@ -20,6 +20,7 @@ use super::policy::Policy;
 use super::timer::FirstTimeout;
 use super::{context, ffi, shortcuts};
 use crate::bytes::Bytes;
+use crate::dtls_version::Protocol;
 use crate::error::{Result, reasons};
 use crate::meter::uncounted;
 use crate::pki::Credentials;
@@ -37,6 +38,7 @@ pub struct Connection {
     // Declared first so that it is dropped first: its BIO points at `queues`.
     ssl: Ssl,
     queues: Rc<RefCell<Queues>>,
+    pub protocol: Protocol,
     shortcuts: Shortcuts,
 }
 
@@ -50,7 +52,8 @@ impl Connection {
 
         let mut connection = Self {
             ssl: Ssl::new(&context)?,
-            queues: Rc::default(),
+            queues: Rc::new(RefCell::new(Queues::new(config.protocol))),
+            protocol: config.protocol,
             shortcuts: uncounted(|| config.shortcuts.clone()),
         };
         let ssl = &mut connection.ssl;
@@ -60,7 +63,9 @@ impl Connection {
         observer::attach(ssl);
         shortcuts::attach(ssl, config, &policy)?;
         policy.enforce(ssl);
-        ssl.set_mtu(config.mtu as u32)?;
+        if let Some(mtu) = config.mtu {
+            ssl.set_mtu(mtu as u32)?;
+        }
         match config.role {
             Role::Client => ssl.set_connect_state(),
             Role::Server => ssl.set_accept_state(),
@@ -148,12 +153,18 @@ impl Connection {
 
     /// The most application data that fits one datagram.
     pub fn data_mtu(&self) -> usize {
-        // SAFETY: `ssl` is a live DTLS connection.
-        unsafe { ffi::DTLS_get_data_mtu(self.ssl.as_ptr()) }
+        match self.protocol {
+            // SAFETY: `ssl` is a live DTLS connection.
+            Protocol::Dtls => unsafe { ffi::DTLS_get_data_mtu(self.ssl.as_ptr()) },
+            Protocol::Tls => usize::MAX,
+        }
     }
 
     /// The time until the retransmission timer expires, if it is running.
     pub fn time_left(&self) -> Option<Duration> {
+        if self.protocol == Protocol::Tls {
+            return None;
+        }
         // SAFETY: `ssl` is live, zero is a valid `timeval`, and this command writes one.
         let (running, left) = unsafe {
             let mut left: libc::timeval = mem::zeroed();

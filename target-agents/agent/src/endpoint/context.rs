@@ -13,7 +13,7 @@ use openssl_sys as sys;
 use super::config::{Config, Role};
 use super::policy::Policy;
 use super::{ffi, observer, resumption, shortcuts, verification};
-use crate::dtls_version::Version;
+use crate::dtls_version::{Protocol, Version};
 use crate::error::{Error, Result, reasons};
 use crate::pki::Credentials;
 
@@ -31,23 +31,29 @@ pub fn build(
     policy: &Policy,
     credentials: Option<Credentials>,
 ) -> Result<SslContext> {
-    let mut context = SslContextBuilder::new(SslMethod::dtls())?;
+    let mut context = SslContextBuilder::new(match config.protocol {
+        Protocol::Dtls => SslMethod::dtls(),
+        Protocol::Tls => SslMethod::tls(),
+    })?;
     for bound in [
         sys::SSL_CTRL_SET_MIN_PROTO_VERSION,
         sys::SSL_CTRL_SET_MAX_PROTO_VERSION,
     ] {
-        set_number(&mut context, bound, config.dtls.code().into())?;
+        set_number(
+            &mut context,
+            bound,
+            config.dtls.code(config.protocol).into(),
+        )?;
     }
     set_number(
         &mut context,
         ffi::SSL_CTRL_SET_MAX_CERT_LIST,
         LARGEST_MESSAGE_BYTES,
     )?;
-    set_number(
-        &mut context,
-        ffi::SSL_CTRL_SET_MAX_SEND_FRAGMENT,
-        LARGEST_RECORD_BYTES as c_long,
-    )?;
+    if config.protocol == Protocol::Dtls {
+        let largest = LARGEST_RECORD_BYTES as c_long;
+        set_number(&mut context, ffi::SSL_CTRL_SET_MAX_SEND_FRAGMENT, largest)?;
+    }
     let uncompressed =
         ffi::SSL_OP_NO_TX_CERTIFICATE_COMPRESSION | ffi::SSL_OP_NO_RX_CERTIFICATE_COMPRESSION;
     context.set_options(

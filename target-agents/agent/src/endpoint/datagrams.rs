@@ -1,4 +1,4 @@
-//! A BIO that keeps datagrams in memory.
+//! A BIO that keeps datagrams in memory, or under TLS the pieces of a stream.
 //!
 //! OpenSSL's own memory BIOs refuse an MTU under 256 bytes, and fill up during a large flight.
 
@@ -13,6 +13,7 @@ use openssl::ssl::SslRef;
 use openssl_sys::{self as sys, BIO, BIO_METHOD};
 
 use super::ffi::BIO_CTRL_DGRAM_GET_MTU_OVERHEAD;
+use crate::dtls_version::Protocol;
 use crate::meter::uncounted;
 
 /// IPv6 and UDP. OpenSSL uses this only to work out the least MTU.
@@ -21,12 +22,20 @@ const HEADER_BYTES: c_long = 48;
 /// These stand for a socket's buffers, so they don't count as the endpoint's heap.
 #[derive(Default)]
 pub struct Queues {
+    protocol: Protocol,
     inbound: Vec<u8>,
     inbound_taken: usize,
     pub outbound: Vec<Vec<u8>>,
 }
 
 impl Queues {
+    pub fn new(protocol: Protocol) -> Self {
+        Self {
+            protocol,
+            ..Self::default()
+        }
+    }
+
     pub fn deliver(&mut self, datagram: Vec<u8>) {
         self.inbound = datagram;
         self.inbound_taken = 0;
@@ -38,6 +47,10 @@ impl Queues {
     /// datagram. Records stand alone, so it reads them just the same in several parts.
     fn take(&mut self, room: usize) -> &[u8] {
         let rest = &self.inbound[self.inbound_taken..];
+        if self.protocol == Protocol::Tls {
+            self.inbound_taken += rest.len().min(room);
+            return &rest[..rest.len().min(room)];
+        }
         let mut length = 0;
         while let Some(record) = record_bytes(&rest[length..]) {
             if length + record > room.min(rest.len()) {

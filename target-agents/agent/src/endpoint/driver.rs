@@ -104,6 +104,13 @@ impl Driver {
         self.update_state(outcome);
     }
 
+    /// The connection beneath has ended. That is a failure unless close_notify came first.
+    pub fn cut_off(&mut self, reason: String) {
+        if self.is_alive() {
+            self.fail(reason);
+        }
+    }
+
     fn update_state(&mut self, outcome: Result<(), Stop>) {
         match outcome {
             Ok(()) | Err(Stop::Blocked) => {}

@@ -1,4 +1,4 @@
-//! One side of a DTLS connection, as a state machine that does no I/O and reads no clock.
+//! One side of a DTLS or TLS connection, as a state machine that does no I/O and reads no clock.
 //!
 //! This file gives each step its time and measures its cost. The others form layers, and a file
 //! imports only from those listed after it:
@@ -42,6 +42,7 @@ use self::outbox::Outgoing;
 use self::timer::FirstTimeout;
 use crate::bytes::Bytes;
 use crate::clock;
+use crate::dtls_version::Protocol;
 use crate::error::{Result, require};
 use crate::meter::{Costs, Meter};
 
@@ -58,6 +59,10 @@ pub struct Input {
     pub send: Option<Vec<u8>>,
     /// The first timeout of timers that start from now on.
     pub timer_s: Option<f64>,
+    /// Why the TCP connection has ended, if it just has.
+    pub cut_off: Option<String>,
+    /// Leaves out the search for the stack's peak, which would hold up what the step sends.
+    pub in_haste: bool,
 }
 
 /// The result of the `step` command.
@@ -79,6 +84,7 @@ pub struct Output {
 
 pub struct Endpoint {
     driver: Driver,
+    pub role: Role,
     meter: Meter,
     /// The time since 1970 when `now_us` is 0.
     origin: Duration,
@@ -94,10 +100,15 @@ impl Endpoint {
 
         Ok(Self {
             driver: Driver::new(connection, config.dtls),
+            role: config.role,
             meter,
             origin,
             now_us: 0,
         })
+    }
+
+    pub fn protocol(&self) -> Protocol {
+        self.driver.connection.protocol
     }
 
     /// Takes in what has happened by `now_us`, and returns what follows from it.
@@ -111,6 +122,7 @@ impl Endpoint {
             self.now_us
         );
         if let Some(timer_s) = input.timer_s {
+            require!(self.protocol() == Protocol::Dtls, "TLS has no timer");
             let timeout = FirstTimeout::from_seconds(timer_s)?;
             self.driver.connection.set_timer(timeout);
         }
@@ -130,7 +142,10 @@ impl Endpoint {
             if self.driver.is_alive() && self.driver.outbox.waiting() > 0 {
                 self.meter.charge(|| self.driver.flush());
             }
-            Ok(self.output())
+            if let Some(reason) = input.cut_off {
+                self.driver.cut_off(reason);
+            }
+            Ok(self.output(input.in_haste))
         })
     }
 
@@ -151,7 +166,7 @@ impl Endpoint {
         self.driver.connection.save()
     }
 
-    fn output(&mut self) -> Output {
+    fn output(&mut self, in_haste: bool) -> Output {
         let driver = &mut self.driver;
         let (alerts, keylog) = driver.connection.take_observations();
         let time_left = driver.connection.time_left().filter(|_| driver.is_alive());
@@ -167,7 +182,9 @@ impl Endpoint {
             alerts,
             keylog,
             negotiated: completed.then(|| driver.connection.negotiated()).flatten(),
-            costs: self.meter.read(driver.state == State::Handshaking),
+            costs: self
+                .meter
+                .read(in_haste || driver.state == State::Handshaking),
         }
     }
 }

@@ -31,7 +31,7 @@ impl Negotiated {
         };
         let own = ssl.certificate().filter(|_| has_signed(ssl));
         Some(Self {
-            dtls: ssl.version_str().strip_prefix("DTLSv")?,
+            dtls: ssl.version_str().split_once("TLSv")?.1,
             kex: kex(ssl),
             cipher_suite: ssl.current_cipher()?.standard_name(),
             signature: own.and_then(signature),

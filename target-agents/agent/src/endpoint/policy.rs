@@ -46,13 +46,13 @@ pub struct Policy {
 
 impl Policy {
     pub fn new(config: &Config, credentials: Option<&Credentials>) -> Result<Self> {
-        let find = |name: &String| algorithms::for_dtls(name, Kind::Kex, config.dtls);
+        let find = |name: &String| config.algorithm(name, Kind::Kex);
         let kex = config.kex.iter().map(find).collect::<Result<Vec<_>>>()?;
         let accepted_signatures = accepted_signatures(config)?;
         let own_signature = credentials
             .and_then(|credentials| algorithms::of_key(&credentials.key, Kind::Signature));
         if let Some(own) = own_signature {
-            algorithms::for_dtls(&own.name, Kind::Signature, config.dtls)?;
+            config.algorithm(&own.name, Kind::Signature)?;
         }
         if config.dtls == Version::Dtls12
             && config.role == Role::Server
@@ -60,11 +60,13 @@ impl Policy {
             && credentials
                 .is_some_and(|credentials| !matches!(credentials.key.id(), Id::RSA | Id::RSA_PSS))
         {
-            let message = "in DTLS 1.2, a finite-field key exchange needs an RSA certificate";
-            return Err(Error::Unsupported(message.into()));
+            return Err(Error::Unsupported(format!(
+                "in {} 1.2, a finite-field key exchange needs an RSA certificate",
+                config.protocol.name()
+            )));
         }
         let suites = match &config.cipher_suite {
-            Some(name) => vec![named_suite(name, config.dtls)?],
+            Some(name) => vec![named_suite(name, config)?],
             None => default_suites(&kex, config.dtls),
         };
         Ok(Self {
@@ -148,7 +150,7 @@ fn accepted_signatures(config: &Config) -> Result<Vec<&'static Algorithm>> {
             let rows = algorithms::of_kind(Kind::Signature).filter(|row| row.in_default_offer());
             accepted.extend(rows.filter(|row| algorithms::runs_in(row, config.dtls)));
         } else {
-            accepted.push(algorithms::for_dtls(name, Kind::Signature, config.dtls)?);
+            accepted.push(config.algorithm(name, Kind::Signature)?);
         }
     }
     Ok(accepted)
@@ -171,7 +173,7 @@ fn default_suites(kex: &[&Algorithm], dtls: Version) -> Vec<&'static str> {
     suites
 }
 
-fn named_suite(iana_name: &str, dtls: Version) -> Result<&'static str> {
+fn named_suite(iana_name: &str, config: &Config) -> Result<&'static str> {
     const UNKNOWN: &str = "(NONE)";
     let name = match iana_name.contains('\0') {
         true => UNKNOWN,
@@ -183,9 +185,10 @@ fn named_suite(iana_name: &str, dtls: Version) -> Result<&'static str> {
     );
     let is_for_dtls13 = !iana_name.contains("_WITH_");
     require!(
-        is_for_dtls13 == (dtls == Version::Dtls13),
-        "{iana_name} is not a cipher suite of DTLS {}",
-        dtls.name()
+        is_for_dtls13 == (config.dtls == Version::Dtls13),
+        "{iana_name} is not a cipher suite of {} {}",
+        config.protocol.name(),
+        config.dtls.name()
     );
     // Any other kind would go round the chosen key exchange, or round the certificate.
     let kinds = ["TLS_ECDHE_ECDSA_", "TLS_ECDHE_RSA_", "TLS_DHE_RSA_"];

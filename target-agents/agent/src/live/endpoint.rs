@@ -1,18 +1,16 @@
 //! Joins one endpoint to a socket and the clock, and keeps what happens until the rig asks.
 
-use std::io::{self, ErrorKind};
-use std::mem;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
+use std::{io, mem};
 
 use openssl::error::ErrorStack;
 use serde::{Deserialize, Serialize};
 
+use super::channel::{Arrival, Channel, Interest};
 use crate::bytes::Bytes;
+use crate::dtls_version::Protocol;
 use crate::endpoint::{Endpoint, Input, KeyUpdate, Output};
 use crate::error::{Error, Result};
-
-const LARGEST_DATAGRAM_BYTES: usize = 1 << 16;
 
 /// The fields of the `poll` command.
 #[derive(Deserialize)]
@@ -27,6 +25,9 @@ pub struct Poll {
     /// Sends close_notify.
     #[serde(default)]
     shut_down: bool,
+    /// Has a TLS endpoint report its stack's peak, which no other of its steps waits for.
+    #[serde(default)]
+    weigh: bool,
 }
 
 #[derive(Serialize)]
@@ -34,6 +35,9 @@ pub struct Report {
     now_us: u64,
     /// How many have been read from the socket so far.
     datagrams_in: u64,
+    /// What has been read from the socket so far, and what has been sent.
+    bytes_in: u64,
+    bytes_out: u64,
     /// Since the last report.
     steps: Vec<Step>,
 }
@@ -51,35 +55,27 @@ struct Step {
 
 pub struct LiveEndpoint {
     endpoint: Endpoint,
-    socket: UdpSocket,
+    channel: Box<dyn Channel>,
     origin: Instant,
     deadline_us: Option<u64>,
     datagrams_in: u64,
+    bytes_in: u64,
+    bytes_out: u64,
     steps: Vec<Step>,
     /// Why it has stopped. Every later poll is answered with this.
     failure: Option<String>,
 }
 
 impl LiveEndpoint {
-    /// Gives a socket that exchanges datagrams with `peer` alone.
-    pub fn connect(peer: SocketAddr) -> io::Result<UdpSocket> {
-        let local: IpAddr = match peer.ip() {
-            ip if ip.is_loopback() => ip,
-            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let socket = UdpSocket::bind((local, 0))?;
-        socket.connect(peer)?;
-        Ok(socket)
-    }
-
-    pub fn new(endpoint: Endpoint, socket: UdpSocket) -> Self {
+    pub fn new(endpoint: Endpoint, channel: Box<dyn Channel>) -> Self {
         Self {
             endpoint,
-            socket,
+            channel,
             origin: Instant::now(),
             deadline_us: None,
             datagrams_in: 0,
+            bytes_in: 0,
+            bytes_out: 0,
             steps: Vec::new(),
             failure: None,
         }
@@ -89,8 +85,8 @@ impl LiveEndpoint {
         &self.endpoint
     }
 
-    pub fn socket(&self) -> &UdpSocket {
-        &self.socket
+    pub fn interest(&self) -> Option<Interest<'_>> {
+        self.channel.interest()
     }
 
     pub fn is_running(&self) -> bool {
@@ -103,7 +99,7 @@ impl LiveEndpoint {
         Some(Duration::from_micros(left_us))
     }
 
-    /// Takes in the datagrams that have arrived, and then runs the timer if it is due.
+    /// Takes in what has arrived, and then runs the timer if it is due.
     pub fn catch_up(&mut self) {
         if self.is_running()
             && let Err(error) = self.try_catch_up()
@@ -119,12 +115,16 @@ impl LiveEndpoint {
         if let Some(reason) = &self.failure {
             return Err(Error::Internal(reason.clone()));
         }
-        if request.start || request.update_keys.is_some() || request.send.is_some() {
+        let starts_now = request.start && self.channel.start();
+        if starts_now || request.update_keys.is_some() || request.send.is_some() {
             self.step(Input {
                 update_keys: request.update_keys,
                 send: request.send.map(|bytes| bytes.0),
                 ..Input::default()
             })?;
+        }
+        if request.weigh {
+            self.take_step(Input::default())?;
         }
         if request.shut_down {
             self.endpoint.shut_down();
@@ -133,17 +133,25 @@ impl LiveEndpoint {
         Ok(Report {
             now_us: self.now_us(),
             datagrams_in: self.datagrams_in,
+            bytes_in: self.bytes_in,
+            bytes_out: self.bytes_out,
             steps: mem::take(&mut self.steps),
         })
     }
 
     fn try_catch_up(&mut self) -> Result<()> {
-        while let Some(datagram) = self.receive().map_err(socket_failed)? {
-            self.datagrams_in += 1;
-            self.step(Input {
-                datagram: Some(datagram),
-                ..Input::default()
-            })?;
+        while let Some(arrival) = self.channel.receive().map_err(socket_failed)? {
+            let mut input = Input::default();
+            match arrival {
+                Arrival::Connected => {}
+                Arrival::Bytes(bytes) => {
+                    self.datagrams_in += 1;
+                    self.bytes_in += bytes.len() as u64;
+                    input.datagram = Some(bytes);
+                }
+                Arrival::Ended(reason) => input.cut_off = Some(reason),
+            }
+            self.step(input)?;
         }
         if self.time_left() == Some(Duration::ZERO) {
             self.step(Input::default())?;
@@ -151,20 +159,12 @@ impl LiveEndpoint {
         Ok(())
     }
 
-    /// Sending blocks, so that a flight larger than the socket's buffer loses nothing.
-    fn receive(&self) -> io::Result<Option<Vec<u8>>> {
-        let mut buffer = [0; LARGEST_DATAGRAM_BYTES];
-        self.socket.set_nonblocking(true)?;
-        let outcome = self.socket.recv(&mut buffer);
-        self.socket.set_nonblocking(false)?;
-        match outcome {
-            Ok(length) => Ok(Some(buffer[..length].into())),
-            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
-            Err(error) => Err(error),
-        }
+    fn step(&mut self, input: Input) -> Result<()> {
+        let in_haste = self.endpoint.protocol() == Protocol::Tls;
+        self.take_step(Input { in_haste, ..input })
     }
 
-    fn step(&mut self, input: Input) -> Result<()> {
+    fn take_step(&mut self, input: Input) -> Result<()> {
         let (sent_message, now_us) = (input.send.is_some(), self.now_us());
         let outcome = self.endpoint.step(Input { now_us, ..input });
         // Left on OpenSSL's queue, a harmless error would be blamed for the next failure.
@@ -173,9 +173,9 @@ impl LiveEndpoint {
         let at_us = self.now_us();
         self.deadline_us = output.deadline_us;
         let datagrams_sent = output.datagrams.len();
-        for datagram in mem::take(&mut output.datagrams) {
-            self.socket.send(&datagram.0).map_err(socket_failed)?;
-        }
+        let sent = mem::take(&mut output.datagrams);
+        self.bytes_out += sent.iter().map(|each| each.0.len() as u64).sum::<u64>();
+        self.channel.send(sent).map_err(socket_failed)?;
         self.steps.push(Step {
             at_us,
             sent_message,
@@ -191,5 +191,5 @@ impl LiveEndpoint {
 }
 
 fn socket_failed(error: io::Error) -> Error {
-    Error::Internal(format!("the endpoint's UDP socket failed: {error}"))
+    Error::Internal(format!("the endpoint's socket failed: {error}"))
 }

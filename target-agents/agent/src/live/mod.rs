@@ -1,16 +1,24 @@
-//! Live mode: endpoints with a UDP socket and a clock of their own.
+//! Live mode: endpoints with a socket and a clock of their own.
 //!
 //! They run on the thread that answers requests, whenever it waits for one. That keeps them on
 //! the thread's random stream and CPU clock.
 
+mod channel;
 mod endpoint;
+mod handover;
+mod tcp;
+mod udp;
 
 use std::collections::HashMap;
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::time::Duration;
 
+pub use self::channel::Channel;
+use self::channel::Interest;
 pub use self::endpoint::{LiveEndpoint, Poll};
+pub use self::tcp::Tcp;
+pub use self::udp::Udp;
 
 pub type LiveEndpoints = HashMap<String, LiveEndpoint>;
 
@@ -19,22 +27,22 @@ pub fn serve_until_readable(endpoints: &mut LiveEndpoints, input: BorrowedFd) ->
     loop {
         endpoints.values_mut().for_each(LiveEndpoint::catch_up);
         let running = || endpoints.values().filter(|each| each.is_running());
-        let sockets = running().map(|each| each.socket().as_fd());
+        let sockets = running().filter_map(LiveEndpoint::interest);
         let timeout = running().filter_map(LiveEndpoint::time_left).min();
-        if first_is_readable([input].into_iter().chain(sockets), timeout)? {
+        if first_is_readable([(input, libc::POLLIN)].into_iter().chain(sockets), timeout)? {
             return Ok(());
         }
     }
 }
 
-/// Waits until any of the sources can be read or has ended, or until the time has passed.
+/// Waits until any of the sources is ready or has ended, or until the time has passed.
 fn first_is_readable<'a>(
-    sources: impl Iterator<Item = BorrowedFd<'a>>,
+    sources: impl Iterator<Item = Interest<'a>>,
     timeout: Option<Duration>,
 ) -> io::Result<bool> {
-    let watch = |source: BorrowedFd| libc::pollfd {
+    let watch = |(source, events): Interest| libc::pollfd {
         fd: source.as_raw_fd(),
-        events: libc::POLLIN,
+        events,
         revents: 0,
     };
     let mut watched: Vec<_> = sources.map(watch).collect();

@@ -15,3 +15,4 @@ mod requests;
 mod revocation;
 mod rig;
 mod stock_peer;
+mod tls;

@@ -7,10 +7,10 @@ use super::params::{END, Param};
 use super::provided;
 use crate::algorithms::{Algorithm, Dtls, Kind};
 
+const TLS_1_2: c_int = 0x0303;
 const TLS_1_3: c_int = 0x0304;
 const DTLS_1_2: c_int = 0xFEFD;
 const NO_LIMIT: c_int = 0;
-const NEVER: c_int = -1;
 
 pub unsafe extern "C" fn get(
     _provider: *mut c_void,
@@ -62,7 +62,7 @@ fn describe(algorithm: &Algorithm, receive: impl FnOnce(&[Param]) -> bool) -> bo
     let (min_tls, max_tls, max_dtls) = if algorithm.dtls.contains(&Dtls::V1_3) {
         (TLS_1_3, NO_LIMIT, NO_LIMIT)
     } else {
-        (NEVER, NEVER, DTLS_1_2)
+        (TLS_1_2, TLS_1_2, DTLS_1_2)
     };
     list.extend([
         Param::integer(c"tls-min-tls", &min_tls),

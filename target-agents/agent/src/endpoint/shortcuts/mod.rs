@@ -32,7 +32,7 @@ pub fn configure(context: &mut SslContextBuilder, config: &Config, policy: &Poli
         context.set_options(SslOptions::from_bits_retain(options));
     }
     if let Some(name) = &shortcuts.decoy {
-        let decoy = algorithms::for_dtls(name, Kind::Kex, config.dtls)?;
+        let decoy = config.algorithm(name, Kind::Kex)?;
         context.set_groups_list(&format!("{}:{}", decoy.tls_name, policy.group_list()))?;
     }
     if shortcuts.raw_keys {

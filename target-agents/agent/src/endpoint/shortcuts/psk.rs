@@ -1,4 +1,4 @@
-//! An external pre-shared key in DTLS 1.3. OpenSSL takes it in the form of a session.
+//! An external pre-shared key in version 1.3. OpenSSL takes it in the form of a session.
 
 use std::ffi::{c_int, c_void};
 use std::mem::ManuallyDrop;
@@ -12,7 +12,7 @@ use openssl::ssl::{Ssl, SslCipher, SslRef, SslSession};
 use openssl::stack::StackRef;
 use openssl_sys::{SSL, SSL_CIPHER, SSL_SESSION, stack_st_SSL_CIPHER};
 
-use crate::dtls_version::Version;
+use crate::dtls_version::{Protocol, Version};
 use crate::endpoint::config::Psk;
 use crate::error::{Error, Result, require};
 
@@ -35,6 +35,7 @@ type Find = unsafe extern "C" fn(*mut SSL, *const u8, usize, *mut *mut SSL_SESSI
 
 unsafe extern "C" {
     fn SSL_get_ciphers(ssl: *const SSL) -> *mut stack_st_SSL_CIPHER;
+    fn SSL_is_dtls(ssl: *const SSL) -> c_int;
     safe fn SSL_SESSION_new() -> *mut SSL_SESSION;
     fn SSL_SESSION_set1_master_key(to: *mut SSL_SESSION, key: *const u8, length: usize) -> c_int;
     fn SSL_SESSION_set_cipher(to: *mut SSL_SESSION, suite: *const SSL_CIPHER) -> c_int;
@@ -68,12 +69,16 @@ fn new_session(ssl: &SslRef, psk: &Psk, suite_name: &str) -> Result<SslSession> 
     if raw.is_null() {
         return Err(ErrorStack::get().into());
     }
-    // SAFETY: the session is new and ours. It copies the key, and suites are static.
+    // SAFETY: `ssl` is live. The session is new and ours. It copies the key, and suites are static.
     unsafe {
         let session = SslSession::from_ptr(raw);
+        let protocol = match SSL_is_dtls(ssl.as_ptr()) {
+            0 => Protocol::Tls,
+            _ => Protocol::Dtls,
+        };
         let is_set = SSL_SESSION_set1_master_key(raw, key.as_ptr(), key.len()) == 1
             && SSL_SESSION_set_cipher(raw, suite.as_ptr()) == 1
-            && SSL_SESSION_set_protocol_version(raw, Version::Dtls13.code()) == 1;
+            && SSL_SESSION_set_protocol_version(raw, Version::Dtls13.code(protocol)) == 1;
         Ok(is_set.then_some(session).ok_or_else(ErrorStack::get)?)
     }
 }
