@@ -98,7 +98,7 @@ DEFECTS = (
 
 def recognise(dtls: DtlsRecord) -> Iterator[Defect]:
     """Give the defects that the run shows in an agent. A user's own stack is never excused."""
-    if dtls.wire.dtls != "1.3":
+    if dtls.is_tls or dtls.wire.dtls != "1.3":
         return
     history = _History(dtls)
     for defect in DEFECTS:

@@ -1,4 +1,4 @@
-"""A DTLS session as its events tell it. Results and checks see nothing else of it."""
+"""A DTLS or TLS session as its events tell it. Results and checks see nothing else of it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 from aerorig.analysis.picks import Pick, PickCounter
 from aerorig.analysis.result import HandshakeResult
 from aerorig.analysis.wiretap import SEEN_ON_THE_WIRE, read_events
-from aerorig.core.errors import LackingError
+from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import SIDES, Side
 from aerorig.events import (
     DatagramSent,
@@ -36,6 +36,14 @@ class DtlsRecord:
 
     def of(self, kind: type[Kind]) -> list[Kind]:
         return self.record.of(kind)
+
+    @property
+    def is_tls(self) -> bool:
+        return self.record.opened.protocol == "tls"
+
+    def require_dtls(self, what: str) -> None:
+        if self.is_tls:
+            raise UsageError(f"{what} is for DTLS, and this session is TLS over TCP")
 
     @cached_property
     def planned(self) -> HandshakePlanned:
@@ -75,7 +83,9 @@ class DtlsRecord:
 
     @property
     def datagrams(self) -> list[tuple[DatagramSent, DatagramReading]]:
-        return list(zip(self.of(DatagramSent), self.wire.datagrams, strict=True))
+        """Under TLS, a packet that holds only TCP's own business is none of these."""
+        read = zip(self.of(DatagramSent), self.wire.datagrams, strict=True)
+        return [(sent, reading) for sent, reading in read if reading.size or not self.is_tls]
 
     @property
     def lacks_keys(self) -> bool:
@@ -121,6 +131,7 @@ class DtlsRecord:
 
     def picked(self, pick: Pick) -> list[tuple[int, DatagramSent]]:
         """Apply a pick to the datagrams that DTLS has sent so far. Each comes with its number."""
+        self.require_dtls("picking datagrams")
         counter, readings, found = PickCounter(pick), iter(self.wire.datagrams), []
         if counter.needs_keys and self.lacks_keys:
             raise LackingError(self.why_no_keys)

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from aerorig.analysis import tls
 from aerorig.analysis.counts import DatagramCounts, count_bursts, count_datagrams
 from aerorig.analysis.defects import recognise
 from aerorig.analysis.dtls_record import DtlsRecord
@@ -37,13 +38,15 @@ def handshake_result(dtls: DtlsRecord) -> HandshakeResult:
         error = f"{error}; this is {defect}"
     ok, faults, security = error is None, outcomes(record), rate_security(dtls)
 
-    expiries, datagrams = record.of(TimerExpired), count_datagrams(record, wire)
+    expiries = record.of(TimerExpired)
+    datagrams = tls.count_packets(dtls) if dtls.is_tls else count_datagrams(record, wire)
     early = sum(expiry.datagrams_in_transit > 0 for expiry in expiries)
     timer_warning = _blame_timer(planned.stated, early, datagrams.retransmitted_bytes)
     not_reached = [n for n in planned.drop if n > dtls.ended.handshake_datagrams]
     warnings = [*planned.warnings, *timer_warning, *_target_notes(dtls), *security.warnings]
     if dtls.lacks_keys:
         warnings.append(f"the Finished messages are not verified: {dtls.why_no_keys}")
+    warnings += tls.warnings(dtls) if dtls.is_tls else ()
     if not_reached:
         warnings.append(
             f"datagram {', '.join(map(str, not_reached))} was never dropped: the handshake had "
@@ -75,6 +78,8 @@ def handshake_result(dtls: DtlsRecord) -> HandshakeResult:
         **_ran_on(dtls),
         **_times(dtls, datagrams, ok=ok),
     )
+    if dtls.is_tls:
+        fields |= {"dtls": None, "tls": agreed.dtls, **tls.result_fields(dtls, ok=ok)}
     result = HandshakeResult(**fields | dict.fromkeys(unknown))
     if "emulated" in (result.client_runs_on, result.server_runs_on):
         result.emulated_times = list(filter(result.is_emulated, HandshakeResult.model_fields))
@@ -140,7 +145,7 @@ def _times(dtls: DtlsRecord, datagrams: DatagramCounts, *, ok: bool) -> dict[str
     if ok and start_s is not None and setup_s is not None:
         if "client" in dtls.unreported:  # Starting the program is no part of the handshake.
             start_s = record.of(DatagramSent)[0].time_s
-        end_s = _both_done_s(dtls)
+        start_s, end_s = tls.span_s(dtls) if dtls.is_tls else (start_s, _both_done_s(dtls))
         total_s = link_s = end_s - start_s
         if not record.clock[0].endswith(("wall", "+cpu")):
             total_s += sum(fields.get(f"{side}_cpu_s") or 0.0 for side in SIDES)

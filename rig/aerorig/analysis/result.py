@@ -8,7 +8,10 @@ from aerorig.core.ids import SIDES
 from aerorig.events import HandshakeKind
 
 _WITH_CPU = {"total_s", "wait_s"}
-_NO_CPU_TIME = {"late_s", "setup_s", "air_s", "tx_lead_s", "client_timer_s", "server_timer_s"}
+_NO_CPU_TIME = {
+    *("late_s", "setup_s", "air_s", "tx_lead_s", "client_timer_s", "server_timer_s"),
+    *("tcp_connect_s", "timing_error_s"),
+}
 
 
 class HandshakeResult(BaseModel):
@@ -17,7 +20,7 @@ class HandshakeResult(BaseModel):
     error: str | None
     warnings: list[str]
     not_measured: dict[str, str] = {}
-    """The fields that a user's own stack leaves null, each with the reason."""
+    """The fields that a user's own stack, or TLS, leaves null, each with the reason."""
     seed: int
 
     mode: str
@@ -59,7 +62,14 @@ class HandshakeResult(BaseModel):
     client_timer_s: float | None
     server_timer_s: float | None
 
+    ip_mtu: int | None = None
+    initial_window: int | None = None
+    congestion_control: str | None = None
+    kernel: str | None = None
+
+    protocol: Literal["dtls", "tls"] = "dtls"
     dtls: str | None
+    tls: str | None = None
     cipher_suite: str | None
     kex: str | None
     cert: str | None
@@ -88,6 +98,8 @@ class HandshakeResult(BaseModel):
     datagrams: int | None
     largest_datagram: int | None
     retransmitted_bytes: int | None
+    tcp_resent_segments: int | None = None
+    round_trips: float | None = None
     timer_expiries: int | None
     early_timer_expiries: int | None
     datagrams_lost: int | None
@@ -108,6 +120,9 @@ class HandshakeResult(BaseModel):
 
     setup_s: float | None
     link_s: float | None
+    tcp_connect_s: float | None = None
+    client_done_s: float | None = None
+    timing_error_s: float | None = None
     sending_s: float | None = None
     resending_s: float | None = None
     waiting_s: float | None = None
@@ -119,6 +134,12 @@ class HandshakeResult(BaseModel):
     server_peak_heap_bytes: int | None
     client_peak_stack_bytes: int | None
     server_peak_stack_bytes: int | None
+
+    @property
+    def negotiated(self) -> str | None:
+        """The protocol and its version, such as "TLS 1.3"."""
+        version = self.dtls or self.tls
+        return version and f"{self.protocol.upper()} {version}"
 
     @property
     def shown(self) -> Self:
@@ -141,6 +162,6 @@ NUMERIC_FIELDS = [
 ]
 _SETTINGS = (
     *("version", "seed", "snr_db", "implementation_loss_db", "load", "loss", "tx_lead_s"),
-    *("client_timer_s", "server_timer_s", "late_s"),
+    *("client_timer_s", "server_timer_s", "late_s", "ip_mtu", "initial_window"),
 )
 VOID_AFTER_A_FAILURE = [name for name in NUMERIC_FIELDS if name not in _SETTINGS]

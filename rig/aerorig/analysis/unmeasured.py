@@ -6,6 +6,8 @@ from aerorig.events import ProgramComputed
 
 _OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
 _ENCRYPTED = ("alerts", "retransmitted_bytes", "sending_s", "resending_s", "waiting_s")
+_OF_DTLS_TIMERS = ("client_timer_s", "server_timer_s", "timer_expiries", "early_timer_expiries")
+_OF_TCP = ("client_done_s", "round_trips", "tcp_resent_segments")
 _HIDDEN_BY_DTLS_13 = ("cert", "client_cert", "server_authentication", "client_authentication")
 _HIDDEN_WITH_THE_TYPES = (
     *("client_bytes", "server_bytes", "total_bytes", "header_bytes"),
@@ -28,9 +30,12 @@ def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
         reasons |= dict.fromkeys(
             peaks, "the session carried on, so its peaks are the first contact's"
         )
+    if dtls.is_tls:
+        reasons |= dict.fromkeys(_OF_DTLS_TIMERS, "TLS has no timer, and leaves resending to TCP")
     if dtls.lacks_keys:
         hides_types = dtls.wire.dtls == "1.3" or any(e.unknown_bytes for e in dtls.wire.datagrams)
         hidden = [*(_HIDDEN_WITH_THE_TYPES if hides_types else ())]
+        hidden += _OF_TCP if hides_types and dtls.is_tls else ()
         hidden += _HIDDEN_BY_DTLS_13 if dtls.wire.dtls == "1.3" else ()
         reasons |= dict.fromkeys([*_ENCRYPTED, *hidden], dtls.why_no_keys)
     return reasons

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.shortcuts import ShortcutsShown
+from aerorig.analysis.tls import never_arrived
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import (
     DatagramDelivered,
@@ -63,6 +64,7 @@ def reasons_to_fail(dtls: DtlsRecord, agreed: Agreed, shortcuts: ShortcutsShown)
     yield from _departures_from_plan(dtls, agreed)
     yield from _disagreements_with_agents(dtls, agreed)
     yield from _unverified(dtls)
+    yield from never_arrived(dtls) if dtls.is_tls else ()
     yield from undelivered
     arrived = {each.datagram for each in dtls.of(DatagramDelivered)}
     for side in SIDES:
@@ -83,7 +85,7 @@ def _unverified(dtls: DtlsRecord) -> Iterator[str]:
 def _departures_from_plan(dtls: DtlsRecord, agreed: Agreed) -> Iterator[str]:
     expected = dtls.planned.expected
     wanted: list[tuple[str, str | None, str | None]] = [
-        ("DTLS version", expected.dtls, agreed.dtls),
+        (f"{dtls.record.opened.protocol.upper()} version", expected.dtls, agreed.dtls),
         ("key exchange", expected.kex, agreed.kex),
     ]
     for side, cert in expected.certificates.items():

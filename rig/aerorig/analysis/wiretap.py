@@ -1,4 +1,4 @@
-"""Reads a session's DTLS from its events.
+"""Reads a session's DTLS or TLS from its events.
 
 Once the rig has altered a datagram or restarted a side, the two sides no longer share one
 transcript, nor perhaps one set of keys. Each datagram is then read as its sender saw the session.
@@ -8,8 +8,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from aerorig.core.ids import SIDES, Side, other
-from aerorig.events import DatagramDelivered, DatagramSent, EndpointRestarted, KeyLogged, RunEvent
+from aerorig.events import (
+    DatagramDelivered,
+    DatagramSent,
+    EndpointRestarted,
+    KeyLogged,
+    RunEvent,
+    TunnelOpened,
+)
 from aerorig.wire.session import Datagram, DatagramReading, Wire, read_session
+from aerorig.wire.tls.session import read_tls_session
 
 SEEN_ON_THE_WIRE = (DatagramSent, DatagramDelivered, KeyLogged, EndpointRestarted)
 """No other event changes a reading."""
@@ -35,7 +43,9 @@ def read_events(events: Sequence[RunEvent]) -> Wire:
     disturbed = any(each.altered or each.copy_of for each in sent)
     if not (disturbed or any(isinstance(each, EndpointRestarted) for each in events)):
         keys = [each.line for each in events if isinstance(each, KeyLogged)]
-        return read_session([Datagram(each.sender, each.payload) for each in sent], keys)
+        over_tcp = any(isinstance(each, TunnelOpened) for each in events)
+        read = read_tls_session if over_tcp else read_session
+        return read([Datagram(each.sender, each.payload) for each in sent], keys)
     return _joined(sent, [(view, _read(view)) for view in views(events)])
 
 

@@ -140,12 +140,12 @@ class Bench:
             return link
         return with_defaults(link, tx_lead_s=DEFAULT_LEAD_S, prepare_s=REAL_TIME_PREPARE_S)
 
-    def clock(self, link: Link) -> Clock:
+    def clock(self, link: Link, needs_wall: str | None = None) -> Clock:
         """End the last run, and start the clock of the next, once any radios of its are ready."""
         self.run_parts.close()
         clock: Clock
         if isinstance(link, PacketLink) or self.mode(link) == "loopback":
-            clock = self.clocks.start()
+            clock = self.clocks.start(needs_wall)
         else:
             clock = self.radios.clock(link)
         if isinstance(clock, WallClock | SharedClock):

@@ -47,9 +47,12 @@ class Clocks:
         followed = " and the ".join(self._file.own_stacks)
         return self.wall_because or (f"the rig can hold the {followed} to it" if followed else None)
 
-    def start(self) -> WallClock | SimulatedClock | SharedClock:
+    def start(self, needs_wall: str | None = None) -> WallClock | SimulatedClock | SharedClock:
+        """`needs_wall` is why this run must be in real time, whatever the bench is."""
+        if needs_wall and self._file.clock == "simulated":
+            raise UsageError(f"this run needs the wall clock, not the simulated one: {needs_wall}")
         self._lateness_s = self.take_lateness_s()
-        if self.wall_because:
+        if needs_wall or self.wall_because:
             self._current = wall = WallClock()
             return wall
         if not self._file.own_stacks:

@@ -1,4 +1,4 @@
-"""The keys of [client] and [server] that put a user's own DTLS stack in the agent's place."""
+"""The keys of [client] and [server] that put a user's own stack in the agent's place."""
 
 import shlex
 import string
@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from aerorig.core.settings import Settings, unknown
+from aerorig.core.settings import Settings, tls_spelt_out, unknown
 from aerorig.targets.host import Host
 from aerorig.targets.udp import Address
 
@@ -31,11 +31,17 @@ class StackSettings(Settings):
     trigger: tuple[str, ...] | None = None
     reset_limit_s: float = Field(60.0, gt=0, le=3600)
 
+    protocol: Literal["dtls", "tls"] | None = None
     dtls: Annotated[tuple[Literal["1.2", "1.3"], ...], BeforeValidator(texts)] = ()
     kex: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     cert: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     cipher_suite: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
     mutual: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tls_is_spelt_out(cls, given: Any) -> Any:
+        return tls_spelt_out(given)
 
     @field_validator("command", "reset", "trigger", mode="before")
     @classmethod
@@ -75,6 +81,10 @@ class StackSettings(Settings):
     def is_own_stack(self) -> bool:
         """Whether something other than the agent runs here."""
         return bool(self.command or self.address)
+
+    def speaks(self, protocol: str) -> bool:
+        """A table that names no protocol and no version leaves that open."""
+        return protocol == (self.protocol or ("dtls" if self.dtls else protocol))
 
     @property
     def echoes(self) -> bool:

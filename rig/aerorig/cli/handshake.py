@@ -37,18 +37,34 @@ Text = str | None
 @with_link_options
 def handshake(
     link: ChooseLink,
+    protocol: Annotated[
+        Text, Option(metavar="dtls|tls", help="TLS runs over TCP, in real time [default: dtls].")
+    ] = None,
     dtls: Annotated[Text, Option(metavar="1.2|1.3", help="DTLS version [default: 1.3].")] = None,
+    tls: Annotated[
+        Text, Option(metavar="1.2|1.3", help="TLS version, which implies --protocol tls.")
+    ] = None,
     kex: Annotated[Text, Option(help="Key exchange [default: X25519MLKEM768].")] = None,
     cert: Annotated[Text, Option(help="Certificate algorithm [default: ECDSA-P384].")] = None,
+    cipher_suite: Annotated[Text, Option(help="By IANA's name [default: AES-256-GCM].")] = None,
     mutual: Annotated[bool | None, Option(help="Authenticate the client too.")] = None,
     mtu: Annotated[int | None, Option(help="Largest UDP payload [default: 1200].")] = None,
     client_mtu: Annotated[int | None, Option(help="The client's alone.")] = None,
     server_mtu: Annotated[int | None, Option(help="The server's alone.")] = None,
+    ip_mtu: Annotated[
+        int | None, Option(help="TLS: largest IP packet [default: that of DTLS, --mtu + 48].")
+    ] = None,
+    initial_window: Annotated[
+        int | None, Option(metavar="SEGMENTS", help="TLS: TCP's initial window [default: 10].")
+    ] = None,
+    congestion_control: Annotated[
+        Text, Option(metavar="NAME", help="TLS: TCP's congestion control [default: cubic].")
+    ] = None,
     timer: Annotated[
         Text, Option(metavar="link|stock|SECONDS", help="Retransmission timer [default: link].")
     ] = None,
     profile: Annotated[
-        Text, Option(metavar="NAME|FILE", help="DTLS settings, which the options override.")
+        Text, Option(metavar="NAME|FILE", help="DTLS or TLS settings, which the options override.")
     ] = None,
     dtls_option: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Any key of a profile. Repeatable.")
@@ -76,6 +92,12 @@ def handshake(
     bench_file = load_bench(bench, clock)
     in_dtls = {"dtls": dtls, "kex": kex, "cert": cert, "mutual": mutual, "timer": timer, "mtu": mtu}
     in_dtls |= {
+        "protocol": protocol and protocol.lower(),
+        "tls": tls,
+        "cipher_suite": cipher_suite,
+        "ip_mtu": ip_mtu,
+        "initial_window": initial_window,
+        "congestion_control": congestion_control,
         "client_mtu": client_mtu,
         "server_mtu": server_mtu,
         **assignments(dtls_option or ()),

@@ -20,7 +20,7 @@ def show_run(result: HandshakeResult, events: Sequence[RunEvent]) -> None:
     for title in ("Sent, s", "Arrived, s"):
         table.add_column(title, justify="right")
     table.add_column("From")
-    for title in ("Bytes", "Datagrams"):
+    for title in ("Bytes", "Packets" if result.protocol == "tls" else "Datagrams"):
         table.add_column(title, justify="right")
     table.add_column("What")
     for entry in timeline(events):
@@ -65,6 +65,10 @@ def show_spread(results: Sequence[HandshakeResult], runs: int) -> None:
     print(line)
 
 
+def _unit(result: HandshakeResult) -> str:
+    return "packets" if result.protocol == "tls" else "datagrams"
+
+
 def _noise(result: HandshakeResult) -> str:
     if result.snr_db is None:
         return "no noise"
@@ -73,7 +77,7 @@ def _noise(result: HandshakeResult) -> str:
 
 def _heading(result: HandshakeResult) -> str:
     channel = f", {result.channel}, {_noise(result)}" if result.channel else ""
-    loss = f", {100 * result.loss:g} % of datagrams lost" if result.loss else ""
+    loss = f", {100 * result.loss:g} % of {_unit(result)} lost" if result.loss else ""
     rate = "an adaptive rate" if isinstance(result.rate, str) else f"{result.rate:,} bit/s"
     load = f", {result.load:.0%} other traffic" if result.load else ""
     changes = ", ".join(f"{key}={json.dumps(value)}" for key, value in result.overrides.items())
@@ -90,17 +94,18 @@ def _heading(result: HandshakeResult) -> str:
 def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
     cert = r.cert or ("a hidden certificate" if "cert" in r.not_measured else None)
     client_cert = r.client_cert and f"client {r.client_cert}"
-    terms = (f"DTLS {r.dtls}", r.kex, cert, client_cert, r.cipher_suite)
+    terms = (r.negotiated, r.kex, cert, client_cert, r.cipher_suite)
     rows = [("Negotiated", ", ".join(filter(None, terms))), *_security(r)]
-    if {"client_timer_s", "server_timer_s"} & r.not_measured.keys():
+    if any("not the agent" in reason for reason in r.not_measured.values()):
         rows.append(("Programs", f"client {r.client_program}, server {r.server_program}"))
     if r.dtls_library:
         certificates = f"; certificates {r.cert_library}" if r.cert_library else ""
         rows.append(("Libraries", f"key exchange {r.kex_library}{certificates}"))
     if r.total_bytes is not None:
+        transport = "TCP" if r.protocol == "tls" else "UDP"
         rows += [
             ("Bytes", f"client {r.client_bytes:,}, server {r.server_bytes:,}, {_resent(r)}"),
-            ("Headers", f"{r.header_bytes:,} bytes of {r.headers} IPv6 and UDP headers"),
+            ("Headers", f"{r.header_bytes:,} bytes of {r.headers} IPv6 and {transport} headers"),
             (
                 "On air",
                 f"{r.air_s:.3f} s; {r.bursts} bursts; of {r.frames} frames {r.frames_lost} "
@@ -108,7 +113,7 @@ def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
             ),
         ]
     rows += [
-        ("Timer", _timers(r)),
+        *(_tcp(r) if r.protocol == "tls" else [("Timer", _timers(r))]),
         (
             "CPU",
             f"client {_cpu(r.client_cpu_s)}{_label(r, 'client_cpu_s')}, "
@@ -132,7 +137,26 @@ def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
     rows.append(
         ("Logon" if r.link == "hf" else "Link set-up", f"{r.setup_s:.3f} s, not counted below")
     )
-    return rows if r.dtls else rows[1:]
+    return rows if r.negotiated else rows[1:]
+
+
+def _tcp(r: HandshakeResult) -> list[tuple[str, str]]:
+    settings = f"{r.congestion_control}, initial window {r.initial_window}, MTU {r.ip_mtu}"
+    rows = [("TCP", f"{settings}; {_count(r.tcp_resent_segments)} segments resent")]
+    if r.round_trips is not None:
+        done = f"{r.client_done_s:.3f} s{_label(r, 'client_done_s')}"
+        rows += [
+            ("Round trips", f"{r.round_trips:g}, counted from the first SYN"),
+            (
+                "Steps",
+                f"TCP connected at {r.tcp_connect_s:.3f} s, and the client was done at {done}",
+            ),
+        ]
+    if r.timing_error_s is not None:
+        rows.append(
+            ("Timing error", f"the rig itself added up to {1000 * r.timing_error_s:.1f} ms")
+        )
+    return rows
 
 
 def _timers(result: HandshakeResult) -> str:
@@ -179,8 +203,8 @@ def _size(size_bytes: int | None) -> str:
 
 
 def _resent(result: HandshakeResult) -> str:
-    resent = result.retransmitted_bytes
-    return "resends unknown" if resent is None else f"{resent:,} resent by DTLS"
+    resent, by = result.retransmitted_bytes, "TCP" if result.protocol == "tls" else "DTLS"
+    return "resends unknown" if resent is None else f"{resent:,} resent by {by}"
 
 
 def _verdict(result: HandshakeResult) -> str:

@@ -44,6 +44,18 @@ class Settings(BaseModel):
         return given
 
 
+def tls_spelt_out(values: Any) -> Any:
+    """In a table, `tls = "1.2"` is short for `protocol = "tls"` with that version in `dtls`."""
+    if not (isinstance(values, dict) and "tls" in values):
+        return values
+    if values.get("protocol", "tls") != "tls":
+        raise ValueError(f"tls can't go with protocol = {values['protocol']}")
+    if values.get("dtls", values["tls"]) != values["tls"]:
+        raise ValueError("give tls or dtls, not both")
+    rest = {key: value for key, value in values.items() if key != "tls"}
+    return rest | {"protocol": "tls", "dtls": values["tls"]}
+
+
 def unknown(what: str, given: str, choices: Iterable[str], *, listing: str | None = None) -> str:
     """Word the refusal of a name. `listing` stands in for choices that are too many to list."""
     by_spelling = {choice.lower(): choice for choice in choices}

@@ -45,13 +45,17 @@ class Run:
         *,
         cpu_on_clock: bool = False,
         described: dict[str, Any] | None = None,
+        needs_wall: str | None = None,
     ) -> None:
-        """The first link decides the clock. `described` stands in for what the bench would say."""
+        """The first link decides the clock, unless `needs_wall` gives a reason for real time.
+
+        `described` stands in for what the bench would say.
+        """
         self.bench, self.log, self.seed = bench, log, seed
         self.sessions_opened = 0
         self._links_added = 0
         self._bursts: deque[BurstSent] = deque(maxlen=BURSTS_REMEMBERED)
-        self.scheduler = scheduler = Scheduler(bench.clock(first_link))
+        self.scheduler = scheduler = Scheduler(bench.clock(first_link, needs_wall))
         self.live = isinstance(scheduler.clock, WallClock)
         self.over = False
         """Whether the bench has gone on to another run, or has been closed."""
@@ -63,7 +67,7 @@ class Run:
             seed=seed,
             mode=bench.mode(first_link),
             clock=scheduler.clock.name + ("+cpu" if cpu_on_clock else ""),
-            clock_reason=bench.clock_reason(first_link),
+            clock_reason=needs_wall or bench.clock_reason(first_link),
             bench=described or bench.describe(),
             link=first_link.as_logged,
             addresses=addresses(seed),

@@ -5,9 +5,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from aerorig.analysis.tcp import Crossing, crossings
 from aerorig.analysis.wiretap import read_events
 from aerorig.events import (
     DatagramDelivered,
+    DatagramLost,
     DatagramReleased,
     DatagramSent,
     EndpointChanged,
@@ -21,8 +23,9 @@ from aerorig.events import (
     SealedMeasured,
     SealingStarted,
     TimerExpired,
+    TunnelOpened,
 )
-from aerorig.wire.session import DatagramReading
+from aerorig.wire.session import DatagramReading, Wire
 
 _WALL_CLOCK_FLIGHT_GAP_S = 0.05
 """A live endpoint's datagrams reach the rig one by one."""
@@ -44,7 +47,9 @@ class TimelineEntry:
 
 
 def start_s(events: Sequence[RunEvent]) -> float:
-    """Give the time of the first ClientHello or sealed message, or 0 if there was none."""
+    """Give the time of the first ClientHello, SYN or sealed message, or 0 if there was none."""
+    if any(isinstance(e, TunnelOpened) for e in events):
+        return next((e.happened_s for e in events if isinstance(e, DatagramSent)), 0.0)
     return next((e.time_s for e in events if isinstance(e, HandshakeStarted | SealingStarted)), 0.0)
 
 
@@ -54,6 +59,8 @@ def timeline(events: Sequence[RunEvent]) -> list[TimelineEntry]:
         return list(_sealed_messages(events, zero_s))
     sent = [e for e in events if isinstance(e, DatagramSent)]
     wire = read_events(events)
+    if wire.tcp:
+        return _over_tcp(events, wire, zero_s)
     readings = {each.datagram: r for each, r in zip(sent, wire.datagrams, strict=True)}
     arrivals_s = {e.datagram: e.time_s - zero_s for e in events if isinstance(e, DatagramDelivered)}
 
@@ -82,6 +89,44 @@ def timeline(events: Sequence[RunEvent]) -> list[TimelineEntry]:
                 entries += (TimelineEntry(time_s - zero_s, *words) for words in _moment(event))
     faults = _faults(events, zero_s)
     return list(heapq.merge(entries, faults, key=lambda each: round(each.time_s, 6)))
+
+
+def _over_tcp(events: Sequence[RunEvent], wire: Wire, zero_s: float) -> list[TimelineEntry]:
+    """A flight ends where TCP waited to hear from the peer. Bare acknowledgements are left out."""
+    assert wire.tcp
+    flights: list[list[Crossing]] = []
+
+    def kind(each: Crossing) -> object:
+        is_data = wire.datagrams[each.number - 1].application_bytes > 0
+        return each.segment.sender, each.trips, each.segment.is_resend, is_data
+
+    for each in (e for e in crossings(events, wire.tcp) if not e.segment.only_acknowledges):
+        if flights and kind(flights[-1][-1]) == kind(each):
+            flights[-1].append(each)
+        else:
+            flights.append([each])
+    lost = {each.datagram for each in events if isinstance(each, DatagramLost)}
+    entries = [_segments(flight, wire, lost, zero_s) for flight in flights]
+    for event in events:
+        time_s = event.happened_s if isinstance(event, EndpointChanged) else event.time_s
+        entries += (TimelineEntry(time_s - zero_s, *words) for words in _moment(event))
+    return sorted(entries, key=lambda each: each.time_s)
+
+
+def _segments(flight: list[Crossing], wire: Wire, lost: set[int], zero_s: float) -> TimelineEntry:
+    names = (name for each in flight for name in wire.datagrams[each.number - 1].message_names)
+    what = ", ".join(dict.fromkeys(names)) + " (resent)" * flight[0].segment.is_resend
+    if count := sum(each.number in lost for each in flight):
+        what += f" ({count} lost)"
+    arrivals_s = [each.arrived_s - zero_s for each in flight if each.arrived_s is not None]
+    return TimelineEntry(
+        flight[0].sent_s - zero_s,
+        flight[0].segment.sender,
+        what,
+        size_bytes=sum(each.segment.size for each in flight),
+        datagrams=len(flight),
+        arrived_s=max(arrivals_s) if len(arrivals_s) == len(flight) else None,
+    )
 
 
 def _faults(events: Sequence[RunEvent], zero_s: float) -> Iterator[TimelineEntry]:

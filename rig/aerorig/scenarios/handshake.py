@@ -1,4 +1,4 @@
-"""The smallest scenario: two nodes, one link and one DTLS session, and perhaps a reconnection."""
+"""The smallest scenario: two nodes, one link and one session, and perhaps a reconnection."""
 
 import math
 from collections import Counter
@@ -21,6 +21,8 @@ from aerorig.network.run import Run
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.session import PROBE_BYTES, DtlsSession
 from aerorig.protocols.dtls.shortcuts.stages import Stage, on_another_link, plan_stages
+from aerorig.protocols.tls.session import TlsSession
+from aerorig.protocols.tls.settings import WHY_WALL, check_for_tls
 
 _MOVE_TRIES = 100
 
@@ -35,7 +37,10 @@ class Handshake:
         """The one that the session is on now, as it was asked for."""
         self._log = log
         self._starts: Counter[Side] = Counter()
-        self._begin(plan_stages(bench, configuration, log))
+        self._is_tls = configuration.profile.protocol == "tls"
+        if self._is_tls:
+            check_for_tls(configuration)
+        self._begin(plan_stages(bench, configuration, log, may_be_tls=True))
 
     @property
     def record(self) -> SessionRecord:
@@ -96,6 +101,8 @@ class Handshake:
 
     def _carry_on(self, asked: Link, link: Link, *, handoff: bool) -> str | None:
         self.session.check_current()
+        if self._is_tls:
+            check_for_tls(replace(self.configuration, link=link))
         if reason := self.run.complete(move(self.run, self.session.path, link, handoff=handoff)):
             return reason
         self._take_link(asked)
@@ -138,7 +145,12 @@ class Handshake:
     def _begin(self, stage: Stage, first_contact: DtlsRecord | None = None) -> None:
         chosen = stage.configuration
         self.run = run = Run(
-            self.bench, self._log, chosen.seed, chosen.link, cpu_on_clock=chosen.cpu_on_clock
+            self.bench,
+            self._log,
+            chosen.seed,
+            chosen.link,
+            cpu_on_clock=chosen.cpu_on_clock,
+            needs_wall=WHY_WALL if self._is_tls else None,
         )
 
         def key_seed(side: Side) -> int | None:
@@ -147,4 +159,7 @@ class Handshake:
             again = {1: "", 2: " again"}.get(self._starts[side], f" {self._starts[side]}")
             return chosen.key_seed(side + again)
 
-        self.session = DtlsSession(run, run.add_link(chosen.link), stage, key_seed, first_contact)
+        kind = TlsSession if self._is_tls else DtlsSession
+        self.session: DtlsSession = kind(
+            run, run.add_link(chosen.link), stage, key_seed, first_contact
+        )

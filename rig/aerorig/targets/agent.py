@@ -1,5 +1,7 @@
 """Speaks the agent's protocol over any transport."""
 
+import secrets
+import socket
 from functools import cached_property
 from typing import Any
 
@@ -87,6 +89,14 @@ class Agent(Caller):
         """Give an open endpoint a socket that leads to `peer`, and say where that socket is."""
         bound = self._call(messages.Bound, "go_live", endpoint=endpoint, peer=str(peer))
         return Address(bound.host, bound.port)
+
+    def hand_socket(self, endpoint: str, tcp: socket.socket) -> None:
+        """Give an open TLS endpoint a copy of a socket. The agent must run on this PC."""
+        name = f"aerorig-{secrets.token_hex(16)}"
+        self._call(messages.Done, "await_socket", endpoint=endpoint, at=name)
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as courier:
+            courier.connect(f"\0{name}")
+            socket.send_fds(courier, [b"."], [tcp.fileno()])
 
     def poll(self, endpoint: str, **order: Any) -> messages.Report:
         return self._call(messages.Report, "poll", endpoint=endpoint, **order)

@@ -43,8 +43,16 @@ class Host(Protocol):
     def udp_ports(self) -> set[int]:
         """Give the UDP ports that are bound."""
 
+    def tcp_ports(self) -> set[int]:
+        """Give the TCP ports that are listened on."""
+
     def run(self, arguments: Sequence[str]) -> AbstractContextManager[Process]:
         """Start a program, with no shell. End it and its children on leaving, or the rig's end."""
+
+
+def listening_ports(tables: str) -> set[int]:
+    """Read the text of Linux's /proc/net/tcp and /proc/net/tcp6, where the state 0A is LISTEN."""
+    return bound_ports("\n".join(row for row in tables.splitlines() if row.split()[3:4] == ["0A"]))
 
 
 def bound_ports(tables: str) -> set[int]:

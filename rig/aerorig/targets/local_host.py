@@ -12,7 +12,7 @@ from pathlib import Path
 
 from aerorig.core.errors import BenchError
 from aerorig.core.user_files import typed_path
-from aerorig.targets.host import bound_ports
+from aerorig.targets.host import bound_ports, listening_ports
 from aerorig.targets.transport import TargetKind
 
 _EXIT_GRACE_S = 2.0
@@ -92,6 +92,9 @@ class LocalHost:
 
     def udp_ports(self) -> set[int]:
         return bound_ports(self._udp_tables())
+
+    def tcp_ports(self) -> set[int]:
+        return listening_ports((self.read("/proc/net/tcp") + self.read("/proc/net/tcp6")).decode())
 
     def has_unread(self, port: int) -> bool:
         """Say whether datagrams wait in a socket that is bound to this port."""

@@ -113,6 +113,8 @@ class LiveStep(Step):
 class Report(BaseModel):
     now_us: int
     datagrams_in: int
+    bytes_in: int = 0
+    bytes_out: int = 0
     steps: list[LiveStep]
 
 

@@ -73,7 +73,7 @@ class Contents:
         numbering = dict(self._numbering())
         for entry in self._entries:
             reading, resent = readings[entry.datagram], entry.resent
-            _count(reading, entry.content, entry.size)
+            count_bytes(reading, entry.content, entry.size)
             if entry.content == Content.APPLICATION_DATA and entry.epoch is not None:
                 reading.data_epochs.append(entry.epoch)
             for part in entry.parts:
@@ -113,7 +113,7 @@ class Contents:
                 is_repeat = self._acknowledgements.is_repeat(sender, read_ack(plain.data))
                 return ["ACK"], size * is_repeat
             case Content.ALERT:
-                self.alerts.append(self._alert(datagram, sender, plain.data))
+                self.alerts.append(read_alert(datagram, sender, plain.data, is_13=self._is_13))
                 return [f"Alert {self.alerts[-1].name}"], 0
             case Content.APPLICATION_DATA if plain.epoch == 0:
                 return ["unprotected application data"], None
@@ -125,14 +125,6 @@ class Contents:
             case Content.HEARTBEAT | Content.RETURN_ROUTABILITY_CHECK if plain.epoch:
                 return [Content(plain.content).name.lower().replace("_", " ")], 0
         raise MalformedError
-
-    def _alert(self, datagram: int, sender: Sender, data: bytes) -> Alert:
-        if len(data) != 2:
-            raise MalformedError
-        level, code = data
-        name = ALERT_NAMES.get(code, str(code))
-        fatal = level == _FATAL or (self._is_13 and name not in _CLOSING_ALERTS)
-        return Alert(sender, code, name, fatal, datagram)
 
     def _numbering(self) -> Iterator[tuple[Fragment, str]]:
         for assembly in self.assembler.assemblies.values():
@@ -155,7 +147,16 @@ class Contents:
         return self.assembler.assemblies[fragment.heading].contradicts(fragment)
 
 
-def _count(reading: DatagramReading, content: int | None, size: int) -> None:
+def read_alert(datagram: int, sender: Sender, data: bytes, *, is_13: bool) -> Alert:
+    if len(data) != 2:
+        raise MalformedError
+    level, code = data
+    name = ALERT_NAMES.get(code, str(code))
+    fatal = level == _FATAL or (is_13 and name not in _CLOSING_ALERTS)
+    return Alert(sender, code, name, fatal, datagram)
+
+
+def count_bytes(reading: DatagramReading, content: int | None, size: int) -> None:
     match content:
         case Content.HANDSHAKE | Content.CHANGE_CIPHER_SPEC | Content.ACK:
             reading.handshake_bytes += size

@@ -105,7 +105,7 @@ class Decryption:
             return Keys(hello)
         self._note_connection_ids(offers[-1].body, hello)
         suite = suite_of(hello.cipher_suite)
-        if (obstacle := _obstacle(hello)) or suite is None:
+        if (obstacle := obstacle_in(hello)) or suite is None:
             return Keys(hello, obstacle=obstacle or f"can't decrypt {hello.cipher_suite}")
         client_random = hello_random(offers[-1].body)
         keys = Keys(hello, secrets := Secrets(suite, self._keylog.of(client_random)))
@@ -133,10 +133,10 @@ def _unprotected(record: FullRecord) -> Plaintext:
     return Plaintext(record.content, 0, record.sequence, record.body)
 
 
-def _obstacle(hello: ServerHello) -> str | None:
+def obstacle_in(hello: ServerHello, protocol: str = "DTLS") -> str | None:
     """Say what keeps the rig from reading such a session, whatever keys it has."""
     if hello.dtls not in ("1.2", "1.3"):
-        return f"can't decrypt DTLS {hello.dtls or f'of version 0x{hello.version:04X}'}"
+        return f"can't decrypt {protocol} {hello.dtls or f'of version 0x{hello.version:04X}'}"
     if hello.compression:
         return "can't read compressed records"
     if Extension.TRUNCATED_HMAC in hello.extensions:
@@ -144,5 +144,5 @@ def _obstacle(hello: ServerHello) -> str | None:
     if any(each in hello.extensions for each in _DRAFT_CONNECTION_IDS):
         return "reads the connection IDs of RFC 9146, but not those of its drafts"
     if hello.dtls == "1.3" and "_WITH_" in hello.cipher_suite:
-        return f"can't decrypt DTLS 1.3 with {hello.cipher_suite}, which is a suite of DTLS 1.2"
+        return f"can't decrypt {protocol} 1.3 with {hello.cipher_suite}, a suite of {protocol} 1.2"
     return None

@@ -8,6 +8,7 @@ SENDERS: tuple[Sender, Sender] = ("client", "server")
 PEER: dict[Sender, Sender] = {"client": "server", "server": "client"}
 
 VERSIONS = {0xFEFF: "1.0", 0xFEFD: "1.2", 0xFEFC: "1.3"}
+TLS_VERSIONS = {0x0301: "1.0", 0x0302: "1.1", 0x0303: "1.2", 0x0304: "1.3"}
 
 
 class Content(IntEnum):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from aerorig.wire.hellos import ServerHello
 from aerorig.wire.names import SENDERS, Sender
 from aerorig.wire.suites import suite_name
+from aerorig.wire.tcp import Segment
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ class DatagramReading:
     retransmitted_bytes: int | None = 0
     """None if any of the datagram is unreadable."""
 
+    @property
+    def size(self) -> int:
+        return self.handshake_bytes + self.application_bytes + self.alert_bytes + self.unknown_bytes
+
 
 @dataclass(frozen=True)
 class Shortcuts:
@@ -105,6 +110,7 @@ class Terms:
     hello: ServerHello | None = None
     """The server's last."""
     dtls: str | None = None
+    """The version, of TLS too."""
     cipher_suite: str | None = None
     """IANA's name."""
     group: int | None = None
@@ -131,6 +137,20 @@ class Terms:
         return list(dict.fromkeys(suite_name(code) for each in self.offers for code in each.suites))
 
 
+@dataclass(frozen=True)
+class OverTcp:
+    """What lies beneath a TLS session."""
+
+    segments: list[Segment | None]
+    """One for each packet. None is a packet that is not of the connection."""
+    flaw: str | None
+    """Why the streams can't be trusted, if they can't."""
+    finished_ends: dict[Sender, int | None]
+    """How much of each side's stream must arrive for its Finished to have arrived."""
+    hidden_ends: dict[Sender, int | None]
+    """The same for its first record that no key opens."""
+
+
 @dataclass(kw_only=True)
 class Wire(Terms):
     """A session, with its first handshake's terms. If not `readable`, it has what could be read."""
@@ -147,3 +167,5 @@ class Wire(Terms):
     application_data: dict[Sender, list[bytes]]
     messages: list[Message]
     datagrams: list[DatagramReading]
+    tcp: OverTcp | None = None
+    """Only TLS has it. Its datagrams are IP packets."""

@@ -28,6 +28,10 @@ _WOLFSSL_LABELS = {
 class Secrets:
     suite: CipherSuite
     logged: dict[str, bytes]
+    of_tls: bool = False
+
+    def expand(self, secret: bytes, label: bytes, size: int) -> bytes:
+        return expand_label(self.suite, secret, label, size, of_tls=self.of_tls)
 
     @property
     def master(self) -> bytes | None:
@@ -57,9 +61,11 @@ class KeyLog:
         return self._secrets.get(client_random, {})
 
 
-def expand_label(suite: CipherSuite, secret: bytes, label: bytes, size: int) -> bytes:
-    """HKDF-Expand-Label with an empty context, and the prefix of RFC 9147, section 5.9."""
-    label = b"dtls13" + label
+def expand_label(
+    suite: CipherSuite, secret: bytes, label: bytes, size: int, *, of_tls: bool = False
+) -> bytes:
+    """HKDF-Expand-Label with an empty context: RFC 8446, section 7.1, or RFC 9147, section 5.9."""
+    label = (b"tls13 " if of_tls else b"dtls13") + label
     info = size.to_bytes(2, "big") + bytes([len(label)]) + label + b"\0"
     return HKDFExpand(suite.hash, size, info).derive(secret)
 

@@ -48,7 +48,7 @@ def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str] | KeyLog) 
         why_unreadable=(obstacle or unread) if unread else malformed,
         alerts=contents.alerts,
         application_data=contents.application_data,
-        messages=[_summary(each) for each in messages],
+        messages=[summary(each) for each in messages],
         datagrams=readings,
     )
 
@@ -70,7 +70,7 @@ def _first_unread(
     return None
 
 
-def _summary(message: WholeMessage) -> Message:
+def summary(message: WholeMessage) -> Message:
     heading = message.heading
     name = message_name(heading.type, message.body)
     return Message(

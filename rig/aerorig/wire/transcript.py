@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from aerorig.wire.hellos import is_retry_request
 from aerorig.wire.names import PEER, SENDERS, HandshakeType, Sender
 from aerorig.wire.reassembly import WholeMessage, of_type
-from aerorig.wire.secrets import HANDSHAKE_EPOCH, Secrets, expand_label, prf
+from aerorig.wire.secrets import HANDSHAKE_EPOCH, Secrets, prf
 
 _VERIFY_DATA_SIZE_12 = 12
 _ENDS_A_TURN = (HandshakeType.CLIENT_HELLO, HandshakeType.SERVER_HELLO_DONE, HandshakeType.FINISHED)
@@ -41,7 +41,8 @@ def expected_finished(
             yield message, verify_data(secrets, heading.sender, transcript.digest())
         length = heading.length.to_bytes(3, "big")
         # DTLS 1.2 hashes each message as one fragment; 1.3 leaves the fragment's fields out.
-        as_fragment = b"" if is_13 else heading.sequence.to_bytes(2, "big") + bytes(3) + length
+        as_fragment = heading.sequence.to_bytes(2, "big") + bytes(3) + length
+        as_fragment = b"" if is_13 or secrets.of_tls else as_fragment
         transcript.update(bytes([heading.type]) + length + as_fragment + message.body)
 
 
@@ -82,5 +83,5 @@ def _verify_data_12(secrets: Secrets, sender: Sender, digest: bytes) -> bytes | 
 def _verify_data_13(secrets: Secrets, sender: Sender, digest: bytes) -> bytes | None:
     if (secret := secrets.traffic(sender).get(HANDSHAKE_EPOCH)) is None:
         return None
-    key = expand_label(secrets.suite, secret, b"finished", len(digest))
+    key = secrets.expand(secret, b"finished", len(digest))
     return hmac.digest(key, digest, secrets.suite.hash.name)

@@ -10,7 +10,7 @@ from aerorig.core.ids import SIDES, Side, other
 from aerorig.protocols.dtls.certificates import credentials, on_bench
 from aerorig.protocols.dtls.certificates.credentials import Credentials
 from aerorig.protocols.dtls.own_stack import unapplied
-from aerorig.protocols.dtls.profile import Profile
+from aerorig.protocols.dtls.profile import TCP_SETTINGS, Profile
 from aerorig.protocols.dtls.shortcuts.orders import make_psk, shortcut_orders, trust_orders
 from aerorig.protocols.dtls.shortcuts.refusals import check_shortcuts
 from aerorig.targets.agent import Agent
@@ -96,13 +96,14 @@ class Plan:
             "trust": peers.peer_trusts if peers else [],
             "verify_peer": peers is not None,
             "peer_name": peers.host_name if peers and checks_name else None,
-            "mtu": profile.mtu(side),
-            "cookie": profile.cookie,
             "tickets": int(profile.sends_ticket),
-            "timer_s": timer_s,
             "unix_time": self.unix_time,
             "measure_memory": True,
         }
+        if profile.protocol == "tls":
+            fields["protocol"] = "tls"
+        else:
+            fields |= {"mtu": profile.mtu(side), "cookie": profile.cookie, "timer_s": timer_s}
         if peers and self._may_send_leaf_alone(other(side)):
             fields["trust"] = fields["trust"] + peers.chain[1:]
         if peers and peers.revocation_lists:
@@ -123,21 +124,22 @@ class Plan:
 def make_plan(
     certificate_agent: Agent, profile: Profile, seed: int | None, file: BenchFile
 ) -> Plan:
-    catalogue = certificate_agent.catalogue
-    kex = _carried(catalogue.find(profile.kex, "kex"), profile.dtls)
+    catalogue, protocol = certificate_agent.catalogue, profile.protocol.upper()
+    _check_protocol(profile, file)
+    kex = _carried(catalogue.find(profile.kex, "kex"), protocol, profile.dtls)
     check_shortcuts(profile, kex, file)
     if (profile.server_flaw, profile.dtls) == ("wrong-key-usage", "1.2"):
-        raise LackingError("in DTLS 1.2, OpenSSL's server won't use a key that may not sign")
+        raise LackingError(f"in {protocol} 1.2, OpenSSL's server won't use a key that may not sign")
     offers = {
         side: [
-            _carried(catalogue.find(name, "kex"), profile.dtls_of(side)).name
+            _carried(catalogue.find(name, "kex"), protocol, profile.dtls_of(side)).name
             for name in profile.kex_of(side)
         ]
         for side in SIDES
     }
     cert_names = [name for name in (profile.cert, profile.client_cert) if name]
     for name in cert_names:
-        _carried(catalogue.find(name, "signature"), profile.dtls)
+        _carried(catalogue.find(name, "signature"), protocol, profile.dtls)
 
     certificate_agent.reset(seed)
     unix_time = credentials.certificate_time(
@@ -148,7 +150,7 @@ def make_plan(
         for side in profile.authenticated
     }
     certs = {
-        side: _carried(catalogue.find(each.algorithm), profile.dtls)
+        side: _carried(catalogue.find(each.algorithm), protocol, profile.dtls)
         for side, each in obtained.items()
     }
     labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
@@ -159,6 +161,21 @@ def make_plan(
         spare = _unusual(catalogue, "signature")
         offers["client"] += _unusual(catalogue, "kex")
     return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, psk, {}, stacks, spare)
+
+
+def _check_protocol(profile: Profile, file: BenchFile) -> None:
+    for key in TCP_SETTINGS if profile.protocol == "dtls" else ():
+        if getattr(profile, key) is not None:
+            raise ImpossibleError(f"{key} is for TLS over TCP; give protocol = tls too")
+    for side, stack in file.own_stacks.items():
+        if stack.speaks(profile.protocol):
+            continue
+        if profile.protocol == "tls":
+            raise LackingError(
+                f"the bench says that the {side}'s own stack speaks DTLS; if it is TLS, give its "
+                'version as in tls = "1.3"'
+            )
+        raise LackingError(f"the {side}'s own stack speaks TLS, and DTLS was asked for")
 
 
 def _unusual(catalogue: Catalogue, kind: AlgorithmKind) -> tuple[str, ...]:
@@ -177,12 +194,11 @@ def _list_in_pem(file: bytes) -> str:
     return ssl.DER_cert_to_PEM_cert(file).replace("CERTIFICATE", "X509 CRL")
 
 
-def _carried(algorithm: Algorithm, dtls: str) -> Algorithm:
+def _carried(algorithm: Algorithm, protocol: str, dtls: str) -> Algorithm:
     if algorithm.unavailable:
         raise ImpossibleError(f"{algorithm.name} is not in this build: {algorithm.unavailable}")
     if dtls not in algorithm.dtls:
-        instead = f"; use DTLS {' or '.join(algorithm.dtls)}" if algorithm.dtls else ""
-        raise ImpossibleError(
-            f"DTLS {dtls} can't carry {algorithm.name}: {algorithm.dtls_limit}{instead}"
-        )
+        instead = f"; use {protocol} {' or '.join(algorithm.dtls)}" if algorithm.dtls else ""
+        limit = str(algorithm.dtls_limit).replace("DTLS", protocol)
+        raise ImpossibleError(f"{protocol} {dtls} can't carry {algorithm.name}: {limit}{instead}")
     return algorithm

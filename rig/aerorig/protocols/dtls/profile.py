@@ -1,4 +1,4 @@
-"""A DTLS profile: everything about a handshake that isn't the link. See docs/profiles.md."""
+"""A DTLS or TLS profile: everything about a handshake that isn't the link. See docs/profiles.md."""
 
 import re
 from collections.abc import Mapping
@@ -18,9 +18,10 @@ from pydantic import (
 from aerorig.core import shipped
 from aerorig.core.errors import UsageError
 from aerorig.core.ids import SIDES, Side
-from aerorig.core.settings import amend
+from aerorig.core.settings import amend, tls_spelt_out
 from aerorig.core.user_files import TomlFile, typed_path
 from aerorig.protocols.dtls.shortcuts.options import ShortcutOptions
+from aerorig.targets.namespaces.settings import CongestionControl, InitialWindow, IpMtu
 
 LEAST_MTU = 208
 """OpenSSL's own limit."""
@@ -28,6 +29,7 @@ LARGEST_MTU = 65_000
 LONGEST_TIMER_S = 4294
 """OpenSSL holds its timer as microseconds in 32 bits."""
 HOST_NAMES: dict[Side, str] = {"client": "aircraft.test", "server": "ground.test"}
+TCP_SETTINGS = ("ip_mtu", "initial_window", "congestion_control")
 CHAIN_SETTINGS = frozenset({"chain_length", "send", "minimal_certificates"})
 
 Mtu = Annotated[int, Field(ge=LEAST_MTU, le=LARGEST_MTU)]
@@ -59,7 +61,9 @@ class Profile(ShortcutOptions):
     version: Literal[1] = 1
     name: str = "default"
 
+    protocol: Literal["dtls", "tls"] = "dtls"
     dtls: Version = "1.3"
+    """The version, of either protocol."""
     kex: str = "X25519MLKEM768"
     cipher_suite: str | None = None
     offer: Literal["chosen", "stock", "long"] = "chosen"
@@ -68,6 +72,10 @@ class Profile(ShortcutOptions):
     client_mtu: Mtu = 1200
     server_mtu: Mtu = 1200
     timer: Literal["link", "stock"] | Annotated[float, Field(ge=0.1, le=LONGEST_TIMER_S)] = "link"
+
+    ip_mtu: IpMtu | None = None
+    initial_window: InitialWindow | None = None
+    congestion_control: CongestionControl | None = None
 
     mutual: bool = False
     cert: str = "ECDSA-P384"
@@ -95,6 +103,11 @@ class Profile(ShortcutOptions):
     server_name: str | None = None
     check_server_name: bool = True
     certificate_time: AwareDatetime | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tls_is_spelt_out(cls, given: Any) -> Any:
+        return tls_spelt_out(given)
 
     @field_validator("server_name")
     @classmethod
@@ -230,7 +243,10 @@ class Profile(ShortcutOptions):
         given = {key: value for key, value in changes.items() if value is not None}
         if "mtu" in given:
             given = dict.fromkeys(("client_mtu", "server_mtu"), given.pop("mtu")) | given
-        profile = amend(self, given, "DTLS settings")
+        if "tls" in given:  # It takes the place of an earlier protocol and version.
+            given = {"protocol": "tls", "dtls": given["tls"]} | given
+        name = "TLS" if given.get("protocol", self.protocol) == "tls" else "DTLS"
+        profile = amend(self, given, f"{name} settings")
         for algorithm, file in (
             ("cert", "server_certificate"),
             ("client_cert", "client_certificate"),

@@ -22,6 +22,7 @@ from aerorig.events import (
     ProbesEnded,
 )
 from aerorig.network.datalink import DataLink
+from aerorig.network.path import Path
 from aerorig.network.run import Run
 from aerorig.network.session import Session
 from aerorig.protocols.dtls import statements
@@ -56,7 +57,7 @@ class DtlsSession(Session):
         first_contact: DtlsRecord | None = None,
     ) -> None:
         """`key_seed` is asked each time that an agent starts."""
-        super().__init__(run, run.open_path("dtls", link))
+        super().__init__(run, self._open_path(run, link))
         self.stage = stage
         self.dtls = DtlsRecord(self.record, first_contact)
         configuration = stage.configuration
@@ -72,10 +73,32 @@ class DtlsSession(Session):
         )
         wiring = Wiring(self.path, self.scheduler, self.record, self.injector)
         self.progress: Progress = Progress(wiring, configuration.timeout_s)
-        self.sides: Sides = Sides(run, stage, wiring, key_seed)
+        self.sides: Sides = self._open_sides(wiring, key_seed)
         self.endpoints = wiring.endpoints
         seed = derive_seed(run.seed_for("session", self.number), "messages")
         self.messages = Messages(self.endpoints, seed)
+
+    def _open_path(self, run: Run, link: DataLink) -> Path:
+        return run.open_path("dtls", link)
+
+    def _open_sides(self, wiring: Wiring, key_seed: Callable[[Side], int | None]) -> Sides:
+        return Sides(self.run, self.stage, wiring, key_seed)
+
+    def _result(self) -> HandshakeResult:
+        return handshake_result(self.dtls)
+
+    @property
+    def _alert_patience_s(self) -> float:
+        """The alert is part of the outcome, so it gets the time that a flight would."""
+        return max(timer_s or 60.0 for timer_s in self.stage.timers_s.values())
+
+    def _check_size(self, side: Side, message: bytes) -> None:
+        room = min(self.stage.configuration.profile.mtu(side) - RECORD_OVERHEAD_BYTES, 2**14)
+        if not 1 <= len(message) <= room:
+            raise UsageError(
+                f"a message is one DTLS record, so with the {side}'s MTU it holds 1 to {room} "
+                f"bytes, not {len(message)}"
+            )
 
     def open(self) -> Procedure[str | None]:
         result = yield from self.measure()
@@ -98,7 +121,7 @@ class DtlsSession(Session):
         ended = statements.ended(agent, self.stage.plan, self.dtls, stop, counted)
         ended.late_s = lateness_s(self.scheduler.clock)
         self.record.add(ended)
-        result = handshake_result(self.dtls)
+        result = self._result()
         self.record.add(Measured(result=result.model_dump(mode="json")))
         return result
 
@@ -120,9 +143,7 @@ class DtlsSession(Session):
             lambda: progress.failed or progress.established or progress.stalled
         )
         if progress.failed:
-            # The alert is part of the outcome, so it gets the time that a flight would.
-            patience_s = max(timer_s or 60.0 for timer_s in stage.timers_s.values())
-            yield from progress.wait(lambda: progress.drained, patience_s)
+            yield from progress.wait(lambda: progress.drained, self._alert_patience_s)
             return None
         if not progress.established:
             return reason or progress.describe_stall()
@@ -156,12 +177,7 @@ class DtlsSession(Session):
         self.check_current()
         author = side if side in self.messages.senders else other(side)
         message = self.messages.framed(message)
-        room = min(self.stage.configuration.profile.mtu(side) - RECORD_OVERHEAD_BYTES, 2**14)
-        if not 1 <= len(message) <= room:
-            raise UsageError(
-                f"a message is one DTLS record, so with the {side}'s MTU it holds 1 to {room} "
-                f"bytes, not {len(message)}"
-            )
+        self._check_size(side, message)
         if self.endpoints[author].state != "established":
             return None
         sent_s, datagrams_before = self.scheduler.now_s, len(self.record.of(DatagramSent))
@@ -172,7 +188,7 @@ class DtlsSession(Session):
         if not arrived():
             return None
         if other(author) not in self.messages.senders:
-            later = self.record.of(DatagramSent)[datagrams_before:]
+            later = [sent for sent, _ in self.dtls.datagrams if sent.datagram > datagrams_before]
             echoed_s = max(each.time_s for each in later if each.sender != author)
             return echoed_s - sent_s if side == author else arrived_s - echoed_s
         return arrived_s - sent_s
@@ -235,7 +251,7 @@ class DtlsSession(Session):
     def update_keys(self, side: Side, *, both: bool) -> Procedure[bool]:
         """Have a side send a KeyUpdate, and say whether it was in a state to."""
         if self.stage.configuration.profile.dtls != "1.3":
-            raise UsageError("only DTLS 1.3 can update its keys; in 1.2, make a new handshake")
+            raise UsageError("only version 1.3 can update its keys; in 1.2, make a new handshake")
         yield from self.settle()
         if not self.endpoints[side].abilities.obeys:
             raise LackingError(f"the rig can't order a key update from the {side}'s own stack")

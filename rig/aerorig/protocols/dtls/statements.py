@@ -31,6 +31,8 @@ def planned(stage: Stage, sides: Sides, first_contact: DtlsRecord | None) -> Han
         "profile_settings": profile.departures,
         "timer": profile.timer if isinstance(profile.timer, str) else "fixed",
     }
+    if profile.protocol == "tls":
+        stated |= {"protocol": "tls", "timer": "tcp"}
     for side in SIDES:
         stated[f"{side}_known_answers"] = stage.known_answers.get(side, [])
         stated[f"{side}_timer_s"] = stage.timers_s[side]

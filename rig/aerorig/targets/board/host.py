@@ -10,7 +10,7 @@ from aerorig.targets.board.install import ReadBack, read_hash
 from aerorig.targets.board.process import BoardProcess, Tail, scratch_name
 from aerorig.targets.board.remote import Board
 from aerorig.targets.board.shell import Shell, quote_path
-from aerorig.targets.host import bound_ports
+from aerorig.targets.host import bound_ports, listening_ports
 from aerorig.targets.transport import Placement, TargetKind
 
 
@@ -92,6 +92,11 @@ class BoardHost:
         with self._using() as shell:
             listing = "cat /proc/net/udp /proc/net/udp6 2>/dev/null | awk '{print $1, $2}'"
             return bound_ports(shell.run(listing, logged=False))
+
+    def tcp_ports(self) -> set[int]:
+        with self._using() as shell:
+            listing = "cat /proc/net/tcp /proc/net/tcp6 2>/dev/null | awk '{print $1, $2, $3, $4}'"
+            return listening_ports(shell.run(listing, logged=False))
 
     @contextmanager
     def run(self, arguments: Sequence[str]) -> Iterator[BoardProcess]:

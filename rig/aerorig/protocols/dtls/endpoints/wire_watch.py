@@ -20,7 +20,7 @@ from aerorig.protocols.dtls.endpoints.stack_port import CLIENT_HELLO
 from aerorig.targets.messages import EndpointState
 from aerorig.wire.session import Wire
 
-_KEY_LINE = re.compile(r"^[A-Z0-9_]+ ([0-9a-fA-F]{64}) [0-9a-fA-F]+(?=\s)", re.MULTILINE)
+KEY_LINE = re.compile(r"^[A-Z0-9_]+ ([0-9a-fA-F]{64}) [0-9a-fA-F]+(?=\s)", re.MULTILINE)
 
 
 class Change(NamedTuple):
@@ -50,7 +50,7 @@ class WireWatch:
             return
         self._keys_read = keylog, len(sent)
         hellos = b"".join(each.payload for each in sent if CLIENT_HELLO.match(each.payload))
-        for line in _KEY_LINE.finditer(keylog.decode("utf-8-sig", "replace")):
+        for line in KEY_LINE.finditer(keylog.decode("utf-8-sig", "replace")):
             if line[0] not in self._keys and bytes.fromhex(line[1]) in hellos:
                 self._keys.add(line[0])
                 self._record.add(KeyLogged(line=line[0], side=self._side))

@@ -14,7 +14,7 @@ def check_shortcuts(profile: Profile, kex: Algorithm, file: BenchFile) -> None:
     rules = _of_dtls_12(profile) if profile.dtls == "1.2" else _of_dtls_13(profile, kex)
     for broken, reason in (*rules, *_of_both(profile)):
         if broken:
-            raise ImpossibleError(reason)
+            raise ImpossibleError(reason.replace("DTLS", profile.protocol.upper()))
 
 
 def _of_dtls_12(p: Profile) -> list[tuple[bool, str]]:

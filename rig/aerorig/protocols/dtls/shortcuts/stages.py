@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 from aerorig.bench.bench import Bench
+from aerorig.bench.file import REAL_TIME_PREPARE_S
 from aerorig.bench.link_settings import Link
+from aerorig.core.errors import UsageError
 from aerorig.core.ids import SIDES, Side
+from aerorig.core.settings import with_defaults
 from aerorig.events.log import EventLog
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.faults.refusals import check_faults
@@ -35,8 +38,12 @@ class Stage:
         return self.configuration.profile.reconnect == "carry-on"
 
 
-def plan_stages(bench: Bench, asked: Configuration, log: EventLog) -> Stage:
+def plan_stages(
+    bench: Bench, asked: Configuration, log: EventLog, *, may_be_tls: bool = False
+) -> Stage:
     """Give the first stage. Whatever can't work is refused here, before anything is sent."""
+    if asked.profile.protocol == "tls" and not may_be_tls:
+        raise UsageError("only a handshake can be TLS; this works with DTLS alone")
     check_faults(asked, bench.file)
     profile = with_bench_defaults(asked.profile, bench.file, bench.certificate_agent)
     fitted = replace(asked, link=bench.fit(asked.link), profile=profile)
@@ -78,13 +85,15 @@ def _stages(bench: Bench, plan: Plan, configuration: Configuration) -> list[Stag
     first = _rehearsed(bench, replace(plan, profile=opening.profile), opening)
     if profile.reconnect == "carry-on":
         return [first, Stage(configuration, plan, first.timers_s)]
-    return [
-        first,
-        _rehearsed(bench, _after_rehearsal(bench.certificate_agent, plan), configuration),
-    ]
+    if profile.protocol == "dtls":
+        plan = _after_rehearsal(bench.certificate_agent, plan)
+    return [first, _rehearsed(bench, plan, configuration)]
 
 
 def _rehearsed(bench: Bench, plan: Plan, configuration: Configuration) -> Stage:
+    if plan.profile.protocol == "tls":  # It has no timer to fit, and always runs in real time.
+        link = with_defaults(configuration.link, prepare_s=REAL_TIME_PREPARE_S)
+        return Stage(replace(configuration, link=link), plan, dict.fromkeys(SIDES))
     margin = OWN_STACK_MARGIN if bench.file.own_stacks else MARGIN
     timers_s = choose_timers(
         plan, rehearse(bench.certificate_agent, plan), configuration.link, margin

@@ -1,0 +1,1 @@
+"""TLS over TCP, read into the same terms as DTLS."""
