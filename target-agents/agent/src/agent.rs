@@ -15,7 +15,7 @@ use crate::error::{Error, Result, require};
 use crate::live::{self, Channel, LiveEndpoint, LiveEndpoints, Tcp, Udp};
 use crate::protocol::{self, Command};
 use crate::warm_up::WarmUp;
-use crate::{algorithms, pki, random, rehearsal};
+use crate::{algorithms, pki, portable, random, rehearsal};
 
 const LONGEST_SPEED_S: f64 = 600.0;
 
@@ -214,5 +214,7 @@ fn hello() -> Value {
             "liboqs": Vec::from_iter(env!("LIBOQS_PATCHES").split_whitespace()),
         },
         "arch": env::consts::ARCH,
+        "portable": portable::is_on(),
+        "openssl_cpu": portable::openssl_cpu(),
     })
 }

@@ -9,7 +9,8 @@
 //! 4. `pki`: certificates, private keys and revocation lists.
 //! 5. `algorithms`, `key_type`, `dtls_version`: which algorithm a name or a key stands for, and
 //!    which version can carry it.
-//! 6. `clock`, `random`, `meter`: the time and randomness that OpenSSL is given, and what it costs.
+//! 6. `clock`, `random`, `portable`, `meter`: the time, randomness and CPU features that OpenSSL is
+//!    given, and what it costs.
 //! 7. `bytes`, `error`: types that the other layers share.
 
 mod agent;
@@ -23,6 +24,7 @@ mod key_type;
 mod live;
 mod meter;
 mod pki;
+pub mod portable;
 mod protocol;
 mod random;
 mod rehearsal;

@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::process::ExitCode;
 use std::{env, thread};
 
-use aerorig_agent::{Agent, console};
+use aerorig_agent::{Agent, console, portable};
 use aerorig_provider::STACK_BYTES;
 
 /// Standard input, with no buffer. While a read waits, the agent's live endpoints run.
@@ -50,8 +50,15 @@ fn answer_lines(input: OwnedFd, mut output: impl Write) -> io::Result<()> {
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
     let on_console = arguments == ["--console"];
-    if !(on_console || arguments.is_empty()) {
-        eprintln!("usage: aerorig-agent [--console]. It reads JSON lines on standard input.");
+    if arguments == ["--portable"] {
+        if let Err(error) = portable::turn_on() {
+            eprintln!("aerorig-agent: {error}");
+            return ExitCode::FAILURE;
+        }
+    } else if !(on_console || arguments.is_empty()) {
+        eprintln!(
+            "usage: aerorig-agent [--console|--portable]. It reads JSON lines on standard input."
+        );
         return ExitCode::from(2);
     }
     // A board's default stack may be too small for the largest keys.

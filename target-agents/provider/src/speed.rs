@@ -1,5 +1,6 @@
 //! How long each operation takes, through the EVP calls and the provider that a handshake uses.
 
+use std::mem;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -21,10 +22,15 @@ pub struct Speed {
 pub struct Timing {
     pub operation: &'static str,
     pub iterations: u64,
+    /// On the wall clock, so with any time for which the core was given to other work.
     pub mean_us: f64,
     pub population_stdev_us: f64,
+    /// The thread's CPU time, with one reading of that clock.
+    pub mean_cpu_us: f64,
+    pub population_stdev_cpu_us: f64,
     /// Ticks of x86-64's time-stamp counter, which runs at the CPU's nominal clock rate.
     pub mean_cycles: Option<f64>,
+    pub population_stdev_cycles: Option<f64>,
 }
 
 /// Repeats each of the algorithm's three operations for `seconds` of wall time, and at least once.
@@ -127,13 +133,15 @@ fn measure<Context, Output>(
     mut prepare: impl FnMut() -> Result<Context>,
     mut operate: impl FnMut(&mut Context) -> Result<Output>,
 ) -> Result<(Timing, Output)> {
-    let (mut times_us, mut cycles) = (Moments::default(), Moments::default());
+    let [mut times_us, mut cpu_us, mut cycles]: [Moments; 3] = Default::default();
     let began = Instant::now();
     loop {
         let mut context = prepare()?;
+        let start_cpu = thread_cpu_time();
         let (start, start_cycles) = (Instant::now(), cycle_count());
         let output = operate(&mut context)?;
         let (end_cycles, end) = (cycle_count(), Instant::now());
+        cpu_us.add((thread_cpu_time() - start_cpu).as_secs_f64() * 1e6);
         times_us.add((end - start).as_secs_f64() * 1e6);
         if let Some((start, end)) = start_cycles.zip(end_cycles) {
             cycles.add(end.wrapping_sub(start) as f64);
@@ -144,11 +152,25 @@ fn measure<Context, Output>(
                 iterations: times_us.count,
                 mean_us: times_us.mean,
                 population_stdev_us: times_us.population_stdev(),
+                mean_cpu_us: cpu_us.mean,
+                population_stdev_cpu_us: cpu_us.population_stdev(),
                 mean_cycles: (cycles.count > 0).then_some(cycles.mean),
+                population_stdev_cycles: (cycles.count > 0).then(|| cycles.population_stdev()),
             };
             return Ok((timing, output));
         }
     }
+}
+
+pub fn thread_cpu_time() -> Duration {
+    // SAFETY: zero is a valid `timespec`, and the call only writes to it.
+    let (status, time) = unsafe {
+        let mut time: libc::timespec = mem::zeroed();
+        let status = libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time);
+        (status, time)
+    };
+    assert_eq!(status, 0, "Linux has a CPU clock for every thread");
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 fn cycle_count() -> Option<u64> {
@@ -182,7 +204,18 @@ impl Moments {
 
 #[cfg(test)]
 mod tests {
-    use super::Moments;
+    use super::*;
+
+    #[test]
+    fn a_wait_counts_on_the_wall_clock_and_not_as_cpu_time() {
+        let wait = |_: &mut ()| {
+            std::thread::sleep(Duration::from_millis(50));
+            Ok(())
+        };
+        let (timing, ()) = measure("wait", Duration::ZERO, || Ok(()), wait).unwrap();
+        assert!(timing.mean_us >= 50_000.0, "{timing:?}");
+        assert!(timing.mean_cpu_us < timing.mean_us - 25_000.0, "{timing:?}");
+    }
 
     #[test]
     fn the_deviation_is_the_populations_and_not_a_samples() {

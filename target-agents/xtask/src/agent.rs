@@ -47,6 +47,18 @@ pub const PARTITION: Group = Group {
     unused: &["agent", "fuzz", "provider"],
 };
 
+/// They measure `seal` and `open` apart under the kernel's limits, and so are for the PC alone.
+pub const ONCE: Group = Group {
+    name: "once-programs",
+    packages: &["aerorig-once"],
+    programs: &[
+        "aerorig-once-classical",
+        "aerorig-once-empty",
+        "aerorig-once-hybrid",
+    ],
+    unused: PARTITION.unused,
+};
+
 /// Returns the path of the finished agent.
 pub fn build(target: &Target) -> Result<PathBuf> {
     Ok(build_group(&AGENT, target)?.join(AGENT.programs[0]))

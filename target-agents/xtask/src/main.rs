@@ -21,6 +21,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
+use crate::agent::{Group, ONCE, PARTITION};
 use crate::target::Target;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
@@ -29,6 +30,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
                  the same for a board: p2020, pi2 or pi4
   partition FOLDER [BOARD]
                  build the crypto partition's programs and copy them to FOLDER
+  once FOLDER    the same for the programs that seal or open one message
   openssl        build OpenSSL and print where it is
   liboqs         build liboqs and print where it is
   bench          compare the agent's speed with liboqs's own
@@ -48,9 +50,9 @@ fn copy_agent(target: &Target, file: &str) -> Result<()> {
 }
 
 /// A board's programs get its name after their own.
-fn copy_partition(target: &Target, folder: &str) -> Result<()> {
-    let built = agent::build_group(&agent::PARTITION, target)?;
-    for program in agent::PARTITION.programs {
+fn copy_group(group: &Group, target: &Target, folder: &str) -> Result<()> {
+    let built = agent::build_group(group, target)?;
+    for program in group.programs {
         let file = Path::new(folder).join(match &target.board {
             Some(board) => format!("{program}-{}", board.name),
             None => program.to_string(),
@@ -68,8 +70,9 @@ fn main() -> Result<()> {
     match arguments[..] {
         ["agent", file] => copy_agent(target, file)?,
         ["board", name, file] => copy_agent(Target::board(name)?, file)?,
-        ["partition", folder] => copy_partition(target, folder)?,
-        ["partition", folder, name] => copy_partition(Target::board(name)?, folder)?,
+        ["partition", folder] => copy_group(&PARTITION, target, folder)?,
+        ["partition", folder, name] => copy_group(&PARTITION, Target::board(name)?, folder)?,
+        ["once", folder] => copy_group(&ONCE, target, folder)?,
         ["openssl"] => println!("{}", openssl::build(target)?.display()),
         ["liboqs"] => println!("{}", liboqs::build(target)?.display()),
         ["bench"] => bench::run(target)?,

@@ -9,11 +9,18 @@ use std::ffi::{c_int, c_void};
 pub struct Tally {
     held_bytes: isize,
     peak_bytes: isize,
+    /// The most that `ALL_HELD_BYTES` was while this tally counted.
+    peak_of_all_bytes: isize,
 }
+
+/// What the allocator keeps beside each block, as Valgrind's massif assumes.
+const HEADER_BYTES: isize = 8;
 
 thread_local! {
     // Constant and without a destructor, so that reading it never allocates.
     static ACTIVE: Cell<Option<Tally>> = const { Cell::new(None) };
+    // Every block, on a tally or not, with its header. The agent does all its work on one thread.
+    static ALL_HELD_BYTES: Cell<isize> = const { Cell::new(0) };
 }
 
 impl Tally {
@@ -32,6 +39,10 @@ impl Tally {
     pub fn peak_bytes(&self) -> usize {
         self.peak_bytes.unsigned_abs()
     }
+
+    pub fn peak_of_all_bytes(&self) -> usize {
+        self.peak_of_all_bytes.unsigned_abs()
+    }
 }
 
 /// Runs `work` off the tally. It must free only what was allocated off the tally too.
@@ -42,15 +53,22 @@ pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Adds a block to the active tally, or takes it off if `sign` is -1.
+/// Adds a block to the thread's total and the active tally, or takes it off if `sign` is -1.
 ///
 /// # Safety
 /// `block` is null or a live block of the C allocator.
 unsafe fn note(block: *mut c_void, sign: isize) -> *mut c_void {
+    if block.is_null() {
+        return block;
+    }
+    // SAFETY: by this function's contract.
+    let bytes = unsafe { libc::malloc_usable_size(block) }.cast_signed();
+    let all_bytes = ALL_HELD_BYTES.get() + sign * (bytes + HEADER_BYTES);
+    ALL_HELD_BYTES.set(all_bytes);
     if let Some(mut tally) = ACTIVE.get() {
-        // SAFETY: by this function's contract. The size of null is 0.
-        tally.held_bytes += sign * unsafe { libc::malloc_usable_size(block) }.cast_signed();
+        tally.held_bytes += sign * bytes;
         tally.peak_bytes = tally.peak_bytes.max(tally.held_bytes);
+        tally.peak_of_all_bytes = tally.peak_of_all_bytes.max(all_bytes);
         ACTIVE.set(Some(tally));
     }
     block

@@ -6,6 +6,7 @@ mod stack;
 use std::mem;
 use std::time::Duration;
 
+use aerorig_provider::thread_cpu_time;
 use serde::Serialize;
 
 pub use self::heap::uncounted;
@@ -18,6 +19,8 @@ pub struct Costs {
     cpu_ns: u64,
     peak_heap_bytes: Option<usize>,
     peak_stack_bytes: Option<usize>,
+    /// The whole agent's heap, at its highest during this endpoint's set-up and work.
+    peak_program_heap_bytes: Option<usize>,
 }
 
 pub struct Meter {
@@ -62,27 +65,18 @@ impl Meter {
     /// Searching the stack leaves the CPU's caches cold, which slows the work that follows. So
     /// the stack's peak is left out while `mid_handshake`.
     pub fn read(&mut self, mid_handshake: bool) -> Costs {
+        let heap = self.memory.as_ref().map(|(tally, _)| tally);
         Costs {
             cpu_ns: mem::take(&mut self.cpu).as_nanos() as u64,
-            peak_heap_bytes: self.memory.as_ref().map(|(tally, _)| tally.peak_bytes()),
+            peak_heap_bytes: heap.map(heap::Tally::peak_bytes),
             peak_stack_bytes: self
                 .memory
                 .as_ref()
                 .filter(|_| !mid_handshake)
                 .map(|(_, stack)| stack.peak_bytes()),
+            peak_program_heap_bytes: heap.map(heap::Tally::peak_of_all_bytes),
         }
     }
-}
-
-fn thread_cpu_time() -> Duration {
-    // SAFETY: zero is a valid `timespec`, and the call only writes to it.
-    let (status, time) = unsafe {
-        let mut time: libc::timespec = mem::zeroed();
-        let status = libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time);
-        (status, time)
-    };
-    assert_eq!(status, 0, "Linux has a CPU clock for every thread");
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 #[cfg(test)]
@@ -129,6 +123,16 @@ mod tests {
         let costs = meter.read(false);
         assert!((5000..5100).contains(&costs.peak_heap_bytes.unwrap()));
         assert_eq!((costs.cpu_ns, costs.peak_stack_bytes), (0, Some(0)));
+    }
+
+    #[test]
+    fn the_programs_peak_has_what_was_there_before_and_what_set_up_frees_again() {
+        let _tables = black_box(vec![1_u8; 100_000]);
+        let mut meter = Meter::new(true).unwrap();
+        meter.charge_set_up(|| drop(black_box(vec![1_u8; 90_000])));
+        meter.charge(|| drop(black_box(vec![1_u8; 5000])));
+        let peak = meter.read(false).peak_program_heap_bytes.unwrap();
+        assert!((189_000..195_000).contains(&peak), "{peak}");
     }
 
     #[test]

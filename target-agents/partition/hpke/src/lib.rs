@@ -53,6 +53,15 @@ impl Hpke {
         self.kem.generate(random)
     }
 
+    /// Makes the key pair that `generate` makes from this seed, as bytes for `restore`.
+    pub fn generate_stored(&self, seed: [u8; 32]) -> Result<Secret, Invalid> {
+        self.kem.generate_stored(seed)
+    }
+
+    pub fn restore(&self, stored: &[u8]) -> Result<KeyPair, Invalid> {
+        self.kem.restore(stored)
+    }
+
     /// Returns the encapsulation, and then the AEAD's ciphertext and tag.
     pub fn seal(
         &self,

@@ -88,9 +88,35 @@ pub static SUITES: [Suite; 4] = [
     },
 ];
 
+/// The suites that have the short combiner, with the full one in its place, to measure what the
+/// short one saves. Their names give them labels of their own.
+static WITH_FULL_COMBINER: [Suite; 2] = [
+    Suite {
+        name: "X25519MLKEM768-full",
+        curve: Curve::X25519,
+        hybrid: Some(Hybrid {
+            kem: Kem::ml_kem_768,
+            signer: None,
+            combiner: Combiner::Full,
+        }),
+        schedule: Schedule::of::<0xAE01, HkdfSha256>(),
+    },
+    Suite {
+        name: "X25519MLKEM768MLDSA-full",
+        curve: Curve::X25519,
+        hybrid: Some(Hybrid {
+            kem: Kem::ml_kem_768,
+            signer: Some(Signer::ml_dsa_65),
+            combiner: Combiner::Full,
+        }),
+        schedule: Schedule::of::<0xAE02, HkdfSha256>(),
+    },
+];
+
 impl Suite {
     pub fn named(name: &str) -> Option<&'static Self> {
-        SUITES.iter().find(|suite| suite.name == name)
+        let mut all = SUITES.iter().chain(&WITH_FULL_COMBINER);
+        all.find(|suite| suite.name == name)
     }
 
     /// The combiner's `D`. It ends with a mark that no name has, so none begins another.

@@ -1,5 +1,7 @@
 //! The authenticated KEM: a DHKEM alone, or combined with ML-KEM and perhaps ML-DSA.
 
+mod stored;
+
 use aerorig_liboqs::random::with_stream;
 use aerorig_liboqs::{Kem, Secret, Signer};
 use hpke::rand_core::{Rng, SeedableRng};
