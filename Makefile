@@ -23,7 +23,7 @@ CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 
 .PHONY: run setup wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
 	test-suites keywords bench-modems system test-tools cross-tools $(BOARDS:%=agent-%) \
-	systems test-kernels
+	systems test-kernels once-programs
 .NOTPARALLEL:
 
 run: setup keywords
@@ -91,7 +91,7 @@ test-dsp: setup test-tools
 test-rust: setup test-tools
 	$(CARGO) xtask cargo test --workspace
 
-test-python: setup test-tools
+test-python: setup test-tools once-programs
 	tests/peers/build wolfssl mbedtls gnutls
 	@# The tests start the rig a thousand times, and Python may be set to keep no bytecode.
 	$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
@@ -107,6 +107,11 @@ $(BOARDS:%=agent-%): agent-%: cross-tools
 	@mkdir -p "$(BOARD_AGENTS)"
 	export $(CROSS) && $(CARGO) xtask board $* "$(BOARD_AGENTS)/aerorig-agent-$*"
 	export $(CROSS) && $(CARGO) xtask partition "$(BOARD_AGENTS)" $*
+
+# For `aerorig study varner2025`.
+once-programs: setup
+	@mkdir -p "$(BOARD_AGENTS)"
+	$(CARGO) xtask once "$(BOARD_AGENTS)"
 
 # Whole Linux systems for QEMU to boot.
 systems: cross-tools test-tools

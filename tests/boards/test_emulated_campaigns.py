@@ -6,8 +6,6 @@ import re
 
 import pytest
 
-from tests.boards.benches import BOARDS
-
 pytestmark = pytest.mark.emulated
 
 
@@ -15,28 +13,40 @@ def page_text(path):
     return html.unescape(" ".join(re.sub(r"<[^>]*>", " ", path.read_text()).split()))
 
 
-@pytest.mark.parametrize("board", BOARDS[:2])
-def test_a_slice_of_the_embedded_campaign(board, aerorig, tmp_path):
+def run_a_slice(aerorig, tmp_path, bench):
     done = aerorig(
-        *("campaign", "embedded", "--bench", f"qemu-{board}", "--only", "kex=P-256"),
+        *("campaign", "embedded", "--bench", bench, "--only", "kex=P-256"),
         *("--runs", 5, "--out", "out", "--json"),
     )
-
     (row,) = done.lines
     assert (done.code, row["completed"], row["client_runs_on"]) == (0, 5, "emulated")
+    assert aerorig("verify", "out").code == 0
+    return row, page_text(tmp_path / "out/report.html")
+
+
+def test_a_slice_of_the_embedded_campaign_with_a_pc_as_one_end_is_not_compared(aerorig, tmp_path):
+    row, text = run_a_slice(aerorig, tmp_path, "qemu-p2020")
+
     with (tmp_path / "out/runs.csv").open(encoding="utf-8-sig") as file:
         runs = list(csv.DictReader(file))
-    assert {run["emulated_times"] for run in runs} == {"client_cpu_s; total_s; wait_s"}
     assert all("P-256" in run["client_known_answers"].split("; ") for run in runs)
-    assert row["emulated_times"] == ["client_cpu_s", "total_s", "wait_s"]
-    memory_kb = (row["mean_client_peak_heap_bytes"] + row["mean_client_peak_stack_bytes"]) / 1000
-    text = page_text(tmp_path / "out/report.html")
-    assert "Measured median, s (emulated) Its peak memory Memory here, kB (emulated)" in text
-    assert re.search(rf"ECDHE-ECDSA .* 1\.3716 .* about 350 kB {memory_kb:,.0f} ", text)
+    assert {"client_cpu_s", "total_s", "wait_s"} <= set(row["emulated_times"])
+    assert (row["published_s"], "1.3716" in text) == (None, False)
+    assert "client: emulated p2020, server: this PC not compared: both their ends" in text
     assert "Median (emulated)" in text
-    assert ("floating point in software" in text) == (board == "p2020")
+    assert "floating point in software" in text
     assert "qemu-" in (tmp_path / "out/console-client.log").read_text()
-    assert aerorig("verify", "out").code == 0
+
+
+@pytest.mark.long
+def test_a_slice_of_the_embedded_campaign_with_both_ends_on_a_pi(aerorig, tmp_path):
+    row, text = run_a_slice(aerorig, tmp_path, "qemu-pi2-both")
+
+    client_kb, server_kb = (row[f"{side}_memory_bytes"] / 1000 for side in ("client", "server"))
+    assert "Measured median, s (emulated) Its peak memory Memory here (emulated)" in text
+    ours = f"client {client_kb:,.0f} kB, server {server_kb:,.0f} kB"
+    assert re.search(rf"ECDH-ECDSA.* 1\.3716 .* client 349 kB, server 328 kB {ours} ", text)
+    assert "client: emulated pi2, server: emulated pi2" in text
 
 
 @pytest.mark.parametrize("others", [[], ["X25519"]])
@@ -51,3 +61,10 @@ def test_what_the_board_lacks_is_skipped_and_not_judged(others, aerorig, tmp_pat
     assert (bike["skipped"], bike["success_rate"], bike["budget_nominal"]) == (True, None, None)
     for shown in (bike["first_error"], done.err, page_text(tmp_path / "out/report.html")):
         assert re.search("skipped: the client lacks BIKE-L1: .*32-bit", shown)
+
+
+def test_hamel_s_study_labels_each_emulated_row_and_gives_it_no_ratio(aerorig):
+    rows = aerorig("study", "hamel2023", "Kyber512", "--seconds", 0.01, "--json").lines
+
+    assert len(rows) == 3
+    assert {(r["arch"], *r["notes"], r["ratio"]) for r in rows} == {("powerpc", "emulated", None)}

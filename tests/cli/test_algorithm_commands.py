@@ -17,9 +17,9 @@ def test_speed_times_each_operation_beside_the_published_figure(aerorig):
 
     assert [row["operation"] for row in rows] == ["keygen", "encaps", "decaps"]
     assert all(row["iterations"] >= 1 and row["mean_us"] > 0 for row in rows)
-    assert rows[0]["published"] == [
-        {"source": "Hamel 2023", "hardware": "NXP P2020, 1.33 GHz", "mean_us": 3176.65}
-    ]
+    (thesis,) = rows[0]["published"]
+    assert (thesis["source"], thesis["hardware"]) == ("Hamel 2023", "NXP P2020, 1.33 GHz")
+    assert (thesis["mean_us"], thesis["population_stdev_us"]) == (3176.65, 14.10)
     assert "on Core i5-11300H" in aerorig("speed", "BIKE-L1", "--seconds", 0.01).out
 
 

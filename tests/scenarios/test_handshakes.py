@@ -133,6 +133,7 @@ def test_costs_are_measured_on_each_side(handshake):
 
     assert 0 < small.client_peak_heap_bytes < large.client_peak_heap_bytes
     assert 0 < small.server_peak_stack_bytes < large.server_peak_stack_bytes
+    assert large.client_peak_program_heap_bytes > large.client_peak_heap_bytes + 100_000
 
 
 def test_a_message_must_fit_one_record(prepare):

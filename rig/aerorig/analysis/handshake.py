@@ -129,7 +129,7 @@ def _costs(dtls: DtlsRecord) -> dict[str, Any]:
     for side in (side for side in SIDES if side not in dtls.unreported):
         steps = [each for each in dtls.since_start(side, EndpointStepped) if each.of_handshake]
         fields[f"{side}_cpu_s"] = sum(each.cpu_ns for each in steps) / 1e9
-        for peak in ("peak_heap_bytes", "peak_stack_bytes"):
+        for peak in ("peak_heap_bytes", "peak_stack_bytes", "peak_program_heap_bytes"):
             fields[f"{side}_{peak}"] = getattr(steps[-1], peak) if steps else None
     for each in dtls.of(ProgramComputed):
         fields[f"{each.side}_cpu_s"] = each.cpu_ns / 1e9

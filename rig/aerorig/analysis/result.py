@@ -134,6 +134,8 @@ class HandshakeResult(BaseModel):
     server_peak_heap_bytes: int | None
     client_peak_stack_bytes: int | None
     server_peak_stack_bytes: int | None
+    client_peak_program_heap_bytes: int | None = None
+    server_peak_program_heap_bytes: int | None = None
 
     @property
     def negotiated(self) -> str | None:

@@ -5,7 +5,9 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
 
 from aerorig.bench.link_settings import Link
 from aerorig.bench.links import Links
@@ -13,6 +15,7 @@ from aerorig.campaigns.file import Axes, CampaignFile
 from aerorig.core.errors import UsageError
 from aerorig.core.settings import Keys, SettingError, Settings, unknown
 from aerorig.core.user_files import TomlFile
+from aerorig.evidence import published
 from aerorig.protocols.dtls.profile import Profile, load_profile
 from aerorig.scenarios.break_even import SealedAxes, choose_sealed
 from aerorig.targets.catalogue import fold
@@ -23,6 +26,13 @@ _DTLS_KEYS = {*Profile.model_fields, "mtu"} - {"version", "name"}
 _SEALED_KEYS = set(SealedAxes.model_fields)
 
 
+def _known_suite(given: str) -> str:
+    suites = {fold(name): name for name in published.pi_handshakes()}
+    if fold(given) not in suites:
+        raise ValueError(unknown("suite", given, suites.values()))
+    return suites[fold(given)]
+
+
 class Notes(Settings):
     """What a case says about itself, for the summary and the report."""
 
@@ -31,6 +41,8 @@ class Notes(Settings):
     published_s: float | None = None
     published_memory: str = ""
     published_by: str = ""
+    published_suite: Annotated[str, AfterValidator(_known_suite)] = ""
+    """A row of Johansson and Strahl, whose figures then stand in place of those three."""
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class Campaign(AnyCampaign):
             "security_name_waived": not each.profile.check_server_name,
             "gives_up": each.notes.gives_up,
             **figures,
-            **compare(each, with_thesis, catalogue, figures["mean_total_bytes"]),
+            **compare(each, with_thesis, catalogue, figures, self.manifest.bench),
         }
 
 

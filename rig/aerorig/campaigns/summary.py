@@ -33,8 +33,10 @@ _AVERAGED = (
     "server_cpu_s",
     "client_peak_heap_bytes",
     "client_peak_stack_bytes",
+    "client_peak_program_heap_bytes",
     "server_peak_heap_bytes",
     "server_peak_stack_bytes",
+    "server_peak_program_heap_bytes",
 )
 
 

@@ -26,6 +26,7 @@ COMMANDS = {
     "campaign": Entry("campaign.campaign", "Run a matrix of configurations many times."),
     "algorithms": Entry("algorithms.algorithms", "List what a target supports."),
     "speed": Entry("speed.speed", "Time each algorithm's operations on a target."),
+    "study": Entry("study.app", "Repeat a published table of single operations."),
     "known-answers": Entry(
         "known_answers.known_answers", "Check a target's algorithms against known answers."
     ),

@@ -17,7 +17,6 @@ from aerorig.cli import common
 from aerorig.cli.link_options import ChooseLink, with_link_options
 from aerorig.core.seeds import checked_seed
 from aerorig.core.settings import validate
-from aerorig.evidence import published
 from aerorig.evidence.folder import Recording, output_folder
 from aerorig.protocols.sealed.datagrams import DEFAULT_MTU
 from aerorig.protocols.sealed.module import start_modules
@@ -44,7 +43,7 @@ def measure(
     seed: common.SeedOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Measure each suite's time, least memory, least stack and size, beside published figures."""
+    """Measure each suite's time, least memory, least stack and size."""
     modes = ("auth", "base") if mode is None else (mode,)
     chosen = [_settings(suite, each) for each in modes for suite in suites or SUITES]
     check_sizes(size, DEFAULT_MTU)
@@ -147,11 +146,8 @@ def _show_costs(name: str, rows: Sequence[dict[str, Any]]) -> None:
         cells += (f"{row[f'least_{n}_bytes'] / 1000:,.0f}" for n in ("stack", "heap", "memory"))
         table.add_row(*cells, f"{row['overhead_bytes']:,}")
     common.console().print(table)
-    figure = published.partition_figure
     print(
         f"Least memory is heap, stack and the program's {first['image_bytes'] / 1000:,.0f} kB, "
-        "which hold all four suites.\nPublished: Varner et al. 2025, on a Core i9-13900K. There "
-        f"`seal`'s least stack rose from {figure('least_stack_kb', 'X25519'):g} kB to "
-        f"{figure('least_stack_kb', 'hybrid'):g} kB, and the least memory to about "
-        f"{figure('least_memory_kb', 'hybrid'):,g} kB."
+        "which hold all four suites.\nPublished: Varner et al. 2025, on a Core i9-13900K. Their "
+        "memory is measured another way, which `aerorig study varner2025` repeats."
     )

@@ -7,12 +7,11 @@ import typer
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
 from aerorig.bench.recovery import Recovery
-from aerorig.cli import common
-from aerorig.core.errors import BenchError, UsageError
+from aerorig.cli import common, timing_options
+from aerorig.core.errors import BenchError
 from aerorig.scenarios import primitives
 from aerorig.targets.qualify import qualify
 
-_LONGEST_S = 600
 _ROW = "{:<28} {:<7} {:>10} {:>13} {:>13} {:>15}  {}"
 
 
@@ -20,14 +19,12 @@ def speed(
     names: Annotated[
         list[str] | None, typer.Argument(help="By default, all but the hybrids.")
     ] = None,
-    seconds: Annotated[float, typer.Option(help="How long to repeat each operation.")] = 3.0,
+    seconds: timing_options.Seconds = 3.0,
     target: common.TargetOption = common.Target.client,
     bench: common.BenchOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Time each algorithm's operations on a target, beside the published figures."""
-    if not 0 < seconds <= _LONGEST_S:
-        raise UsageError(f"--seconds should be above 0 and at most {_LONGEST_S}, not {seconds:g}")
     with Bench(load_bench(bench)) as rig:
         agent = rig.target(target.value)
         chosen = primitives.select(agent, names or (), hybrids=False)
@@ -40,7 +37,7 @@ def speed(
                 "Iterations",
                 "Mean, µs",
                 "Deviation, µs",
-                "Cycles",
+                "Counter ticks",
                 "Library; published mean",
             )
             print(_ROW.format("Algorithm", "", *titles))
@@ -60,7 +57,8 @@ def speed(
 def _show(row: dict[str, Any]) -> None:
     emulated = "emulated; " if row["runs_on"] == "emulated" else ""
     published = (
-        f"; {each['mean_us']:,.2f} µs on {each['hardware']} ({each['source']})"
+        f"; {each['mean_us']:,.2f} µs on {each['hardware']} "
+        f"({', '.join([each['source'], *each['notes']])})"
         for each in row["published"]
     )
     print(

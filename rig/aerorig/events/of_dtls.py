@@ -77,6 +77,7 @@ class EndpointStepped(RunEvent):
     cpu_ns: int
     peak_heap_bytes: int | None
     peak_stack_bytes: int | None
+    peak_program_heap_bytes: int | None = None
     timer_runs: bool
     negotiated: Negotiated | None
 

@@ -2,29 +2,20 @@
 
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from aerorig.core.errors import BenchError
-from aerorig.core.seeds import derive_seed
 from aerorig.evidence import published
 from aerorig.protocols.sealed.datagrams import DEFAULT_MTU
 from aerorig.protocols.sealed.suites import BASELINE, LONGEST_PLAINTEXT_BYTES, PartitionSettings
-from aerorig.targets.supervisor import Ending, Exercised, Supervisor
+from aerorig.scenarios.partition_times import OPERATIONS, Times, exercise
+from aerorig.targets.supervisor import Ending, Supervisor
 
 BATCHES = 10
-"""The suites take turns this often, so that a change in the target's speed touches all alike."""
 STEP_BYTES = 1024
 
 _LIMITS: dict[str, Ending] = {"heap_bytes": "out of memory", "stack_bytes": "out of stack"}
-_OPERATIONS = ("seal", "open")
-
-
-@dataclass
-class _Findings:
-    times_ns: dict[str, list[int]] = field(default_factory=lambda: {"seal": [], "open": []})
-    columns: dict[str, Any] = field(default_factory=dict)
 
 
 class Costs:
@@ -44,43 +35,43 @@ class Costs:
         self._rounds = rounds
         self._seed = seed
         both = (each for settings in chosen for each in (_baseline(settings), settings))
-        self._findings = {settings: _Findings() for settings in both}
+        self._least: dict[PartitionSettings, dict[str, int]] = {each: {} for each in both}
+        self._times = Times(target, self._least, plaintext_bytes, rounds, seed, BATCHES)
 
     def steps(self, reference: Supervisor | None) -> list[Callable[[], None]]:
         """`reference` is the PC's, whose bytes a board must first be shown to give."""
         work: list[Callable[[], None]] = []
         if reference:
-            work += (partial(self._qualify, each, reference) for each in self._findings)
-        work.append(partial(self._target.boot, []))
-        for batch in range(min(BATCHES, self._rounds)):
-            work += (partial(self._time, each, batch) for each in self._findings)
-        for each in self._findings:
+            work += (partial(self._qualify, each, reference) for each in self._least)
+        work += self._times.steps()
+        for each in self._least:
             work += (partial(self._find_least, each, limit) for limit in _LIMITS)
         return work
 
     def rows(self) -> Iterator[dict[str, Any]]:
         described = self._target.describe()
-        for settings, found in self._findings.items():
+        for settings, least in self._least.items():
             row = {"version": 1, "suite": settings.suite, "hpke_mode": settings.mode}
             row |= {"plaintext_bytes": self._plaintext_bytes, "rounds": self._rounds}
-            baseline = self._findings[_baseline(settings)]
-            for operation in _OPERATIONS:
-                times_ns = found.times_ns[operation]
+            was_published = settings.mode == "auth" and settings.suite != BASELINE
+            for operation in OPERATIONS:
+                times_ns = self._times.all_ns(settings, operation)
                 mean_ns = statistics.fmean(times_ns)
-                ratio = mean_ns / statistics.fmean(baseline.times_ns[operation])
-                figure = published.partition_figure(f"{operation}_ratio", settings.suite)
+                ratio = mean_ns / self._times.mean_ns(_baseline(settings), operation)
+                figure = round(published.partition_ratio(settings.suite, BASELINE, operation), 2)
                 row |= {
                     f"{operation}_mean_us": round(mean_ns / 1000, 1),
                     f"{operation}_median_us": round(statistics.median(times_ns) / 1000, 1),
                     f"{operation}_longest_us": round(max(times_ns) / 1000, 1),
                     f"{operation}_ratio": round(ratio, 3),
-                    f"published_{operation}_ratio": figure if settings.mode == "auth" else None,
+                    f"published_{operation}_ratio": figure if was_published else None,
                 }
-            parts = ("image_bytes", "least_heap_bytes", "least_stack_bytes")
+            facts = self._times.facts[settings]
             yield {
                 **row,
-                **found.columns,
-                "least_memory_bytes": sum(found.columns[part] for part in parts),
+                **facts,
+                **least,
+                "least_memory_bytes": facts["image_bytes"] + sum(least.values()),
                 "seed": self._seed,
                 "runs_on": described["runs_on"],
                 "arch": described["arch"],
@@ -101,27 +92,12 @@ class Costs:
                 f"{settings.suite}, so nothing is measured"
             )
 
-    def _time(self, settings: PartitionSettings, batch: int) -> None:
-        """Each batch has new keys, and a first round that isn't counted."""
-        state = self._target.load(derive_seed(self._seed, batch), **settings.model_dump())
-        rounds = len(range(batch, self._rounds, BATCHES))
-        done = self._exercise(settings, self._plaintext_bytes, rounds + 1, None)
-        found = self._findings[settings]
-        found.times_ns["seal"] += done.seal_ns[1:]
-        found.times_ns["open"] += done.open_ns[1:]
-        found.columns |= {
-            "overhead_bytes": done.sealed_bytes - self._plaintext_bytes,
-            "public_key_bytes": done.public_key_bytes,
-            "libraries": state.libraries,
-            "image_bytes": state.image_bytes,
-        }
-
     def _find_least(self, settings: PartitionSettings, limit: str) -> None:
         """Bisect the limit, with a partition that really runs or dies under each value."""
 
         def suffices(steps: int, may_end: Ending | None) -> bool:
             self._target.load(self._seed, **settings.model_dump() | {limit: steps * STEP_BYTES})
-            return self._exercise(settings, LONGEST_PLAINTEXT_BYTES, 1, may_end).completed
+            return exercise(self._target, settings, LONGEST_PLAINTEXT_BYTES, 1, may_end).completed
 
         too_few, enough = 0, getattr(settings, limit) // STEP_BYTES
         suffices(enough, None)
@@ -130,15 +106,7 @@ class Costs:
             too_few, enough = (
                 (too_few, middle) if suffices(middle, _LIMITS[limit]) else (middle, enough)
             )
-        self._findings[settings].columns[f"least_{limit}"] = enough * STEP_BYTES
-
-    def _exercise(
-        self, settings: PartitionSettings, size: int, rounds: int, may_end: Ending | None
-    ) -> Exercised:
-        done = self._target.exercise(size, rounds)
-        if not done.completed and (ending := self._target.unload().ending) != may_end:
-            raise BenchError(f"{self._target.name}'s {settings.suite} partition ended: {ending}")
-        return done
+        self._least[settings][f"least_{limit}"] = enough * STEP_BYTES
 
 
 def _baseline(settings: PartitionSettings) -> PartitionSettings:

@@ -22,13 +22,15 @@ def _sha256(program: Path, _changed_ns: int) -> str:
 
 
 class LocalTransport:
-    def __init__(self, program: Path = PC_AGENT, launcher: Sequence[str] = ()) -> None:
+    def __init__(
+        self, program: Path = PC_AGENT, launcher: Sequence[str] = (), arguments: Sequence[str] = ()
+    ) -> None:
         """`launcher` goes before the program, as to start it in a namespace."""
         self.program = program.name
         self._stderr: deque[bytes] = deque(maxlen=_STDERR_TAIL_LINES)
         try:
             self.program_sha256 = _sha256(program, program.stat().st_ctime_ns)
-            self._child = Child([*launcher, program], self._stderr.append)
+            self._child = Child([*launcher, program, *arguments], self._stderr.append)
         except OSError as error:
             raise BenchError(
                 f"can't start the agent {program}: {error.strerror}; `make setup` builds it"

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, RootModel
+from pydantic import Base64Bytes, BaseModel, Field, RootModel
 
 from aerorig.events import Negotiated
 
@@ -18,6 +18,7 @@ class Hello(BaseModel):
     liboqs: str | None = None
     patches: dict[str, list[str]] = {}
     arch: str
+    portable: bool = Field(False, exclude=True)
 
 
 class Algorithm(BaseModel):
@@ -92,6 +93,7 @@ class Step(BaseModel):
     cpu_ns: int
     peak_heap_bytes: int | None = None
     peak_stack_bytes: int | None = None
+    peak_program_heap_bytes: int | None = None
     negotiated: Negotiated | None
 
 
@@ -123,7 +125,10 @@ class Timing(BaseModel):
     iterations: int
     mean_us: float
     population_stdev_us: float
+    mean_cpu_us: float | None = None
+    population_stdev_cpu_us: float | None = None
     mean_cycles: float | None
+    population_stdev_cycles: float | None = None
 
 
 class Speed(BaseModel):

@@ -150,7 +150,10 @@ def test_a_seed_repeats_a_run_with_faults(run):
         kinds.Delay(pick("ClientHello")),
         kinds.Restart(pick("application data", after="handshake"), "server"),
     )
-    logs, measured = [], {"cpu_ns", "peak_heap_bytes", "peak_stack_bytes"}
+    logs, measured = (
+        [],
+        {"cpu_ns", "peak_heap_bytes", "peak_stack_bytes", "peak_program_heap_bytes"},
+    )
     for seed in (5, 5, 6):
         scenario, _ = run(*faults, link="vhf", on_link={"snr_db": 25}, seed=seed)
         scenario.send("client", b"WILCO")

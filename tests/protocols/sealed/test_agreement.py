@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from aerorig.protocols.sealed.suites import PartitionSettings
+from aerorig.scenarios.studies.varner2025 import WITH_FULL_COMBINER
 from tests.protocols.sealed import reference
 from tests.protocols.sealed.ports import REFUSED, Ports, request
 
@@ -35,6 +37,17 @@ def test_the_other_combiner_or_another_id_would_be_noticed(supervisor, suite):
 
     for wrong in (replace(right, full=not right.full), replace(right, kem_id=0x0020)):
         assert ports.open(theirs.public, wrong.seal(theirs, ours, b"WILCO")) is None
+
+
+@pytest.mark.parametrize(("suite", "twin"), WITH_FULL_COMBINER.items())
+def test_a_twin_differs_in_its_combiner_and_its_label_alone(supervisor, suite, twin):
+    ports, other = Ports(supervisor, suite), replace(reference.SUITES[suite], name=twin, full=True)
+    supervisor.load(None, **PartitionSettings(suite=suite).model_dump() | {"suite": twin})
+    ours, theirs = ports.setup(), other.generate()
+
+    assert other.open(theirs, ours, ports.seal(theirs.public, b"WILCO")) == b"WILCO"
+    assert ports.open(theirs.public, other.seal(theirs, ours, b"WILCO")) == b"WILCO"
+    assert ports.open(theirs.public, replace(other, full=False).seal(theirs, ours, b"NO")) is None
 
 
 @signing_suites

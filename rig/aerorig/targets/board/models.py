@@ -10,7 +10,7 @@ from aerorig.targets.local import PC_AGENT
 
 BoardName = Literal["p2020", "pi2", "pi4", "pc"]
 
-_BUILT = Path(sysconfig.get_path("data")) / "share" / "aerorig"
+BUILT = Path(sysconfig.get_path("data")) / "share" / "aerorig"
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Model:
 
 MODELS: dict[BoardName, Model] = {
     "p2020": Model(
-        _BUILT / "aerorig-agent-p2020",
+        BUILT / "aerorig-agent-p2020",
         "make agent-p2020",
         ("ppc", "ppc64"),
         ("qemu-ppc", "-cpu", "e500v2"),
@@ -33,13 +33,13 @@ MODELS: dict[BoardName, Model] = {
         "Falcon's key generation and signing",
     ),
     "pi2": Model(
-        _BUILT / "aerorig-agent-pi2",
+        BUILT / "aerorig-agent-pi2",
         "make agent-pi2",
         ("armv7l", "armv8l", "aarch64"),
         ("qemu-arm", "-cpu", "cortex-a7"),
     ),
     "pi4": Model(
-        _BUILT / "aerorig-agent-pi4",
+        BUILT / "aerorig-agent-pi4",
         "make agent-pi4",
         ("aarch64",),
         ("qemu-aarch64", "-cpu", "cortex-a72"),

@@ -131,6 +131,7 @@ class Endpoint(ABC):
                 cpu_ns=step.cpu_ns,
                 peak_heap_bytes=step.peak_heap_bytes,
                 peak_stack_bytes=step.peak_stack_bytes,
+                peak_program_heap_bytes=step.peak_program_heap_bytes,
                 timer_runs=step.deadline_us is not None,
                 negotiated=step.negotiated,
             )

@@ -1,0 +1,70 @@
+"""A published figure is never set beside runs that did less of the work."""
+
+import pytest
+
+from aerorig.campaigns.comparison import compare
+from aerorig.campaigns.file import load_campaign
+from aerorig.campaigns.matrix import spread
+from aerorig.evidence import published
+
+PI = {"runs_on": "board", "board": "pi2"}
+FIGURES = {
+    "stage": "first contact",
+    "mean_total_bytes": 1000,
+    "mean_client_peak_heap_bytes": 1,
+    "mean_client_peak_program_heap_bytes": 500_000,
+    "mean_client_peak_stack_bytes": 20_000,
+    "mean_server_peak_program_heap_bytes": None,
+    "mean_server_peak_stack_bytes": 20_000,
+}
+
+
+@pytest.fixture
+def compared(bench):
+    cells = spread(*load_campaign("embedded"), bench.file.link, {})
+    catalogue = bench.certificate_agent.catalogue
+
+    def compared(client=PI, server=PI, **figures):
+        ends = {"client": client, "server": server}
+        return {
+            cell.notes.published_suite: compare(cell, False, catalogue, FIGURES | figures, ends)
+            for cell in cells
+            if cell.notes.published_suite
+        }
+
+    return compared
+
+
+def test_the_embedded_campaign_has_all_six_rows_and_names_its_substitutes(compared):
+    rows = compared()
+    rainbow = rows["RLWE-RAINBOW-param3"]
+
+    assert rows.keys() == published.pi_handshakes().keys()
+    assert [bool(row["published_note"]) for row in rows.values()] == 2 * [False] + 4 * [True]
+    assert rainbow["published_s"] == 3.4594
+    assert rainbow["published_memory"] == "client 2,939 kB, server 2,985 kB"
+    assert rainbow["published_note"] == "substitute: ML-KEM-768 with OV-Is-pkc"
+    assert (rainbow["client_memory_bytes"], rainbow["server_memory_bytes"]) == (520_000, None)
+
+
+@pytest.mark.parametrize(
+    ("less", "words"),
+    [
+        ({"server": {"runs_on": "local"}}, "the server here is no Pi"),
+        ({"client": {"runs_on": "board", "board": "pc"}}, "the client here is no Pi"),
+        ({"client": {"runs_on": "local", "board": "pi4"}}, "the client here is no Pi"),
+        ({"stage": "reconnection"}, "theirs is a full handshake"),
+    ],
+)
+def test_their_figures_are_withheld_from_runs_that_did_less(compared, less, words):
+    rows = compared(**less).values()
+
+    assert {(row["published_s"], row["published_memory"]) for row in rows} == {(None, "")}
+    assert all(words in row["published_note"] for row in rows)
+
+
+def test_an_unknown_suite_is_named_with_its_line(aerorig, tmp_path):
+    (tmp_path / "mine.toml").write_text('[[case]]\npublished_suite = "DHE-RSB"\n')
+    done = aerorig("campaign", "mine.toml")
+
+    assert (done.code, "did you mean DHE-RSA" in done.err, "line 2" in done.err) == (2, True, True)
