@@ -35,7 +35,7 @@ from aerorig.wire.suites import why_broken
 _UNITS = {"s": "s", "bytes": "bytes", "datagram": "bytes", "db": "dB"}
 _SIGNS_OF_TROUBLE = (
     *("retransmitted_bytes", "timer_expiries", "early_timer_expiries"),
-    *("datagrams_lost", "frames_lost", "frames_resent", "injected_bytes"),
+    *("datagrams_lost", "frames_lost", "frames_resent", "injected_bytes", "tcp_resent_segments"),
 )
 """A least value of these shows that something happened, however the handshake ended."""
 

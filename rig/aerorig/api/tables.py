@@ -14,7 +14,7 @@ from aerorig.report.tables import ESCAPE
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_TEXT_LIKE_NUMBERS = ("dtls", "sha256", "label", "dropped", "drops_not_reached")
+_TEXT_LIKE_NUMBERS = ("tls", "sha256", "label", "dropped", "drops_not_reached")
 
 
 def load_runs(folder: str | PathLike[str]) -> "DataFrame":

@@ -142,7 +142,7 @@ def _facts(r: HandshakeResult) -> list[tuple[str, str]]:
 
 def _tcp(r: HandshakeResult) -> list[tuple[str, str]]:
     settings = f"{r.congestion_control}, initial window {r.initial_window}, MTU {r.ip_mtu}"
-    rows = [("TCP", f"{settings}; {_count(r.tcp_resent_segments)} segments resent")]
+    rows = [("TCP", f"{settings}; segments resent: {_count(r.tcp_resent_segments)}")]
     if r.round_trips is not None:
         done = f"{r.client_done_s:.3f} s{_label(r, 'client_done_s')}"
         rows += [
@@ -154,7 +154,7 @@ def _tcp(r: HandshakeResult) -> list[tuple[str, str]]:
         ]
     if r.timing_error_s is not None:
         rows.append(
-            ("Timing error", f"the rig itself added up to {1000 * r.timing_error_s:.1f} ms")
+            ("Timing error", f"the rig and a busy PC added up to {1000 * r.timing_error_s:.1f} ms")
         )
     return rows
 

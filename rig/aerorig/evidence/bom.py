@@ -141,13 +141,14 @@ def _algorithm(use: AlgorithmUse) -> Component:
 
 
 def _protocols(results: Results) -> Iterator[Component]:
-    suites: dict[str, set[str]] = {}
-    for result in (each.result for each in results.handshakes):
-        if result and result["dtls"] and result["cipher_suite"]:
-            suites.setdefault(result["dtls"], set()).add(result["cipher_suite"])
-    for version, names in suites.items():
+    suites: dict[tuple[str, str], set[str]] = {}
+    for result in filter(None, (each.result for each in results.handshakes)):
+        protocol = result.get("protocol", "dtls")
+        if result[protocol] and result["cipher_suite"]:
+            suites.setdefault((protocol, result[protocol]), set()).add(result["cipher_suite"])
+    for (protocol, version), names in suites.items():
         yield Component(
-            name=f"DTLS {version}",
+            name=f"{protocol.upper()} {version}",
             type=ComponentType.CRYPTOGRAPHIC_ASSET,
             crypto_properties=crypto.CryptoProperties(
                 asset_type=crypto.CryptoAssetType.PROTOCOL,

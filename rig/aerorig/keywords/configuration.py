@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from aerorig.core.errors import UsageError
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.keywords.loose_ends import give_up_untried_faults
 from aerorig.protocols.dtls.configuration import datagram_numbers
@@ -43,6 +44,23 @@ class ConfigurationKeywords(Keywords):
         | `Configure DTLS` | dtls=1.3    | kex=ML-KEM-768 | cert=ML-DSA-65 | mutual=true |
         | `Configure DTLS` | timer=stock |
         """
+        if self.context.scope.profile.protocol == "tls" and "protocol" not in settings:
+            raise UsageError("the settings so far are TLS; use `Configure TLS`, or protocol=dtls")
+        self._configure(**settings)
+
+    @rig_keyword
+    def configure_TLS(self, /, **settings: Any) -> None:
+        """Makes the next handshakes TLS over TCP, in real time, and changes their settings.
+
+        They are those of `Configure DTLS`, with ``tls`` for the version, and TCP's ``ip_mtu``,
+        ``initial_window`` and ``congestion_control``. Keywords for datagrams and faults, and
+        the scripted peer, are for DTLS alone: under TLS they are input errors.
+
+        | `Configure TLS` | tls=1.3 | kex=ML-KEM-768 | cert=ML-DSA-65 | initial_window=4 |
+        """
+        self._configure(**{"protocol": "tls"} | settings)
+
+    def _configure(self, /, **settings: Any) -> None:
         self.context.choose_profile(self.context.scope.profile.amended(settings))
 
     @rig_keyword
@@ -67,7 +85,7 @@ class ConfigurationKeywords(Keywords):
         ``dtls`` and ``kex`` are what this side offers, in place of the policy that
         `Configure DTLS` sets for both. ``kex`` may list several, with commas.
         """
-        self.configure_DTLS(cert=certificate, **_of("server", issuer, mtu, flaw, dtls, kex))
+        self._configure(cert=certificate, **_of("server", issuer, mtu, flaw, dtls, kex))
 
     @rig_keyword
     def start_client(
@@ -87,7 +105,7 @@ class ConfigurationKeywords(Keywords):
         """
         mutual = True if certificate or issuer or flaw else None
         own = _of("client", issuer, mtu, flaw, dtls, kex)
-        self.configure_DTLS(mutual=mutual, client_cert=certificate, **own)
+        self._configure(mutual=mutual, client_cert=certificate, **own)
 
     @rig_keyword
     def drop_datagrams(self, *numbers: str) -> None:

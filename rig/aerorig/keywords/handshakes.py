@@ -128,12 +128,18 @@ class HandshakeKeywords(Keywords):
 
     @rig_keyword
     def negotiated_algorithms_should_be(
-        self, *, dtls: str | None = None, kex: str | None = None, cert: str | None = None
+        self,
+        *,
+        dtls: str | None = None,
+        tls: str | None = None,
+        kex: str | None = None,
+        cert: str | None = None,
     ) -> None:
-        """The datagrams show this DTLS version, key exchange and server certificate."""
+        """The datagrams show this DTLS or TLS version, key exchange and server certificate."""
         checks, find = self.context.checks, self.context.bench.certificate_agent.catalogue.find
         for name, field, wanted in (
             ("The DTLS version", "dtls", dtls),
+            ("The TLS version", "tls", tls),
             ("The key exchange", "kex", kex and find(kex, "kex").name),
             ("The server's certificate", "cert", cert and find(cert, "signature").name),
         ):

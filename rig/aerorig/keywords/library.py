@@ -54,7 +54,7 @@ class Aerorig(
     RadioKeywords,
     SelfTestKeywords,
 ):
-    """Runs DTLS handshakes over aeronautical radio links, and checks what crossed them.
+    """Runs DTLS and TLS handshakes over aeronautical radio links, and checks what crossed them.
 
     A test chooses a link and DTLS settings, attempts a handshake, and checks the outcome:
 

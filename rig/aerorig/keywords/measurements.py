@@ -29,12 +29,32 @@ class MeasurementKeywords(Keywords):
     @rig_keyword
     def DTLS_should_not_have_resent(self) -> None:
         """No handshake byte is on the wire twice."""
+        self.context.session.dtls.require_dtls("this keyword")
         self.measurement_should_be_at_most("retransmitted_bytes", 0)
 
     @rig_keyword
     def DTLS_should_have_resent(self) -> None:
         """Part of the handshake is on the wire more than once."""
+        self.context.session.dtls.require_dtls("this keyword")
         self.measurement_should_be_at_least("retransmitted_bytes", 1)
+
+    @rig_keyword
+    def TCP_should_not_have_resent(self) -> None:
+        """No segment of the TLS handshake is on the wire twice, nor is a SYN."""
+        self.measurement_should_be_at_most("tcp_resent_segments", 0)
+
+    @rig_keyword
+    def TCP_should_have_resent(self) -> None:
+        """A segment of the TLS handshake, or a SYN, is on the wire more than once."""
+        self.measurement_should_be_at_least("tcp_resent_segments", 1)
+
+    @rig_keyword
+    def round_trips_should_be(self, count: float) -> None:
+        """The TLS handshake succeeded in so many, from its first SYN until both sides were done.
+
+        | `Round Trips Should Be` | 2.5 |
+        """
+        self.context.checks.equal("round_trips", count, "The number of round trips")
 
     @rig_keyword
     def link_should_have_recovered_lost_frames(self) -> None:

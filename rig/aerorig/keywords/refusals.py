@@ -99,8 +99,9 @@ class RefusalKeywords(HandshakeKeywords, FaultKeywords):
         sound = scope.profile.without_faults()
         asked = provocation(scope.profile, scope.faults, context.profile.dtls)
         if asked is None:
-            sound = Profile().amended({"dtls": context.profile.dtls})
-            settings = [f"{k} = {v}" for k, v in scope.profile.departures.items() if k != "dtls"]
+            kept = context.profile.model_dump(include={"protocol", "dtls"})
+            sound = Profile().amended(kept)
+            settings = [f"{k} = {v}" for k, v in scope.profile.departures.items() if k not in kept]
             if not settings:
                 raise UsageError("there is nothing to refuse; set a flaw up, or alter a message")
             asked = Provocation(f"a handshake with {', '.join(settings)}")

@@ -49,7 +49,7 @@ class SessionKeywords(Keywords):
 
     @rig_keyword
     def update_keys(self, side: Side, *, both: bool = False) -> None:
-        """Has a side send a DTLS 1.3 KeyUpdate. With ``both``, it asks its peer for one too."""
+        """Has a side send a 1.3 KeyUpdate. With ``both``, it asks its peer for one too."""
         if side in self.context.file.own_stacks:
             raise LackingError(f"the rig can't order a key update from the {side}'s own stack")
         ordered = self.context.handshake.update_keys(side, both=both)
@@ -67,6 +67,7 @@ class SessionKeywords(Keywords):
     def let_every_timer_run_out(self) -> None:
         """Idles until nothing is in transit and no DTLS timer runs. The link must stay up."""
         session = self.context.session
+        session.dtls.require_dtls("this keyword")
         outcome = session.run.complete(session.outlast_timers()) or "at rest"
         self.context.equal("The session", outcome, "at rest")
 

@@ -35,7 +35,10 @@ def unless_configurable(context: Context) -> None:
         return
     for side, stack in file.own_stacks.items():
         if not stack.dtls:
-            raise UsageError(f'say in the bench which DTLS the {side} speaks, as in dtls = "1.2"')
+            key = scope.profile.protocol
+            raise UsageError(
+                f'say in the bench which {key.upper()} the {side} speaks, as in {key} = "1.2"'
+            )
     for reason in own_stack.undeclared(scope.profile, file, context.bench.certificate_agent):
         skip(context, reason)
     for reason in own_stack.unapplied(scope.profile, file, scope.preferred):

@@ -91,6 +91,10 @@ class Tunnel:
         """From now on, count this process's waits for a free CPU as timing error too."""
         self._followed[side] = CpuWaits(pid)
 
+    def stop_following(self) -> None:
+        self.note_cpu_waits()
+        self._followed.clear()
+
     def note_cpu_waits(self) -> None:
         for side, waits in self._followed.items():
             if for_s := waits.take_s():

@@ -40,6 +40,7 @@ _LINKS_IN_NAMES = {
 _VARIABLE = re.compile(r"[$@&%]\{?(\w*)")
 _A_SATELLITE = ("satellite", "iridium")
 _VERSION_IN_NAME = re.compile(r"\bdtls[ v]?(1\.[23])\b", re.IGNORECASE)
+_TLS_IN_NAME = re.compile(r"\b(d?tls)(?:[ v]?(1\.[23]))?\b", re.IGNORECASE)
 _ALGORITHM_KEYS = ("kex", "cert", "client_cert", "client_kex", "server_kex")
 
 
@@ -132,6 +133,18 @@ class Statement:
         for dtls in dict.fromkeys([*versions, *(each for each in self.about if each in VERSIONS)]):
             if not any(run.involves(dtls) for run in runs):
                 yield f"its name or tags state DTLS {dtls}, but no handshake had that"
+        yield from self._protocols_not_used(runs)
+
+    def _protocols_not_used(self, runs: Collection["RunFacts"]) -> Iterator[str]:
+        """A test of DTLS may speak of TLS too, from which DTLS has its messages."""
+        named = _TLS_IN_NAME.findall(self._words_on("version", runs))
+        if any(protocol.lower() == "dtls" for protocol, _ in named):
+            if all(run.is_tls for run in runs):
+                yield "its name states DTLS, but every handshake was TLS"
+            return
+        for version in dict.fromkeys(version for _, version in named if version):
+            if not any(run.involves(f"TLS {version}") for run in runs):
+                yield f"its name states TLS {version}, but no handshake had that"
 
     def unused_algorithms(
         self, runs: Collection["RunFacts"], catalogue: Catalogue
@@ -186,8 +199,19 @@ class RunFacts:
         return self.profile.get("first_contact_link") == self.link
 
     @property
+    def is_tls(self) -> bool:
+        return self.profile.get("protocol") == "tls"
+
+    @property
     def versions_used(self) -> set[str]:
-        """The policy's, and the one on the wire unless the rig itself may have changed that."""
+        """The policy's, and the one on the wire unless the rig itself may have changed that.
+
+        A bare number is a version of DTLS.
+        """
+        if self.is_tls:
+            return {
+                f"TLS {each}" for each in (self.profile["dtls"], self.result.get("tls")) if each
+            }
         seen = None if self.altered else self.result.get("dtls")
         return set(filter(None, (self.profile.get("dtls"), seen)))
 
@@ -195,7 +219,7 @@ class RunFacts:
         if self.result and not self.profile:
             return True  # The link never came up, so no other version was used in its place.
         offered = (self.profile.get(key) for key in ("client_dtls", "server_dtls"))
-        return dtls in (*self.versions_used, *offered)
+        return dtls in (*self.versions_used, *(() if self.is_tls else offered))
 
     @property
     def algorithms(self) -> Iterator[str]:

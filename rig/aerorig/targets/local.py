@@ -35,6 +35,7 @@ class LocalTransport:
             raise BenchError(
                 f"can't start the agent {program}: {error.strerror}; `make setup` builds it"
             ) from None
+        self.pid = self._child.pid
 
     def placement(self, agent_arch: str) -> Placement:
         return Placement("local")

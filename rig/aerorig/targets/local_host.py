@@ -29,7 +29,7 @@ class LocalProcess:
         assert child.stdout
         self._child = child
         self._input, self._output = child.stdin.fileno(), child.stdout.fileno()
-        self.group = group
+        self.pid, self.group = child.pid, group
         self.output_file: int | None = self._output
         """Can be read whenever `read` has news. None once the output has ended."""
         os.set_blocking(self._input, False)

@@ -27,6 +27,7 @@ class QemuTransport:
             raise BenchError(
                 f"can't start {emulator[0]}: {error.strerror}; Debian's qemu-user package has it"
             ) from None
+        self.pid = self._child.pid
         self._version = version.stdout.partition("\n")[0]
 
     def placement(self, agent_arch: str) -> Placement:

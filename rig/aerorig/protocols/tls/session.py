@@ -8,6 +8,7 @@ from aerorig.analysis.tls import span_s
 from aerorig.core.errors import UsageError
 from aerorig.core.ids import Side
 from aerorig.core.scheduler import Procedure
+from aerorig.events import DatagramSent, RunEvent
 from aerorig.network.datalink import DataLink
 from aerorig.network.path import IpPath
 from aerorig.network.run import Run
@@ -28,6 +29,7 @@ class TlsSession(DtlsSession):
     """It takes the same steps as DTLS does, with other endpoints and on another path."""
 
     path: IpPath
+    sides: TlsSides
     tunnel: Tunnel
 
     def _open_path(self, run: Run, link: DataLink) -> IpPath:
@@ -35,12 +37,24 @@ class TlsSession(DtlsSession):
 
     def _open_sides(self, wiring: Wiring, key_seed: Callable[[Side], int | None]) -> TlsSides:
         self.tunnel = Tunnel(self.run, self.path, ip_settings(self.stage.plan.profile))
+        self.record.listeners.append(self._follow_from_the_first_packet)
         return TlsSides(self.run, self.stage, wiring, key_seed, self.tunnel.namespaces)
+
+    def _follow_from_the_first_packet(self, event: RunEvent) -> None:
+        """A program that a busy PC keeps waiting spoils the time, as a late rig does."""
+        if isinstance(event, DatagramSent) and event.datagram == 1:
+            for side, pid in self.sides.processes:
+                self.tunnel.follow(side, pid)
+
+    def _probe(self) -> Procedure[str | None]:
+        self.tunnel.stop_following()
+        return (yield from super()._probe())
 
     def _result(self) -> HandshakeResult:
         """A time that the rig's own lateness has spoilt is a fault of the bench, and no result."""
         result = super()._result()
-        self.tunnel.confirm(span_s(self.dtls)[1] if result.ok else 0.0)
+        if result.ok:
+            self.tunnel.confirm(span_s(self.dtls)[1])
         return result
 
     @property

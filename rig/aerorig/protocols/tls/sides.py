@@ -1,6 +1,6 @@
 """Opens a TLS session's two endpoints, each in its network namespace."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from aerorig.core.clock import WallClock
@@ -15,7 +15,10 @@ from aerorig.protocols.tls.flow import Flow
 from aerorig.protocols.tls.own_stack import OwnStackEndpoint
 from aerorig.protocols.tls.sockets import inner_socket
 from aerorig.targets.caller import RefusedError
+from aerorig.targets.local import LocalTransport
+from aerorig.targets.local_host import LocalProcess
 from aerorig.targets.namespaces.pair import Pair
+from aerorig.targets.qemu import QemuTransport
 from aerorig.targets.udp import Address
 
 _ON_THIS_PC = ("local", "qemu")
@@ -33,6 +36,17 @@ class TlsSides(Sides):
         self._namespaces = namespaces
         self._flow = Flow(wiring.record)
         super().__init__(run, stage, wiring, key_seed)
+
+    @property
+    def processes(self) -> Iterator[tuple[Side, int]]:
+        """Give the process id of each side that runs on this PC."""
+        for side, endpoint in self._wiring.endpoints.items():
+            if isinstance(endpoint, OwnStackEndpoint):
+                process: object = endpoint.launcher.program.local
+            else:
+                process = self._run.bench.target(side).transport
+            if isinstance(process, LocalProcess | LocalTransport | QemuTransport):
+                yield side, process.pid
 
     def _open(self, side: Side) -> Endpoint:
         bench, wiring, plan = self._run.bench, self._wiring, self._stage.plan

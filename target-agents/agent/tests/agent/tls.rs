@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::pair::{CLIENT, Pair, SERVER};
-use crate::rig::{Rig, Setup, VERSIONS, decode, encode, items};
+use crate::rig::{Rig, Setup, VERSIONS, encode, items};
 
 fn over_tls(setup: Setup) -> Setup {
     setup.both(json!({"protocol": "tls", "mtu": null}))
@@ -45,11 +45,9 @@ fn a_hello_may_come_a_byte_at_a_time() {
     let mut rig = Rig::new();
     for version in VERSIONS {
         let setup = over_tls(rig.setup(version, "X25519", "ECDSA-P256"));
-        let mut pair = Pair::open(&mut rig, &setup);
-        let first = pair
-            .rig
-            .call("step", json!({"endpoint": "client", "now_us": 0}));
-        for byte in items(&first["datagrams"]).flat_map(decode) {
+        let mut pair = Pair::open(&mut rig, &setup).with_fault(|number, _| number > 0);
+        pair.step(CLIENT, json!({}));
+        for byte in pair.sent[0].1.clone() {
             pair.step(SERVER, json!({"datagram": encode([byte])}));
         }
         pair.settle();
