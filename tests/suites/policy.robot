@@ -86,6 +86,7 @@ Cookie From Another Address Is Not Accepted
     [Documentation]    RFC 6347, 4.2.1; RFC 9147, 5.1 and 11: a cookie must depend on the client's
     ...    address, or one that an attacker got would serve for any victim.
     [Tags]    id:POLI-13    req:POL-009    on:server
+    Prefer DTLS    cookie=true
     Stack Should Keep To The Policy    cookies from another address
 
 Cookie In Another Hello Is Not Accepted

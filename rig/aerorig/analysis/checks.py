@@ -136,7 +136,7 @@ class Checks:
         changes = self._dtls.of(EndpointChanged)
         times = sum((each.side, each.state) == (side, "established") for each in changes)
         ender = other(side) if not times and forestalled(self._dtls, side) else side
-        judged = ender if side in self._dtls.unreported else side
+        judged = ender if side in self._dtls.own_stacks else side
         self._judge.equal(f"The number of handshakes that the {side} completed", times, 0, judged)
 
     def no_broken_suite_offered(self) -> None:
@@ -181,7 +181,7 @@ class Checks:
         size += sum(printed_again(self._dtls, side) for side in self._dtls.unreported)
         hit = (each for each in later if isinstance(each, FaultInjected) and each.datagram)
         receivers = sorted({other(each.side) for each in hit})
-        if size and self._dtls.unreported:
+        if size and self._dtls.own_stacks:
             takers = [s for s in SIDES if s in self._takers(later) or self._took_twice(s)]
             cause = next(each.what for each in reversed(self._dtls.of(FaultPlanned)))
             finding = f'The {takers[0]} accepted application data after the fault "{cause}"'
@@ -216,7 +216,7 @@ class Checks:
         if not (on_wire or dtls.of(MessageReceived)):
             if dtls.lacks_keys:
                 raise LackingError(NO_KEYS)
-            readable = not self._count_unreadable() and bool(dtls.wire.readable or dtls.unreported)
+            readable = not self._count_unreadable() and bool(dtls.wire.readable or dtls.keyless)
             self._judge.equal("Every record being readable", readable, True, "rig")
         received = sum(len(message.data) for message in dtls.of(MessageReceived))
         self._judge.equal("Application data on the wire", on_wire, 0, unit="bytes")
@@ -277,10 +277,10 @@ class Checks:
             sent.sender
             for sent, reading in dtls.datagrams
             if side in (None, sent.sender) and reading.retransmitted_bytes is None
-            if sent.sender not in dtls.unreported or reading.unknown_bytes or reading.alert_bytes
+            if sent.sender not in dtls.keyless or reading.unknown_bytes or reading.alert_bytes
         ]
         disturbed = any(each.kind != "replay" for each in dtls.of(FaultPlanned))
-        if senders and disturbed and set(senders) <= set(dtls.unreported):
+        if senders and disturbed and set(senders) <= set(dtls.keyless):
             raise LackingError(f"the {senders[0]}'s records can't be read without its own key log")
         if senders:
             self._field("alerts")

@@ -103,7 +103,7 @@ def recognise(dtls: DtlsRecord) -> Iterator[Defect]:
     history = _History(dtls)
     for defect in DEFECTS:
         for side, peer in (SIDES, SIDES[::-1]):
-            is_agent = side not in dtls.unreported
+            is_agent = side not in dtls.own_stacks
             if side in defect.sides and is_agent and defect.shows(history, side, peer):
                 yield defect
                 break

@@ -50,7 +50,7 @@ def flaws_never_shown(dtls: DtlsRecord) -> Iterator[tuple[Side, str]]:
 def silence(dtls: DtlsRecord) -> str | None:
     """Say so if nothing from the rig's own side crossed the link, and no planned fault is why."""
     record = dtls.record
-    ours = [side for side in SIDES if side not in dtls.unreported] or list(SIDES)
+    ours = [side for side in SIDES if side not in dtls.own_stacks] or list(SIDES)
     sent = [
         each
         for each, reading in dtls.datagrams
@@ -70,9 +70,9 @@ def silence(dtls: DtlsRecord) -> str | None:
 
 def no_refusal(dtls: DtlsRecord) -> str | None:
     """Say so if a failed handshake, in which nothing was spoilt, is no own stack's refusal."""
-    if len(dtls.unreported) != 1 or dtls.of(FaultInjected) or dtls.planned.expected.flaws:
+    if len(dtls.own_stacks) != 1 or dtls.of(FaultInjected) or dtls.planned.expected.flaws:
         return None
-    (side,) = dtls.unreported
+    (side,) = dtls.own_stacks
     if refusal.session_shown(dtls):
         return f"the {side} completed"
     ended_by_the_rig = refusal.forestalled(dtls, side)
@@ -80,8 +80,8 @@ def no_refusal(dtls: DtlsRecord) -> str | None:
 
 
 def last_steps(dtls: DtlsRecord) -> Iterator[str]:
-    """Say how far each own stack got in a failed handshake, since it gives no reason itself."""
-    for side in dtls.unreported:
+    """Say how far each own stack got in a failed handshake."""
+    for side in dtls.own_stacks:
         sent = [each.name for each in dtls.wire.messages if each.sender == side]
         if not any(each.sender == side for each, _ in dtls.datagrams):
             if handshake_datagrams_given_to(dtls, side):
@@ -90,7 +90,7 @@ def last_steps(dtls: DtlsRecord) -> Iterator[str]:
             yield f"the {side} got no further than its {sent[-1]}"
         elif dtls.state(other(side)) == "failed" and (ignored := _unanswered(dtls, side)) > 1:
             yield f"the {side} answered none of the last {ignored} datagrams that reached it"
-    if dtls.unreported and dtls.result.faults:
+    if dtls.own_stacks and dtls.result.faults:
         yield f"the rig was to {' and to '.join(dtls.result.faults)}"
 
 

@@ -24,6 +24,7 @@ from aerorig.events.records import Kind, SessionRecord
 from aerorig.wire.session import DatagramReading, Wire
 
 NO_KEYS = "no key log decrypts this session; see `keylog` in the bench file"
+_NO_KIT_KEYS = "no key log decrypts this session, since neither port declares AERORIG_KEY_LOG"
 
 
 @dataclass
@@ -59,8 +60,20 @@ class DtlsRecord:
 
     @cached_property
     def unreported(self) -> list[Side]:
-        """The sides that are known only from the wire, as a user's own stack is."""
+        """The sides that are known only from the wire, as a user's own command is."""
         return [side for side in SIDES if not self.planned.endpoints[side].reports]
+
+    @cached_property
+    def own_stacks(self) -> list[Side]:
+        """The sides that are not the agent, whether or not they report."""
+        can = self.planned.endpoints
+        return [side for side in SIDES if side in self.unreported or can[side].on_kit]
+
+    @cached_property
+    def keyless(self) -> list[Side]:
+        """The sides that need not log their keys."""
+        can = self.planned.endpoints
+        return [side for side in SIDES if side in self.unreported or not can[side].logs_keys]
 
     @property
     def carries_on(self) -> bool:
@@ -90,7 +103,7 @@ class DtlsRecord:
     @property
     def lacks_keys(self) -> bool:
         """Whether no key log opens the records. An agent's always should, so it is no excuse."""
-        if len(self.unreported) < len(SIDES):
+        if len(self.keyless) < len(SIDES):
             return False
         wire = self.wire
         opened = wire.readable or any(verified is not None for verified in wire.finished.values())
@@ -98,7 +111,7 @@ class DtlsRecord:
 
     @property
     def why_no_keys(self) -> str:
-        return self.wire.obstacle or NO_KEYS
+        return self.wire.obstacle or (NO_KEYS if self.unreported else _NO_KIT_KEYS)
 
     def since_start(self, side: Side, kind: type[Kind]) -> list[Kind]:
         """Give a side's events of one kind, since it last restarted."""

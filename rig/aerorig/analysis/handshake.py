@@ -114,7 +114,8 @@ def _ran_on(dtls: DtlsRecord) -> dict[str, Any]:
     fields |= {"clock_reason": dtls.record.clock[1], "late_s": dtls.ended.late_s}
     for side in SIDES:
         target = start.bench[side]
-        name = (target["program"], target.get("agent"), (target["sha256"] or "")[:12])
+        version = target.get("agent") or target.get("stack")
+        name = dict.fromkeys((target["program"], version, (target["sha256"] or "")[:12]))
         fields |= {
             f"{side}_runs_on": target["runs_on"],
             f"{side}_program": " ".join(filter(None, name)),
@@ -128,7 +129,8 @@ def _costs(dtls: DtlsRecord) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for side in (side for side in SIDES if side not in dtls.unreported):
         steps = [each for each in dtls.since_start(side, EndpointStepped) if each.of_handshake]
-        fields[f"{side}_cpu_s"] = sum(each.cpu_ns for each in steps) / 1e9
+        fields[f"{side}_cpu_s"] = sum(each.cpu_ns or 0 for each in steps) / 1e9
+        fields[f"{side}_cycles"] = sum(each.cycles or 0 for each in steps) or None
         for peak in ("peak_heap_bytes", "peak_stack_bytes", "peak_program_heap_bytes"):
             fields[f"{side}_{peak}"] = getattr(steps[-1], peak) if steps else None
     for each in dtls.of(ProgramComputed):

@@ -128,6 +128,8 @@ class HandshakeResult(BaseModel):
     waiting_s: float | None = None
     client_cpu_s: float | None
     server_cpu_s: float | None
+    client_cycles: int | None = None
+    server_cycles: int | None = None
     total_s: float | None
     wait_s: float | None = None
     client_peak_heap_bytes: int | None
@@ -151,8 +153,8 @@ class HandshakeResult(BaseModel):
     def is_emulated(self, field: str) -> bool:
         """Say whether an emulator's CPU time is in this field."""
         emulated = {side for side in SIDES if getattr(self, f"{side}_runs_on") == "emulated"}
-        if field.endswith("_cpu_s"):
-            return field.removesuffix("_cpu_s") in emulated
+        if field.endswith(("_cpu_s", "_cycles")):
+            return field.partition("_")[0] in emulated
         on_clock = self.clock.endswith(("wall", "+cpu")) and field.endswith("_s")
         return bool(emulated) and (field in _WITH_CPU or (on_clock and field not in _NO_CPU_TIME))
 

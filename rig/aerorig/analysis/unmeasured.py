@@ -1,8 +1,8 @@
 """Names the result's fields that a run leaves unknown, each with its reason."""
 
 from aerorig.analysis.dtls_record import DtlsRecord
-from aerorig.core.ids import SIDES
-from aerorig.events import ProgramComputed
+from aerorig.core.ids import SIDES, Side
+from aerorig.events import EndpointStepped, ProgramComputed
 
 _OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
 _ENCRYPTED = ("alerts", "retransmitted_bytes", "sending_s", "resending_s", "waiting_s")
@@ -25,6 +25,8 @@ def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
         reasons |= dict.fromkeys([*fields, "early_timer_expiries"], reason)
     for each in dtls.of(ProgramComputed):
         del reasons[f"{each.side}_cpu_s"]
+    for side in dtls.planned.expected.told:
+        reasons |= _unknown_to_a_kit(dtls, side)
     if dtls.carries_on:
         peaks = (f"{side}_peak_{kind}_bytes" for side in SIDES for kind in ("heap", "stack"))
         reasons |= dict.fromkeys(
@@ -38,4 +40,17 @@ def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
         hidden += _OF_TCP if hides_types and dtls.is_tls else ()
         hidden += _HIDDEN_BY_DTLS_13 if dtls.wire.dtls == "1.3" else ()
         reasons |= dict.fromkeys([*_ENCRYPTED, *hidden], dtls.why_no_keys)
+    return reasons
+
+
+def _unknown_to_a_kit(dtls: DtlsRecord, side: Side) -> dict[str, str]:
+    """A total that left out a microcontroller's CPU time would be far too short."""
+    steps, reasons = dtls.since_start(side, EndpointStepped), {}
+    if not dtls.record.start.bench[side]["cycles_per_s"]:
+        totals = () if dtls.record.clock[0] == "wall" else ("total_s", "wait_s")
+        fields = (f"{side}_cpu_s", f"{side}_cycles", *totals)
+        reasons = dict.fromkeys(fields, f"the {side}'s port counts no cycles")
+    for peak in ("peak_heap_bytes", "peak_stack_bytes"):
+        if not any(getattr(each, peak) for each in steps):
+            reasons[f"{side}_{peak}"] = f"the {side}'s port doesn't report it"
     return reasons

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from aerorig.analysis import honesty
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.shortcuts import ShortcutsShown
 from aerorig.analysis.tls import never_arrived
@@ -65,6 +66,7 @@ def reasons_to_fail(dtls: DtlsRecord, agreed: Agreed, shortcuts: ShortcutsShown)
     yield from _disagreements_with_agents(dtls, agreed)
     yield from _unverified(dtls)
     yield from never_arrived(dtls) if dtls.is_tls else ()
+    yield from honesty.breaches(dtls)
     yield from undelivered
     arrived = {each.datagram for each in dtls.of(DatagramDelivered)}
     for side in SIDES:
@@ -105,9 +107,12 @@ def _disagreements_with_agents(dtls: DtlsRecord, agreed: Agreed) -> Iterator[str
     for side in (side for side in SIDES if side not in dtls.unreported):
         steps = reversed(dtls.since_start(side, EndpointStepped))
         told = next((each.negotiated for each in steps if each.negotiated), None)
+        if told and side in dtls.own_stacks:  # A kit target need not know its key exchange.
+            told = told.model_copy(update={"kex": told.kex or agreed.kex})
         # Where a handshake has no key exchange, OpenSSL reports that of the session before.
         if told is None or (told.dtls, agreed.kex and told.kex, told.cipher_suite) != seen:
-            yield f"the {side} reports {told}, but the wire shows {seen}"
+            said = told and (told.dtls, told.kex, told.cipher_suite)
+            yield f"the {side} reports {said}, but the wire shows {seen}"
         elif told.resumed != resumed:
             yield f"the {side} and the wire disagree on whether a key was shared beforehand"
         elif other(side) in dtls.planned.expected.authenticated and not told.peer_verified:
@@ -124,7 +129,7 @@ def _undelivered(dtls: DtlsRecord, sender: Side) -> Iterator[str]:
         yield f"application data from the {sender} did not reach the {other(sender)}"
     elif Counter(received) - Counter(sent):
         yield f"the {other(sender)} accepted the {sender}'s application data twice"
-    elif dtls.wire.application_data[sender] != sent:
+    elif dtls.wire.application_data[sender] != sent and not dtls.lacks_keys:
         yield f"the {sender}'s application data can't be decrypted from the wire"
 
 

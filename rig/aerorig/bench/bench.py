@@ -25,6 +25,7 @@ from aerorig.core.settings import with_defaults
 from aerorig.targets.agent import Agent
 from aerorig.targets.board.host import BoardHost
 from aerorig.targets.host import Host
+from aerorig.targets.kit.agent import KitAgent
 from aerorig.targets.local import LocalTransport
 from aerorig.targets.local_host import LocalHost
 from aerorig.targets.namespaces.pair import Namespaces
@@ -47,6 +48,8 @@ class Bench:
         self.targets = Targets(file)
         self._parts = ExitStack()
         self._agents: dict[str, Agent] = {}
+        self._kits: dict[Side, KitAgent] = {}
+        self._has_met_kits = False
         self._supervisors: dict[Side | None, Supervisor] = {}
         self._hosts: dict[Side, BoardHost] = {}
         self._modems: dict[str, Loopback] = {}
@@ -62,6 +65,7 @@ class Bench:
         """Stop every part. They start afresh if the bench is used again, as after a fault."""
         self.radios.close()
         self._agents.clear()
+        self._kits.clear()
         self._supervisors.clear()
         self._hosts.clear()
         self._modems.clear()
@@ -88,6 +92,28 @@ class Bench:
         if self.targets.shares_console(side) and side in self._supervisors:
             self._supervisors.pop(side).close()
         return self._agent(f"the {side}", partial(self.targets.transport, side))
+
+    def kit(self, side: Side) -> KitAgent:
+        if side not in self._kits:
+            self._kits[side] = KitAgent(self.targets.kits[side], self.certificate_agent.catalogue)
+            self._parts.callback(self._kits[side].close)
+        return self._kits[side]
+
+    def stepper(self, side: Side) -> Agent | KitAgent:
+        """Give what opens and steps a side's endpoints."""
+        return self.kit(side) if side in self.file.kits else self.target(side)
+
+    def meet_kits(self) -> None:
+        """Ask each kit target what it can do, once, and put that into `file`."""
+        if self._has_met_kits or not self.targets.kits:
+            return
+        catalogue, tables = self.certificate_agent.catalogue, self._given_file.as_written.kits
+        met = {
+            side: table.as_declared(side, self.kit(side).declared, catalogue)
+            for side, table in tables.items()
+        }
+        self.file, self._given_file = self.file.with_kits(met), self._given_file.with_kits(met)
+        self._has_met_kits = True
 
     def supervisor(self, side: Side | None) -> Supervisor:
         """Give what runs a side's crypto partition, or with no side the rig's own, on the PC."""
@@ -169,11 +195,11 @@ class Bench:
         return {"name": self.file.name, **targets, "radios": self.radios.describe(), **self._build}
 
     def describe_target(self, side: Side) -> dict[str, Any]:
-        if stack := self.file.own_stacks.get(side):
+        if stack := self.file.black_boxes.get(side):
             host = self.host(side)
             program = stack.describe_stack(host)
             return program | (host.facts if isinstance(host, BoardHost) and stack.command else {})
-        return self.target(side).describe()
+        return self.stepper(side).describe()
 
     @cached_property
     def _build(self) -> dict[str, Any]:

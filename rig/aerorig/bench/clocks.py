@@ -34,7 +34,7 @@ class Clocks:
     def wall_because(self) -> str | None:
         if self._file.clock == "wall":
             return "it was asked for"
-        if not self._file.own_stacks:
+        if not self._file.black_boxes:
             return None
         reason = next(self._hindrances(), self.learnt)
         if reason and self._file.clock == "simulated":
@@ -44,7 +44,7 @@ class Clocks:
     @property
     def reason(self) -> str | None:
         """There is none where only agents run, and nothing was asked for."""
-        followed = " and the ".join(self._file.own_stacks)
+        followed = " and the ".join(self._file.black_boxes)
         return self.wall_because or (f"the rig can hold the {followed} to it" if followed else None)
 
     def start(self, needs_wall: str | None = None) -> WallClock | SimulatedClock | SharedClock:
@@ -55,7 +55,7 @@ class Clocks:
         if needs_wall or self.wall_because:
             self._current = wall = WallClock()
             return wall
-        if not self._file.own_stacks:
+        if not self._file.black_boxes:
             return SimulatedClock()
         # A program that seeds itself from the date must find it moved on since its last run.
         today_s, last = time.time(), self._last
@@ -74,7 +74,7 @@ class Clocks:
         return self._current_file()
 
     def _hindrances(self) -> Iterator[str]:
-        for side, stack in self._file.own_stacks.items():
+        for side, stack in self._file.black_boxes.items():
             if not stack.command:
                 yield f"the {side} is at an address"
             elif stack.kind != "local":

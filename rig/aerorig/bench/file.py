@@ -1,41 +1,27 @@
 """The bench file. docs/benches.md describes it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, model_validator
 
 from aerorig.bench.links import Links
-from aerorig.bench.own_stack import StackSettings, texts
+from aerorig.bench.own_stack import texts
 from aerorig.bench.radio_settings import RadioTables
 from aerorig.bench.safety import check_table
+from aerorig.bench.target_settings import TargetSettings
 from aerorig.core import shipped
 from aerorig.core.errors import UsageError
 from aerorig.core.ids import SIDES, Side
 from aerorig.core.settings import Settings, with_defaults
 from aerorig.core.user_files import TomlFile, typed_path
-from aerorig.targets.board.settings import PATH_KEYS, Access
+from aerorig.targets.board.settings import PATH_KEYS
 
 DEFAULT_BENCH = "loopback"
 DEFAULT_POLICY = shipped.FIXTURES / "policies" / "default.toml"
 REAL_TIME_PREPARE_S = 0.5
 """A host that wakes later than this misses an HF slot, which on radios ends the run."""
-
-
-class TargetSettings(StackSettings, Access):
-    """One side's table: what runs there, and how it is reached."""
-
-    @model_validator(mode="after")
-    def _has_something_to_run(self) -> Self:
-        if self.kind == "qemu" and self.is_own_stack:
-            raise ValueError('kind = "qemu" runs the agent, not a command or an address')
-        if self.kind != "local" and not (self.board or self.is_own_stack):
-            raise ValueError(f'kind = "{self.kind}" needs `board`')
-        for key in ("agent", "launcher") if self.is_own_stack else ():
-            if getattr(self, key):
-                raise ValueError(f"`{key}` is for the agent, not a command or an address")
-        return self
 
 
 class ItemSettings(Settings):
@@ -101,13 +87,25 @@ class BenchFile(Settings):
         """The targets that run a user's own stack."""
         return {side: self.target(side) for side in SIDES if self.target(side).is_own_stack}
 
+    @property
+    def kits(self) -> dict[Side, TargetSettings]:
+        """The own stacks that are built on the C kit."""
+        return {side: each for side, each in self.own_stacks.items() if each.is_kit}
+
+    @property
+    def black_boxes(self) -> dict[Side, TargetSettings]:
+        """The other own stacks, which the rig can neither configure nor step."""
+        return {side: each for side, each in self.own_stacks.items() if each.is_black_box}
+
     def target(self, side: Side) -> TargetSettings:
         return self.client if side == "client" else self.server
 
     @model_validator(mode="after")
     def _own_stacks_can_run(self) -> Self:
-        if self.clock == "simulated" and not all(s.command for s in self.own_stacks.values()):
+        if self.clock == "simulated" and not all(s.command for s in self.black_boxes.values()):
             raise ValueError("an address runs on the wall clock, not a simulated one")
+        if len(self.kits) == len(SIDES) and self.client.console == (self.server.console or ""):
+            raise ValueError("a kit target has one session, so each side needs its own `console`")
         if self.server.trigger:
             raise ValueError("trigger makes a client connect, so it goes in [client]")
         if self.client.echoes and self.server.echoes:
@@ -120,7 +118,7 @@ class BenchFile(Settings):
     @property
     def real_time(self) -> bool:
         """Whether even a link without radios runs on the wall clock, or may have to."""
-        return self.clock == "wall" or bool(self.own_stacks)
+        return self.clock == "wall" or bool(self.black_boxes)
 
     @property
     def as_written(self) -> "BenchFile":
@@ -133,6 +131,12 @@ class BenchFile(Settings):
         if self.certificates and set(sides) == set(SIDES):
             changes["certificates"] = None
         return self._changed(changes) if changes else self
+
+    def with_kits(self, met: Mapping[Side, TargetSettings]) -> "BenchFile":
+        """Give the bench with these in place of its kit targets' tables."""
+        copy = self.model_copy(update={str(side): met[side] for side in self.kits})
+        copy._as_written = self._as_written and self._as_written.with_kits(met)
+        return copy
 
     def in_loopback(self) -> "BenchFile":
         """Give the bench that a rehearsal runs on, which works no equipment and no command."""

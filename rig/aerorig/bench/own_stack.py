@@ -4,10 +4,11 @@ import shlex
 import string
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from aerorig.core.settings import Settings, tls_spelt_out, unknown
 from aerorig.targets.host import Host
+from aerorig.targets.kit.settings import PLACEHOLDERS as OF_A_KIT
 from aerorig.targets.udp import Address
 
 PLACEHOLDERS = ("host", "port", "address", "cert", "key", "ca", "crl", "name", "keylog")
@@ -43,14 +44,15 @@ class StackSettings(Settings):
     def _tls_is_spelt_out(cls, given: Any) -> Any:
         return tls_spelt_out(given)
 
-    @field_validator("command", "reset", "trigger", mode="before")
+    @field_validator("command", "reset", "trigger", "flash", mode="before", check_fields=False)
     @classmethod
-    def _split_command(cls, given: object) -> list[str]:
+    def _split_command(cls, given: object, info: ValidationInfo) -> list[str]:
+        known = OF_A_KIT if info.data.get("kind") == "kit" else PLACEHOLDERS
         words = shlex.split(given) if isinstance(given, str) else texts(given)
         if not words or any("\0" in word for word in words):
             raise ValueError("should name a program and its arguments")
-        for name in _placeholders(words).difference(PLACEHOLDERS):
-            raise ValueError(unknown("placeholder", name, PLACEHOLDERS))
+        for name in _placeholders(words).difference(known):
+            raise ValueError(unknown("placeholder", name, known))
         return words
 
     @field_validator("address", mode="before")
@@ -63,6 +65,8 @@ class StackSettings(Settings):
 
     @model_validator(mode="after")
     def _reachable(self) -> Self:
+        if self.is_kit:
+            return self
         if not self.is_own_stack:
             for key in sorted(self.model_fields_set.intersection(StackSettings.model_fields)):
                 raise ValueError(f"{key} goes with command or address")
@@ -78,9 +82,18 @@ class StackSettings(Settings):
         return self
 
     @property
+    def is_kit(self) -> bool:
+        return False
+
+    @property
     def is_own_stack(self) -> bool:
         """Whether something other than the agent runs here."""
-        return bool(self.command or self.address)
+        return self.is_kit or self.is_black_box
+
+    @property
+    def is_black_box(self) -> bool:
+        """Whether it is an own stack that takes no settings from the rig, and reports nothing."""
+        return bool(self.command or self.address) and not self.is_kit
 
     def speaks(self, protocol: str) -> bool:
         """A table that names no protocol and no version leaves that open."""
@@ -88,11 +101,11 @@ class StackSettings(Settings):
 
     @property
     def echoes(self) -> bool:
-        return self.data == "echo" or (self.data is None and self.is_own_stack and not self.command)
+        return self.data == "echo" or (self.data is None and self.is_black_box and not self.command)
 
     @property
     def can_restart(self) -> bool:
-        return bool(self.command or self.reset or not self.is_own_stack)
+        return bool(self.command or self.reset or not self.is_black_box)
 
     def takes(self, placeholder: str) -> bool:
         words = (*(self.command or ()), *(self.reset or ()), *(self.trigger or ()))
@@ -100,7 +113,7 @@ class StackSettings(Settings):
 
     def can_be_given(self, placeholder: str) -> bool:
         """Say whether the rig chooses this target's `cert`, `ca`, `crl` or `name`."""
-        return not self.is_own_stack or self.takes(placeholder)
+        return not self.is_black_box or self.takes(placeholder)
 
     def describe_stack(self, host: Host) -> dict[str, Any]:
         """Name the program. Its arguments are left out, since they may hold a password."""

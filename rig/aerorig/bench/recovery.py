@@ -16,7 +16,8 @@ class Recovery:
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """Report a lost board in place of raising. One that doesn't come back ends the series."""
-        for side, board in self._bench.targets.boards.items():
+        targets = self._bench.targets
+        for side, board in (targets.boards | targets.kits).items():
             if board.faulted:
                 self._bench.describe_target(side)
         try:

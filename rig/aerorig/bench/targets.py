@@ -9,6 +9,7 @@ from aerorig.targets.board.log import ConsoleLog
 from aerorig.targets.board.remote import Board, Connect
 from aerorig.targets.board.settings import Access
 from aerorig.targets.board.transport import BoardTransport
+from aerorig.targets.kit.device import Device
 from aerorig.targets.local import LocalTransport
 from aerorig.targets.qemu import QemuTransport
 from aerorig.targets.serial.shell import SerialShell
@@ -31,6 +32,13 @@ class Targets:
             for side, access in self._access.items()
             if access.kind in _SHELLS
         }
+        written = file.as_written
+        self.kits = {
+            side: Device(f"the {side}", each.reach(written.folder), may_run_hooks=side in file.kits)
+            for side, each in written.kits.items()
+        }
+        """A rehearsal asks them what they can do, and nothing more."""
+        self._logs |= {side: each.log for side, each in self.kits.items()}
 
     def stand_in(self, sides: Collection[Side]) -> None:
         """Have the PC serve just these sides, whatever the bench file says."""

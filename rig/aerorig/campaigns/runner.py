@@ -54,6 +54,7 @@ class Campaign(AnyCampaign):
 
     def _check(self, configuration: Cell) -> None:
         """What is well formed and can't work is no error here: its runs are listed as refused."""
+        self.bench.meet_kits()
         file, profile = self.bench.file, configuration.profile
         try:
             with contextlib.suppress(ImpossibleError):

@@ -12,7 +12,7 @@ _PRIVATE_KEY = re.compile(
 )
 _WORD = r"(?:pass(?:word|wd|phrase)|secret|token)"
 _SECRET_KEY = re.compile(
-    rf"{_WORD}$|power_cycle|^attenuator_command$|^reset$|^trigger$", re.IGNORECASE
+    rf"{_WORD}$|power_cycle|^attenuator_command$|^reset$|^flash$|^trigger$", re.IGNORECASE
 )
 """The command line for a power switch or a device may hold its password in any form."""
 _ASSIGNMENT = re.compile(

@@ -24,6 +24,19 @@ class Abilities(BaseModel, frozen=True):
     """It can be told to send a message. If not, it only echoes."""
     binary: bool = True
     """It takes any bytes as one message. If not, it needs text, and may split it or add to it."""
+    on_kit: bool = False
+    """It is a user's own stack, though it reports and obeys."""
+    logs_keys: bool = True
+    """Of one that reports: whether it also tells its secrets."""
+
+
+class Told(BaseModel):
+    """Those of a kit target's settings that the wire shows it to have kept to, or not."""
+
+    mtu: int
+    cookie: bool
+    ticket: bool
+    certificates: int
 
 
 class Expected(BaseModel):
@@ -41,6 +54,7 @@ class Expected(BaseModel):
     flaws: dict[Side, str]
     """The certificates that were made bad on purpose."""
     server_name: Literal["given", "assumed", "waived"]
+    told: dict[Side, Told] = {}
 
 
 class HandshakePlanned(RunEvent):
@@ -65,6 +79,9 @@ class Negotiated(BaseModel):
     cipher_suite: str
     peer_verified: bool
     resumed: bool = False
+    scheme: int | None = None
+    peer_scheme: int | None = None
+    """The code points of its own signature and its peer's, where a kit target tells them."""
 
 
 class EndpointStepped(RunEvent):
@@ -74,7 +91,8 @@ class EndpointStepped(RunEvent):
     side: Side
     of_handshake: bool
     """False for a step that sent or received a message."""
-    cpu_ns: int
+    cpu_ns: int | None
+    cycles: int | None = None
     peak_heap_bytes: int | None
     peak_stack_bytes: int | None
     peak_program_heap_bytes: int | None = None

@@ -105,7 +105,7 @@ class AnyStackKeywords(HandshakeKeywords):
         RFC 6347, 4.2.8, lets it give up its session then. The log gets a warning of it.
         """
         dtls = self.context.session.dtls
-        if "server" not in dtls.unreported or not dtls.wire.shortcuts.cookie:
+        if "server" not in dtls.own_stacks or not dtls.wire.shortcuts.cookie:
             return False
         sent = [reading for each, reading in dtls.datagrams if each.sender == "server"]
         since_done = itertools.dropwhile(lambda reading: not holds(reading, "Finished"), sent)

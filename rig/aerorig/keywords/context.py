@@ -68,6 +68,7 @@ class Context(Judge):
     @property
     def file(self) -> BenchFile:
         """The bench that the test is of. A dry run has the agent play its stacks."""
+        self.bench.meet_kits()
         return self.bench.file.as_written.with_agents(self.scope.stand_ins)
 
     @property
@@ -217,7 +218,7 @@ class Context(Judge):
 
     def _blame_no_stack_for_the_agent(self) -> None:
         dtls = self.scope.latest[0].session.dtls if self.scope.latest else None
-        for defect in recognise(dtls) if dtls and dtls.unreported else ():
+        for defect in recognise(dtls) if dtls and dtls.own_stacks else ():
             raise LackingError(f"your stack can't be judged, since the rig's agent met {defect}")
 
     def keep_bursts(self, *, after_failure: bool = False) -> None:

@@ -27,7 +27,7 @@ class KnownFailureKeywords(Keywords):
         """
         context, known = self.context, self._look_up(defect)
         ours = any(each.reference == known.reference for each in DEFECTS)
-        if ours and context.session.dtls.unreported:
+        if ours and context.session.dtls.own_stacks:
             BuiltIn().run_keyword(name, *arguments)
             return
         with context.run.recorder.expecting(seeded=False) as failed_checks:

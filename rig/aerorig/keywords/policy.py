@@ -28,6 +28,7 @@ from aerorig.scenarios.probes import (
 )
 from aerorig.scenarios.probes.probing import NotApplicableError, Probing
 from aerorig.scenarios.trial import Trials
+from aerorig.targets.kit.declaration import Flag
 from aerorig.targets.udp import second_address
 
 Probe = Callable[[Probing], None]
@@ -124,6 +125,11 @@ def _require_a_place(context: Context, side: Side, topic: str) -> None:
     stack = context.bench.file.own_stacks.get(side)
     if stack is None and topic in ("cookies from another address", "freshness within a start"):
         raise NotApplicableError("the agent has no socket here, and takes one session a start")
+    if stack and stack.is_kit and topic.startswith("freshness"):
+        if Flag.SEEDED in stack.declared.can:
+            raise NotApplicableError(f"the {side}'s port takes its randomness from the rig")
+        if topic == "freshness within a start":
+            raise NotApplicableError("a kit target is set up anew for each session")
     if topic == "weak certificates":
         if other(side) not in context.profile.authenticated:
             raise NotApplicableError(f"the {side} asks for no certificate")
@@ -161,7 +167,7 @@ def _begin(context: Context, policy: Policy, side: Side) -> Probing:
     groups = [each.code_point for each in listed if each.post_quantum and each.code_point]
     note = partial(trials.note_trial, context)
     stack = context.file.target(side)
-    address, restarts = stack.address, bool(stack.command or stack.reset or not stack.is_own_stack)
+    address, restarts = stack.address, stack.can_restart
     moves = (
         second_address(address.host if address else context.bench.host(side).address) is not None
     )

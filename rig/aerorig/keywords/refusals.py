@@ -53,6 +53,8 @@ class RefusalKeywords(HandshakeKeywords, FaultKeywords):
             context.rule_out(f"The {side}'s alert", with_it, side)
             if side in context.file.own_stacks:
                 refusal.require_readable_answer(dtls, side)
+                if side not in dtls.unreported:
+                    context.checks.never_completed(side)
                 return
             if agents_alert:
                 context.checks.alert_sent(side, *agents_alert.split(" or "))
@@ -144,9 +146,9 @@ class RefusalKeywords(HandshakeKeywords, FaultKeywords):
         return timeout_s
 
     def _tempt(self, side: Side) -> None:
-        """A stack that reports nothing may hold a session that the wire doesn't show yet."""
+        """An own stack may hold a session that neither it nor the wire shows yet."""
         session, stack = self.context.session, self.context.file.own_stacks.get(side)
-        if stack and side in session.dtls.unreported and not self.context.result.ok:
+        if stack and side in session.dtls.own_stacks and not self.context.result.ok:
             session.run.complete(session.offer_data(side, stack.patience_s))
 
     def _prove_the_flaw(self, side: Side) -> None:

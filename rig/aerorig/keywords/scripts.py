@@ -151,7 +151,7 @@ class ScriptKeywords(Keywords):
     @rig_keyword
     def peer_falls_back(self) -> None:
         """Speaks only DTLS 1.2 to a stack that is set up for 1.3. It must list both versions."""
-        stacks = self.context.file.own_stacks.values()
+        stacks = self.context.file.black_boxes.values()
         if not any(len(set(stack.dtls)) == 2 for stack in stacks):
             not_applicable(self.context, "the stack doesn't speak both DTLS versions at once")
         self._agree(versions=(DTLS_12,))

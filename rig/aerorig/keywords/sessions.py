@@ -4,11 +4,10 @@ import itertools
 from typing import Literal
 
 from aerorig.analysis.picks import make_pick
-from aerorig.core.errors import LackingError
 from aerorig.core.ids import Side
 from aerorig.events import DatagramSent
 from aerorig.keywords.context import Keywords, rig_keyword
-from aerorig.protocols.dtls.faults.refusals import check_restart
+from aerorig.protocols.dtls.faults.refusals import check_key_update, check_restart
 
 
 class SessionKeywords(Keywords):
@@ -50,8 +49,7 @@ class SessionKeywords(Keywords):
     @rig_keyword
     def update_keys(self, side: Side, *, both: bool = False) -> None:
         """Has a side send a 1.3 KeyUpdate. With ``both``, it asks its peer for one too."""
-        if side in self.context.file.own_stacks:
-            raise LackingError(f"the rig can't order a key update from the {side}'s own stack")
+        check_key_update(side, self.context.file)
         ordered = self.context.handshake.update_keys(side, both=both)
         state = self.context.session.dtls.state(side) if not ordered else "established"
         self.context.check(

@@ -52,6 +52,8 @@ def check_bench(bench: Bench, starting: Callable[[str], None]) -> Iterator[PartC
 
 def _check_target(bench: Bench, side: Side) -> Outcome:
     target = bench.describe_target(side)
+    if side in bench.file.kits:
+        return _check_kit(bench, side, target)
     if stack := bench.file.own_stacks.get(side):
         if stack.command and not (target["sha256"] or target.get("digest_read_back")):
             return "failed", f"{target['program']} is not found; give its path in the bench file"
@@ -65,6 +67,24 @@ def _check_target(bench: Bench, side: Side) -> Outcome:
         return "ok", lines[0]
     lines += [machine_words(target), hash_words(target), *_check_board(bench, side)]
     cautions = list(_board_cautions(target))
+    return "note" if cautions else "ok", "\n".join([*lines, *cautions])
+
+
+def _check_kit(bench: Bench, side: Side, target: Target) -> Outcome:
+    declared = bench.kit(side).declared
+    bench.file.target(side).as_declared(side, declared, bench.certificate_agent.catalogue)
+    lines = [
+        f"{declared.stack} on {declared.processor} answers through the kit ({target['runs_on']})",
+        f"{target['program']}: {hash_words(target)}",
+        f"it has {', '.join(target['algorithms'])}",
+        f"it declares {', '.join(target['declares']).replace('AERORIG_', '')}",
+        f"it takes certificates and datagrams of up to {declared.room_bytes:,} bytes",
+    ]
+    cautions = list(_board_cautions(target))
+    if not declared.cycles_per_s:
+        cautions.append("its port counts no cycles, so its CPU time and total_s are unknown")
+    if not target["sha256"]:
+        cautions.append("its port has no `image`, so the evidence can't say which firmware ran")
     return "note" if cautions else "ok", "\n".join([*lines, *cautions])
 
 

@@ -65,7 +65,7 @@ class Handshake:
             after_first_contact(first)
         age_s = math.ceil(self.run.scheduler.now_s) + 1
         if not stage.carries_on:
-            saved = {side: self.bench.target(side).save(side) for side in SIDES}
+            saved = {side: self.bench.stepper(side).save(side) for side in SIDES}
             plan = replace(stage.plan, saved=saved, unix_time=stage.plan.unix_time + age_s)
             stage = replace(stage, plan=plan)
         self._begin(replace(stage, age_s=age_s), first.dtls)

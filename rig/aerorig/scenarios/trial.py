@@ -56,7 +56,7 @@ class Trials:
     def may_have_hung(self) -> bool:
         """Whether a stack at an address has stopped working, which only a new control can tell."""
         result = self.session.result
-        stack = self._bench.file.own_stacks.get(result.stack)
+        stack = self._bench.file.black_boxes.get(result.stack)
         return bool(stack and not stack.command and not result.carried_on)
 
     def run(

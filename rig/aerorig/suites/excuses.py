@@ -9,6 +9,7 @@ from aerorig.core.ids import SIDES, Side, other
 from aerorig.core.settings import unknown
 from aerorig.events import Verdict
 from aerorig.events.plan import Case
+from aerorig.protocols.dtls import kit
 from aerorig.protocols.dtls.own_stack import Listed, algorithms
 from aerorig.suites.statement import DECLARED_FEATURES, FEATURES, LINKS, PARTIES, VERSIONS, kind_of
 from aerorig.targets.agent import Agent
@@ -19,6 +20,7 @@ _ESSENTIAL = "essential"
 
 def excuse(case: Case, bench: Bench) -> tuple[Verdict, str] | None:
     """Raises UsageError if the test's tags or the bench's `lacks` name something unknown."""
+    bench.meet_kits()
     written = bench.file.as_written
     tested = written.with_agents(stand_ins(case.about, written))
     dtls = next((each for each in case.about if each in VERSIONS), None)
@@ -73,11 +75,13 @@ def _not_in(file: BenchFile, name: str, dtls: str | None, agent: Agent) -> Itera
             yield "it is about the rig's agent alone"
         elif name in VERSIONS and stack.dtls and name not in stack.dtls:
             yield f"it is about {name}, and {its} has only {', '.join(stack.dtls)}"
-        elif name == "one-version" and len(set(stack.dtls)) > 1:
+        elif name == "one-version" and len(set(stack.dtls)) > 1 and not stack.is_kit:
             yield f"it is about a stack with one DTLS version, and {its} has both"
         elif name == "mutual" or (name, side) == ("client-authentication", "server"):
-            if not stack.mutual:
+            if not (stack.mutual or (stack.is_kit and stack.mutual is None)):
                 yield f"it is about client certificates, and {its} doesn't have mutual = true"
+        elif stack.is_kit and kit.lacks(stack.declared, side, name):
+            yield f"it is about {name}, which the {side}'s port doesn't declare"
         elif kind_of(name) == "algorithm" or name.endswith(("-kex", "-cert")):
             yield from _not_among_algorithms(alone, name, dtls, agent, its)
 
@@ -89,10 +93,12 @@ def _not_among_algorithms(
     key: Listed = "kex" if is_kex else "cert"
     has = algorithms(file, agent, key, dtls)
     post_quantum = [each for each in has if each.post_quantum]
+    # A kit target is given only the key exchanges that the test names.
+    no_classical = bool(post_quantum) if file.kits else post_quantum == has
     words, holds = {
         "post-quantum-kex": ("a post-quantum key exchange", bool(post_quantum)),
         "hybrid-kex": ("a hybrid key exchange", any(each.hybrid for each in post_quantum)),
-        "only-post-quantum-kex": ("a stack with no classical key exchange", post_quantum == has),
+        "only-post-quantum-kex": ("a stack with no classical key exchange", no_classical),
         "post-quantum-cert": ("a post-quantum certificate", bool(post_quantum)),
     }.get(name, (name, any(each.name == name for each in has)))
     if not holds:

@@ -96,7 +96,7 @@ def _unrepeatable(results: Results) -> Iterator[str]:
         if each.mode not in ("loopback", "packet-model") or each.clock != "simulated":
             yield f"its {each.link} link ran as {each.mode}, on the {each.clock} clock"
     for side in results.configuration.own_stacks:
-        yield f"its {side} is your own stack, whose keys no seed fixes"
+        yield f"its {side} is your own stack, which a replay doesn't run"
     for bench, side in itertools.product(results.benches, SIDES):
         if bench[side]["runs_on"] not in ("local", "emulated"):
             yield f"its {side} did not run on the PC"

@@ -65,6 +65,7 @@ class Runner:
             self._inputs |= dict.fromkeys(
                 load_policy(bench.file.policy_path, bench).paths, "policy"
             )
+        bench.meet_kits()
         self._git = provenance.Git()
         self._rig_origin = self._git.origin("the rig", provenance.RIG_SOURCE)
         self._origins = {path: self._git.origin(path.name, path) for path in self._inputs}

@@ -90,11 +90,15 @@ class Step(BaseModel):
     state: EndpointState
     error: str | None
     keylog: list[str]
-    cpu_ns: int
+    cpu_ns: int | None
     peak_heap_bytes: int | None = None
     peak_stack_bytes: int | None = None
     peak_program_heap_bytes: int | None = None
     negotiated: Negotiated | None
+    # Only a kit target gives the rest.
+    cycles: int | None = None
+    peer_address: int = 0
+    unsent_because: str | None = None
 
 
 class Rehearsal(BaseModel):

@@ -1,4 +1,4 @@
-"""Fits a profile to a bench with a user's own stack, which the rig can't configure."""
+"""Fits a profile to a bench with a user's own stack, which has only what its table lists."""
 
 import itertools
 from collections.abc import Iterator, Mapping
@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from aerorig.bench.file import BenchFile
 from aerorig.core.ids import Side, other
+from aerorig.protocols.dtls import kit
 from aerorig.protocols.dtls.certificates.folder import can_issue, folder_algorithm
 from aerorig.protocols.dtls.profile import CHAIN_SETTINGS, Profile
 from aerorig.targets.agent import Agent
@@ -57,7 +58,7 @@ def certificates_for(
     A DTLS 1.2 client must offer the certificate's curve too, and the server may prefer that.
     """
     certs = algorithms(file, certificate_agent, "cert", dtls)
-    if dtls != "1.2" or "server" not in file.own_stacks:
+    if dtls != "1.2" or "server" not in file.black_boxes:
         return certs
     spelt = certificate_agent.catalogue.spelt
     listed = (each.name for each in algorithms(file, certificate_agent, "kex", dtls))
@@ -75,7 +76,7 @@ def with_bench_defaults(profile: Profile, file: BenchFile, certificate_agent: Ag
     if not stacks:
         return profile
     dtls = profile.dtls if "dtls" in given else next(iter(versions(file)), None)
-    suites = (name for stack in stacks for name in stack.cipher_suite)
+    suites = (name for stack in file.black_boxes.values() for name in stack.cipher_suite)
     defaults: dict[str, Any] = {
         "dtls": dtls,
         "mutual": any(stack.mutual for stack in stacks) or None,
@@ -92,13 +93,17 @@ def with_bench_defaults(profile: Profile, file: BenchFile, certificate_agent: Ag
     if "kex" in given and "cert" in defaults:
         fitting = certificates_for(profile.kex, file, certificate_agent, dtls)
         defaults["cert"] = fitting[0].name if fitting else defaults["cert"]
-    if "cert" in given and dtls == "1.2" and "server" in file.own_stacks:
+    if "cert" in given and dtls == "1.2" and "server" in file.black_boxes:
         # Some servers take the certificate's curve for the key exchange, whenever they have it.
         cert = certificate_agent.catalogue.find(profile.cert, "signature")
         groups = [each.name for each in algorithms(file, certificate_agent, "kex", dtls)]
         if (curve := _curve(cert, certificate_agent)) in groups:
             defaults["kex"] = curve
-    return profile.amended({key: value for key, value in defaults.items() if key not in given})
+    fitted = profile.amended({key: value for key, value in defaults.items() if key not in given})
+    if file.kits and not fitted.cipher_suite:
+        suite = kit.suite_for(fitted, file, certificate_agent.catalogue)
+        return fitted.amended({"cipher_suite": suite})
+    return fitted
 
 
 def for_rehearsal(profile: Profile, file: BenchFile, certificate_agent: Agent) -> Profile:
@@ -157,9 +162,12 @@ def undeclared(profile: Profile, file: BenchFile, certificate_agent: Agent) -> I
             if value not in declared:
                 its = f"only {', '.join(declared)}" if declared else f"no `{key}`"
                 yield f"it needs {key} = {value}, and the bench gives the {side}'s own stack {its}"
-        if "mutual" in asked and profile.mutual != bool(stack.mutual):
+        if "mutual" in asked and profile.mutual != bool(stack.mutual) and not stack.is_kit:
             needed = str(profile.mutual).lower()
             yield f"it needs mutual = {needed}, and the {side}'s own stack is not set up so"
+    if file.kits:
+        fitted = with_bench_defaults(profile, file, certificate_agent)
+        yield from kit.obstacles(fitted, file, certificate_agent.catalogue)
 
 
 def unapplied(
@@ -167,7 +175,7 @@ def unapplied(
 ) -> Iterator[str]:
     """Give a reason for each setting that can't be put into effect, nor be seen on the wire."""
     asked = profile.model_fields_set - waived
-    for side in file.own_stacks:
+    for side in file.black_boxes:
         for key in (*sorted(asked & _SETTINGS_OF[side]), *profile.shortcuts_asked_for):
             yield f"the rig can't set {key} in the {side}'s own stack"
     for side in profile.authenticated if file.own_stacks else ():
@@ -198,7 +206,7 @@ def _hinders_flaw(profile: Profile, file: BenchFile, side: Side) -> str | None:
     # A stack that is set up from the folder has its revocation lists and its names from there.
     set_up = bool(file.certificates) and not profile.own_files(side)[0]
     if flaw == "missing":
-        return "its own stack can't be made to send none" if side in file.own_stacks else None
+        return "its own stack can't be made to send none" if side in file.black_boxes else None
     if (revoking or profile.revocation_list) and not (
         set_up or file.target(checker).can_be_given("crl")
     ):

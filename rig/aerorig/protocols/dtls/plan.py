@@ -35,7 +35,7 @@ class Plan:
     psk: bytes = field(default=b"", repr=False)
     saved: dict[Side, dict[str, Any]] = field(default_factory=dict, repr=False)
     """What each agent kept from the first contact."""
-    own_stacks: tuple[Side, ...] = ()
+    black_boxes: tuple[Side, ...] = ()
     spare_signatures: tuple[str, ...] = ()
     """What lengthens a `long` offer, and gives a server nothing else to choose."""
 
@@ -81,7 +81,7 @@ class Plan:
         signatures = [*(["default"] if stock_offer else []), *dict.fromkeys(in_use)]
         if profile.offer == "long" and side == "client":
             signatures += self.spare_signatures
-        if side == "server" and "client" in self.own_stacks and profile.dtls_of(side) == "1.2":
+        if side == "server" and "client" in self.black_boxes and profile.dtls_of(side) == "1.2":
             signatures += _ECDSA if not set(signatures).isdisjoint(_ECDSA) else ()
         checks_name = side == "server" or profile.check_server_name
         fields: dict[str, Any] = {
@@ -118,7 +118,7 @@ class Plan:
     def _may_send_leaf_alone(self, side: Side) -> bool:
         """Some stacks read only the first certificate of a file that the rig issues."""
         issued = self.profile.issuer(side) == "trusted" and not self.profile.own_files(side)[0]
-        return issued and side in self.own_stacks
+        return issued and side in self.black_boxes
 
 
 def make_plan(
@@ -143,7 +143,7 @@ def make_plan(
 
     certificate_agent.reset(seed)
     unix_time = credentials.certificate_time(
-        profile, shared=bool(file.own_stacks or file.certificates)
+        profile, shared=bool(file.black_boxes or file.certificates)
     )
     obtained = {
         side: on_bench.obtain(certificate_agent, profile, side, unix_time, file)
@@ -155,7 +155,7 @@ def make_plan(
     }
     labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
     warnings = [*filter(None, labels), *unapplied(profile, file)]
-    psk, stacks = make_psk(seed), tuple(file.own_stacks)
+    psk, stacks = make_psk(seed), tuple(file.black_boxes)
     spare: tuple[str, ...] = ()
     if profile.offer == "long":
         spare = _unusual(catalogue, "signature")

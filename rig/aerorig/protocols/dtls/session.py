@@ -9,7 +9,7 @@ from aerorig.analysis.handshake import handshake_result
 from aerorig.analysis.picks import Pick
 from aerorig.analysis.result import HandshakeResult
 from aerorig.core.clock import lateness_s
-from aerorig.core.errors import LackingError, UsageError
+from aerorig.core.errors import UsageError
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.core.scheduler import Procedure, Wait
 from aerorig.core.seeds import derive_seed
@@ -30,7 +30,7 @@ from aerorig.protocols.dtls.endpoints.base import Wiring
 from aerorig.protocols.dtls.endpoints.sides import Sides
 from aerorig.protocols.dtls.faults.injector import Injector
 from aerorig.protocols.dtls.faults.kinds import LONGEST_S, check_range
-from aerorig.protocols.dtls.faults.refusals import check_restart
+from aerorig.protocols.dtls.faults.refusals import check_key_update, check_restart
 from aerorig.protocols.dtls.messages import Messages
 from aerorig.protocols.dtls.progress import Progress
 from aerorig.protocols.dtls.shortcuts.stages import Stage
@@ -253,8 +253,7 @@ class DtlsSession(Session):
         if self.stage.configuration.profile.dtls != "1.3":
             raise UsageError("only version 1.3 can update its keys; in 1.2, make a new handshake")
         yield from self.settle()
-        if not self.endpoints[side].abilities.obeys:
-            raise LackingError(f"the rig can't order a key update from the {side}'s own stack")
+        check_key_update(side, self.run.bench.file)
         if self.endpoints[side].state != "established":
             return False
         self.record.add(KeyUpdateOrdered(side=side, both=both))
@@ -263,7 +262,7 @@ class DtlsSession(Session):
         return True
 
     def look_for_a_late_crash(self) -> Procedure[None]:
-        if self.dtls.unreported and not self.sides.over:
+        if self.dtls.own_stacks and not self.sides.over:
             yield from self.progress.wait(lambda: False, _LAST_GASP_S)
             for endpoint in self.endpoints.values():
                 endpoint.catch_up()

@@ -14,6 +14,7 @@ from aerorig.events import (
     HandshakeKind,
     HandshakePlanned,
     KeysShown,
+    Told,
 )
 from aerorig.protocols.dtls.certificates.chains import chain_keys
 from aerorig.protocols.dtls.endpoints.sides import Sides
@@ -84,6 +85,17 @@ def _expected(plan: Plan, sides: Sides, *, follows: bool) -> Expected:
         reuses_key=profile.reuse_kex_key,
         flaws={side: flaw for side, flaw in flaws.items() if flaw != "trusted"},
         server_name="waived" if waived else "assumed" if assumed else "given",
+        told={side: _told(plan, side) for side in SIDES if sides.abilities[side].on_kit},
+    )
+
+
+def _told(plan: Plan, side: Side) -> Told:
+    fields = plan.endpoint(side, None)
+    return Told(
+        mtu=fields["mtu"],
+        cookie=fields["cookie"] and side == "server",
+        ticket=bool(fields["tickets"]),
+        certificates=0 if plan.profile.raw_keys else len(fields["chain"]),
     )
 
 

@@ -89,7 +89,8 @@ def _hindrance(file: BenchFile) -> str | None:
         return "the bench has radios"
     for side in SIDES:
         target = file.target(side)
-        if target.kind != "local":
+        is_a_program = target.is_kit and target.command and not (target.reset or target.flash)
+        if target.kind != "local" and (target.runs_on == "board" or not is_a_program):
             return f"the {side} is on a board"
         if target.address:
             return f"the {side} has a fixed `address`"

@@ -20,12 +20,13 @@ _ALLOWED = {
     "qemu": {"board", "agent"},
     "serial": _REMOTE | {"console", "baud", "user", "password_env"},
     "ssh": _REMOTE | {"host", "user", "ssh_config"},
+    "kit": {"console", "baud", "boot_s", "silence_s"},
 }
 PATH_KEYS = ("agent", "ssh_config")
 
 
 class Access(Settings):
-    kind: Literal["local", "qemu", "serial", "ssh"] = "local"
+    kind: Literal["local", "qemu", "serial", "ssh", "kit"] = "local"
     board: BoardName | None = None
     agent: Path | None = None
     folder: Text = ".aerorig"

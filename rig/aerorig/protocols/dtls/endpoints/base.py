@@ -129,6 +129,7 @@ class Endpoint(ABC):
                 side=self.side,
                 of_handshake=not (sent_message or step.received),
                 cpu_ns=step.cpu_ns,
+                cycles=step.cycles,
                 peak_heap_bytes=step.peak_heap_bytes,
                 peak_stack_bytes=step.peak_stack_bytes,
                 peak_program_heap_bytes=step.peak_program_heap_bytes,

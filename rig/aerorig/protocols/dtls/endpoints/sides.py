@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextlib import closing
 
 from aerorig.core.clock import WallClock
-from aerorig.core.errors import BenchError
+from aerorig.core.errors import BenchError, LackingError
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import Abilities, EndpointRestarted
 from aerorig.network.run import Run
 from aerorig.protocols.dtls.endpoints.base import Endpoint, Wiring
+from aerorig.protocols.dtls.endpoints.kit import KitEndpoint, LiveKitEndpoint
 from aerorig.protocols.dtls.endpoints.live import LiveEndpoint
 from aerorig.protocols.dtls.endpoints.own_stack import OwnStackEndpoint
 from aerorig.protocols.dtls.endpoints.stepped import SteppedEndpoint
@@ -33,12 +34,15 @@ class Sides:
     def library(self) -> str | None:
         """The DTLS library of the sides that name theirs."""
         described = self._run.record.start.bench
-        versions = (described[side]["openssl"] for side in SIDES if self.abilities[side].reports)
+        agents = (side for side, can in self.abilities.items() if can.reports and not can.on_kit)
+        versions = (described[side]["openssl"] for side in agents)
         return next((f"OpenSSL {each}" for each in versions), None)
 
     def _open(self, side: Side) -> Endpoint:
         run, bench, stage, wiring = self._run, self._run.bench, self._stage, self._wiring
         clock, keep = wiring.scheduler.clock, bench.run_parts.enter_context
+        if side in bench.file.kits:
+            return keep(closing(self._open_kit(side)))
         if side in bench.file.own_stacks:
             return keep(closing(OwnStackEndpoint(side, run, wiring, stage.plan)))
         agent, number = bench.target(side), wiring.record.opened.session
@@ -65,6 +69,20 @@ class Sides:
             self.warnings.append(f"{cause}; its agent is stepped in real time, and is not live")
             return SteppedEndpoint(side, wiring, agent, name, cpu_on_clock=False)
         return keep(closing(LiveEndpoint(side, wiring, clock, agent, port)))
+
+    def _open_kit(self, side: Side) -> KitEndpoint:
+        run, stage, wiring = self._run, self._stage, self._wiring
+        kit, clock = run.bench.kit(side), wiring.scheduler.clock
+        if run.sessions_opened > 1:
+            raise LackingError(f"the {side} is a kit target, which has one session at a time")
+        if not stage.carries_on:
+            kit.reset(self._key_seed(side))
+            kit.open(side, **stage.plan.endpoint(side, stage.timers_s[side]))
+        age_s = stage.age_s if stage.carries_on else 0
+        if not isinstance(clock, WallClock):
+            return KitEndpoint(side, wiring, kit, side, run.cpu_on_clock, age_s)
+        self.warnings.append(f"the times include the way of the {side}'s datagrams over its line")
+        return LiveKitEndpoint(side, wiring, clock, kit, side, age_s)
 
     def restart(self, side: Side) -> None:
         """It loses its session without a word to its peer. A client says hello again."""

@@ -1,13 +1,14 @@
 """The agent in stepped mode: the scheduler brings it each datagram and the time."""
 
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from aerorig.core.ids import Side
 from aerorig.core.scheduler import Alarm
 from aerorig.events import KeyLogged, MessageSent, TimerExpired
 from aerorig.protocols.dtls.endpoints.base import Endpoint, Wiring
 from aerorig.targets.agent import Agent
+from aerorig.targets.kit.agent import KitAgent
 from aerorig.targets.messages import Step
 
 _US = 1_000_000
@@ -18,7 +19,7 @@ class SteppedEndpoint(Endpoint):
         self,
         side: Side,
         wiring: Wiring,
-        agent: Agent,
+        agent: Agent | KitAgent,
         name: str,
         cpu_on_clock: bool,
         age_s: int = 0,
@@ -61,18 +62,28 @@ class SteppedEndpoint(Endpoint):
     def _deliver(self, datagram: bytes) -> None:
         self._step(datagram=datagram)
 
-    def _step(self, **inputs: bytes | str) -> None:
+    def _step(self, **inputs: Any) -> None:
+        inputs = self._with_new_timer(inputs)
+        self._take(self._ask(inputs), inputs)
+
+    def _with_new_timer(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        timer, self._new_timer = self._new_timer, {}
+        return inputs | timer
+
+    def _ask(self, inputs: dict[str, Any]) -> Step:
+        now_us = self._age_us + round(self._wiring.scheduler.now_s * _US)
+        return self._agent.step(self._name, now_us, **inputs)
+
+    def _take(self, step: Step, inputs: dict[str, Any]) -> None:
         scheduler = self._wiring.scheduler
         now_s = scheduler.now_s
-        timer, self._new_timer = self._new_timer, {}
-        step = self._agent.step(self._name, self._age_us + round(now_s * _US), **inputs, **timer)
         self._deadline_us = due_us = step.deadline_us
         self._alarm.set(None if due_us is None else (due_us - self._age_us) / _US)
         self._log_step(step, sent_message="send" in inputs)
         self._unfinished_steps += 1
         finish = partial(self._finish, step, sent_message="send" in inputs)
         if self._cpu_on_clock:
-            self._busy_until_s = max(now_s, self._busy_until_s) + step.cpu_ns / 1e9
+            self._busy_until_s = max(now_s, self._busy_until_s) + (step.cpu_ns or 0) / 1e9
             scheduler.call_at(self._busy_until_s, finish)
         else:
             finish()

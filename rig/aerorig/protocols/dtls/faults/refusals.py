@@ -6,11 +6,19 @@ from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import Side
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.faults.kinds import Fade, Restart
+from aerorig.targets.kit.declaration import Flag
 
 
 def check_restart(side: Side, file: BenchFile) -> None:
     if not file.target(side).can_restart:
         raise LackingError(f"the rig can't restart the {side}'s own stack; give it a `reset`")
+
+
+def check_key_update(side: Side, file: BenchFile) -> None:
+    if side in file.black_boxes:
+        raise LackingError(f"the rig can't order a key update from the {side}'s own stack")
+    if side in file.kits and Flag.KEY_UPDATE not in file.kits[side].declared.can:
+        raise LackingError(f"the {side}'s port doesn't declare AERORIG_KEY_UPDATE")
 
 
 def check_faults(configuration: Configuration, file: BenchFile) -> None:

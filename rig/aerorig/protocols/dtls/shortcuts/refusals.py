@@ -8,7 +8,7 @@ from aerorig.targets.messages import Algorithm
 
 
 def check_shortcuts(profile: Profile, kex: Algorithm, file: BenchFile) -> None:
-    if file.own_stacks and profile.shortcuts_asked_for:
+    if file.black_boxes and profile.shortcuts_asked_for:
         keys = ", ".join(profile.shortcuts_asked_for)
         raise ImpossibleError(f"the rig can't set {keys} in a user's own stack")
     rules = _of_dtls_12(profile) if profile.dtls == "1.2" else _of_dtls_13(profile, kex)

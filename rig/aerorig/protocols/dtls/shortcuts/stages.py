@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import REAL_TIME_PREPARE_S
 from aerorig.bench.link_settings import Link
-from aerorig.core.errors import UsageError
+from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import SIDES, Side
 from aerorig.core.settings import with_defaults
 from aerorig.events.log import EventLog
+from aerorig.protocols.dtls import kit
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.faults.refusals import check_faults
 from aerorig.protocols.dtls.own_stack import with_bench_defaults
@@ -44,8 +45,11 @@ def plan_stages(
     """Give the first stage. Whatever can't work is refused here, before anything is sent."""
     if asked.profile.protocol == "tls" and not may_be_tls:
         raise UsageError("only a handshake can be TLS; this works with DTLS alone")
+    bench.meet_kits()
     check_faults(asked, bench.file)
     profile = with_bench_defaults(asked.profile, bench.file, bench.certificate_agent)
+    for reason in kit.obstacles(profile, bench.file, bench.certificate_agent.catalogue):
+        raise LackingError(f"this handshake can't be made: {reason}")
     fitted = replace(asked, link=bench.fit(asked.link), profile=profile)
     plan = make_plan(bench.certificate_agent, profile, fitted.key_seed("certificates"), bench.file)
     stages = _stages(bench, plan, fitted)
@@ -98,7 +102,7 @@ def _rehearsed(bench: Bench, plan: Plan, configuration: Configuration) -> Stage:
     timers_s = choose_timers(
         plan, rehearse(bench.certificate_agent, plan), configuration.link, margin
     )
-    return Stage(configuration, plan, timers_s | dict.fromkeys(bench.file.own_stacks))
+    return Stage(configuration, plan, timers_s | dict.fromkeys(bench.file.black_boxes))
 
 
 def _after_rehearsal(certificate_agent: Agent, plan: Plan) -> Plan:

@@ -17,10 +17,12 @@ from aerorig.events import (
 from aerorig.network.path import Path
 from aerorig.network.run import Run
 from aerorig.protocols.dtls.endpoints.base import Endpoint, Wiring
+from aerorig.protocols.dtls.endpoints.kit import KitEndpoint
 from aerorig.protocols.dtls.endpoints.own_stack import OwnStackEndpoint
 from aerorig.protocols.dtls.endpoints.stepped import SteppedEndpoint
 from aerorig.protocols.dtls.faults.injector import Injector
 from aerorig.protocols.dtls.standing.outfit import Outfit, Saved
+from aerorig.targets.kit.agent import KitAgent
 
 
 class Connection:
@@ -59,8 +61,13 @@ class Connection:
         record.listeners.append(self._note)
         for side in SIDES:
             if agent := outfit.agents.get(side):
-                agent.open(self._name(side), **outfit.orders(side, link, saved, age_s=age_s))
-                self.endpoints[side] = SteppedEndpoint(side, wiring, agent, self._name(side), False)
+                name = self._name(side)
+                agent.open(name, **outfit.orders(side, link, saved, age_s=age_s))
+                self.endpoints[side] = (
+                    KitEndpoint(side, wiring, agent, name, cpu_on_clock=False)
+                    if isinstance(agent, KitAgent)
+                    else SteppedEndpoint(side, wiring, agent, name, cpu_on_clock=False)
+                )
             else:
                 run.record.sessions[record.opened.session or 0] = record  # It reads the wire.
                 stack = OwnStackEndpoint(side, run, wiring, outfit.first.plan)

@@ -14,6 +14,7 @@ from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.shortcuts.stages import Stage, plan_stages
 from aerorig.targets.agent import Agent
+from aerorig.targets.kit.agent import KitAgent
 
 Saved = dict[Side, dict[str, Any]]
 Timers = dict[Side, float | None]
@@ -22,8 +23,8 @@ Timers = dict[Side, float | None]
 @dataclass(frozen=True)
 class Outfit:
     first: Stage
-    agents: dict[Side, Agent]
-    """A side that has none is the user's own stack."""
+    agents: dict[Side, Agent | KitAgent]
+    """A side that has none is an own stack that the rig can't step."""
     timers_s: dict[str, Timers]
     """By link. They cover a full handshake, since a resumption can fall back to one."""
 
@@ -57,7 +58,7 @@ def fit_out(
         name: plan_stages(bench, Configuration(link, profile, seed), log)
         for name, link in links.items()
     }
-    agents = {side: bench.target(side) for side in SIDES if side not in bench.file.own_stacks}
+    agents = {side: bench.stepper(side) for side in SIDES if side not in bench.file.black_boxes}
     for side, agent in agents.items():
         agent.reset(derive_seed(seed, side))
     timers_s = {name: _longest(stage) for name, stage in stages.items()}

@@ -1,0 +1,37 @@
+"""The code and the commands of docs/porting.md."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+KIT = ROOT / "target-agents/kit"
+PAGE = (ROOT / "docs/porting.md").read_text()
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
+
+
+PORT = "".join(blocks("c"))
+(BENCH,) = blocks("toml")
+BUILD, *COMMANDS = "".join(blocks("sh")).splitlines()
+
+
+def shell(command, folder):
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    environment = os.environ | {"KIT": str(KIT), "PATH": path}
+    return subprocess.run(
+        command, shell=True, cwd=folder, env=environment, capture_output=True, text=True
+    )
+
+
+def build(folder, source=PORT):
+    """Do as the guide says, and give the program."""
+    (folder / "port.c").write_text(source)
+    (folder / "mbedtls.toml").write_text(BENCH)
+    done = shell(BUILD, folder)
+    assert (done.returncode, done.stderr) == (0, "")
+    return folder / "port"
