@@ -1,6 +1,7 @@
 """Runs a campaign into its folder, or carries on with one that was interrupted."""
 
 import contextlib
+import itertools
 import os
 import platform
 from abc import ABC, abstractmethod
@@ -11,6 +12,7 @@ from pathlib import Path
 from aerorig.bench.bench import Bench
 from aerorig.campaigns import workers
 from aerorig.campaigns.cluster import run_on_cluster
+from aerorig.campaigns.crowd import run_in_a_crowd
 from aerorig.campaigns.file import CampaignFile
 from aerorig.campaigns.folder import MANIFEST_NAME, Manifest, check_same, file_hashes, open_journal
 from aerorig.campaigns.journal import Journal, Row
@@ -62,7 +64,7 @@ class AnyCampaign(ABC):
             self.bench.targets.keep_logs_in(folder)
             done = len(journal)
             progress(done)
-            with contextlib.closing(self._start(self._jobs(journal), where)) as finished:
+            with contextlib.closing(self._start(journal, where)) as finished:
                 for job, row in finished:
                     journal.add(job.cell, job.run, row)
                     progress(done := done + 1)
@@ -99,10 +101,18 @@ class AnyCampaign(ABC):
             configurations=configurations,
         )
 
-    def _start(self, jobs: Iterator[workers.Job], where: Workers) -> workers.Finished:
-        if where.scheduler:
-            return run_on_cluster(self.bench, jobs, where.scheduler)
+    def _start(self, journal: Journal, where: Workers) -> workers.Finished:
+        """Runs on the wall clock come last, so that those that compute can't make them late."""
+        simulated = (job for job in self._jobs(journal) if not job.needs_wall_clock)
+        real = (job for job in self._jobs(journal) if job.needs_wall_clock)
         count = min(where.workers or len(os.sched_getaffinity(0)), self.total_runs)
-        if count == 1 or not self.bench.can_be_copied:
-            return workers.run_here(self.bench, jobs)
-        return workers.run_on_cores(self.bench, jobs, count)
+        if where.scheduler:
+            yield from run_on_cluster(self.bench, simulated, where.scheduler)
+        elif count == 1 or not self.bench.can_be_copied:
+            yield from workers.run_here(self.bench, simulated)
+        else:
+            yield from workers.run_on_cores(self.bench, simulated, count)
+        if where.workers == 1 or not self.bench.can_be_copied:
+            yield from workers.run_here(self.bench, real)
+        elif first := next(real, None):
+            yield from run_in_a_crowd(self.bench, itertools.chain([first], real), where.workers)

@@ -14,6 +14,8 @@ Row = dict[str, Any]
 
 REFUSED, SKIPPED, BENCH_FAULT = "refused: ", "skipped: ", "bench fault: "
 """How the error of a run with no result begins."""
+LATE_ATTEMPTS = "late_attempts"
+"""The column that counts the attempts at a run which the rig's own timing error spoilt."""
 
 
 class Journal:

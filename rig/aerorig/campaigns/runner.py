@@ -11,7 +11,7 @@ from aerorig.campaigns.base import AnyCampaign
 from aerorig.campaigns.budgets import best_case, budget_for
 from aerorig.campaigns.comparison import compare
 from aerorig.campaigns.file import CampaignFile
-from aerorig.campaigns.journal import Journal, Row
+from aerorig.campaigns.journal import LATE_ATTEMPTS, Journal, Row
 from aerorig.campaigns.matrix import Cell, spread
 from aerorig.campaigns.summary import summarise
 from aerorig.core.errors import ImpossibleError, UsageError
@@ -86,6 +86,7 @@ class Campaign(AnyCampaign):
             for run, row in journal.rows(each.number)
         )
         columns = [*head(self.configurations[0]), "run", *HandshakeResult.model_fields]
+        columns += [LATE_ATTEMPTS]
         columns += break_even.COLUMNS if self._sealing else ()
         write_csv(folder / "runs.csv", columns, ([*map(row.get, columns)] for row in rows))
         summary = [head(each) | self._summarise(each, journal) for each in self.configurations]
@@ -104,6 +105,7 @@ class Campaign(AnyCampaign):
         with_thesis = self.file.compare_with == "hamel2023"
         return {
             "link": each.link.name,
+            "protocol": each.profile.protocol,
             **each.link.presets,
             "overrides": ", ".join(f"{key} {value}" for key, value in each.link.overrides.items()),
             **each.link.noise,

@@ -10,7 +10,7 @@ from typing import Any
 from aerorig.analysis.labels import CLOCKS, MODES, PLACES, TIERS, least
 from aerorig.analysis.statistics import Estimate, percentile, runs_needed, share
 from aerorig.campaigns.budgets import against
-from aerorig.campaigns.journal import BENCH_FAULT, SKIPPED, Row
+from aerorig.campaigns.journal import BENCH_FAULT, LATE_ATTEMPTS, SKIPPED, Row
 from aerorig.traffic.budgets import Budget
 
 PERCENTILES = {"median": 0.5, "p95": 0.95, "p999": 0.999}
@@ -22,7 +22,9 @@ _OF_A_SESSION = ("security_tier", "security_level", "forward_secrecy", "mutual",
 _AVERAGED = (
     "total_bytes",
     "retransmitted_bytes",
+    "round_trips",
     "setup_s",
+    "tcp_connect_s",
     "first_contact_s",
     "total_s",
     "wait_s",
@@ -44,7 +46,8 @@ class _Tally:
     """Takes the runs one by one, and keeps only their times."""
 
     def __init__(self) -> None:
-        self.runs = self.completed = self.bench_faults = 0
+        self.runs = self.completed = self.bench_faults = self.late_attempts = 0
+        self.worst_timing_error_s: float | None = None
         self.first_error: str | None = None
         self.times_s = {name: array("d") for name in _TIMES}
         """A run that completed in an unknown time is missing here."""
@@ -56,6 +59,9 @@ class _Tally:
         self.runs += 1
         self.completed += row["ok"]
         self.bench_faults += (row["error"] or "").startswith(BENCH_FAULT)
+        self.late_attempts += row.get(LATE_ATTEMPTS, 0)
+        if (error_s := row.get("timing_error_s")) is not None:
+            self.worst_timing_error_s = max(error_s, self.worst_timing_error_s or 0.0)
         self.first_error = self.first_error or row["error"]
         for name in (*_LABELS, *(_OF_A_SESSION if row["ok"] else ())):
             self.seen[name].add(row.get(name))
@@ -86,6 +92,8 @@ def summarise(rows: Iterable[Row], budget: Budget, best_case: str) -> Row:
         "completed": tally.completed,
         "untimed": runs - len(ordered_s["wait"]),
         "bench_faults": tally.bench_faults,
+        LATE_ATTEMPTS: tally.late_attempts,
+        "worst_timing_error_s": tally.worst_timing_error_s,
         "skipped": skipped,
     }
     figures = _columns("success_rate", "", share(tally.completed, runs))

@@ -6,19 +6,23 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Iterable
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from multiprocessing.connection import Connection
+from multiprocessing.context import BaseContext
 from typing import Any
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import BenchFile
 from aerorig.bench.links import PLUG_INS
 from aerorig.bench.recovery import Recovery
-from aerorig.campaigns.journal import BENCH_FAULT, REFUSED, SKIPPED, Row
-from aerorig.core.errors import BenchError, ImpossibleError, LackingError
+from aerorig.campaigns.journal import BENCH_FAULT, LATE_ATTEMPTS, REFUSED, SKIPPED, Row
+from aerorig.core.errors import BenchError, ImpossibleError, LackingError, TooLateError
 from aerorig.core.ids import SIDES
 from aerorig.events.log import EventLog
 from aerorig.evidence.provenance import rig_sha256
@@ -30,6 +34,8 @@ from aerorig.scenarios.handshake import Handshake
 
 _QUEUED_PER_WORKER = 4
 _SILENCE_S = 5
+_TRIES_ALONE = 10
+_PAUSE_S = 0.5
 _kept = threading.local()
 _source_sha256 = cache(rig_sha256)
 
@@ -48,6 +54,11 @@ class Job:
     configuration: Configuration | SeededScenario
     sealed: SealedAxes | None = None
 
+    @property
+    def needs_wall_clock(self) -> bool:
+        chosen = self.configuration
+        return isinstance(chosen, Configuration) and chosen.profile.protocol == "tls"
+
 
 Finished = Generator[tuple[Job, Row], None, None]
 
@@ -59,19 +70,31 @@ def run_here(bench: Bench, jobs: Iterable[Job]) -> Finished:
     recovery = Recovery(bench, faults.append)
     for job in jobs:
         with recovery.attempt():
-            row = _run(bench, job)
+            row = _run_in_time(bench, job, _TRIES_ALONE)
         yield job, _without_result(BENCH_FAULT, faults.pop(), job.configuration) if faults else row
 
 
 def run_on_cores(bench: Bench, jobs: Iterable[Job], workers: int) -> Finished:
     context = multiprocessing.get_context("spawn")  # A fork would lose GNU Radio's threads.
-    pool = ProcessPoolExecutor(workers, context, initializer=_follow_the_parent)
-    try:
+    with process_pool(workers, context) as pool:
         yield from share_out(pool, workers, bench, jobs)
-    except BrokenProcessPool:
-        raise BenchError("a worker process died") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def process_pool(workers: int, context: BaseContext) -> Iterator[Executor]:
+    """Its workers end with this process, and at once if the campaign stops."""
+    lifeline, held = multiprocessing.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _follow_the_parent, (lifeline,))
+    with lifeline, held:
+        try:
+            yield pool
+        except BaseException as error:
+            held.close()  # A run in real time may have minutes to go.
+            if isinstance(error, BrokenProcessPool):
+                raise BenchError("a worker process died") from None
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def share_out(
@@ -89,7 +112,7 @@ def share_out(
         while True:
             while len(pending) < workers * _QUEUED_PER_WORKER and (job := next(waiting, None)):
                 build = builds(job.sealed is not None)
-                pending[executor.submit(_work, bench.file, build, job)] = job
+                pending[executor.submit(work, bench.file, build, job)] = job
             if not pending:
                 return
             while not (done := wait(pending, _SILENCE_S, FIRST_COMPLETED).done):
@@ -114,7 +137,7 @@ def describe_build(bench: Bench, *, sealing: bool = False) -> dict[str, Any]:
     return programs | {key: described[key] for key in ("aerorig", "gnuradio", "modems_sha256")}
 
 
-def _work(file: BenchFile, build: dict[str, Any], job: Job) -> Row:
+def work(file: BenchFile, build: dict[str, Any], job: Job, tries: int = _TRIES_ALONE) -> Row:
     """Do one run in a worker, on a bench that its thread keeps for the next."""
     bench: Bench | None = getattr(_kept, "bench", None)
     if bench is None or bench.file != file:
@@ -126,10 +149,27 @@ def _work(file: BenchFile, build: dict[str, Any], job: Job) -> Row:
     if describe_build(bench, sealing=job.sealed is not None) != build:
         raise BenchError(f"the worker on {os.uname().nodename} has another build of Aerorig")
     try:
-        return _run(bench, job)
-    except BenchError:
-        bench.close()
+        return _run_in_time(bench, job, tries)
+    except BenchError as fault:
+        if not isinstance(fault, TooLateError):
+            bench.close()
         raise
+
+
+def _run_in_time(bench: Bench, job: Job, tries: int) -> Row:
+    """An attempt that the rig was too late for is no result. The last such stops the campaign."""
+    if not job.needs_wall_clock:
+        return _run(bench, job)
+    late = 0
+    while True:
+        try:
+            return _run(bench, job) | {LATE_ATTEMPTS: late}
+        except TooLateError:
+            if (late := late + 1) >= tries:
+                raise
+        finally:
+            bench.run_parts.close()  # Its namespaces and programs must not last into the wait.
+        time.sleep(late * _PAUSE_S)
 
 
 def _run(bench: Bench, job: Job) -> Row:
@@ -160,14 +200,12 @@ def _without_result(
     return {"ok": False, "error": f"{kind}{cause}", "seed": configuration.seed}
 
 
-def _follow_the_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+def _follow_the_parent(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it lets go of the line, as it does if killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def end_with_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
+        lifeline.poll(None)
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -29,7 +29,9 @@ def campaign(
     conditions: Annotated[
         str | None, Option(metavar="quiet|operational", help="For every configuration.")
     ] = None,
-    workers: Annotated[int | None, Option(min=1, help="Processes [default: one a core].")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="Processes [default: one a core, or for TLS up to 16].")
+    ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,

@@ -1,6 +1,8 @@
 """Joins two namespaces' TUN devices to a path, and measures how late the rig is with that."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,7 +20,7 @@ from aerorig.targets.namespaces.pair import Pair
 from aerorig.targets.namespaces.settings import IpSettings
 
 OWN_ERROR_S = 0.00025
-"""What the rig allows itself for each packet. docs/bridge.md has the measurement."""
+"""What the rig allows itself for each packet. docs/networks.md has the measurement."""
 
 _SMALL_PACKET_BYTES = 60
 _MOST_BYTES_IN_TRANSIT = 1 << 25
@@ -52,6 +54,17 @@ def _shortest_trip_s(link: PacketLink, sender: Side) -> float:
     return fixed_s + sending_s + link.processing_s(STATION_OF[other(sender)])
 
 
+@contextmanager
+def _no_full_collection() -> Iterator[None]:
+    """Python's search of all its objects for garbage would hold the rig up for tens of ms."""
+    young, middle, old = gc.get_threshold()
+    gc.set_threshold(young, middle, 1 << 30)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, middle, old)
+
+
 @dataclass
 class _Transit:
     sent_s: float
@@ -72,6 +85,7 @@ class Tunnel:
             hosts = {side: path.record.opened.addresses[side][0] for side in SIDES}
             made = run.bench.namespaces.pair(hosts, settings)
             namespaces = run.bench.run_parts.enter_context(made)
+            run.bench.run_parts.enter_context(_no_full_collection())
         self.namespaces = namespaces
         self.handle: Callable[[Side, bytes], Handling | None] = lambda *_: UNTOUCHED
         """Says what to do with each packet. With None it is neither sent nor logged."""

@@ -1,5 +1,6 @@
 """The bridge between two network namespaces, which any IP packet crosses."""
 
+import gc
 import time
 from collections.abc import Mapping
 from contextlib import closing
@@ -50,11 +51,14 @@ class TunBridge(Bridge):
         """Raise a fault of the bench if what the programs measured is the rig, and not the link."""
         if self._timing.refusal:
             raise TooLateError(self._timing.refusal)
-        if dropped := sum(self._direction(side).dropped["too_fast"] for side in SIDES):
-            raise TooLateError(
-                f"the rig dropped {dropped:,} packets that the link had room for, since they came "
-                f"faster than {MOST_DATAGRAMS_PER_S:,} a second; use a slower link"
-            )
+        for side in SIDES:
+            dropped = self._direction(side).dropped
+            unread = 0 if dropped["queue_full"] else dropped["unread"]
+            if count := dropped["too_fast"] + unread:
+                raise TooLateError(
+                    f"{count:,} packets that the link had room for came too fast for the rig, and "
+                    "were dropped; use a slower link, or a smaller --queue"
+                )
 
     def _join(self, link: DataLink) -> Path:
         ends = {side: (IPV6_ADDRESSES[side], 0) for side in SIDES}
@@ -63,6 +67,8 @@ class TunBridge(Bridge):
         tunnel.handle = lambda side, octets: UNTOUCHED if self._admit(side, len(octets)) else None
         tunnel.on_end = self._ended
         self._timing.change_clock()
+        if not self.counts.link_failures:
+            gc.freeze()  # Or Python's search of all that was imported would make packets late.
         return path
 
     def _ended(self, packet: Packet, timed: PacketTimed | None, taken: bool) -> None:

@@ -60,6 +60,8 @@ class Namespace:
     stack: dict[str, Any]
     """The kernel's release, and its settings as it gave them back."""
     _open: Callable[[str | None], int]
+    _counters: int
+    """Its `net/dev`, kept open because it is read while packets are on their way."""
 
     def read(self, name: str) -> str:
         """Give one of the namespace's tables in /proc, such as `net/tcp6`."""
@@ -73,7 +75,8 @@ class Namespace:
     @property
     def unread(self) -> int:
         """How many packets the kernel dropped because the rig had not read those before them."""
-        rows = (line.replace(":", " ").split() for line in self.read("net/dev").splitlines())
+        table = os.pread(self._counters, 1 << 16, 0).decode(errors="replace")
+        rows = (line.replace(":", " ").split() for line in table.splitlines())
         return next((int(row[12]) for row in rows if row[0] == DEVICE), 0)
 
 
@@ -134,7 +137,9 @@ class Namespaces:
             enter += [f"--user={process}/ns/user", "--preserve-credentials"]
         addresses = ipv6, IPV4_ADDRESSES[side]
         open_in = partial(self._open_in, answer["held"])
-        return Namespace(addresses, enter, device, _read_back(answer), open_in)
+        counters = open_in("net/dev")
+        parts.callback(os.close, counters)
+        return Namespace(addresses, enter, device, _read_back(answer), open_in, counters)
 
     def _open_in(self, held: int, table: str | None) -> int:
         answer, files = self._ask({"open_in": held, "table": table})
