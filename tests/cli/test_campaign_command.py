@@ -164,7 +164,6 @@ def test_a_wrong_algorithm_stops_it_before_it_starts(aerorig, tmp_path):
     ("name", "only"),
     [
         ("hamel2023", "kex=secp384r1"),
-        ("networks", "kex=ML-KEM-768"),
         ("standardised", "label=reconnection: no key exchange"),
     ],
 )

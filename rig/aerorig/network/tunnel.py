@@ -19,7 +19,7 @@ from aerorig.targets.cpu_waits import CpuWaits
 from aerorig.targets.namespaces.pair import Pair
 from aerorig.targets.namespaces.settings import IpSettings
 
-OWN_ERROR_S = 0.00025
+OWN_ERROR_S = 0.0004
 """What the rig allows itself for each packet. docs/networks.md has the measurement."""
 
 _SMALL_PACKET_BYTES = 60

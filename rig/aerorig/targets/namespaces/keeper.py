@@ -44,7 +44,7 @@ def _check(status: int) -> None:
 
 
 def _identity(path: str) -> int:
-    return Path(path).stat().st_ino
+    return os.stat(path).st_ino  # noqa: PTH116 (it is called for every process, in every run)
 
 
 class Keeper:
@@ -96,7 +96,7 @@ class Keeper:
         held = self._held if descriptors is None else self._held.intersection(descriptors)
         doomed = {os.fstat(each).st_ino for each in held} - {self._of_host}
         limit_s = time.monotonic() + _EMPTIED_WITHIN_S
-        while _kill_those_in(doomed) and time.monotonic() < limit_s:
+        while doomed and _kill_those_in(doomed) and time.monotonic() < limit_s:
             time.sleep(0.002)
         for each in held:
             os.close(each)
@@ -165,10 +165,9 @@ def _run(tool: str, commands: list[str]) -> str:
 def _kill_those_in(namespaces: set[int]) -> bool:
     """Say whether there were any."""
     found = False
-    for name in os.listdir("/proc"):  # noqa: PTH208
+    for pid in {int(name) for name in os.listdir("/proc") if name.isdigit()} - {os.getpid()}:  # noqa: PTH208
         with suppress(OSError):  # It has ended, or is another user's.
-            pid = int(name) if name.isdigit() else os.getpid()
-            if pid != os.getpid() and _identity(f"/proc/{pid}/ns/net") in namespaces:
+            if _identity(f"/proc/{pid}/ns/net") in namespaces:
                 os.kill(pid, signal.SIGKILL)
                 found = True
     return found
