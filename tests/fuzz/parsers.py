@@ -32,8 +32,10 @@ from aerorig.protocols.dtls.profile import load_profile
 from aerorig.targets.agent import Agent
 from aerorig.targets.serial.channel import ConsoleChannel
 from aerorig.wire.session import Datagram, read_session
+from aerorig.wire.tls.session import read_tls_session
 from tests.links.hfdl import driving as hf
 from tests.links.vdl2 import channel as vhf
+from tests.wire import tls_traffic
 
 SEPARATOR = b"\xfe\xed\xfa\xce"
 KEY_LINE = 2
@@ -104,6 +106,17 @@ def dtls_records(data):
         sizes = (each.handshake_bytes, each.application_bytes, each.alert_bytes, each.unknown_bytes)
         assert sum(sizes) == len(datagram.payload)
         assert (each.retransmitted_bytes or 0) <= each.handshake_bytes
+
+
+def tls_records(data):
+    """Every byte is accounted for. An item that starts above KEY_LINE is a whole IP packet."""
+    items = [(how, "server" if how & 1 else "client", body) for how, body in _items(data)]
+    keylog = [body.decode("latin-1") for how, _, body in items if how == KEY_LINE]
+    sent = tls_traffic.packets((sender, body) for how, sender, body in items if how < KEY_LINE)
+    sent += (Datagram(sender, body) for how, sender, body in items if how > KEY_LINE)
+    wire = read_tls_session(sent, keylog)
+    for segment, reading in zip(wire.tcp.segments, wire.datagrams, strict=True):
+        assert wire.tcp.flaw or reading.size == (segment.size if segment else 0)
 
 
 class Answers:
@@ -178,5 +191,13 @@ def users_files(data):
 
 HARNESSES = {
     harness.__name__.replace("_", "-"): harness
-    for harness in (vdl2_frames, hfdl_pdus, dtls_records, agent_replies, rig_console, users_files)
+    for harness in (
+        vdl2_frames,
+        hfdl_pdus,
+        dtls_records,
+        tls_records,
+        agent_replies,
+        rig_console,
+        users_files,
+    )
 }

@@ -2,7 +2,9 @@
 
 import json
 import ssl
+import tempfile
 from functools import cache
+from pathlib import Path
 
 from aerorig.core import shipped
 from aerorig.core.ids import GROUND
@@ -11,6 +13,7 @@ from aerorig.wire.records import split_records
 from tests.fuzz.parsers import KEY_LINE, SEPARATOR
 from tests.links.hfdl import driving as hf
 from tests.links.vdl2 import channel as vhf
+from tests.wire import tls_traffic
 from tests.wire.agent_traffic import Agent, start_agent
 
 SESSIONS = [
@@ -78,6 +81,15 @@ def _dtls_records():
         yield _joined([*_in_the_clear(traffic), *keys])
 
 
+def _tls_records():
+    for version in tls_traffic.VERSIONS:
+        with tempfile.TemporaryDirectory() as folder:
+            writes, keylog = tls_traffic.conversation(Path(folder), version)
+        resend = (4, tls_traffic.packets(writes)[2].payload)
+        keys = [(KEY_LINE, line.encode()) for line in keylog]
+        yield _joined([*((sender == "server", data) for sender, data in writes), resend, *keys])
+
+
 def _in_the_clear(traffic):
     """Changes to an encrypted record only break its tag, so give what is inside as plain ones."""
     records = [(d.sender, r) for d in traffic.datagrams for r in split_records(d.payload)[0]]
@@ -126,6 +138,7 @@ SEEDS = {
     "vdl2-frames": _vdl2_frames,
     "hfdl-pdus": _hfdl_pdus,
     "dtls-records": _dtls_records,
+    "tls-records": _tls_records,
     "agent-replies": lambda: _sessions()[0][1].replies,
     "rig-console": lambda: [b"@B 1 \n@N 1 0 2\n@R 1 1 2 ply\n@E 1 2\n@R 1 0 2 re", b"@D 9 9"],
     "users-files": _users_files,

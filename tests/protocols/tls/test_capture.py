@@ -120,7 +120,7 @@ def test_verify_derives_the_result_again_and_sees_a_flattering_one(recorded):
     assert audited(lambda _: None) == ""
     assert "round_trips" in audited(lambda e: e.get("result", {}).update(round_trips=2))
     assert "the client's Finished never reached the server" in audited(without_the_last_finished)
-    assert "Finished can't be checked" in audited(lambda e: e["event"] != "key")
+    assert "ok is logged as True, but is False" in audited(lambda e: e["event"] != "key")
     # Agents that claim to have been done at once gain no more than their own last work.
     claimed = audited(earlier).split("link_s is logged as")[1].split("but is ")[1].split()[0]
     assert float(claimed) > 0.9 * result.link_s

@@ -17,6 +17,7 @@ from aerorig.scenarios.trial import Trials
 from tests.protocols.tls.running import in_time, shake_hands
 
 AES_128 = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256"
+DHE = "TLS_DHE_RSA_WITH_AES_128_GCM_SHA256"
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,7 @@ AES_128 = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256"
         # After TCP's own round trip, RFC 8446 has three flights and RFC 5246 has four.
         ({"tls": "1.3"}, 2.5, 2),
         ({"tls": "1.2", "kex": "ML-KEM-512", "cert": "MAYO-1", "cipher_suite": AES_128}, 3, 3),
+        ({"tls": "1.2", "kex": "ffdhe2048", "cert": "RSA-2048", "cipher_suite": DHE}, 3, 3),
         ({"tls": "1.2", "kex": "P-256", "reconnect": "resume"}, 2.5, 2),
         # The server's flight is 12 segments: beyond a window of 10, and of 2 + 4, but not of 20.
         ({"cert": "ML-DSA-87"}, 3.5, 3),

@@ -26,7 +26,10 @@ GNUTLS_CLI = "gnutls-cli --x509cafile {ca} --verify-hostname {name} --port {port
 GNUTLS_SERV = "gnutls-serv --echo --port {port} --x509certfile {cert} --x509keyfile {key}"
 CLASSICAL = {"kex": "P-256", "cert": "ECDSA-P256"}
 STACKS = {
-    "s_client": ("client", {"command": S_CLIENT + WITH_CERTIFICATE, "mutual": True}),
+    "s_client": (
+        "client",
+        {"command": S_CLIENT + WITH_CERTIFICATE + " -groups X25519:P-256", "mutual": True},
+    ),
     "s_server": ("server", {"command": S_SERVER + ASKING, "mutual": True}),
     "gnutls-cli": ("client", {"command": GNUTLS_CLI}),
     "gnutls-serv": ("server", {"command": GNUTLS_SERV, "data": "echo"}),
@@ -38,15 +41,16 @@ STACKS = {
 def test_a_stock_stack_against_the_agent(own_bench, name, version):
     side, table = STACKS[name]
     handshake, result = shake_hands(own_bench(**{side: table | CLASSICAL | {"tls": version}}))
-    # OpenSSL's client sends its key share for X25519, so the agent asks for another.
-    retried = (name, version) == ("s_client", "1.3")
+    # In 1.3, this s_client's first key share is for X25519, so the agent asks for another. And
+    # GnuTLS writes a flight in parts, of which Nagle's algorithm holds the later ones back.
+    round_trips = 3 if version == "1.2" else 2.5 if name == "s_server" else 3.5
 
     assert (result.error, result.tls, result.kex) == (None, version, "P-256")
     assert result.client_cert == ("ECDSA-P256" if table.get("mutual") else None)
-    assert result.round_trips == (3.5 if retried else 2.5 if version == "1.3" else 3)
+    assert result.round_trips == round_trips
     assert result.link_s >= 2 * handshake.link.delay_s * result.round_trips
     assert f"{side}_cpu_s" in result.not_measured
-    assert handshake.send("client", b"REQUEST CLIMB") is not None
+    assert handshake.send("client", b"REQUEST CLIMB\n") is not None
 
 
 @pytest.mark.parametrize(
@@ -56,15 +60,12 @@ def test_a_stock_stack_against_the_agent(own_bench, name, version):
         "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256",
         "TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256",
         "TLS_CHACHA20_POLY1305_SHA256",
-        "TLS_DHE_RSA_WITH_AES_128_GCM_SHA256",
     ],
 )
 def test_other_cipher_suites_are_read(own_bench, suite):
-    finite_field = {"kex": "ffdhe2048", "cert": "RSA-2048"} if "_DHE_" in suite else CLASSICAL
-    side, table = STACKS["gnutls-cli" if "_DHE_" in suite else "s_server"]
     version = "1.2" if "_WITH_" in suite else "1.3"
-    stack = table | finite_field | {"tls": version, "cipher_suite": suite}
-    _, result = shake_hands(own_bench(**{side: stack}))
+    stack = STACKS["s_server"][1] | CLASSICAL | {"tls": version, "cipher_suite": suite}
+    _, result = shake_hands(own_bench(server=stack))
 
     assert (result.error, result.cipher_suite) == (None, suite)
 
@@ -95,12 +96,12 @@ def test_a_server_that_refuses_the_client_never_counts_as_done(own_bench):
 
 def test_a_stack_that_takes_another_key_exchange_fails(own_bench):
     both = {"tls": "1.3", "kex": "P-256", "cert": "ECDSA-P256"}
-    server = S_SERVER + " -keylogfile {keylog}"
+    server = S_SERVER + " -keylogfile {keylog} -groups P-384"
     _, result = shake_hands(
         own_bench(client=both | {"command": S_CLIENT}, server=both | {"command": server})
     )
 
-    assert result.error == "the key exchange on the wire is X25519, not P-256"
+    assert result.error == "the key exchange on the wire is P-384, not P-256"
 
 
 def listener(script):
@@ -184,7 +185,8 @@ def test_post_quantum_against_a_newer_openssl(own_bench, name):
     if "ML-KEM" not in listed.stdout:
         pytest.skip("this OpenSSL has no ML-KEM")
     side, table = STACKS[name]
-    stack = table | {"command": table["command"].replace("openssl", program, 1), "tls": "1.3"}
+    command = table["command"].replace("openssl", program, 1).replace("X25519:", "X25519MLKEM768:")
+    stack = table | {"command": command, "tls": "1.3"}
     _, result = shake_hands(own_bench(**{side: stack | {"cert": "ML-DSA-65"}}))
 
     assert (result.error, result.security_tier) == (None, "fully post-quantum")

@@ -71,10 +71,13 @@ class AgentEndpoint(PolledEndpoint):
         elif self._relay:
             self._relay.start(then=partial(self._clock.post, super().start))
 
-    def log_costs(self) -> None:
-        """The search for the stack's peak takes milliseconds, so it waits until now."""
+    def weigh(self) -> None:
+        """Have it find its stack's peak. That takes milliseconds, so no timed step waits for it."""
         self._order(weigh=True)
-        self._wiring.scheduler.run_until(lambda: not self._unanswered_orders, math.inf)
+
+    @property
+    def has_answered(self) -> bool:
+        return not self._unanswered_orders
 
     def close(self) -> None:
         with self._parts:

@@ -49,11 +49,10 @@ class OwnStackEndpoint(Endpoint):
 
     @property
     def busy(self) -> bool:
-        """TCP is still at work for it, unless that has run out of patience too."""
-        is_connecting = self.side == "client" and self._started and not self._flow.opened
-        return (is_connecting and self._is_alive) or (
-            self._flow.owes(self.side) and self._peer.state != "failed"
-        )
+        flow = self._flow
+        if self.side == "client" and self._started and not flow.opened:
+            return self._is_alive and not flow.has_given_up(self.side)
+        return flow.owes(self.side)
 
     @property
     def waiting(self) -> bool:
@@ -196,7 +195,7 @@ class OwnStackEndpoint(Endpoint):
         if self.side == "client" and not self._flow.begun and self.waiting:
             what = f"opened no connection to {launcher.address} in {stack.patience_s:g} s"
             raise launcher.program.fault(what) if stack.command else launcher.hooks.silence(what)
-        if not stack.command and self.state == "handshaking" and self._flow.hung_up(self.side):
+        if not stack.command and self.state == "handshaking" and self._flow.hung_up_s(self.side):
             self._become("failed", "ended its TCP connection, and sent no alert")
 
     def _judge_exit(self, status: int) -> None:
@@ -210,7 +209,7 @@ class OwnStackEndpoint(Endpoint):
             self._become("closed")
         elif not flow.begun:
             raise program.fault(program.ending)
-        elif self._profile.at_fault or not flow.opened or flow.hung_up(other(self.side)):
+        elif self._profile.at_fault or not flow.opened or flow.hung_up_s(other(self.side)):
             self._become("failed", f"{program.ending}, and sent no alert")
         else:
             self._crash(program.account(f"{program.ending}, with no alert"))
@@ -218,4 +217,4 @@ class OwnStackEndpoint(Endpoint):
     def _crash(self, how: str) -> None:
         self._crashed = True
         self._wiring.record.add(ProgramCrashed(side=self.side, how=how))
-        self._become("failed", how)
+        self._become("failed", how, self._flow.hung_up_s(self.side))

@@ -1,5 +1,6 @@
 """A TLS session: Linux's TCP crosses the link between two namespaces, and TLS runs on that."""
 
+import math
 from collections.abc import Callable
 
 from aerorig.analysis.picks import Pick
@@ -7,7 +8,7 @@ from aerorig.analysis.result import HandshakeResult
 from aerorig.analysis.tls import span_s
 from aerorig.core.errors import UsageError
 from aerorig.core.ids import Side
-from aerorig.core.scheduler import Procedure
+from aerorig.core.scheduler import Procedure, Wait
 from aerorig.events import DatagramSent, RunEvent
 from aerorig.network.datalink import DataLink
 from aerorig.network.path import IpPath
@@ -15,6 +16,7 @@ from aerorig.network.run import Run
 from aerorig.network.tunnel import Tunnel
 from aerorig.protocols.dtls.endpoints.base import Wiring
 from aerorig.protocols.dtls.session import DtlsSession
+from aerorig.protocols.tls.agent import AgentEndpoint
 from aerorig.protocols.tls.settings import ip_settings
 from aerorig.protocols.tls.sides import TlsSides
 
@@ -45,6 +47,15 @@ class TlsSession(DtlsSession):
         if isinstance(event, DatagramSent) and event.datagram == 1:
             for side, pid in self.sides.processes:
                 self.tunnel.follow(side, pid)
+
+    def _shake_hands(self, settle_first: bool) -> Procedure[str | None]:
+        stop = yield from super()._shake_hands(settle_first)
+        agents = [each for each in self.endpoints.values() if isinstance(each, AgentEndpoint)]
+        for each in agents:
+            each.weigh()
+        # An agent that never answers is a fault of the bench, which ends this wait.
+        yield Wait(lambda: all(each.has_answered for each in agents), math.inf)
+        return stop
 
     def _probe(self) -> Procedure[str | None]:
         self.tunnel.stop_following()

@@ -34,7 +34,7 @@ class TlsSides(Sides):
         namespaces: Pair,
     ) -> None:
         self._namespaces = namespaces
-        self._flow = Flow(wiring.record)
+        self._flow = Flow(wiring.record, wiring.scheduler.clock)
         super().__init__(run, stage, wiring, key_seed)
 
     @property
