@@ -4,7 +4,7 @@ Documentation       Seeds a fault for each check on TLS over TCP. It is a part o
 Library             aerorig.keywords.Aerorig
 
 Test Setup          Configure TLS
-Test Tags           self-test    req:RIG-002    about:rig    about:agent    tls
+Test Tags           self-test    req:RIG-002    about:rig    about:agent    about:tls
 
 
 *** Test Cases ***

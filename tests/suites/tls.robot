@@ -6,7 +6,7 @@ Library             aerorig.keywords.Aerorig
 
 Suite Setup         Configure TLS
 
-Test Tags           tls
+Test Tags           tls    about:tls
 
 
 *** Test Cases ***
@@ -19,7 +19,7 @@ TLS Handshake Completes On VHF
     Text Should Not Have Been On The Air    REQUEST CLIMB TO FL350
     No Broken Cipher Suite Should Have Been Offered
 
-TLS 1.3 Authenticates Both Sides With ML-DSA-65
+TLS Authenticates Both Sides With ML-DSA-65
     [Documentation]    The key exchange is a hybrid, so nothing rests on classical keys alone.
     [Tags]    id:TLS-02    req:TLS-001    about:mutual    about:ML-DSA-65
     Use Link    satellite
@@ -28,8 +28,8 @@ TLS 1.3 Authenticates Both Sides With ML-DSA-65
     Negotiated Algorithms Should Be    tls=1.3    kex=X25519MLKEM768    cert=ML-DSA-65
     Client Should Have Been Authenticated
 
-TLS 1.2 Carries A KEM
-    [Documentation]    No standard has this, so only the agent can. It takes a flight more than 1.3.
+The Older TLS Carries A KEM
+    [Documentation]    No standard has one in 1.2, so only the agent can. It takes a flight more.
     [Tags]    id:TLS-03    req:TLS-001    req:TLS-003    about:agent
     Use A Long Path
     Configure TLS    tls=1.2    kex=ML-KEM-512    cert=Falcon-512

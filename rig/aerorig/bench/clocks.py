@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from aerorig.bench.file import BenchFile
 from aerorig.core.clock import SharedClock, SimulatedClock, WallClock
-from aerorig.core.errors import UsageError
+from aerorig.core.errors import LackingError, UsageError
 from aerorig.targets.local_host import LocalHost
 from aerorig.targets.lockstep.fitness import hindrance, hindrance_here
 
@@ -50,7 +50,9 @@ class Clocks:
     def start(self, needs_wall: str | None = None) -> WallClock | SimulatedClock | SharedClock:
         """`needs_wall` is why this run must be in real time, whatever the bench is."""
         if needs_wall and self._file.clock == "simulated":
-            raise UsageError(f"this run needs the wall clock, not the simulated one: {needs_wall}")
+            raise LackingError(
+                f"this run needs the wall clock, not the simulated one: {needs_wall}"
+            )
         self._lateness_s = self.take_lateness_s()
         if needs_wall or self.wall_because:
             self._current = wall = WallClock()

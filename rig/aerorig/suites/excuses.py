@@ -75,6 +75,8 @@ def _not_in(file: BenchFile, name: str, dtls: str | None, agent: Agent) -> Itera
             yield "it is about the rig's agent alone"
         elif name in VERSIONS and stack.dtls and name not in stack.dtls:
             yield f"it is about {name}, and {its} has only {', '.join(stack.dtls)}"
+        elif name == "tls" and not stack.speaks("tls"):
+            yield f"it is about TLS, and {its} speaks DTLS"
         elif name == "one-version" and len(set(stack.dtls)) > 1 and not stack.is_kit:
             yield f"it is about a stack with one DTLS version, and {its} has both"
         elif name == "mutual" or (name, side) == ("client-authentication", "server"):

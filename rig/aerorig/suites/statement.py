@@ -20,7 +20,7 @@ from aerorig.targets.catalogue import Catalogue, fold
 LINKS = tuple(Links.model_fields)
 VERSIONS = ("1.2", "1.3")
 PARTIES = get_args(Party)
-DECLARED_FEATURES = ("revocation", "client-names", "tickets", "cookies")
+DECLARED_FEATURES = ("revocation", "client-names", "tickets", "cookies", "tls")
 """A stack has these unless the bench file lists them in `lacks`."""
 FEATURES = (
     *DECLARED_FEATURES,
