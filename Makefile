@@ -50,6 +50,8 @@ test-long: setup wheel test-tools $(BOARDS:%=agent-%) systems
 	$(PYTEST) -m long
 	rm -rf build/suites-long
 	$(BIN)/aerorig run security faults --include long --allow-known-failures --out build/suites-long
+	rm -rf build/tls
+	$(BIN)/aerorig run tls --out build/tls
 	rm -rf build/protocol
 	$(BIN)/aerorig run protocol --allow-known-failures --out build/protocol
 	$(MAKE) fuzz FUZZ="--seconds 5"

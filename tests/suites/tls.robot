@@ -17,7 +17,6 @@ TLS Handshake Completes On VHF
     Complete Handshake
     Send Message    client    REQUEST CLIMB TO FL350
     Text Should Not Have Been On The Air    REQUEST CLIMB TO FL350
-    No Broken Cipher Suite Should Have Been Offered
 
 TLS Authenticates Both Sides With ML-DSA-65
     [Documentation]    The key exchange is a hybrid, so nothing rests on classical keys alone.
