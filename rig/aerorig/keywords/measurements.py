@@ -77,6 +77,7 @@ class MeasurementKeywords(Keywords):
 
         Fails for a configuration that has no figure there.
         """
+        self.context.session.dtls.require_dtls("the thesis's size")
         profile = self.context.handshake.configuration.profile
         total, _ = self.context.checks.measurement("total_bytes")
         catalogue = self.context.bench.certificate_agent.catalogue

@@ -1,5 +1,7 @@
 """TLS between two agents: what it negotiates, how long it takes, and what it refuses."""
 
+import re
+
 import pytest
 
 from aerorig import open_bench
@@ -195,13 +197,12 @@ def test_the_api_refuses_checks_of_datagrams():
 @pytest.mark.long
 @pytest.mark.parametrize("version", ["1.2", "1.3"])
 def test_every_algorithm_that_a_version_can_carry(tls, bench, version):
-    quick = [
-        each
-        for each in bench.certificate_agent.catalogue.algorithms
-        if version in each.dtls and not each.unavailable
-        if "McEliece" not in each.name or each.name == "Classic-McEliece-348864"
-    ]
-    for each in quick:
-        kex, cert = (each.name, "RSA-2048") if each.kind == "kex" else ("X25519", each.name)
+    """Of the sets that take seconds to compute, it tries one of each family."""
+    slow = re.compile(r"McEliece-(?!348864$)|(SPHINCS|SLH-DSA).*(192|256|128s)|RSA.*(4096|8192)")
+    for each in bench.certificate_agent.catalogue.algorithms:
+        if version not in each.dtls or each.unavailable or slow.search(each.name):
+            continue
+        kex, cert = (each.name, "ECDSA-P256") if each.kind == "kex" else ("X25519", each.name)
+        cert = "RSA-2048" if kex.startswith("ffdhe") else cert
         _, result = tls(tls=version, kex=kex, cert=cert, mutual=each.kind != "kex")
         assert (result.error, result.kex, result.cert) == (None, kex, cert)
