@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from aerorig.analysis.air_time import air_time_s
@@ -37,10 +38,8 @@ def count_datagrams(record: SessionRecord, wire: Wire) -> DatagramCounts:
         if reading.application_bytes < len(sent.payload) and sent.copy_of is None
     ]
     sizes: Counter[Side] = Counter()
-    transcript = hashlib.sha256()
     for sent, reading in handshake:
         sizes[sent.sender] += len(sent.payload) - reading.application_bytes
-        transcript.update(sent.sender[0].encode() + len(sent.payload).to_bytes(4) + sent.payload)
     resent = [reading.retransmitted_bytes for _, reading in handshake]
     lost = {event.datagram for event in record.of(DatagramLost)}
     return DatagramCounts(
@@ -53,8 +52,13 @@ def count_datagrams(record: SessionRecord, wire: Wire) -> DatagramCounts:
         injected_bytes=sum(len(e.payload) for e in record.of(DatagramSent) if e.copy_of),
         header_bytes=sum(sent.header_bytes for sent, _ in handshake),
         datagrams_lost=sum(sent.datagram in lost for sent, _ in handshake),
-        transcript_sha256=transcript.hexdigest(),
+        transcript_sha256=transcript_sha256(sent for sent, _ in handshake),
     )
+
+
+def transcript_sha256(datagrams: Iterable[DatagramSent]) -> str:
+    framed = (e.sender[0].encode() + len(e.payload).to_bytes(4) + e.payload for e in datagrams)
+    return hashlib.sha256(b"".join(framed)).hexdigest()
 
 
 @dataclass(frozen=True)

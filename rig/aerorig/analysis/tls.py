@@ -1,12 +1,11 @@
 """What a TLS handshake's result has from TCP. docs/tls.md defines each figure."""
 
-import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from aerorig.analysis.counts import DatagramCounts
+from aerorig.analysis.counts import DatagramCounts, transcript_sha256
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.tcp import Arrival, Crossing, arrival, crossings
 from aerorig.analysis.timing_error import timing_error
@@ -36,10 +35,8 @@ def count_packets(tls: DtlsRecord) -> DatagramCounts:
     """Sizes are of TCP's payload, resends included, without application data."""
     packets = _of_the_handshake(tls)
     sizes: Counter[Side] = Counter()
-    transcript = hashlib.sha256()
     for sent, segment, reading in packets:
         sizes[sent.sender] += segment.size - reading.application_bytes
-        transcript.update(sent.sender[0].encode() + len(sent.payload).to_bytes(4) + sent.payload)
     lost = {each.datagram for each in tls.of(DatagramLost)}
     return DatagramCounts(
         client_bytes=sizes["client"],
@@ -54,7 +51,7 @@ def count_packets(tls: DtlsRecord) -> DatagramCounts:
         injected_bytes=0,
         header_bytes=sum(len(sent.payload) - segment.size for sent, segment, _ in packets),
         datagrams_lost=sum(sent.datagram in lost for sent, _, _ in packets),
-        transcript_sha256=transcript.hexdigest(),
+        transcript_sha256=transcript_sha256(sent for sent, _, _ in packets),
     )
 
 

@@ -22,7 +22,7 @@ from aerorig.targets.catalogue import fold
 
 MOST_CONFIGURATIONS = 20_000
 
-_DTLS_KEYS = {*Profile.model_fields, "mtu"} - {"version", "name"}
+_DTLS_KEYS = {*Profile.model_fields, "mtu", "tls"} - {"version", "name"}
 _SEALED_KEYS = set(SealedAxes.model_fields)
 
 

@@ -52,6 +52,9 @@ def tls_spelt_out(values: Any) -> Any:
         raise ValueError(f"tls can't go with protocol = {values['protocol']}")
     if values.get("dtls", values["tls"]) != values["tls"]:
         raise ValueError("give tls or dtls, not both")
+    versions = values["tls"] if isinstance(values["tls"], list) else [values["tls"]]
+    if not set(map(str, versions)) <= {"1.2", "1.3"}:
+        raise ValueError(f"tls = {values['tls']!r}: should be '1.2' or '1.3'")
     rest = {key: value for key, value in values.items() if key != "tls"}
     return rest | {"protocol": "tls", "dtls": values["tls"]}
 

@@ -45,6 +45,8 @@ def choose_sealed(axes: Row, profile: Profile) -> SealedAxes | None:
     if not axes:
         return None
     sealed = validate(SealedAxes, axes, "sealed messages")
+    if profile.protocol == "tls":
+        raise SettingError("sealed messages", "they are compared with DTLS alone", ["protocol"])
     room = profile.mtu(sealed.sender) - RECORD_OVERHEAD_BYTES
     if sealed.message_bytes > room:
         cause = f"message_bytes: with this MTU a DTLS record holds at most {room}"

@@ -38,7 +38,7 @@ def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str] | KeyLog) 
     malformed = next(
         (f"{each.malformed} can't be parsed" for each in readers if each.malformed), None
     )
-    unread = _first_unread(datagrams, readings, keys)
+    unread = first_unread(datagrams, readings, keys)
     return Wire(
         **vars(first),
         renegotiations=later,
@@ -53,13 +53,16 @@ def read_session(datagrams: Sequence[Datagram], keylog: Iterable[str] | KeyLog) 
     )
 
 
-def _first_unread(
-    datagrams: Sequence[Datagram], readings: list[DatagramReading], keys: list[Keys]
+def first_unread(
+    datagrams: Sequence[Datagram],
+    readings: list[DatagramReading],
+    keys: list[Keys],
+    unit: str = "datagram",
 ) -> str | None:
     for number, (datagram, reading) in enumerate(zip(datagrams, readings, strict=True), start=1):
         if reading.retransmitted_bytes is not None:
             continue
-        where = f"datagram {number}, from the {datagram.sender}"
+        where = f"{unit} {number}, from the {datagram.sender}"
         if not any(label.startswith("encrypted") for label in reading.labels):
             return f"{where}, holds: {', '.join(reading.labels)}"
         if keys[0].secrets is None:

@@ -80,7 +80,7 @@ def test_a_mutual_handshake_of_each_kind(tls, profile, kind, shortcuts):
 
 
 def test_the_kernel_has_the_settings_and_the_agents_give_their_costs(tls):
-    handshake, result = tls(cert="ML-DSA-44", ip_mtu=600, congestion_control="reno", ticket=True)
+    handshake, result = tls(cert="ML-DSA-44", ip_mtu=600, congestion_control="Reno", ticket=True)
 
     assert (result.ip_mtu, result.initial_window, result.congestion_control) == (600, 10, "reno")
     assert max(len(each.payload) for each in handshake.record.of(DatagramSent)) == 600
@@ -164,6 +164,7 @@ def test_the_timeline_shows_the_flight_that_waited_for_the_window(tls):
         ({"on_link": {"delay_s": 0.1, "headers": "compressed"}}, "compressed headers"),
         ({"protocol": "dtls", "initial_window": 4}, "initial_window is for TLS"),
         ({"protocol": "dtls", "tls": "1.2"}, "tls can't go with protocol = dtls"),
+        ({"tls": "1.1"}, "tls = '1.1': should be"),
         ({"tls": "1.2", "dtls": "1.3"}, "tls or dtls, not both"),
     ],
 )

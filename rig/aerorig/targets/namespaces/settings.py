@@ -1,8 +1,9 @@
 """What can be set of the IP and TCP that Linux runs in a namespace."""
 
+import re
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from aerorig.core.settings import Settings
 
@@ -11,7 +12,15 @@ ETHERNET_MTU = 1500
 
 IpMtu = Annotated[int, Field(ge=160, le=65_535)]
 InitialWindow = Annotated[int, Field(ge=1, le=1000)]
-CongestionControl = Annotated[str, Field(pattern=r"^[a-z0-9_]{1,15}$")]
+
+
+def _as_linux_names_it(given: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_]{1,15}", given):
+        raise ValueError("should be the name of one of Linux's, such as cubic, reno or bbr")
+    return given.lower()
+
+
+CongestionControl = Annotated[str, AfterValidator(_as_linux_names_it)]
 
 
 class IpSettings(Settings):

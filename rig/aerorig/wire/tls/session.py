@@ -12,7 +12,7 @@ from aerorig.wire.protection12 import Protection12
 from aerorig.wire.readings import Datagram, DatagramReading, OverTcp, Wire
 from aerorig.wire.reassembly import WholeMessage, of_type
 from aerorig.wire.secrets import KeyLog, Secrets
-from aerorig.wire.session import summary
+from aerorig.wire.session import first_unread, summary
 from aerorig.wire.suites import suite_of
 from aerorig.wire.tcp import Connection, Segment
 from aerorig.wire.terms import TermsReader
@@ -65,7 +65,7 @@ def read_tls_session(packets: Sequence[Datagram], keylog: Iterable[str]) -> Wire
     obstacle = keys.obstacle and f"the rig {keys.obstacle}"
     if len(first) < len(messages) and not obstacle:
         obstacle = "the rig can't follow a renegotiation in TLS"
-    unread = _first_unread(packets, readings, keys)
+    unread = first_unread(packets, readings, [keys], "packet")
     why = connection.flaw or (unread and (obstacle or unread)) or malformed
     return Wire(
         **vars(terms),
@@ -139,18 +139,3 @@ def _reading(segment: Segment | None, streams: dict[Sender, Stream]) -> Datagram
     reading.message_names += (f"TCP {answers.get(flag, flag)}" for flag in flags)
     reading.labels = [name + " (resent)" * segment.is_resend for name in reading.message_names]
     return reading
-
-
-def _first_unread(
-    packets: Sequence[Datagram], readings: list[DatagramReading], keys: Keys
-) -> str | None:
-    for number, (packet, reading) in enumerate(zip(packets, readings, strict=True), start=1):
-        if reading.retransmitted_bytes is not None:
-            continue
-        where = f"packet {number}, from the {packet.sender}"
-        if not any(label.startswith("encrypted") for label in reading.labels):
-            return f"{where}, holds: {', '.join(reading.labels)}"
-        if not (keys.secrets and keys.secrets.logged):
-            return "no key log has this session's secrets"
-        return f"{where}, holds a record that the logged secrets don't open"
-    return None
