@@ -6,8 +6,10 @@ can't guess them.
 
 import tempfile
 import zlib
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 from aerorig.bench.links import Links
 from aerorig.campaigns.file import load_campaign
@@ -30,6 +32,12 @@ from aerorig.links.vdl2.frames import (
 from aerorig.links.vdl2.layer import Vdl2Layer
 from aerorig.protocols.dtls.profile import load_profile
 from aerorig.targets.agent import Agent
+from aerorig.targets.kit import frames as kit_frames
+from aerorig.targets.kit.channel import Channel
+from aerorig.targets.kit.declaration import read_declaration
+from aerorig.targets.kit.lines import KitLog
+from aerorig.targets.kit.steps import read_step
+from aerorig.targets.local import LocalTransport
 from aerorig.targets.serial.channel import ConsoleChannel
 from aerorig.wire.session import Datagram, read_session
 from aerorig.wire.tls.session import read_tls_session
@@ -173,6 +181,46 @@ def rig_console(data):
         ConsoleChannel(ScriptedConsole(lines)).exchange(bytes(1200), 60)
 
 
+class _ScriptedKit:
+    """A line that answers each request with the next item, as a frame or as it is."""
+
+    def __init__(self, items):
+        self._items, self._number = iter(items), 0
+
+    def write(self, data):
+        self._number = kit_frames.decode(data).number
+
+    def lines(self, within_s):
+        for kind, payload in self._items:
+            try:
+                line = kit_frames.Frame(kit_frames.Kind(bytes([kind])), self._number, payload)
+                assert kit_frames.decode(line.encode()) == line
+                yield line.encode()
+            except ValueError:
+                KitLog().heard(payload)
+                yield payload
+        raise BenchError("unplugged")
+
+    def duration_s(self, size_bytes):
+        return 0.0
+
+
+@cache
+def _catalogue():
+    with closing(Agent("the agent", LocalTransport())) as agent:
+        return agent.catalogue
+
+
+def kit_answers(data):
+    """Whatever a kit target sends is a declaration, a step, or a fault with a message."""
+    counted = SimpleNamespace(cycles_per_s=1000, is_for_linux=False)
+    with suppress(BenchError):
+        answer = Channel(_ScriptedKit(_items(data)), 60).request(kit_frames.Kind.STEP)
+        with suppress(BenchError):
+            read_declaration(answer, _catalogue())
+        read_step(answer, counted, _catalogue())
+
+
 def users_files(data):
     """Any file is read, or refused with a message."""
     with tempfile.TemporaryDirectory() as folder:
@@ -198,6 +246,7 @@ HARNESSES = {
         tls_records,
         agent_replies,
         rig_console,
+        kit_answers,
         users_files,
     )
 }

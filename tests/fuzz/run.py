@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import os
+import platform
 import re
 import subprocess
 import sys
@@ -27,6 +28,21 @@ def _receivers():
 
 
 @cache
+def _kit():
+    """GCC builds it, as it does the receivers, and only libFuzzer's library is Clang's."""
+    here, kit, program = Path(__file__).parent, ROOT / "target-agents/kit", WORK / "kit/harness"
+    program.parent.mkdir(parents=True, exist_ok=True)
+    (libfuzzer,) = Path("/usr/lib/llvm-14").glob(f"**/libclang_rt.fuzzer-{platform.machine()}.a")
+    sanitizers = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    sources, counted = [here / "kit.c", *kit.glob("*.c")], program.with_suffix(".o")
+    compile = ["cc", *sanitizers, "-fsanitize-coverage=trace-pc", f"-I{kit}", "-r", *sources]
+    link = ["c++", *sanitizers, counted, here / "receivers/coverage.cc", libfuzzer]
+    subprocess.run([*compile, "-o", counted], check=True)
+    subprocess.run([*link, "-Wl,--wrap=__sanitizer_cov_trace_pc", "-o", program], check=True)
+    return program
+
+
+@cache
 def _target_programs():
     built = subprocess.check_output(["cargo", "xtask", "fuzz"], cwd=ROOT / "target-agents")
     return built.decode().strip()
@@ -35,6 +51,8 @@ def _target_programs():
 def _program(name):
     if name in HARNESSES:
         return [sys.executable, "-m", "tests.fuzz.under_atheris"]
+    if name == "kit":
+        return [_kit()]
     return [_receivers() if name in RECEIVERS else _target_programs()]
 
 

@@ -134,6 +134,28 @@ def _bursts():
             yield bytes(range(40)) + stretch * 4 + numbers
 
 
+def _kit_requests():
+    """Items as tests/fuzz/kit.c reads them: a kind, how to frame it, a size and a payload."""
+
+    def item(kind, payload=b"", how=0):
+        return kind + bytes([how, len(payload)]) + payload
+
+    settings = bytes(55) + b"\1\0\x17\0\1\4\3\2ab\1c"
+    opening = b"\xff" + item(b"S") + item(b"C", settings) + item(b"L", b"\0\0\0\1der") + item(b"O")
+    for action in range(7):
+        step = item(b"T", bytes(15) + bytes([action]) + bytes([action, 200, 3]))
+        yield opening + (step + item(b"N") * 6) * 2 + item(b"V") + item(b"N") + item(b"X")
+    yield b"\x20" + item(b"S") + item(b"D") + item(b"N", how=1) * 4 + item(b"P", bytes(40)) * 9
+    yield opening + item(b"R", bytes(8)) + item(b"?", b"~}]\n~\r", how=3) + item(b"I", how=2)
+
+
+def _kit_answers():
+    texts = [b"ta stack", b"ta processor", b"tP-256 ECDSA-P256 TLS_AES_128_GCM_SHA256"]
+    yield SEPARATOR.join([*texts, b"o\0\0\0\5" + bytes([1]) * 49])
+    yield SEPARATOR.join([b"pab", b"dc", b"k" + bytes(40), b"eno", b"o\1" + bytes([1]) * 41])
+    yield SEPARATOR.join([b"n", b"\xffprint", b"fHardFault"])
+
+
 SEEDS = {
     "vdl2-frames": _vdl2_frames,
     "hfdl-pdus": _hfdl_pdus,
@@ -146,6 +168,8 @@ SEEDS = {
     "agent-credentials": _agent_credentials,
     "agent-console": lambda: [b"@Q 1 1 2 est\n@P 1 \n@Q 1 0 2 requ\n@P 1 0 7", b"\1\0\2\n\1\1\2"],
     "partition-ports": lambda: [b"\1\2\0\3keyhi", b"\1\0hi", bytes(9), b"\0\1\0\2a\n\0\1\1\2b"],
+    "kit": _kit_requests,
+    "kit-answers": _kit_answers,
     "vdl2": _bursts,
     "hfdl": _bursts,
 }

@@ -11,6 +11,7 @@ from aerorig.events import (
     EndpointChanged,
     EndpointRestarted,
     EndpointStepped,
+    ProgramCrashed,
     Told,
 )
 
@@ -18,6 +19,7 @@ from aerorig.events import (
 def breaches(dtls: DtlsRecord) -> Iterator[str]:
     """Each of these would make the handshake look shorter, smaller or safer than it is."""
     for side, told in dtls.planned.expected.told.items():
+        yield from (each.how for each in dtls.of(ProgramCrashed) if each.side == side)
         if not dtls.carries_on:
             yield from _done_too_early(dtls, side)
             yield from _other_signatures(dtls, side)

@@ -19,6 +19,8 @@ def obstacles(profile: Profile, file: BenchFile, catalogue: Catalogue) -> Iterat
         its = f"the {side}'s port"
         if profile.protocol == "tls":
             yield f"it needs TLS, and the {side} is a kit target, which speaks only DTLS"
+        if (dtls := profile.dtls_of(side)) not in target.declared.dtls:
+            yield f"it needs DTLS {dtls}, which {its} doesn't declare"
         for name in (_needs(profile, side) & ~target.declared.can).names:
             yield f"it needs {name}, which {its} doesn't declare"
         if not target.declared.keeps_to(mtu := profile.mtu(side)):
@@ -35,8 +37,6 @@ def obstacles(profile: Profile, file: BenchFile, catalogue: Catalogue) -> Iterat
         has = (*target.declared.kex, *target.declared.cert, *target.declared.cipher_suite)
         for name in (name for name in named if name not in has):
             yield f"it needs {name}, which {its} doesn't declare"
-        if (dtls := profile.dtls_of(side)) not in target.declared.dtls:
-            yield f"it needs DTLS {dtls}, which {its} doesn't declare"
 
 
 def suite_for(profile: Profile, file: BenchFile, catalogue: Catalogue) -> str | None:

@@ -1,7 +1,7 @@
 """Turns a profile into what each agent is told, refusing what can't work."""
 
 import ssl
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from aerorig.bench.file import BenchFile
@@ -35,9 +35,11 @@ class Plan:
     psk: bytes = field(default=b"", repr=False)
     saved: dict[Side, dict[str, Any]] = field(default_factory=dict, repr=False)
     """What each agent kept from the first contact."""
-    black_boxes: tuple[Side, ...] = ()
+    own_stacks: tuple[Side, ...] = ()
     spare_signatures: tuple[str, ...] = ()
     """What lengthens a `long` offer, and gives a server nothing else to choose."""
+    kits: tuple[Side, ...] = ()
+    """Those of the own stacks that are kit targets."""
 
     @property
     def algorithms(self) -> list[Algorithm]:
@@ -81,7 +83,7 @@ class Plan:
         signatures = [*(["default"] if stock_offer else []), *dict.fromkeys(in_use)]
         if profile.offer == "long" and side == "client":
             signatures += self.spare_signatures
-        if side == "server" and "client" in self.black_boxes and profile.dtls_of(side) == "1.2":
+        if side == "server" and "client" in self.own_stacks and profile.dtls_of(side) == "1.2":
             signatures += _ECDSA if not set(signatures).isdisjoint(_ECDSA) else ()
         checks_name = side == "server" or profile.check_server_name
         fields: dict[str, Any] = {
@@ -118,7 +120,7 @@ class Plan:
     def _may_send_leaf_alone(self, side: Side) -> bool:
         """Some stacks read only the first certificate of a file that the rig issues."""
         issued = self.profile.issuer(side) == "trusted" and not self.profile.own_files(side)[0]
-        return issued and side in self.black_boxes
+        return issued and side in self.own_stacks and side not in self.kits
 
 
 def make_plan(
@@ -155,12 +157,13 @@ def make_plan(
     }
     labels = (catalogue.substitution(name) for name in (profile.kex, *cert_names))
     warnings = [*filter(None, labels), *unapplied(profile, file)]
-    psk, stacks = make_psk(seed), tuple(file.black_boxes)
+    psk, stacks = make_psk(seed), tuple(file.own_stacks)
     spare: tuple[str, ...] = ()
     if profile.offer == "long":
         spare = _unusual(catalogue, "signature")
         offers["client"] += _unusual(catalogue, "kex")
-    return Plan(profile, kex, certs, obtained, unix_time, warnings, offers, psk, {}, stacks, spare)
+    plan = Plan(profile, kex, certs, obtained, unix_time, warnings, offers, psk, {}, stacks, spare)
+    return replace(plan, kits=tuple(file.kits))
 
 
 def _check_protocol(profile: Profile, file: BenchFile) -> None:

@@ -37,13 +37,7 @@ def planned(stage: Stage, sides: Sides, first_contact: DtlsRecord | None) -> Han
     for side in SIDES:
         stated[f"{side}_known_answers"] = stage.known_answers.get(side, [])
         stated[f"{side}_timer_s"] = stage.timers_s[side]
-    if library := sides.library:
-        stated |= {
-            "dtls_library": library,
-            "kex_library": plan.kex.library,
-            "cert_library": " + ".join(dict.fromkeys(a.library for a in plan.certs.values()))
-            or None,
-        }
+    stated |= _libraries(plan, sides)
     return HandshakePlanned(
         expected=_expected(plan, sides, follows=first_contact is not None),
         endpoints=sides.abilities,
@@ -53,6 +47,20 @@ def planned(stage: Stage, sides: Sides, first_contact: DtlsRecord | None) -> Han
         first_contact=first_contact.record.number if first_contact else None,
         leads_on=stage.leads_to is not None,
     )
+
+
+def _libraries(plan: Plan, sides: Sides) -> dict[str, str | None]:
+    """A kit target names only its stack, which then stands for its algorithms too."""
+    of_agent = {
+        "dtls_library": [sides.library],
+        "kex_library": [plan.kex.library],
+        "cert_library": [each.library for each in plan.certs.values()],
+    }
+    stated = {}
+    for field, names in of_agent.items() if sides.library or sides.kit_stacks else ():
+        used = [*sides.kit_stacks, *(names if sides.library else ())] if names else []
+        stated[field] = " + ".join(filter(None, dict.fromkeys(used))) or None
+    return stated
 
 
 def _expected(plan: Plan, sides: Sides, *, follows: bool) -> Expected:

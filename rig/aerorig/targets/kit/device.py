@@ -16,8 +16,8 @@ from aerorig.targets.kit.frames import Kind, decode
 from aerorig.targets.kit.lines import FirmwareError, KitLog, Line
 from aerorig.targets.kit.reach import Reach
 
-Hook = tuple[str, Sequence[str]]
-"""Its key in the bench file, and its command."""
+Hooks = Sequence[str]
+"""By their keys in the bench file."""
 
 _BEFORE_A_HOOK_S = 3.0
 """How long a board that may be running already has to answer."""
@@ -112,44 +112,45 @@ class Device:
             return
 
     def _bring_up(self, catalogue: Catalogue) -> Declaration:
-        reach = self.reach
-        wanted = reach.firmware_sha256()
-        reset = reach.reset if self.may_run_hooks else ()
-        flash = reach.kit.flash if self.may_run_hooks and not self._known else None
-        remedies = [(name, hook) for name, hook in (("reset", reset), ("flash", flash)) if hook]
-        hook = remedies.pop(0) if self.faulted and reset else None
+        """Try it as it is, then after a reset, and then, at the run's start, freshly flashed."""
+        wanted, hooks = self.reach.firmware_sha256(), self.reach.hooks if self.may_run_hooks else {}
+        reset = ["reset"] if "reset" in hooks else []
+        tries: list[Hooks] = [] if self.faulted and reset else [[]]
+        tries += [reset] if reset else []
+        tries += [["flash", *reset]] if "flash" in hooks and not self._known else []
         while True:
+            names = tries.pop(0)
             try:
-                self._greet(hook, is_last_try=not remedies)
-                assert self._channel
-                declared = read_declaration(self._channel.request(Kind.DESCRIBE), catalogue)
+                channel = self._greet(names, is_last_try=not tries)
+                declared = read_declaration(channel.request(Kind.DESCRIBE), catalogue)
             except (SilenceError, UnresponsiveError) as error:
-                if not remedies:
-                    raise BenchError(f"{error}{self._advice(hook)}") from None
-                hook = remedies.pop(0)
-                continue
+                if tries:
+                    continue
+                advice = self._advice(names) if isinstance(error, SilenceError) else ""
+                raise BenchError(f"{error}{advice}") from None
             if wanted in (None, declared.image_sha256) or not self.may_run_hooks:
                 return declared
-            if not (flash and remedies):
-                raise BenchError(self._other_firmware(declared, was_flashed=bool(flash)))
-            hook, remedies = remedies[-1], []
+            if not (tries := [each for each in tries if "flash" in each]):
+                raise BenchError(self._other_firmware(declared, was_flashed="flash" in names))
 
-    def _greet(self, hook: Hook | None, *, is_last_try: bool) -> None:
+    def _greet(self, hooks: Hooks, *, is_last_try: bool) -> Channel:
         """The line is closed while a hook runs, since a flashing tool may need the same port."""
         access = self.reach.access
         self.disconnect()
+        for name in hooks:
+            self.log.announce(f"Running `{name}` for {self.name}")
+            self.reach.run_hook(name, self.log)
         within_s = access.silence_s
-        if hook:
-            self.log.announce(f"Running `{hook[0]}` for {self.name}")
-            self.reach.run_hook(*hook, self.log)
+        if hooks:
             within_s = self._await_boot(time.monotonic() + access.boot_s)
         else:
             self._line = self.reach.open_line(self.log)
         if not (is_last_try or self.reach.given_command):
-            within_s = min(within_s, access.silence_s if hook else _BEFORE_A_HOOK_S)
+            within_s = min(within_s, access.silence_s if hooks else _BEFORE_A_HOOK_S)
         assert self._line
         self._channel = Channel(self._line, access.silence_s)
         self._channel.sync(within_s)
+        return self._channel
 
     def _await_boot(self, give_up_s: float) -> float:
         """Open the line, and keep quiet while the board talks. Give the time that is left."""
@@ -167,9 +168,9 @@ class Device:
                 break
         return max(_BEFORE_A_HOOK_S, round(give_up_s - time.monotonic()))
 
-    def _advice(self, hook: Hook | None) -> str:
-        if hook:
-            return f" after `{hook[0]}`"
+    def _advice(self, hooks: Hooks) -> str:
+        if hooks:
+            return f" after `{hooks[0]}`"
         if self.reach.given_command:
             return "; its command must run `aerorig_serve` on standard input and output"
         return "; check `console` and `baud`, and reset the board or give it a `reset` command"

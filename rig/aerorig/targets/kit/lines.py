@@ -15,6 +15,7 @@ from aerorig.targets.local_host import LocalHost
 from aerorig.targets.transport import describe_exit
 
 _LONGEST_LINE_BYTES = 8192
+_MOST_PRINTED_BYTES, _STAMP_BYTES = 1 << 24, 32
 _EXIT_POLL_S = 0.01
 _WORDS_IN_NOISE = re.compile(rb"[ -|]{24,}")
 
@@ -37,9 +38,16 @@ class Line(Protocol):
 class KitLog(ConsoleLog):
     """Keeps the firmware's prints. A frame, whole or damaged, may hold a key, and is left out."""
 
+    _printed_bytes = 0
+
     def heard(self, line: bytes) -> None:
         if decode(line):
             line = line.rpartition(FLAG)[0]
+        if not line or self._printed_bytes > _MOST_PRINTED_BYTES:
+            return
+        self._printed_bytes += len(line) + _STAMP_BYTES
+        if self._printed_bytes > _MOST_PRINTED_BYTES:
+            line = b"(the log is full, and later prints are left out)"
         if is_text(line):
             super().heard(line)
         else:

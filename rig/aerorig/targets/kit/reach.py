@@ -47,6 +47,11 @@ class Reach:
     def program(self) -> str | None:
         return self.given_program and self.given_program.replace("{share}", str(BUILT))
 
+    @property
+    def hooks(self) -> dict[str, Sequence[str]]:
+        given = {"reset": self.reset, "flash": self.kit.flash}
+        return {name: words for name, words in given.items() if words}
+
     def firmware_sha256(self) -> str | None:
         if not (file := self.firmware):
             return None
@@ -69,10 +74,10 @@ class Reach:
             _require_built(word)
         return ProgramLine(self.pc, self.command, log)
 
-    def run_hook(self, name: str, words: Sequence[str], log: KitLog) -> None:
+    def run_hook(self, name: str, log: KitLog) -> None:
         """The command is never repeated anywhere, since it may hold a password."""
         give_up_s, output = time.monotonic() + self.hook_limit_s, b""
-        with self.pc.run(self._filled(words)) as process:
+        with self.pc.run(self._filled(self.hooks[name])) as process:
             while (status := process.status) is None and time.monotonic() < give_up_s:
                 output += (news := process.read())
                 time.sleep(0 if news else _POLL_S)

@@ -53,7 +53,8 @@ def read_step(answer: Answer, declared: Declaration, catalogue: Catalogue) -> St
         error=next(errors, "") or None,
         keylog=[_key_log_line(each) for each in answer.of(Kind.SECRET)],
         cpu_ns=cycles * 10**9 // rate if rate else None,
-        cycles=cycles if rate else None,
+        # A program for Linux counts the ticks of a clock, which must not pass for cycles.
+        cycles=cycles if rate and not declared.is_for_linux else None,
         peak_heap_bytes=heap or None,
         peak_stack_bytes=stack or None,
         negotiated=_negotiated(catalogue, *terms) if state == "established" else None,

@@ -87,7 +87,7 @@ class KitEndpoint(SteppedEndpoint):
         self._is_over, self._deadline_us = True, None
         self._alarm.set(None)
         self._wiring.record.add(ProgramCrashed(side=self.side, how=str(error)))
-        self._become("failed", str(error))
+        self._become("failed", str(error).removeprefix(f"{self._kit.name} "))
 
 
 class LiveKitEndpoint(KitEndpoint):

@@ -32,11 +32,16 @@ class Sides:
 
     @property
     def library(self) -> str | None:
-        """The DTLS library of the sides that name theirs."""
+        """The DTLS library of the sides that are the agent."""
         described = self._run.record.start.bench
         agents = (side for side, can in self.abilities.items() if can.reports and not can.on_kit)
         versions = (described[side]["openssl"] for side in agents)
         return next((f"OpenSSL {each}" for each in versions), None)
+
+    @property
+    def kit_stacks(self) -> list[str]:
+        described = self._run.record.start.bench
+        return [described[side]["stack"] for side in SIDES if self.abilities[side].on_kit]
 
     def _open(self, side: Side) -> Endpoint:
         run, bench, stage, wiring = self._run, self._run.bench, self._stage, self._wiring

@@ -12,6 +12,7 @@ from aerorig.events import (
     EndpointChanged,
     EndpointStepped,
     MessageReceived,
+    ProgramCrashed,
     RunEvent,
 )
 from aerorig.network.path import Path
@@ -23,6 +24,7 @@ from aerorig.protocols.dtls.endpoints.stepped import SteppedEndpoint
 from aerorig.protocols.dtls.faults.injector import Injector
 from aerorig.protocols.dtls.standing.outfit import Outfit, Saved
 from aerorig.targets.kit.agent import KitAgent
+from aerorig.targets.kit.lines import FirmwareError
 
 
 class Connection:
@@ -118,6 +120,8 @@ class Connection:
             assert isinstance(event, MessageReceived)
             self.endpoints[event.side].received.clear()
             scheduler.call_at(scheduler.now_s, partial(self._received, event.side, event.data))
+        elif isinstance(event, ProgramCrashed) and event.side in self._outfit.agents:
+            raise FirmwareError(event.how)  # A quick reconnection would hide it in the figures.
         elif kind is EndpointChanged:
             assert isinstance(event, EndpointChanged)
             scheduler.call_at(scheduler.now_s, partial(self._take_change, event))
