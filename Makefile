@@ -11,6 +11,7 @@ NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs rig/preload target-agen
 	\( -name target -o -name aeromodem -o -name kit -o -name wolfssl \) -prune -o -type f -print)
 CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc tests/peers/*/*.[ch]) \
 	$(wildcard rig/preload/*.c ci/systems/*/*.c tests/targets/lockstep/*.c) \
+	$(wildcard target-agents/kit/*.[ch] tests/kit/*.c tests/fuzz/*.c) \
 	$(shell find tests/dsp -name '*.cc' -o -name '*.h')
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
@@ -40,7 +41,7 @@ wheel: setup
 test: lint test-dsp test-rust test-python test-suites
 
 test-boards: agent-p2020 test-tools
-	$(PYTEST) -m "emulated and not long" tests/boards
+	$(PYTEST) -m "emulated and not long" tests/boards tests/kit
 
 test-kernels: agent-p2020 agent-pi2 systems
 	$(PYTEST) -m long tests/boards/kernels

@@ -51,7 +51,7 @@ def planned(stage: Stage, sides: Sides, first_contact: DtlsRecord | None) -> Han
 
 def _libraries(plan: Plan, sides: Sides) -> dict[str, str | None]:
     """A kit target names only its stack, which then stands for its algorithms too."""
-    of_agent = {
+    of_agent: dict[str, list[str | None]] = {
         "dtls_library": [sides.library],
         "kex_library": [plan.kex.library],
         "cert_library": [each.library for each in plan.certs.values()],
