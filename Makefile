@@ -67,6 +67,7 @@ bench: setup test-tools bench-modems
 	$(BIN)/python ci/bench_campaign.py
 	$(BIN)/python ci/bench_airspace.py
 	$(BIN)/python ci/bench_clocks.py
+	$(BIN)/python ci/bench_portable.py
 	$(CARGO) xtask bench
 
 bench-modems: setup

@@ -6,6 +6,8 @@ import re
 
 import pytest
 
+from aerorig.core import shipped
+
 pytestmark = pytest.mark.emulated
 
 
@@ -14,12 +16,21 @@ def page_text(path):
 
 
 def run_a_slice(aerorig, tmp_path, bench):
+    """A longer delay allows a larger timing error, which a loaded machine needs."""
+    text = (shipped.FIXTURES / "campaigns/embedded.toml").read_text()
+    (tmp_path / "embedded.toml").write_text(re.sub("delay_s = .*", "delay_s = 0.5", text))
     done = aerorig(
-        *("campaign", "embedded", "--bench", bench, "--only", "kex=P-256"),
-        *("--runs", 5, "--out", "out", "--json"),
+        *("campaign", "embedded.toml", "--bench", bench, "--only", "kex=P-256"),
+        *("--runs", 2, "--out", "out", "--json"),
     )
     (row,) = done.lines
-    assert (done.code, row["completed"], row["client_runs_on"]) == (0, 5, "emulated")
+    assert (done.code, row["completed"], row["client_runs_on"]) == (0, 2, "emulated")
+    with (tmp_path / "out/runs.csv").open(encoding="utf-8-sig") as file:
+        runs = list(csv.DictReader(file))
+    assert {(run["tls"], "AES_128_GCM" in run["cipher_suite"]) for run in runs} == {("1.2", True)}
+    assert all("P-256" in run["client_known_answers"].split("; ") for run in runs)
+    cpu_s = row["mean_client_cpu_s"] + row["mean_server_cpu_s"]
+    assert round(cpu_s, 6) <= row["ends_s"] < row["mean_total_s"]
     assert aerorig("verify", "out").code == 0
     return row, page_text(tmp_path / "out/report.html")
 
@@ -27,13 +38,10 @@ def run_a_slice(aerorig, tmp_path, bench):
 def test_a_slice_of_the_embedded_campaign_with_a_pc_as_one_end_is_not_compared(aerorig, tmp_path):
     row, text = run_a_slice(aerorig, tmp_path, "qemu-p2020")
 
-    with (tmp_path / "out/runs.csv").open(encoding="utf-8-sig") as file:
-        runs = list(csv.DictReader(file))
-    assert all("P-256" in run["client_known_answers"].split("; ") for run in runs)
     assert {"client_cpu_s", "total_s", "wait_s"} <= set(row["emulated_times"])
     assert (row["published_s"], "1.3716" in text) == (None, False)
     assert "client: emulated p2020, server: this PC not compared: both their ends" in text
-    assert "Median (emulated)" in text
+    assert "Both ends here, s (emulated)" in text
     assert "floating point in software" in text
     assert "qemu-" in (tmp_path / "out/console-client.log").read_text()
 

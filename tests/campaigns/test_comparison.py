@@ -11,6 +11,10 @@ PI = {"runs_on": "board", "board": "pi2"}
 FIGURES = {
     "stage": "first contact",
     "mean_total_bytes": 1000,
+    "mean_total_s": 0.75,
+    "mean_round_trips": 3,
+    "mean_client_cpu_s": 0.04,
+    "mean_server_cpu_s": 0.05,
     "mean_client_peak_heap_bytes": 1,
     "mean_client_peak_program_heap_bytes": 500_000,
     "mean_client_peak_stack_bytes": 20_000,
@@ -45,6 +49,14 @@ def test_the_embedded_campaign_has_all_six_rows_and_names_its_substitutes(compar
     assert rainbow["published_memory"] == "client 2,939 kB, server 2,985 kB"
     assert rainbow["published_note"] == "substitute: ML-KEM-768 with OV-Is-pkc"
     assert (rainbow["client_memory_bytes"], rainbow["server_memory_bytes"]) == (520_000, None)
+
+
+@pytest.mark.parametrize(
+    ("figures", "ends_s"),
+    [({}, 0.15), ({"mean_server_cpu_s": 0.14}, 0.18), ({"mean_server_cpu_s": None}, None)],
+)
+def test_both_ends_time_loses_the_link_s_delay_and_none_of_their_work(compared, figures, ends_s):
+    assert compared(**figures)["DHE-RSA"]["ends_s"] == ends_s
 
 
 @pytest.mark.parametrize(

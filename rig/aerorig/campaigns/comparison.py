@@ -27,6 +27,7 @@ def compare(
     one_rate = not getattr(link, "rate_to_aircraft", None)
     columns: Row = {
         "serialisation_s": None,
+        "ends_s": _ends_s(figures, getattr(link, "delay_s", 0.0)),
         **{f"{side}_memory_bytes": _memory_bytes(figures, side) for side in SIDES},
         "published_by": notes.published_by,
         "published_s": notes.published_s,
@@ -49,6 +50,18 @@ def compare(
                 columns["published_s"] = float(row[column])
                 columns["published_bytes"] = int(row["total_bytes"])
     return columns
+
+
+def _ends_s(figures: Row, delay_s: float) -> float | None:
+    """Give the mean time of a TLS handshake without the link's delay.
+
+    Work can hide behind packets in flight, so it is at least what one core would need for both.
+    """
+    cpu_s = [figures[f"mean_{side}_cpu_s"] for side in SIDES]
+    if figures["mean_round_trips"] is None or None in cpu_s:
+        return None
+    undelayed_s = figures["mean_total_s"] - 2 * delay_s * figures["mean_round_trips"]
+    return round(float(max(undelayed_s, sum(cpu_s))), 6)
 
 
 def _memory_bytes(figures: Row, side: Side) -> float | None:
