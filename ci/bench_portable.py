@@ -53,7 +53,7 @@ def build_speed_kem(cpu: str, folder: Path) -> Path:
 def ratios(agent: Agent, speed_kem: Path, algorithm: str) -> list[float]:
     """Give the agent's mean time over liboqs's, for each operation."""
     with ThreadPoolExecutor(1) as pool:
-        ours = pool.submit(agent.speed, algorithm, SECONDS)
+        ours = pool.submit(agent.speed, algorithm, SECONDS, clocks="wall")
         table = subprocess.check_output([speed_kem, "-d", str(SECONDS), algorithm], text=True)
     # Its columns are the operation, the iterations, the total time and the mean.
     theirs_us = dict(re.findall(r"^(\w+) +\|[ \d]+\|[ \d.]+\| *([\d.]+)", table, re.MULTILINE))
@@ -62,9 +62,9 @@ def ratios(agent: Agent, speed_kem: Path, algorithm: str) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     rounds = range(parser.parse_args().rounds)
-    table = Table("Code", "Algorithm", *(f"{each}: agent ÷ liboqs" for each in OPERATIONS))
+    table = Table("Code", "Algorithm", *OPERATIONS, title="The agent's time ÷ liboqs's")
     medians: list[float] = []
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with (

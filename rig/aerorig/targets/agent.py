@@ -101,9 +101,9 @@ class Agent(Caller):
     def poll(self, endpoint: str, **order: Any) -> messages.Report:
         return self._call(messages.Report, "poll", endpoint=endpoint, **order)
 
-    def speed(self, algorithm: str, seconds: float) -> messages.Speed:
+    def speed(self, algorithm: str, seconds: float, **options: str) -> messages.Speed:
         return self._call(
-            messages.Speed, "speed", 3 * seconds, algorithm=algorithm, seconds=seconds
+            messages.Speed, "speed", 3 * seconds, algorithm=algorithm, seconds=seconds, **options
         )
 
     def known_answers(self, algorithm: str) -> messages.KnownAnswers:

@@ -138,12 +138,16 @@ impl Agent {
                 Some(_) => Ok(json!({})),
                 None => Err(not_open(&endpoint)),
             },
-            Command::Speed { algorithm, seconds } => {
+            Command::Speed {
+                algorithm,
+                seconds,
+                clocks,
+            } => {
                 require!(
                     (0.0..=LONGEST_SPEED_S).contains(&seconds),
                     "seconds must be from 0 to {LONGEST_SPEED_S}"
                 );
-                Ok(json!(random::aside(|| speed(&algorithm, seconds))?))
+                Ok(json!(random::aside(|| speed(&algorithm, seconds, clocks))?))
             }
             Command::KnownAnswers { algorithm } => {
                 Ok(json!(random::aside(|| known_answers(&algorithm))?))

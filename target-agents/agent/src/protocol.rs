@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 
+use aerorig_provider::Clocks;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -62,6 +63,8 @@ pub enum Command {
     Speed {
         algorithm: String,
         seconds: f64,
+        #[serde(default)]
+        clocks: Clocks,
     },
     KnownAnswers {
         algorithm: String,

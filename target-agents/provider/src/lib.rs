@@ -17,4 +17,4 @@ pub use aerorig_liboqs::version as liboqs_version;
 pub use dispatch::load;
 pub use error::{Error, Result};
 pub use known_answers::{Check, KnownAnswers, known_answers};
-pub use speed::{Speed, Timing, speed, thread_cpu_time};
+pub use speed::{Clocks, Speed, Timing, speed, thread_cpu_time};

@@ -3,7 +3,7 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::algorithms::{self, Algorithm, Kind};
 use crate::evp::{Decapsulator, Encapsulator, Generator, Key, Signing, Verifying};
@@ -11,6 +11,22 @@ use crate::{Error, Result, load};
 
 /// What liboqs's `speed_sig` signs, and so what the published figures are for.
 const MESSAGE_BYTES: usize = 50;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Clocks {
+    #[default]
+    WallAndCpu,
+    /// For a benchmark against another program on the same core. Reading the CPU clock is a system
+    /// call, at which the kernel hands the core over, so the waits would miss the timed calls.
+    Wall,
+}
+
+#[derive(Clone, Copy)]
+struct Repeat {
+    duration: Duration,
+    clocks: Clocks,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Speed {
@@ -26,30 +42,31 @@ pub struct Timing {
     pub mean_us: f64,
     pub population_stdev_us: f64,
     /// The thread's CPU time, with one reading of that clock.
-    pub mean_cpu_us: f64,
-    pub population_stdev_cpu_us: f64,
+    pub mean_cpu_us: Option<f64>,
+    pub population_stdev_cpu_us: Option<f64>,
     /// Ticks of x86-64's time-stamp counter, which runs at the CPU's nominal clock rate.
     pub mean_cycles: Option<f64>,
     pub population_stdev_cycles: Option<f64>,
 }
 
 /// Repeats each of the algorithm's three operations for `seconds` of wall time, and at least once.
-pub fn speed(name: &str, seconds: f64) -> Result<Speed> {
+pub fn speed(name: &str, seconds: f64, clocks: Clocks) -> Result<Speed> {
     load()?;
     let algorithm = algorithms::available(name)?;
     let duration = Duration::try_from_secs_f64(seconds)
         .map_err(|_| Error::Invalid("the time must be zero or more seconds"))?;
+    let repeat = Repeat { duration, clocks };
     let key_type = algorithm.key_type();
     let (keygen, key) = measure(
         "keygen",
-        duration,
+        repeat,
         || Generator::new(key_type, None),
         Generator::generate,
     )?;
     let [first, second] = match algorithm.kind {
-        Kind::Signature => time_signature(algorithm, &key, duration)?,
-        Kind::Kex if algorithm.post_quantum => time_kem(&key, duration)?,
-        Kind::Kex => time_diffie_hellman(algorithm, &key, duration)?,
+        Kind::Signature => time_signature(algorithm, &key, repeat)?,
+        Kind::Kex if algorithm.post_quantum => time_kem(&key, repeat)?,
+        Kind::Kex => time_diffie_hellman(algorithm, &key, repeat)?,
     };
     Ok(Speed {
         operations: vec![keygen, first, second],
@@ -57,16 +74,16 @@ pub fn speed(name: &str, seconds: f64) -> Result<Speed> {
     })
 }
 
-fn time_kem(key: &Key, duration: Duration) -> Result<[Timing; 2]> {
+fn time_kem(key: &Key, repeat: Repeat) -> Result<[Timing; 2]> {
     let (encaps, sent) = measure(
         "encaps",
-        duration,
+        repeat,
         || Encapsulator::new(key),
         Encapsulator::encapsulate,
     )?;
     let (decaps, secret) = measure(
         "decaps",
-        duration,
+        repeat,
         || Decapsulator::new(key),
         |decapsulator| decapsulator.decapsulate(&sent.ciphertext),
     )?;
@@ -74,15 +91,11 @@ fn time_kem(key: &Key, duration: Duration) -> Result<[Timing; 2]> {
 }
 
 /// Diffie-Hellman as a KEM: the answering side makes a key and derives, and the first derives.
-fn time_diffie_hellman(
-    algorithm: &Algorithm,
-    key: &Key,
-    duration: Duration,
-) -> Result<[Timing; 2]> {
+fn time_diffie_hellman(algorithm: &Algorithm, key: &Key, repeat: Repeat) -> Result<[Timing; 2]> {
     let key_type = algorithm.key_type();
     let (encaps, (share, sent)) = measure(
         "encaps",
-        duration,
+        repeat,
         || Generator::new(key_type, None),
         |generator| {
             let ephemeral = generator.generate()?;
@@ -91,14 +104,14 @@ fn time_diffie_hellman(
     )?;
     let (decaps, secret) = measure(
         "decaps",
-        duration,
+        repeat,
         || Ok(()),
         |()| key.derive(&Key::from_share(key_type, &share, None)?),
     )?;
     agreed(secret == sent, [encaps, decaps])
 }
 
-fn time_signature(algorithm: &Algorithm, key: &Key, duration: Duration) -> Result<[Timing; 2]> {
+fn time_signature(algorithm: &Algorithm, key: &Key, repeat: Repeat) -> Result<[Timing; 2]> {
     let (key, digest) = (key.pkey(), algorithm.digest());
     // Dilithium signs deterministically, with a number of tries that depends on the message. One
     // message would time a single draw from that distribution.
@@ -107,12 +120,12 @@ fn time_signature(algorithm: &Algorithm, key: &Key, duration: Duration) -> Resul
         openssl::rand::rand_bytes(&mut message)?;
         Ok((Signing::new(key, digest)?, message))
     };
-    let (sign, (message, signature)) = measure("sign", duration, prepare, |(signing, message)| {
+    let (sign, (message, signature)) = measure("sign", repeat, prepare, |(signing, message)| {
         Ok((*message, signing.sign(message)?))
     })?;
     let (verify, accepted) = measure(
         "verify",
-        duration,
+        repeat,
         || Verifying::new(key, digest),
         |verifying| Ok(verifying.accepts(&message, &signature)),
     )?;
@@ -129,7 +142,7 @@ fn agreed(right: bool, timings: [Timing; 2]) -> Result<[Timing; 2]> {
 /// Times `operate` but not `prepare`, and also returns the last result.
 fn measure<Context, Output>(
     operation: &'static str,
-    duration: Duration,
+    repeat: Repeat,
     mut prepare: impl FnMut() -> Result<Context>,
     mut operate: impl FnMut(&mut Context) -> Result<Output>,
 ) -> Result<(Timing, Output)> {
@@ -137,23 +150,25 @@ fn measure<Context, Output>(
     let began = Instant::now();
     loop {
         let mut context = prepare()?;
-        let start_cpu = thread_cpu_time();
+        let start_cpu = (repeat.clocks == Clocks::WallAndCpu).then(thread_cpu_time);
         let (start, start_cycles) = (Instant::now(), cycle_count());
         let output = operate(&mut context)?;
         let (end_cycles, end) = (cycle_count(), Instant::now());
-        cpu_us.add((thread_cpu_time() - start_cpu).as_secs_f64() * 1e6);
+        if let Some(start) = start_cpu {
+            cpu_us.add((thread_cpu_time() - start).as_secs_f64() * 1e6);
+        }
         times_us.add((end - start).as_secs_f64() * 1e6);
         if let Some((start, end)) = start_cycles.zip(end_cycles) {
             cycles.add(end.wrapping_sub(start) as f64);
         }
-        if end - began >= duration {
+        if end - began >= repeat.duration {
             let timing = Timing {
                 operation,
                 iterations: times_us.count,
                 mean_us: times_us.mean,
                 population_stdev_us: times_us.population_stdev(),
-                mean_cpu_us: cpu_us.mean,
-                population_stdev_cpu_us: cpu_us.population_stdev(),
+                mean_cpu_us: start_cpu.map(|_| cpu_us.mean),
+                population_stdev_cpu_us: start_cpu.map(|_| cpu_us.population_stdev()),
                 mean_cycles: (cycles.count > 0).then_some(cycles.mean),
                 population_stdev_cycles: (cycles.count > 0).then(|| cycles.population_stdev()),
             };
@@ -212,9 +227,19 @@ mod tests {
             std::thread::sleep(Duration::from_millis(50));
             Ok(())
         };
-        let (timing, ()) = measure("wait", Duration::ZERO, || Ok(()), wait).unwrap();
+        let timed = |clocks| {
+            let duration = Duration::ZERO;
+            measure("wait", Repeat { duration, clocks }, || Ok(()), wait)
+                .unwrap()
+                .0
+        };
+        let timing = timed(Clocks::WallAndCpu);
         assert!(timing.mean_us >= 50_000.0, "{timing:?}");
-        assert!(timing.mean_cpu_us < timing.mean_us - 25_000.0, "{timing:?}");
+        assert!(
+            timing.mean_cpu_us.unwrap() < timing.mean_us - 25_000.0,
+            "{timing:?}"
+        );
+        assert_eq!(timed(Clocks::Wall).mean_cpu_us, None);
     }
 
     #[test]

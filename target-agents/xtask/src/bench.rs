@@ -96,8 +96,10 @@ fn ratios(agent: &Path, programs: &Path, case: &Case) -> Result<Vec<f64>> {
 }
 
 fn ask_for_speed(agent: &mut Child, case: &Case, seconds: u32) -> Result<()> {
-    let request =
-        json!({"v": 1, "id": 1, "cmd": "speed", "algorithm": case.algorithm, "seconds": seconds});
+    let request = json!({
+        "v": 1, "id": 1, "cmd": "speed",
+        "algorithm": case.algorithm, "seconds": seconds, "clocks": "wall",
+    });
     let input = agent.stdin.as_mut().context("the agent has no input")?;
     Ok(writeln!(input, "{request}")?)
 }

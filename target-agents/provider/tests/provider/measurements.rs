@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_void};
 
 use aerorig_provider::algorithms::{Algorithm, Kind};
 use aerorig_provider::evp::Key;
-use aerorig_provider::{Error, known_answers, speed};
+use aerorig_provider::{Clocks, Error, known_answers, speed};
 use foreign_types::ForeignType;
 
 use crate::{Sets, for_each, named};
@@ -56,7 +56,7 @@ fn each_kind_of_algorithm_is_timed_at_least_once_per_operation() {
         ),
     ] {
         for name in names {
-            let result = speed(name, 0.0).unwrap();
+            let result = speed(name, 0.0, Clocks::default()).unwrap();
             let timed: Vec<_> = result
                 .operations
                 .iter()
@@ -70,9 +70,15 @@ fn each_kind_of_algorithm_is_timed_at_least_once_per_operation() {
 
 #[test]
 fn a_bad_request_for_timings_is_an_error() {
-    assert!(matches!(speed("Saber", 1.0), Err(Error::Unknown(_))));
+    assert!(matches!(
+        speed("Saber", 1.0, Clocks::default()),
+        Err(Error::Unknown(_))
+    ));
     for seconds in [-1.0, f64::NAN, f64::INFINITY] {
-        assert!(matches!(speed("X25519", seconds), Err(Error::Invalid(_))));
+        assert!(matches!(
+            speed("X25519", seconds, Clocks::default()),
+            Err(Error::Invalid(_))
+        ));
     }
 }
 
