@@ -152,6 +152,13 @@ def test_the_board_keeps_the_rig_s_time_and_not_its_own(board, bench, dtls):
     assert result.client_peak_stack_bytes > 10_000
 
 
+def test_the_board_counts_each_block_of_its_heap_once(board):
+    """A block that is counted twice and freed once would make the total climb."""
+    *_, before, after = (shake_hands(board).client_peak_program_heap_bytes for _ in range(3))
+
+    assert after == pytest.approx(before, abs=4096)
+
+
 @pytest.mark.parametrize("name", BOARDS)
 def test_the_board_serves_too_and_runs_live(name, tmp_path):
     path = tmp_path / "lab.toml"

@@ -21,6 +21,7 @@ thread_local! {
     static ACTIVE: Cell<Option<Tally>> = const { Cell::new(None) };
     // Every block, on a tally or not, with its header. The agent does all its work on one thread.
     static ALL_HELD_BYTES: Cell<isize> = const { Cell::new(0) };
+    static IN_ALLOCATOR: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Tally {
@@ -53,12 +54,21 @@ pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// musl's other functions call its `malloc` and `free`. The linker sends those calls here too, and
+/// they must not count a second time.
+fn in_allocator<T>(call: impl FnOnce() -> T) -> T {
+    let outer = IN_ALLOCATOR.replace(true);
+    let result = call();
+    IN_ALLOCATOR.set(outer);
+    result
+}
+
 /// Adds a block to the thread's total and the active tally, or takes it off if `sign` is -1.
 ///
 /// # Safety
 /// `block` is null or a live block of the C allocator.
 unsafe fn note(block: *mut c_void, sign: isize) -> *mut c_void {
-    if block.is_null() {
+    if block.is_null() || IN_ALLOCATOR.get() {
         return block;
     }
     // SAFETY: by this function's contract.
@@ -92,13 +102,13 @@ unsafe extern "C" fn __wrap_malloc(size: usize) -> *mut c_void {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __wrap_calloc(count: usize, size: usize) -> *mut c_void {
     // SAFETY: the allocator returns null or a live block.
-    unsafe { note(__real_calloc(count, size), 1) }
+    unsafe { note(in_allocator(|| __real_calloc(count, size)), 1) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __wrap_aligned_alloc(alignment: usize, size: usize) -> *mut c_void {
     // SAFETY: the allocator returns null or a live block.
-    unsafe { note(__real_aligned_alloc(alignment, size), 1) }
+    unsafe { note(in_allocator(|| __real_aligned_alloc(alignment, size)), 1) }
 }
 
 #[unsafe(no_mangle)]
@@ -109,7 +119,7 @@ unsafe extern "C" fn __wrap_posix_memalign(
 ) -> c_int {
     // SAFETY: the caller passes a writable `out`, which holds a live block after success.
     unsafe {
-        let status = __real_posix_memalign(out, alignment, size);
+        let status = in_allocator(|| __real_posix_memalign(out, alignment, size));
         if status == 0 {
             note(*out, 1);
         }
@@ -121,7 +131,8 @@ unsafe extern "C" fn __wrap_posix_memalign(
 unsafe extern "C" fn __wrap_realloc(block: *mut c_void, size: usize) -> *mut c_void {
     // SAFETY: the caller passes null or a live block, which stays live if it can't be resized.
     unsafe {
-        let resized = __real_realloc(note(block, -1), size);
+        note(block, -1);
+        let resized = in_allocator(|| __real_realloc(block, size));
         let failed = resized.is_null() && size > 0;
         note(if failed { block } else { resized }, 1);
         resized
