@@ -12,6 +12,7 @@ NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs rig/preload target-agen
 CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc tests/peers/*/*.[ch]) \
 	$(wildcard rig/preload/*.c ci/systems/*/*.c tests/targets/lockstep/*.c) \
 	$(wildcard target-agents/kit/*.[ch] tests/kit/*.c tests/fuzz/*.c) \
+	$(wildcard target-agents/wolfssl/*/*.[ch]) \
 	$(shell find tests/dsp -name '*.cc' -o -name '*.h')
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
@@ -24,7 +25,7 @@ CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 
 .PHONY: run setup wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
 	test-suites keywords bench-modems system test-tools cross-tools $(BOARDS:%=agent-%) \
-	systems test-kernels once-programs
+	systems test-kernels once-programs agent-wolfssl agent-stm32
 .NOTPARALLEL:
 
 run: setup keywords
@@ -40,13 +41,13 @@ wheel: setup
 
 test: lint test-dsp test-rust test-python test-suites
 
-test-boards: agent-p2020 test-tools
+test-boards: agent-p2020 agent-stm32 test-tools
 	$(PYTEST) -m "emulated and not long" tests/boards tests/kit
 
 test-kernels: agent-p2020 agent-pi2 systems
 	$(PYTEST) -m long tests/boards/kernels
 
-test-long: setup wheel test-tools $(BOARDS:%=agent-%) systems
+test-long: setup wheel test-tools agent-wolfssl agent-stm32 $(BOARDS:%=agent-%) systems
 	$(CARGO) xtask cargo test --workspace -- --ignored
 	$(PYTEST) -m long
 	rm -rf build/suites-long
@@ -62,12 +63,14 @@ fuzz: setup
 	@$(BIN)/pip install --quiet --constraint ci/constraints.txt atheris
 	$(BIN)/python -m tests.fuzz.run $(FUZZ)
 
-bench: setup test-tools bench-modems
+bench: setup test-tools bench-modems agent-wolfssl agent-stm32
 	$(BIN)/python ci/bench_radio.py
 	$(BIN)/python ci/bench_campaign.py
 	$(BIN)/python ci/bench_airspace.py
 	$(BIN)/python ci/bench_clocks.py
 	$(BIN)/python ci/bench_portable.py
+	$(BIN)/python ci/bench_stacks.py
+	$(BIN)/python ci/bench_stm32.py
 	$(CARGO) xtask bench
 
 bench-modems: setup
@@ -95,7 +98,7 @@ test-dsp: setup test-tools
 test-rust: setup test-tools
 	$(CARGO) xtask cargo test --workspace
 
-test-python: setup test-tools once-programs
+test-python: setup test-tools agent-wolfssl once-programs
 	tests/peers/build wolfssl mbedtls gnutls
 	@# The tests start the rig a thousand times, and Python may be set to keep no bytecode.
 	$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
@@ -116,6 +119,14 @@ $(BOARDS:%=agent-%): agent-%: cross-tools
 once-programs: setup
 	@mkdir -p "$(BOARD_AGENTS)"
 	$(CARGO) xtask once "$(BOARD_AGENTS)"
+
+# wolfSSL is under the GPL, so neither set-up nor the wheel has these.
+agent-wolfssl: setup
+	target-agents/wolfssl/build pc "$(BOARD_AGENTS)/aerorig-agent-wolfssl"
+
+agent-stm32: setup
+	@ci/install-packages < ci/stm32-packages.txt
+	target-agents/wolfssl/build stm32 "$(BOARD_AGENTS)/aerorig-agent-stm32.bin"
 
 # Whole Linux systems for QEMU to boot.
 systems: cross-tools test-tools

@@ -11,7 +11,7 @@ import pytest
 
 from tests.peers.stacks import PEERS
 
-PAGE = Path(__file__).parents[2] / "docs/stacks.md"
+DOCS = Path(__file__).parents[2] / "docs"
 SUITES = {
     "REG": "regression",
     "SECU": "security",
@@ -27,9 +27,9 @@ RUNS = {
 BUGS_IN_CI = {"ignores-dates", "any-cookie", "plaintext-data"}
 
 
-def table(heading):
+def table(heading, page="stacks.md"):
     """Give the rows of the first table under a heading."""
-    text = PAGE.read_text().partition(f"# {heading}\n")[2]
+    text = (DOCS / page).read_text().partition(f"# {heading}\n")[2]
     lines = text[text.index("\n|") :].split("\n\n")[0].strip().splitlines()[2:]
     return [[cell.strip(" `") for cell in line.strip("|").split("|")] for line in lines]
 
