@@ -65,6 +65,22 @@ def test_an_ack_is_resent_only_if_it_covers_nothing_new():
     assert resent(session)[3:] == [0, 31, 0, 31]
 
 
+def test_an_ack_is_partial_only_while_the_latest_flight_has_a_gap():
+    def ack(*sequences):
+        numbers = b"".join(each.to_bytes(16) for each in sequences)
+        return Datagram("server", record(26, len(numbers).to_bytes(2) + numbers))
+
+    def piece(start, end, number, sequence=0):
+        return Datagram("client", record(22, fragment(start, end, sequence=sequence), number))
+
+    answer = Datagram("server", record(22, fragment(0, 100)))
+    first = [piece(0, 30, 0), piece(30, 60, 1), piece(60, 100, 2), ack(0, 2), piece(30, 60, 3)]
+    answered = [piece(0, 100, 4, sequence=1), answer, piece(0, 100, 5, sequence=2)]
+    session = read_session([*first, ack(3), *answered, ack(5)], [])
+
+    assert [n for n, each in enumerate(session.datagrams) if each.partial_acks] == [3]
+
+
 def test_a_copy_that_differs_is_not_taken_for_a_resend():
     session = read(record(22, fragment(0, 100)), record(22, fragment(0, 100, BODY[::-1])))
     assert (resent(session), session.readable) == ([0, None], False)

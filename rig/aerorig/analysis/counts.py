@@ -25,6 +25,9 @@ class DatagramCounts:
     datagrams: int
     largest_datagram: int
     retransmitted_bytes: int | None
+    partial_acks: int | None
+    message_overhead_bytes: int | None
+    """What the client's record added to its last message."""
     injected_bytes: int
     header_bytes: int
     datagrams_lost: int
@@ -49,6 +52,8 @@ def count_datagrams(record: SessionRecord, wire: Wire) -> DatagramCounts:
         datagrams=len(handshake),
         largest_datagram=max((len(sent.payload) for sent, _ in handshake), default=0),
         retransmitted_bytes=None if None in resent else sum(filter(None, resent)),
+        partial_acks=None if None in resent else sum(each.partial_acks for _, each in handshake),
+        message_overhead_bytes=_message_overhead(record, wire),
         injected_bytes=sum(len(e.payload) for e in record.of(DatagramSent) if e.copy_of),
         header_bytes=sum(sent.header_bytes for sent, _ in handshake),
         datagrams_lost=sum(sent.datagram in lost for sent, _ in handshake),
@@ -59,6 +64,18 @@ def count_datagrams(record: SessionRecord, wire: Wire) -> DatagramCounts:
 def transcript_sha256(datagrams: Iterable[DatagramSent]) -> str:
     framed = (e.sender[0].encode() + len(e.payload).to_bytes(4) + e.payload for e in datagrams)
     return hashlib.sha256(b"".join(framed)).hexdigest()
+
+
+def _message_overhead(record: SessionRecord, wire: Wire) -> int | None:
+    with_data = [
+        reading
+        for sent, reading in zip(record.of(DatagramSent), wire.datagrams, strict=True)
+        if sent.sender == "client" and sent.copy_of is None and reading.data_epochs
+    ]
+    messages = wire.application_data["client"]
+    if not (with_data and messages and len(with_data[-1].data_epochs) == 1):
+        return None
+    return with_data[-1].application_bytes - len(messages[-1])
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from aerorig.events import (
     EndpointChanged,
     EndpointStepped,
     HandshakeStarted,
+    MessageReceived,
     ProgramComputed,
     TimerExpired,
 )
@@ -47,6 +48,9 @@ def handshake_result(dtls: DtlsRecord) -> HandshakeResult:
     if dtls.lacks_keys:
         warnings.append(f"the Finished messages are not verified: {dtls.why_no_keys}")
     warnings += tls.warnings(dtls) if dtls.is_tls else ()
+    told = planned.expected.told.get("server")
+    if told and not told.cookie and wire.shortcuts.cookie and not dtls.carries_on:
+        warnings.append("the server demanded a cookie, though the profile has none")
     if not_reached:
         warnings.append(
             f"datagram {', '.join(map(str, not_reached))} was never dropped: the handshake had "
@@ -154,8 +158,17 @@ def _times(dtls: DtlsRecord, datagrams: DatagramCounts, *, ok: bool) -> dict[str
         resent_share = (datagrams.retransmitted_bytes or 0) / (datagrams.total_bytes or 1)
         fields |= asdict(split_time(record, start_s, end_s, resent_share))
         fields |= {"link_s": link_s, "total_s": total_s, "wait_s": setup_s + total_s}
+        if "server" not in dtls.unreported:
+            fields["earliest_message_s"] = _earliest_message_s(dtls) - start_s
     rounded = {name: value and round(value, 6) for name, value in fields.items()}
     return rounded | asdict(count_bursts(record, start_s or 0.0, end_s))
+
+
+def _earliest_message_s(dtls: DtlsRecord) -> float:
+    """The rig sends late after a handshake. Its end on the server is the best that any could do."""
+    times_s = [each.time_s for each in dtls.of(MessageReceived) if each.side == "server"]
+    changes = () if dtls.carries_on else dtls.since_start("server", EndpointChanged)
+    return min(times_s + [each.happened_s for each in changes if each.state == "established"])
 
 
 def _both_done_s(dtls: DtlsRecord) -> float:

@@ -100,6 +100,8 @@ class HandshakeResult(BaseModel):
     retransmitted_bytes: int | None
     tcp_resent_segments: int | None = None
     round_trips: float | None = None
+    partial_acks: int | None = None
+    message_overhead_bytes: int | None = None
     timer_expiries: int | None
     early_timer_expiries: int | None
     datagrams_lost: int | None
@@ -123,6 +125,7 @@ class HandshakeResult(BaseModel):
     tcp_connect_s: float | None = None
     client_done_s: float | None = None
     timing_error_s: float | None = None
+    earliest_message_s: float | None = None
     sending_s: float | None = None
     resending_s: float | None = None
     waiting_s: float | None = None

@@ -48,6 +48,8 @@ def count_packets(tls: DtlsRecord) -> DatagramCounts:
             min(segment.resent_bytes, segment.size - reading.application_bytes)
             for _, segment, reading in packets
         ),
+        partial_acks=None,
+        message_overhead_bytes=None,
         injected_bytes=0,
         header_bytes=sum(len(sent.payload) - segment.size for sent, segment, _ in packets),
         datagrams_lost=sum(sent.datagram in lost for sent, _, _ in packets),

@@ -5,9 +5,12 @@ from aerorig.core.ids import SIDES, Side
 from aerorig.events import EndpointStepped, ProgramComputed
 
 _OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
-_ENCRYPTED = ("alerts", "retransmitted_bytes", "sending_s", "resending_s", "waiting_s")
 _OF_DTLS_TIMERS = ("client_timer_s", "server_timer_s", "timer_expiries", "early_timer_expiries")
 _OF_TCP = ("client_done_s", "round_trips", "tcp_resent_segments")
+_ENCRYPTED = (
+    *("alerts", "retransmitted_bytes", "partial_acks", "message_overhead_bytes"),
+    *("sending_s", "resending_s", "waiting_s"),
+)
 _HIDDEN_BY_DTLS_13 = ("cert", "client_cert", "server_authentication", "client_authentication")
 _HIDDEN_WITH_THE_TYPES = (
     *("client_bytes", "server_bytes", "total_bytes", "header_bytes"),
@@ -23,6 +26,7 @@ def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
         fields = [*(f"{side}_{name}" for name in _OF_A_SIDE), "timer_expiries"]
         reason = f"the {side} is not the agent, and reports nothing"
         reasons |= dict.fromkeys([*fields, "early_timer_expiries"], reason)
+        reasons |= {"earliest_message_s": reason} if side == "server" else {}
     for each in dtls.of(ProgramComputed):
         del reasons[f"{each.side}_cpu_s"]
     for side in dtls.planned.expected.told:

@@ -53,6 +53,7 @@ def read_agreement(dtls: DtlsRecord) -> Agreed:
 def reasons_to_fail(dtls: DtlsRecord, agreed: Agreed, shortcuts: ShortcutsShown) -> Iterator[str]:
     """Give each reason why the handshake doesn't count as a success, the root cause first."""
     undelivered = [reason for side in SIDES for reason in _undelivered(dtls, side)]
+    yield from shortcuts.obstacles()
     # A user's own program may close a session that has done its work.
     for change in dtls.endings:
         if change.state == "failed" or undelivered:
@@ -115,6 +116,10 @@ def _disagreements_with_agents(dtls: DtlsRecord, agreed: Agreed) -> Iterator[str
             yield f"the {side} reports {said}, but the wire shows {seen}"
         elif told.resumed != resumed:
             yield f"the {side} and the wire disagree on whether a key was shared beforehand"
+        elif told.early_data and not dtls.wire.shortcuts.early_data and not dtls.lacks_keys:
+            yield f"the {side} reports early data, which the server did not accept on the wire"
+        elif told.connection_id and not any(dtls.wire.connection_ids.values()):
+            yield f"the {side} reports a connection ID, and the hellos agree on none"
         elif other(side) in dtls.planned.expected.authenticated and not told.peer_verified:
             yield f"the {side} did not verify the {other(side)}'s certificate"
 

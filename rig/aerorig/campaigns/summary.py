@@ -23,6 +23,9 @@ _AVERAGED = (
     "total_bytes",
     "retransmitted_bytes",
     "round_trips",
+    "partial_acks",
+    "message_overhead_bytes",
+    "earliest_message_s",
     "setup_s",
     "tcp_connect_s",
     "first_contact_s",
@@ -71,7 +74,7 @@ class _Tally:
             if (time_s := row[f"{name}_s"] if row["ok"] else math.inf) is not None:
                 times_s.append(time_s)
         for name in _AVERAGED if row["ok"] else ():
-            if row[name] is not None:
+            if row.get(name) is not None:
                 self.sums[name] += row[name]
                 self.counts[name] += 1
 

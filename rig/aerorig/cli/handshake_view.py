@@ -191,6 +191,10 @@ def _security(r: HandshakeResult) -> list[tuple[str, str]]:
     if r.server_authentication:
         sides = f"server: {r.server_authentication}; client: {r.client_authentication}"
         rows.append(("Authentication", sides))
+    if r.earliest_message_s is not None and r.stage == "reconnection":
+        time = f"{r.earliest_message_s:.3f} s{_label(r, 'earliest_message_s')}"
+        is_measured = "early data" in r.shortcuts or r.handshake == "none"
+        rows.append(("First message", f"{'arrived after' if is_measured else 'not before'} {time}"))
     if r.first_contact_s is not None:
         time = f"{r.first_contact_s:.3f} s{_label(r, 'first_contact_s')}"
         cost = f"{time} and {r.first_contact_bytes:,} bytes"

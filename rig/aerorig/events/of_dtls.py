@@ -79,6 +79,8 @@ class Negotiated(BaseModel):
     cipher_suite: str
     peer_verified: bool
     resumed: bool = False
+    connection_id: bool = False
+    early_data: bool = False
     scheme: int | None = None
     peer_scheme: int | None = None
     """The code points of its own signature and its peer's, where a kit target tells them."""
@@ -90,7 +92,7 @@ class EndpointStepped(RunEvent):
     event: Literal["endpoint-stepped"] = "endpoint-stepped"
     side: Side
     of_handshake: bool
-    """False for a step that sent or received a message."""
+    """False for a step that sent or received a message after the handshake."""
     cpu_ns: int | None
     cycles: int | None = None
     peak_heap_bytes: int | None

@@ -1,8 +1,9 @@
 """Keywords that check how a handshake was shortened, and what that gave up."""
 
+from collections import Counter
 from typing import Literal
 
-from aerorig.events import HandshakeKind
+from aerorig.events import HandshakeKind, MessageReceived, MessageSent
 from aerorig.keywords.context import Keywords, rig_keyword
 
 
@@ -12,8 +13,8 @@ class ShortcutKeywords(Keywords):
         """The handshake succeeded, and was of this kind, with exactly these shortcuts.
 
         ``kind`` is ``full``, ``resumed``, ``psk``, or ``none`` for a session that carried on.
-        The shortcuts are ``stored session``, ``reused key``, ``decoy share``, ``raw keys`` and
-        ``compressed certificates``.
+        The shortcuts are ``stored session``, ``reused key``, ``decoy share``, ``raw keys``,
+        ``compressed certificates``, ``new address``, ``connection ID`` and ``early data``.
 
         | `Configure DTLS`             | reconnect=resume | stored_sessions=true |
         | `Complete Handshake`         |
@@ -39,3 +40,22 @@ class ShortcutKeywords(Keywords):
         | `Authentication Should Be` | client | pre-shared key     |
         """
         self.context.checks.equal(f"{side}_authentication", wanted, f"The {side}'s authentication")
+
+    @rig_keyword
+    def replay_early_data(self, to: Literal["the same server", "a second server"]) -> None:
+        """The client's hello and early data are sent again, and meet a new connection.
+
+        ``the same server`` knows that the ticket has been used. ``a second server`` shares its
+        ticket keys and stored sessions but not that knowledge, as after a restart from a backup.
+        """
+        replay = self.context.session.replay_early_data(to_the_same_server=to == "the same server")
+        self.context.handshake.run.complete(replay)
+
+    @rig_keyword
+    def message_should_have_been_accepted_twice(self, side: Literal["client", "server"]) -> None:
+        """That side's application was given a message twice, though its peer sent it once."""
+        record = self.context.session.record
+        given = Counter(each.data for each in record.of(MessageReceived) if each.side == side)
+        sent = Counter(each.data for each in record.of(MessageSent) if each.side != side)
+        most = max((given[data] for data, times in sent.items() if times == 1), default=0)
+        self.context.equal(f"The most times that the {side} accepted one message", most, 2)

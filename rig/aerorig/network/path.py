@@ -54,6 +54,9 @@ class Path:
         self.on_arrival: Callable[[Side, int, bytes | None], None] = self._hand_to_receiver
         """Is given each datagram's sender, its number, and its payload unless that was lost."""
         self.datagrams_in_transit = 0
+        self.flows: dict[Side, int] = {"client": 0, "server": 0}
+        """The client's address, by its number, and the one that the server has for it."""
+        self._astray: set[int] = set()
         self._datagrams = 0
         self._held: dict[int, tuple[DatagramSent, HeaderForm]] = {}
         self.move_to(link)
@@ -72,11 +75,15 @@ class Path:
         payload: bytes,
         handling: Handling = UNTOUCHED,
         *,
-        flow: int = 0,
+        flow: int | None = None,
         at_s: float | None = None,
     ) -> int:
         """Take a datagram, which was sent now or at `at_s`, and give its number."""
         self._datagrams += 1
+        if flow is None:
+            flow = self.flows[sender]
+            if flow != self.flows["client"]:
+                self._astray.add(self._datagrams)
         route = self._route(sender, flow)
         form = self.link.settings.header_form(self._packets_of_flow[route])
         self._packets_of_flow[route] += not handling.drop
@@ -121,6 +128,8 @@ class Path:
 
     def _ended(self, packet: Packet, octets: bytes | None) -> None:
         self.datagrams_in_transit -= 1
+        if packet.number in self._astray:  # Nobody is at that address any more.
+            octets = None
         if octets is None:
             self.record.add(DatagramLost(datagram=packet.number))
         else:

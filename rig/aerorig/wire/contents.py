@@ -1,5 +1,6 @@
 """Sorts records by what they hold, and describes each datagram."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -45,6 +46,7 @@ class Contents:
         self.application_data: dict[Sender, list[bytes]] = {sender: [] for sender in SENDERS}
         self._entries: list[_Entry] = []
         self._acknowledgements = Acknowledgements()
+        self._partial_acks: Counter[int] = Counter()
         self._cipher_changes: set[tuple[Sender, int]] = set()
         self._data_records: set[tuple[Sender, int, int]] = set()
 
@@ -69,7 +71,7 @@ class Contents:
 
     def readings(self, count: int) -> list[DatagramReading]:
         """Describe the datagrams. It comes last, since a label depends on later fragments."""
-        readings = [DatagramReading() for _ in range(count)]
+        readings = [DatagramReading(partial_acks=self._partial_acks[n]) for n in range(count)]
         numbering = dict(self._numbering())
         for entry in self._entries:
             reading, resent = readings[entry.datagram], entry.resent
@@ -104,6 +106,8 @@ class Contents:
                 self._acknowledgements.note_record(sender, (plain.epoch, plain.sequence), fragments)
                 seen = [self.assembler.add(each, datagram) for each in fragments]
                 pieces = [_Piece(each, new) for each, (new, _) in zip(fragments, seen, strict=True)]
+                for piece in (each for each in pieces if each.is_new):
+                    self._acknowledgements.note_new(sender, piece.fragment)
                 return pieces, resent_in_handshake_record(size, seen)
             case Content.CHANGE_CIPHER_SPEC:
                 is_repeat = (sender, plain.epoch) in self._cipher_changes
@@ -111,6 +115,7 @@ class Contents:
                 return ["ChangeCipherSpec"], size * is_repeat
             case Content.ACK:
                 is_repeat = self._acknowledgements.is_repeat(sender, read_ack(plain.data))
+                self._partial_acks[datagram] += self._acknowledgements.leave_a_gap(sender)
                 return ["ACK"], size * is_repeat
             case Content.ALERT:
                 self.alerts.append(read_alert(datagram, sender, plain.data, is_13=self._is_13))

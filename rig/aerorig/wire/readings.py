@@ -52,6 +52,8 @@ class DatagramReading:
     application_bytes: int = 0
     data_epochs: list[int] = field(default_factory=list)
     """That of each record of application data. A KeyUpdate raises its sender's by one."""
+    partial_acks: int = 0
+    """Its ACKs that leave some of the peer's latest flight unacknowledged."""
     alert_bytes: int = 0
     unknown_bytes: int = 0
     """What is no record, or a DTLS 1.3 record whose type stays hidden. It may be of any kind."""
@@ -82,6 +84,8 @@ class Shortcuts:
     """Each a SubjectPublicKeyInfo in DER, sent in place of certificates."""
     compressed: list[Sender] = field(default_factory=list)
     """Who sent a CompressedCertificate."""
+    early_data: bool = False
+    """Whether the server said that it accepts the client's."""
 
 
 @dataclass(frozen=True)

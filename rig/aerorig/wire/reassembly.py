@@ -77,6 +77,10 @@ class Coverage:
         self.size += len(fragment.data) - old
         return is_first or old < len(fragment.data), old
 
+    def holds(self, fragment: Fragment) -> bool:
+        place = bisect_right(self._starts, fragment.offset) - 1
+        return place >= 0 and self._ends[place] >= fragment.offset + len(fragment.data)
+
 
 @dataclass
 class Assembly:

@@ -32,9 +32,19 @@ class Acknowledgements:
         self._records: dict[tuple[Sender, RecordNumber], list[Fragment]] = {}
         self._covered: defaultdict[Heading, Coverage] = defaultdict(Coverage)
         self._has_acknowledged: set[Sender] = set()
+        self._flights: dict[Sender, list[Fragment]] = {"client": [], "server": []}
 
     def note_record(self, sender: Sender, number: RecordNumber, fragments: list[Fragment]) -> None:
         self._records[sender, number] = fragments
+
+    def note_new(self, sender: Sender, fragment: Fragment) -> None:
+        """A new message answers the peer's flight, which then needs no ACK (RFC 9147, 7)."""
+        self._flights[sender].append(fragment)
+        self._flights[PEER[sender]].clear()
+
+    def leave_a_gap(self, sender: Sender) -> bool:
+        """Say whether this side's ACKs so far miss any of its peer's latest flight."""
+        return not all(self._covered[e.heading].holds(e) for e in self._flights[PEER[sender]])
 
     def is_repeat(self, sender: Sender, numbers: list[RecordNumber]) -> bool:
         """Take an ACK, and say whether its sender's earlier ACKs had covered all that it does."""

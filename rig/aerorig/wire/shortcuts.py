@@ -60,6 +60,10 @@ def read_shortcuts(messages: list[WholeMessage], hello: ServerHello) -> Shortcut
             for sender in SENDERS
             if of_type(messages, sender, HandshakeType.COMPRESSED_CERTIFICATE)
         ],
+        early_data=any(
+            Extension.EARLY_DATA in read_extensions(Cursor(body))
+            for body in _bodies(messages, HandshakeType.ENCRYPTED_EXTENSIONS)
+        ),
     )
 
 

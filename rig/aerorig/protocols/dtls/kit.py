@@ -70,6 +70,8 @@ def _needs(profile: Profile, side: Side) -> Flag:
         Flag.SKIP_KEX: profile.dtls == "1.3" and not profile.exchanges_keys,
         Flag.RAW_KEYS: profile.raw_keys,
         Flag.COMPRESSION: profile.compress_certificates,
+        Flag.CONNECTION_ID: profile.connection_id_bytes,
+        Flag.EARLY_DATA: profile.early_data,
     }
     return Flag(sum(flag for flag, is_wanted in wanted.items() if is_wanted))
 

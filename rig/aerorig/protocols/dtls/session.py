@@ -6,7 +6,7 @@ from aerorig.analysis.doubts import flaws_never_shown
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.fault_proof import outcomes
 from aerorig.analysis.handshake import handshake_result
-from aerorig.analysis.picks import Pick
+from aerorig.analysis.picks import APPLICATION_DATA, Pick
 from aerorig.analysis.result import HandshakeResult
 from aerorig.core.clock import lateness_s
 from aerorig.core.errors import UsageError
@@ -77,6 +77,9 @@ class DtlsSession(Session):
         self.endpoints = wiring.endpoints
         seed = derive_seed(run.seed_for("session", self.number), "messages")
         self.messages = Messages(self.endpoints, seed)
+        if first_contact and configuration.profile.address_change:
+            # A new session has never known another address.
+            self.path.flows = {"client": 1, "server": 0 if stage.carries_on else 1}
 
     def _open_path(self, run: Run, link: DataLink) -> Path:
         return run.open_path("dtls", link)
@@ -93,7 +96,10 @@ class DtlsSession(Session):
         return max(timer_s or 60.0 for timer_s in self.stage.timers_s.values())
 
     def _check_size(self, side: Side, message: bytes) -> None:
-        room = min(self.stage.configuration.profile.mtu(side) - RECORD_OVERHEAD_BYTES, 2**14)
+        profile = self.stage.configuration.profile
+        # With a connection ID, a DTLS 1.2 record also has its type inside.
+        id_bytes = profile.connection_id_bytes and profile.connection_id_bytes + 1
+        room = min(profile.mtu(side) - RECORD_OVERHEAD_BYTES - id_bytes, 2**14)
         if not 1 <= len(message) <= room:
             raise UsageError(
                 f"a message is one DTLS record, so with the {side}'s MTU it holds 1 to {room} "
@@ -137,6 +143,9 @@ class DtlsSession(Session):
                 certificate_time=stage.plan.unix_time,
             )
         )
+        early = self.messages.make(PROBE_BYTES) if stage.sends_early_data else None
+        if early:
+            self.messages.send("client", early)
         for side in SIDES if stage.carries_on else SIDES[:1]:
             self.endpoints[side].start()
         reason = yield from progress.wait(
@@ -152,7 +161,7 @@ class DtlsSession(Session):
             return reason
         if settle_first:
             yield from self.path.link.settle()  # A link that fails here fails the probes.
-        reason = yield from self._probe()
+        reason = yield from self._probe(early)
         self.injector.handshake_over()
         self.record.add(ProbesEnded())
         if reason or not stage.leads_to:
@@ -160,9 +169,20 @@ class DtlsSession(Session):
         # A ticket that was lost must still arrive.
         return (yield from progress.wait(lambda: progress.failed or progress.stalled))
 
-    def _probe(self) -> Procedure[str | None]:
+    def _probe(self, early: bytes | None) -> Procedure[str | None]:
         """Send a message each way. DTLS doesn't resend data, so on a lossy link the rig does."""
         probes = {side: self.messages.make(PROBE_BYTES) for side in self.messages.senders}
+        if early and early not in self.endpoints["server"].received:
+            probes["client"] = early
+        if self.path.flows["server"] == self.path.flows["client"]:
+            return (yield from self._get_across(probes))
+        # Only a message from the client can tell the server its new address.
+        reason = yield from self._get_across({"client": probes.pop("client")})
+        if reason or not self.endpoints["server"].received:
+            return reason
+        return (yield from self._get_across(probes))
+
+    def _get_across(self, probes: dict[Side, bytes]) -> Procedure[str | None]:
         arrived: dict[Side, Callable[[], bool]] = dict.fromkeys(probes, lambda: False)
         for _ in range(_PROBE_TRIES if self.path.link.settings.loses_datagrams else 1):
             for side, probe in probes.items():
@@ -247,6 +267,23 @@ class DtlsSession(Session):
         self.injector.note(fault, "restart", 1, side, None, f"the {side} is restarted")
         self.sides.restart(side)
         yield from self.settle()
+
+    def replay_early_data(self, *, to_the_same_server: bool) -> Procedure[None]:
+        """Play the client's first flight to a new connection of the server, or of a second one.
+
+        The second has the ticket keys and the stored sessions, as they were before this handshake.
+        """
+        if "early data" not in self.dtls.result.shortcuts:
+            raise UsageError("this handshake had no early data; see early_data in the profile")
+        yield from self.settle()
+        saved = self.stage.plan.saved
+        before = saved["server"]
+        if to_the_same_server:
+            saved["server"] = self.run.bench.stepper("server").save("server")
+        yield from self.restart("server")
+        saved["server"] = before
+        yield from self.replay(Pick("ClientHello", "client", frozenset()))
+        yield from self.replay(Pick(APPLICATION_DATA, "client"))
 
     def update_keys(self, side: Side, *, both: bool) -> Procedure[bool]:
         """Have a side send a KeyUpdate, and say whether it was in a state to."""

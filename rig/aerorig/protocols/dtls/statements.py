@@ -74,6 +74,9 @@ def _expected(plan: Plan, sides: Sides, *, follows: bool) -> Expected:
         "decoy share": profile.decoy_share and profile.exchanges_keys,
         "raw keys": profile.raw_keys and signs,
         "compressed certificates": profile.compress_certificates and signs,
+        "new address": profile.address_change and follows,
+        "connection ID": profile.connection_id_bytes > 0,
+        "early data": profile.early_data and kind == "resumed",
     }
     flaws = {
         side: profile.issuer(side) if profile.flaw(side) == "none" else profile.flaw(side)

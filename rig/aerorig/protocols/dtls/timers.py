@@ -14,6 +14,7 @@ from aerorig.links.headers import HEADER_BYTES
 from aerorig.links.station import DtlsFlight
 from aerorig.protocols.dtls.plan import Plan
 from aerorig.protocols.dtls.profile import LONGEST_TIMER_S
+from aerorig.protocols.dtls.shortcuts.options import NOT_IN_OPENSSL
 from aerorig.targets.agent import Agent
 from aerorig.targets.caller import RefusedError
 
@@ -35,6 +36,8 @@ def rehearse(certificate_agent: Agent, plan: Plan) -> Flights:
             fields = plan.endpoint(side, None)
             if peers := plan.credentials.get(other(side)):
                 fields["trust"] = fields["trust"] + peers.stand_in_trusts
+            for key in NOT_IN_OPENSSL:
+                fields.get("shortcuts", {}).pop(key, None)
             certificate_agent.open(side, **fields | {"measure_memory": False})
     except RefusedError as refusal:
         raise UsageError(f"DTLS settings: {refusal.reason}") from None

@@ -57,9 +57,9 @@ class TlsSession(DtlsSession):
         yield Wait(lambda: all(each.has_answered for each in agents), math.inf)
         return stop
 
-    def _probe(self) -> Procedure[str | None]:
+    def _probe(self, early: bytes | None) -> Procedure[str | None]:
         self.tunnel.stop_following()
-        return (yield from super()._probe())
+        return (yield from super()._probe(early))
 
     def _result(self) -> HandshakeResult:
         """A time that the rig's own lateness has spoilt is a fault of the bench, and no result."""

@@ -7,6 +7,7 @@ from aerorig.links.headers import HEADER_BYTES
 from aerorig.network.tunnel import check_link
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.profile import Profile
+from aerorig.protocols.dtls.shortcuts.options import NOT_IN_OPENSSL
 from aerorig.targets.namespaces.settings import IpSettings
 
 WHY_WALL = "TLS runs on Linux's own TCP"
@@ -39,6 +40,9 @@ def _obstacles(configuration: Configuration) -> Iterator[str]:
         )
     if configuration.cpu_on_clock:
         yield f"--cpu-on-clock is for the simulated clock, and {WHY_WALL} in real time"
+    for key in ("address_change", *NOT_IN_OPENSSL):
+        if getattr(profile, key):
+            yield f"{key} is for DTLS"
     if profile.reconnect == "carry-on":
         yield "reconnect = carry-on is for DTLS; under TLS, use resume"
     if profile.client_mtu != profile.server_mtu:

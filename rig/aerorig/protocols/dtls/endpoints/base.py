@@ -127,7 +127,8 @@ class Endpoint(ABC):
         self._wiring.record.add(
             EndpointStepped(
                 side=self.side,
-                of_handshake=not (sent_message or step.received),
+                # Early data shares its steps with the hellos.
+                of_handshake=self.state == "handshaking" or not (sent_message or step.received),
                 cpu_ns=step.cpu_ns,
                 cycles=step.cycles,
                 peak_heap_bytes=step.peak_heap_bytes,

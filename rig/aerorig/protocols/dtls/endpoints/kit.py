@@ -64,7 +64,8 @@ class KitEndpoint(SteppedEndpoint):
         return not self._is_over and self._kit.holds(self._name)
 
     def _deliver(self, datagram: bytes) -> None:
-        self._step(datagram=datagram, source=self._source)
+        moves = self._wiring.path.flows["client"] if self.side == "server" else 0
+        self._step(datagram=datagram, source=self._source + moves)
 
     def _step(self, **inputs: Any) -> None:
         if self._is_open:
@@ -81,6 +82,9 @@ class KitEndpoint(SteppedEndpoint):
             return
         if why := step.unsent_because:
             self._wiring.record.add(ProgramPrinted(side=self.side, text=f"not sent: {why}\n"))
+        flows = self._wiring.path.flows
+        if self.side == "server" and step.peer_address == flows["client"]:
+            flows["server"] = flows["client"]
         self._take(step, inputs)
 
     def _crash(self, error: FirmwareError) -> None:

@@ -2,10 +2,14 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from aerorig.core.settings import Settings
 
 DECOY = "X25519"
 """It has the smallest key share of all. No handshake is allowed to use it as a decoy."""
+NOT_IN_OPENSSL = ("connection_id_bytes", "early_data")
+"""These keys of a profile are also the fields of `shortcuts` that only a kit target takes."""
 
 
 class ShortcutOptions(Settings):
@@ -19,6 +23,10 @@ class ShortcutOptions(Settings):
     raw_keys: bool = False
     compress_certificates: bool = False
     decoy_share: bool = False
+    address_change: bool = False
+    connection_id_bytes: int = Field(0, ge=0, le=255)
+    """Of the ID in the client's records. The server's address is fixed, so its own carry none."""
+    early_data: bool = False
 
     @property
     def has_first_contact(self) -> bool:

@@ -29,7 +29,10 @@ def shortcut_orders(
     skip_kex = profile.dtls == "1.3" and not profile.exchanges_keys
     # OpenSSL's client always sends a key share, so one that is of no use should be small.
     decoy = (profile.decoy_share or skip_kex) and side == "client" and kex.name != DECOY
-    return {
+    orders: dict[str, Any] = {"early_data": True} if profile.early_data else {}
+    if profile.connection_id_bytes:
+        orders["connection_id_bytes"] = profile.connection_id_bytes if side == "server" else 0
+    return orders | {
         # A client that had its session would resume it, and so never meet a reused key.
         "earlier": saved if profile.reconnect == "resume" or side == "server" else {},
         "stored_sessions": profile.stored_sessions,

@@ -1,9 +1,10 @@
 """Refuses shortcuts that can't work together, or that would change nothing."""
 
 from aerorig.bench.file import BenchFile
-from aerorig.core.errors import ImpossibleError
+from aerorig.core.errors import ImpossibleError, LackingError
+from aerorig.core.ids import SIDES
 from aerorig.protocols.dtls.profile import Profile
-from aerorig.protocols.dtls.shortcuts.options import DECOY
+from aerorig.protocols.dtls.shortcuts.options import DECOY, NOT_IN_OPENSSL
 from aerorig.targets.messages import Algorithm
 
 
@@ -15,12 +16,26 @@ def check_shortcuts(profile: Profile, kex: Algorithm, file: BenchFile) -> None:
     for broken, reason in (*rules, *_of_both(profile)):
         if broken:
             raise ImpossibleError(reason.replace("DTLS", profile.protocol.upper()))
+    _require_another_stack(profile, file)
+
+
+def _require_another_stack(profile: Profile, file: BenchFile) -> None:
+    """A kit target says for itself what it lacks."""
+    advice = "`make agent-wolfssl` builds the bench `wolfssl`, which has it"
+    for key in (key for key in NOT_IN_OPENSSL if getattr(profile, key)):
+        if len(file.kits) < len(SIDES):
+            raise LackingError(f"the OpenSSL agent has no {key}; {advice}")
+    if profile.address_change and profile.reconnect == "carry-on" and "server" not in file.kits:
+        raise LackingError(
+            f"to carry on from a new address the server needs connection IDs; {advice}"
+        )
 
 
 def _of_dtls_12(p: Profile) -> list[tuple[bool, str]]:
     return [
         (p.psk, "psk needs DTLS 1.3: the agent has no DTLS 1.2 suite with a pre-shared key"),
         (p.compress_certificates, "compress_certificates needs DTLS 1.3, as RFC 8879 does"),
+        (p.early_data, "early_data needs DTLS 1.3"),
         (p.decoy_share, "decoy_share needs DTLS 1.3: a DTLS 1.2 hello holds no key share"),
         (
             p.reconnect == "resume" and bool(p.fresh_kex),
@@ -54,6 +69,14 @@ def _of_dtls_13(p: Profile, kex: Algorithm) -> list[tuple[bool, str]]:
         (
             p.decoy_share and kex.name == DECOY,
             f"decoy_share can't shorten {DECOY}, which is the decoy itself",
+        ),
+        (
+            p.early_data and p.reconnect != "resume",
+            "early_data needs reconnect = resume: its key comes from the first contact's ticket",
+        ),
+        (
+            p.early_data and p.cookie,
+            "early_data can't go with cookie = true: a server that asks for one drops that data",
         ),
         (
             p.raw_keys and p.compress_certificates,
@@ -91,5 +114,9 @@ def _of_both(p: Profile) -> list[tuple[bool, str]]:
         (
             p.first_contact_link is not None and not p.has_first_contact,
             "first_contact_link needs reconnect = resume, or carry-on",
+        ),
+        (
+            p.address_change and p.reconnect == "none",
+            "address_change needs reconnect = resume, or carry-on",
         ),
     ]

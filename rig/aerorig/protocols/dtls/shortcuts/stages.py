@@ -38,6 +38,11 @@ class Stage:
         """Whether its session is the first contact's."""
         return self.configuration.profile.reconnect == "carry-on"
 
+    @property
+    def sends_early_data(self) -> bool:
+        """A first contact only gets the ticket that allows it."""
+        return self.configuration.profile.early_data and self.leads_to is None
+
 
 def plan_stages(
     bench: Bench, asked: Configuration, log: EventLog, *, may_be_tls: bool = False

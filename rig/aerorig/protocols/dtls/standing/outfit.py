@@ -51,6 +51,8 @@ def fit_out(
     """Whatever can't work is refused here. Every aircraft of an outfit has the same certificate."""
     if profile.first_contact_link or profile.reuse_kex_key:
         raise UsageError("first_contact_link and reuse_kex_key are for single handshakes")
+    if profile.address_change:
+        raise UsageError("address_change is for single handshakes; set sessions.new_address")
     for side, stack in bench.file.own_stacks.items():
         if stack.echoes:
             raise UsageError(f'the {side} only echoes; in an airspace it needs data = "lines"')
