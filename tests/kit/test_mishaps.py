@@ -56,6 +56,13 @@ def test_no_retry_and_no_expected_refusal_excuses_a_crash(tmp_path, kit_bench):
     assert "fault: port ended" in (tmp_path / "out/console-client.log").read_text()
 
 
+@pytest.mark.long
+def test_a_crash_ends_an_airspace(kit_bench, aerorig):
+    options = ["--aircraft=1", "--duration=120", "--seed=1", "--bench", kit_bench("crashes")]
+    done = aerorig("airspace", "en-route", *options)
+    assert (done.code, "port ended with signal SIGABRT" in done.err) == (3, True)
+
+
 def test_a_board_that_hangs_is_reset(tmp_path, kit_bench, seeded_port):
     with Board(tmp_path, [seeded_port]) as board:
         file = kit_bench("hangs", console=board.device, reset=RESET, silence_s=SILENCE_S)

@@ -74,6 +74,8 @@ def _lines(result: "AirspaceResult") -> Iterator[str]:
         f"{result.scenario}: {result.aircraft:,} aircraft for {result.duration_s:,g} s, with "
         f"{security(result)}. Simulated ({result.mode}), seed {result.seed}."
     )
+    if result.own_stack:
+        yield f"For aircraft 1, {result.own_stack}."
     for name, each in result.channels.items():
         yield (
             f"Channel {name}: in use {each.use:.1%} of the time; {each.bursts:,} bursts, "
