@@ -146,6 +146,9 @@ def _kit_requests():
         step = item(b"T", bytes(15) + bytes([action]) + bytes([action, 200, 3]))
         yield opening + (step + item(b"N") * 6) * 2 + item(b"V") + item(b"N") + item(b"X")
     yield b"\x20" + item(b"S") + item(b"D") + item(b"N", how=1) * 4 + item(b"P", bytes(40)) * 9
+    for codes, letters in ((16, 63), (17, 63), (16, 64)):  # At each limit, and just past it.
+        full = bytes([codes]) + bytes(2 * codes + 3) + bytes([letters]) + b"x" * letters
+        yield b"\xff" + item(b"S") + item(b"C", bytes(55) + full)
     yield opening + item(b"R", bytes(8)) + item(b"?", b"~}]\n~\r", how=3) + item(b"I", how=2)
 
 

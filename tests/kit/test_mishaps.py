@@ -58,7 +58,7 @@ def test_no_retry_and_no_expected_refusal_excuses_a_crash(tmp_path, kit_bench):
 
 @pytest.mark.long
 def test_a_crash_ends_an_airspace(kit_bench, aerorig):
-    options = ["--aircraft=1", "--duration=120", "--seed=1", "--bench", kit_bench("crashes")]
+    options = ["--aircraft=1", "--duration=900", "--seed=1", "--bench", kit_bench("crashes")]
     done = aerorig("airspace", "en-route", *options)
     assert (done.code, "port ended with signal SIGABRT" in done.err) == (3, True)
 
