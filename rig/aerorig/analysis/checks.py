@@ -51,6 +51,8 @@ class Checks:
     def succeeded(self) -> None:
         """Both sides finished with the algorithms asked for, and data then crossed both ways."""
         result = self._dtls.result
+        if result.ok and (unseen := self._dtls.unseen_certificates):
+            raise LackingError(unseen)
         account = "; ".join([str(result.error), *(() if result.ok else last_steps(self._dtls))])
         outcome = "a success" if result.ok else f"a failure ({account})"
         self._judge.check("The handshake", outcome, "equal to", "a success", result.ok, of=SIDES)

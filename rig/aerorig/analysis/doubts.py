@@ -43,7 +43,7 @@ def flaws_never_shown(dtls: DtlsRecord) -> Iterator[tuple[Side, str]]:
         for sent, reading in dtls.datagrams
         if sent.datagram in arrived and not _CERTIFICATES.isdisjoint(reading.message_names)
     }
-    if not (dtls.lacks_keys and dtls.wire.dtls == "1.3"):
+    if not dtls.hides_certificates:
         yield from (each for each in dtls.planned.expected.flaws.items() if each[0] not in shown)
 
 

@@ -110,6 +110,22 @@ class DtlsRecord:
         return wire.dtls is not None and not opened
 
     @property
+    def hides_certificates(self) -> bool:
+        return self.wire.dtls == "1.3" and self.lacks_keys
+
+    @property
+    def unseen_certificates(self) -> str | None:
+        """Say so if the certificates that were asked for, or claimed, went unchecked."""
+        expected = self.planned.expected
+        if not (expected.certificates_stated and expected.certificates and self.hides_certificates):
+            return None
+        stated = (f"the {side}'s is {name}" for side, name in expected.certificates.items())
+        return (
+            f"the certificates can't be seen, so nothing shows that {' and '.join(stated)}: "
+            f"{self.why_no_keys}"
+        )
+
+    @property
     def why_no_keys(self) -> str:
         return self.wire.obstacle or (NO_KEYS if self.unreported else _NO_KIT_KEYS)
 

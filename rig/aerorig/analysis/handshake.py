@@ -47,6 +47,7 @@ def handshake_result(dtls: DtlsRecord) -> HandshakeResult:
     warnings = [*planned.warnings, *timer_warning, *_target_notes(dtls), *security.warnings]
     if dtls.lacks_keys:
         warnings.append(f"the Finished messages are not verified: {dtls.why_no_keys}")
+    warnings += filter(None, [dtls.unseen_certificates])
     warnings += tls.warnings(dtls) if dtls.is_tls else ()
     told = planned.expected.told.get("server")
     if told and not told.cookie and wire.shortcuts.cookie and not dtls.carries_on:

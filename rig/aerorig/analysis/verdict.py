@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from aerorig.analysis import honesty
 from aerorig.analysis.dtls_record import DtlsRecord
+from aerorig.analysis.garbling import garblings
 from aerorig.analysis.shortcuts import ShortcutsShown
 from aerorig.analysis.tls import never_arrived
 from aerorig.core.ids import SIDES, Side, other
@@ -52,7 +53,7 @@ def read_agreement(dtls: DtlsRecord) -> Agreed:
 
 def reasons_to_fail(dtls: DtlsRecord, agreed: Agreed, shortcuts: ShortcutsShown) -> Iterator[str]:
     """Give each reason why the handshake doesn't count as a success, the root cause first."""
-    undelivered = [reason for side in SIDES for reason in _undelivered(dtls, side)]
+    undelivered = [*garblings(dtls), *(why for side in SIDES for why in _undelivered(dtls, side))]
     yield from shortcuts.obstacles()
     # A user's own program may close a session that has done its work.
     for change in dtls.endings:
@@ -97,7 +98,7 @@ def _departures_from_plan(dtls: DtlsRecord, agreed: Agreed) -> Iterator[str]:
     if expected.cipher_suite:
         wanted.append(("cipher suite", expected.cipher_suite.upper(), agreed.cipher_suite))
     for what, asked, seen in wanted:
-        hidden = what.endswith("certificate") and agreed.dtls == "1.3" and dtls.lacks_keys
+        hidden = what.endswith("certificate") and dtls.hides_certificates
         if asked != seen and not hidden:
             yield f"the {what} on the wire is {seen or 'absent'}, not {asked or 'absent'}"
 
@@ -139,7 +140,7 @@ def _undelivered(dtls: DtlsRecord, sender: Side) -> Iterator[str]:
 
 
 def _undelivered_as_text(dtls: DtlsRecord, sender: Side) -> Iterator[str]:
-    """An echo that comes back shows both directions. Another stack may add words of its own."""
+    """An echo that comes back shows both directions. `garblings` finds what was added to it."""
     sends = {side: each.sends for side, each in dtls.planned.endpoints.items()}
     author = sender if sends[sender] else other(sender)
     witness = other(sender) if sends[other(sender)] else sender

@@ -45,6 +45,8 @@ class Expected(BaseModel):
     dtls: str
     kex: str | None
     certificates: dict[Side, str]
+    certificates_stated: bool = False
+    """Whether the settings or the bench name them, and they are not merely the defaults."""
     cipher_suite: str | None
     kind: HandshakeKind
     shortcuts: list[str]

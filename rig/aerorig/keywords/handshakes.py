@@ -48,8 +48,13 @@ class HandshakeKeywords(Keywords):
         handshake = Handshake(context.bench, context.run.log, configuration)
         plan, scope.untried = handshake.session.stage.plan, []
         skips.unless_the_bench_has(context, plan.profile.dtls, *(a.name for a in plan.algorithms))
-        context.run.use_algorithms(*plan.algorithms)
-        return self._measure(handshake)
+        # Between two stacks of the user's, only the wire can say which certificates were used.
+        on_trust = list(plan.certs.values()) if len(context.bench.file.own_stacks) > 1 else []
+        context.run.use_algorithms(*(each for each in plan.algorithms if each not in on_trust))
+        fields = self._measure(handshake)
+        if on_trust and not handshake.session.dtls.hides_certificates:
+            context.run.use_algorithms(*on_trust)
+        return fields
 
     @rig_keyword
     def attempt_reconnection(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from aerorig.analysis.garbling import garblings
 from aerorig.core.errors import LackingError, UsageError
 from aerorig.core.ids import Side, other
 from aerorig.events import BurstSent, DatagramDelivered, DatagramSent, FaultPlanned, MessageReceived
@@ -32,6 +33,8 @@ class MessageKeywords(Keywords):
         """
         name, transit_s = self._send(sender, text, size)
         outcome = "not delivered" if transit_s is None else "delivered"
+        if transit_s is None and (garbled := next(garblings(self.context.session.dtls), None)):
+            outcome += f" ({garbled})"
         self.context.check(name, outcome, "equal to", "delivered", transit_s is not None)
         assert transit_s is not None
         if within_s is not None:

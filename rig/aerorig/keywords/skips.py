@@ -39,6 +39,8 @@ def unless_configurable(context: Context) -> None:
             raise UsageError(
                 f'say in the bench which {key.upper()} the {side} speaks, as in {key} = "1.2"'
             )
+    for reason in own_stack.other_protocol(scope.profile, file):
+        skip(context, reason)
     for reason in own_stack.undeclared(scope.profile, file, context.bench.certificate_agent):
         skip(context, reason)
     for reason in own_stack.unapplied(scope.profile, file, scope.preferred):

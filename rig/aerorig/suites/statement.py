@@ -40,7 +40,9 @@ _LINKS_IN_NAMES = {
 _VARIABLE = re.compile(r"[$@&%]\{?(\w*)")
 _A_SATELLITE = ("satellite", "iridium")
 _VERSION_IN_NAME = re.compile(r"\bdtls[ v]?(1\.[23])\b", re.IGNORECASE)
-_TLS_IN_NAME = re.compile(r"\b(d?tls)(?:[ v]?(1\.[23]))?\b", re.IGNORECASE)
+_DTLS_IN_NAME = re.compile(r"\bdtls(?![a-z])", re.IGNORECASE)
+_TLS_IN_NAME = re.compile(r"\b(?:tls(?:[ v]?(1\.[23]))?|tcp)\b", re.IGNORECASE)
+_OF_CERTIFICATES = ("mutual", "client-authentication", "post-quantum-cert")
 _ALGORITHM_KEYS = ("kex", "cert", "client_cert", "client_kex", "server_kex")
 
 
@@ -67,6 +69,8 @@ class Statement:
     """The kinds that `about:` tags state, for which the name's words don't count."""
     side: Side | None = None
     """The role that a variant is about."""
+    plain: tuple[str, ...] = ()
+    """Its tags, in lower case."""
 
     @classmethod
     def of(cls, test: running.TestCase) -> Self:
@@ -78,9 +82,18 @@ class Statement:
         link, dtls = (next((e for e in own if e in kind), None) for kind in (LINKS, VERSIONS))
         about += [link] if link else (each for each in LINKS if each in plain)
         about += [dtls] if dtls else (each for each in VERSIONS if f"dtls{each}" in plain)
+        about += ["tls"] if any(_TLS_IN_NAME.fullmatch(each) for each in plain) else []
         outright = {kind_of(each.lower()) for each in tagged("about", test.tags)}
         side = next((each for each in SIDES if each in own), None)
-        return cls(test.name, tuple(dict.fromkeys(about)), link, dtls, frozenset(outright), side)
+        return cls(
+            test.name,
+            tuple(dict.fromkeys(about)),
+            link,
+            dtls,
+            frozenset(outright),
+            side,
+            tuple(plain),
+        )
 
     @property
     def algorithms(self) -> list[str]:
@@ -134,17 +147,25 @@ class Statement:
             if not any(run.involves(dtls) for run in runs):
                 yield f"its name or tags state DTLS {dtls}, but no handshake had that"
         yield from self._protocols_not_used(runs)
+        if runs and all(run.hides_certificates for run in runs):
+            for subject in (each for each in self.about if each in _OF_CERTIFICATES):
+                yield f"it is about:{subject}, but no key log showed the certificates"
 
     def _protocols_not_used(self, runs: Collection["RunFacts"]) -> Iterator[str]:
-        """A test of DTLS may speak of TLS too, from which DTLS has its messages."""
-        named = _TLS_IN_NAME.findall(self._words_on("version", runs))
-        if any(protocol.lower() == "dtls" for protocol, _ in named):
-            if all(run.is_tls for run in runs):
-                yield "its name states DTLS, but every handshake was TLS"
-            return
-        for version in dict.fromkeys(version for _, version in named if version):
+        name = self._words_on("version", runs)
+        if (
+            (_DTLS_IN_NAME.search(name) or "dtls" in self.plain)
+            and runs
+            and all(run.is_tls for run in runs)
+        ):
+            yield "its name or tags state DTLS, but every handshake was TLS"
+        tags = filter(None, map(_TLS_IN_NAME.fullmatch, self.plain))
+        stated = [found[1] for found in (*_TLS_IN_NAME.finditer(name), *tags)]
+        for version in dict.fromkeys(filter(None, stated)):
             if not any(run.involves(f"TLS {version}") for run in runs):
-                yield f"its name states TLS {version}, but no handshake had that"
+                yield f"its name or tags state TLS {version}, but no handshake had that"
+        if (stated or "tls" in self.about) and not any(run.is_tls for run in runs):
+            yield "its name or tags state TLS or TCP, but no handshake had that"
 
     def unused_algorithms(
         self, runs: Collection["RunFacts"], catalogue: Catalogue
@@ -200,7 +221,11 @@ class RunFacts:
 
     @property
     def is_tls(self) -> bool:
-        return self.profile.get("protocol") == "tls"
+        return (self.profile or self.result).get("protocol") == "tls"
+
+    @property
+    def hides_certificates(self) -> bool:
+        return "cert" in self.result.get("not_measured", {})
 
     @property
     def versions_used(self) -> set[str]:
@@ -223,6 +248,8 @@ class RunFacts:
 
     @property
     def algorithms(self) -> Iterator[str]:
+        """A certificate that the wire hides is only the bench file's claim."""
+        keys = [key for key in _ALGORITHM_KEYS if not ("cert" in key and self.hides_certificates)]
         for fields in (self.profile, self.result):
-            for value in filter(None, map(fields.get, _ALGORITHM_KEYS)):
+            for value in filter(None, map(fields.get, keys)):
                 yield from [value] if isinstance(value, str) else value

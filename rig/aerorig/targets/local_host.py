@@ -21,6 +21,8 @@ _KEEPER = ("/bin/sh", "-c", "trap '' TERM; echo; read _; kill -s KILL 0")
 
 The rig holds that input open, so the group goes even if the rig itself is killed.
 """
+_SWEEPER = ("/bin/sh", "-c", 'read _; rm -rf -- "$0"')
+"""Removes a folder of keys when its input ends, and so even if the rig is killed."""
 
 
 class LocalProcess:
@@ -77,7 +79,10 @@ class LocalHost:
 
     @contextmanager
     def scratch_folder(self, files: dict[str, str]) -> Iterator[str]:
-        with tempfile.TemporaryDirectory(prefix="aerorig-") as folder:
+        with (
+            tempfile.TemporaryDirectory(prefix="aerorig-") as folder,
+            subprocess.Popen([*_SWEEPER, folder], stdin=subprocess.PIPE, start_new_session=True),
+        ):
             for name, text in files.items():
                 Path(folder, name).write_text(text)
             yield folder

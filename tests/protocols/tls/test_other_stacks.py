@@ -4,6 +4,8 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +15,7 @@ from aerorig.events.log import EventLog
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.scenarios.handshake import Handshake
+from tests.protocols.dtls.own_stacks import wait_for, write_bench
 from tests.protocols.tls.running import shake_hands
 
 S_CLIENT = (
@@ -140,6 +143,18 @@ def test_a_server_that_speaks_no_tls_fails(own_bench, script, words, crashed):
 def test_a_command_that_never_gets_there_is_the_bench_s_fault(own_bench, side, command, words):
     with pytest.raises(BenchError, match=words):
         shake_hands(own_bench(**{side: {"command": command, "patience_s": 1}}))
+
+
+def test_a_killed_rig_leaves_no_key_behind(tmp_path):
+    bench = write_bench(tmp_path, server=listener("time.sleep(60)"))
+    (scratch := tmp_path / "tmp").mkdir()
+    command = [Path(sys.executable).with_name("aerorig"), "handshake", "--protocol", "tls"]
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen([*command, "--link", "ldacs", "--bench", bench], env=environment) as rig:
+        wait_for(lambda: list(scratch.glob("*/key.pem")))
+        rig.kill()
+
+    wait_for(lambda: not list(scratch.glob("*/*.pem")))
 
 
 def test_a_stack_is_not_asked_for_the_other_protocol(own_bench):

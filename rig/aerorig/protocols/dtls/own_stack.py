@@ -141,6 +141,20 @@ def with_preferences(
     return profile
 
 
+def other_protocol(profile: Profile, file: BenchFile) -> Iterator[str]:
+    """Give a reason for each stack that speaks another protocol than the one asked for."""
+    for side, stack in file.own_stacks.items():
+        if stack.speaks(profile.protocol):
+            continue
+        if profile.protocol == "dtls":
+            yield f"the {side}'s own stack speaks TLS, and DTLS was asked for"
+        else:
+            yield (
+                f"the bench says that the {side}'s own stack speaks DTLS; if it is TLS, give its "
+                'version as in tls = "1.3"'
+            )
+
+
 def undeclared(profile: Profile, file: BenchFile, certificate_agent: Agent) -> Iterator[str]:
     """Give a reason for each thing that is asked for, and that a stack isn't set up for."""
     asked, find = profile.model_fields_set, certificate_agent.catalogue.find

@@ -9,7 +9,7 @@ from aerorig.core.errors import ImpossibleError, LackingError
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.protocols.dtls.certificates import credentials, on_bench
 from aerorig.protocols.dtls.certificates.credentials import Credentials
-from aerorig.protocols.dtls.own_stack import unapplied
+from aerorig.protocols.dtls.own_stack import other_protocol, unapplied
 from aerorig.protocols.dtls.profile import TCP_SETTINGS, Profile
 from aerorig.protocols.dtls.shortcuts.orders import make_psk, shortcut_orders, trust_orders
 from aerorig.protocols.dtls.shortcuts.refusals import check_shortcuts
@@ -170,15 +170,8 @@ def _check_protocol(profile: Profile, file: BenchFile) -> None:
     for key in TCP_SETTINGS if profile.protocol == "dtls" else ():
         if getattr(profile, key) is not None:
             raise ImpossibleError(f"{key} is for TLS over TCP; give protocol = tls too")
-    for side, stack in file.own_stacks.items():
-        if stack.speaks(profile.protocol):
-            continue
-        if profile.protocol == "tls":
-            raise LackingError(
-                f"the bench says that the {side}'s own stack speaks DTLS; if it is TLS, give its "
-                'version as in tls = "1.3"'
-            )
-        raise LackingError(f"the {side}'s own stack speaks TLS, and DTLS was asked for")
+    for reason in other_protocol(profile, file):
+        raise LackingError(reason)
 
 
 def _unusual(catalogue: Catalogue, kind: AlgorithmKind) -> tuple[str, ...]:

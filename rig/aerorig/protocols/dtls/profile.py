@@ -201,6 +201,10 @@ class Profile(ShortcutOptions):
         return ("server", "client") if self.mutual else ("server",)
 
     @property
+    def states_certificates(self) -> bool:
+        return self.mutual or not self.model_fields_set.isdisjoint({"cert", "server_certificate"})
+
+    @property
     def at_fault(self) -> dict[str, Any]:
         """The settings that give a side something to refuse."""
         keys = (f"{side}_{key}" for side in SIDES for key in ("issuer", "flaw", "dtls", "kex"))

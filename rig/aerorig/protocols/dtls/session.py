@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from aerorig.analysis.doubts import flaws_never_shown
 from aerorig.analysis.dtls_record import DtlsRecord
 from aerorig.analysis.fault_proof import outcomes
+from aerorig.analysis.garbling import garblings
 from aerorig.analysis.handshake import handshake_result
 from aerorig.analysis.picks import APPLICATION_DATA, Pick
 from aerorig.analysis.result import HandshakeResult
@@ -204,12 +205,16 @@ class DtlsSession(Session):
         arrived = self.messages.send(author, message)
         yield from self.progress.wait(lambda: arrived() or self._settled(arrived))
         arrived_s = self.scheduler.now_s
+        if arrived() and self.dtls.unreported:  # More may follow, in a record of its own.
+            yield from self.progress.wait(lambda: self.progress.drained)
         self.path.link.confirm()
-        if not arrived():
+        if not arrived() or any(garblings(self.dtls)):
             return None
         if other(author) not in self.messages.senders:
             later = [sent for sent, _ in self.dtls.datagrams if sent.datagram > datagrams_before]
-            echoed_s = max(each.time_s for each in later if each.sender != author)
+            echoed_s = max(
+                each.time_s for each in later if each.sender != author and each.time_s <= arrived_s
+            )
             return echoed_s - sent_s if side == author else arrived_s - echoed_s
         return arrived_s - sent_s
 

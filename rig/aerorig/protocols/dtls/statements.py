@@ -88,6 +88,7 @@ def _expected(plan: Plan, sides: Sides, *, follows: bool) -> Expected:
         dtls=profile.dtls,
         kex=plan.kex.name if profile.exchanges_keys else None,
         certificates={side: each.name for side, each in plan.shown_certs.items()},
+        certificates_stated=profile.states_certificates,
         cipher_suite=profile.cipher_suite,
         kind=kind,
         shortcuts=[name for name, asked in shortcuts.items() if asked],
