@@ -4,7 +4,12 @@ import pytest
 
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
+from aerorig.core.shipped import FIXTURES
 from aerorig.events import DatagramSent
+from aerorig.events.log import EventLog
+from aerorig.protocols.dtls.configuration import Configuration
+from aerorig.protocols.dtls.profile import Profile
+from aerorig.scenarios.handshake import Handshake
 
 IN_12 = {"dtls": "1.2", "kex": "P-384"}
 RESUME = {"reconnect": "resume"}
@@ -135,3 +140,23 @@ def test_wolfssl_acknowledges_part_of_a_flight_and_only_the_rest_is_resent(wolfs
     assert repaired.link_s < options["timer"] < by_openssl.link_s
     assert by_openssl.partial_acks == 0
     assert by_openssl.retransmitted_bytes > 0.9 * whole.server_bytes
+
+
+def test_a_lost_hello_starts_a_storm_of_resends_only_with_wolfssls_stock_interval(tmp_path):
+    def after_the_loss(bench_file):
+        with Bench(load_bench(bench_file)) as bench:
+            link = bench.file.link.choose("packet", {"rate": 8000})
+            setup = Configuration(
+                link, Profile(**POST_QUANTUM), 1, drop=frozenset([2]), timeout_s=80
+            )
+            return Handshake(bench, EventLog(), setup).measure()
+
+    stock = tmp_path / "stock.toml"
+    usual = (FIXTURES / "benches/wolfssl.toml").read_text()
+    stock.write_text(usual.replace('kind = "kit"', 'kind = "kit"\noptions = "stock-resends"'))
+    spaced, storm = after_the_loss("wolfssl"), after_the_loss(str(stock))
+
+    assert spaced.error is None
+    assert spaced.retransmitted_bytes < spaced.total_bytes / 2
+    assert not storm.ok
+    assert storm.retransmitted_bytes > 5 * spaced.total_bytes

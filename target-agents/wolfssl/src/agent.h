@@ -19,6 +19,9 @@
         }                                                     \
     } while (0)
 
+// The bench file's only `options`. wolfSSL may then resend a DTLS 1.3 flight every second.
+#define STOCK_RESENDS "stock-resends"
+
 enum { LARGEST_MTU = 1 << 14 };
 
 extern const aerorig_settings* settings;
@@ -63,6 +66,7 @@ const char* accept_only_signatures(const aerorig_codes* schemes);
 void follow_if_authentic(uint32_t* address);
 const char* choose_next_key_update(bool ask_peer_too);
 const uint8_t* resumed_master_secret(void);
+void space_resends_by(uint32_t interval_ms, int64_t* noted_ms);
 bool owes_an_ack(void);
 void report_keys(aerorig_report* report);
 

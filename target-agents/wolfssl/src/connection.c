@@ -13,6 +13,7 @@ typedef struct {
     aerorig_state state;
     const char* error;
     uint64_t deadline_us;
+    int64_t noted_resend_ms;
     const uint8_t* datagram;  // Until wolfSSL has read it.
     size_t datagram_bytes;
     bool has_sent, sent_in_this_step;
@@ -68,6 +69,9 @@ static bool take_outcome(int status) {
 static bool has_a_peer(void) { return now.has_sent && wolfSSL_is_stateful(ssl); }
 
 static void set_timer(bool heard) {
+    if (strcmp(settings->options, STOCK_RESENDS) != 0) {
+        space_resends_by(settings->timer_ms, &now.noted_resend_ms);
+    }
     // Soon after part of a DTLS 1.3 flight, wolfSSL acknowledges what it has (RFC 9147, 7.1).
     bool is_quick = uses(AERORIG_DTLS_1_3) && wolfSSL_dtls13_use_quick_timeout(ssl);
     bool has_work = now.state == AERORIG_HANDSHAKING ||

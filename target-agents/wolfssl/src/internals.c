@@ -47,6 +47,16 @@ const uint8_t* resumed_master_secret(void) {
     return is_under_way && state->resuming && is_agreed ? ssl->session->masterSecret : NULL;
 }
 
+// Each ACK or repeated message makes wolfSSL resend its DTLS 1.3 flight, unless it has done so in
+// the last second: the length of its stock timer, which is fixed when it is built. On a slow link
+// those resends draw more of both, without end. This moves its note of the last one.
+void space_resends_by(uint32_t interval_ms, int64_t* noted_ms) {
+    if (ssl->dtls13Rtx.lastRtx != *noted_ms) {
+        ssl->dtls13Rtx.lastRtx += (int64_t)interval_ms - DTLS_TIMEOUT_INIT * 1000;
+        *noted_ms = ssl->dtls13Rtx.lastRtx;
+    }
+}
+
 bool owes_an_ack(void) { return ssl->dtls13Rtx.seenRecords != NULL; }
 
 // Gives the code point of wolfSSL's pair of a signature and a hash, or 0 for none.

@@ -40,6 +40,9 @@ static WOLFSSL_METHOD* method(void) {
 
 const char* configure_session(const aerorig_settings* given) {
     settings = given;
+    if (*given->options && strcmp(given->options, STOCK_RESENDS) != 0) {
+        return "its only `options` is \"" STOCK_RESENDS "\"";
+    }
     restart_peaks();
     TRY(wolfSSL_Init(), "to start");
     if (!(context = wolfSSL_CTX_new(method()))) {
@@ -158,6 +161,9 @@ const char* open_session(void) {
 }
 
 void close_session(void) {
+    if (!context) {
+        return;
+    }
     wolfSSL_free(ssl);
 #ifndef LEAST_LEVEL
     forget_sessions();
