@@ -13,6 +13,8 @@ enum { IS_FOR_LINUX = 0 };
 
 enum { REPLY_BYTES = 56, CLIENT_RANDOM_BYTES = 32 };
 
+#define RAN_BACKWARDS UINT64_MAX
+
 typedef enum { NO_SESSION, CONFIGURED, OPEN, ENDED } phase;
 
 typedef enum {
@@ -46,6 +48,7 @@ typedef struct {
 } reader;
 
 static const char MALFORMED[] = "the request is malformed";
+// The rig also looks for these words in a program on the PC, to tell it from its wrappers.
 static const char OUT_OF_TURN[] = "the request is out of turn";
 
 static uint64_t take(reader* from, size_t size) {
@@ -83,7 +86,10 @@ static void put(uint64_t value, size_t size) {
 static void count_cycles(bool from_now_on) {
     if (kit.port->cycles && from_now_on != kit.is_counting) {
         uint64_t now = kit.port->cycles();
-        kit.cycles += kit.is_counting ? now - kit.counted_from : 0;
+        if (kit.is_counting) {
+            bool is_sound = now >= kit.counted_from && kit.cycles != RAN_BACKWARDS;
+            kit.cycles = is_sound ? kit.cycles + (now - kit.counted_from) : RAN_BACKWARDS;
+        }
         kit.counted_from = now;
     }
     kit.is_counting = from_now_on;

@@ -54,6 +54,16 @@ _EDITS = {
     "            report->agreed |= AERORIG_VERIFY_PEER;\n    }\n": (
         f"            report->agreed |= AERORIG_VERIFY_PEER;\n    }}\n{_LIES}"
     ),
+    "* settings->timer_ms": '* (BUG("ignores-timer") ? 1000 : settings->timer_ms)',
+    "aerorig_random(bytes, size);": (
+        'if (BUG("constant-random")) memset(bytes, 7, size); else aerorig_random(bytes, size);'
+    ),
+    "    int status = mbedtls_ssl_write(": (
+        'if (BUG("leaks")) aerorig_transmit(message, size);\n'
+        'if (BUG("chatters")) aerorig_transmit(message, 5);\n'
+        "int status = mbedtls_ssl_write("
+    ),
+    "(uint64_t)clock()": 'BUG("stuck-counter") ? 5 : BUG("wraps") ? ~clock() : clock()',
     "    aerorig_serve(&port);\n": _IMAGE,
 }
 

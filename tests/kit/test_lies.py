@@ -3,7 +3,7 @@
 import pytest
 
 import aerorig as api
-from aerorig.core.errors import LackingError
+from aerorig.core.errors import BenchError, LackingError
 from tests.peers.test_matrices import run
 from tests.protocols.dtls.own_stacks import write_bench
 
@@ -19,6 +19,15 @@ pytestmark = pytest.mark.xdist_group("kit")
         ("claims-ml-kem", "client", {}, "the client reports ('1.2', 'X25519MLKEM768', "),
         ("claims-a-suite", "client", {}, "AES_128_GCM_SHA256'), but the wire shows"),
         ("claims-ml-dsa", "client", {}, "0x0905 for the server's signature, but the wire shows"),
+        ("leaks", "client", {}, "the client sent application data in clear"),
+        ("chatters", "server", {}, "the server sent bytes that are not DTLS"),
+        (
+            "ignores-timer",
+            "client",
+            {"drop": [1], "timer": 9},
+            "ClientHello after 1.000 s, and its",
+        ),
+        ("ignores-timer", "server", {"drop": [2], "timer": 9}, "its timer was to be 9 s"),
         ("ignores-mtu", "server", {"mtu": 400}, "over its MTU of 400"),
         ("no-cookie", "server", {"cookie": True}, "was to demand a cookie, and did not"),
         ("short-chain", "server", {"send": "all"}, "the server sent 1 of its 2 certificates"),
@@ -89,3 +98,25 @@ def test_what_it_cannot_measure_is_null_and_meets_no_limit(tmp_path, seeded_port
             bench.handshake("packet", check_revocation=True)
     assert (result.error, result.client_cpu_s, result.total_s) == (None, None, None)
     assert "neither port declares AERORIG_KEY_LOG" in " ".join(result.warnings)
+
+
+def test_a_broken_cycle_counter_gives_no_time(kit_bench):
+    with api.open_bench(kit_bench("stuck-counter")) as bench:
+        result = bench.handshake("packet")
+    assert (result.error, result.client_cpu_s, result.total_s) == (None, None, None)
+    assert "`cycles` that never moved" in result.not_measured["total_s"]
+    with api.open_bench(kit_bench("wraps")) as bench, pytest.raises(BenchError, match="backwards"):
+        bench.handshake("packet")
+
+
+@pytest.mark.parametrize(
+    ("bug", "verdict", "words"),
+    [
+        ("constant-random", "failed", "repeated the"),
+        pytest.param("", "not applicable", "none is its own", marks=pytest.mark.long),
+    ],
+)
+def test_declaring_a_seeded_generator_earns_no_pass(tmp_path, kit_bench, bug, verdict, words):
+    name = "POLI-15-1.2-CLIENT"
+    test = run(kit_bench(bug), tmp_path / "out", ["policy"], [f"--include=id:{name}"])[name]
+    assert (test["verdict"], words in test["message"]) == (verdict, True)

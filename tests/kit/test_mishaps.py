@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -155,15 +156,22 @@ def test_a_target_that_never_answers_is_the_benchs_fault(kit_bench, table, words
         bench.handshake("packet")
 
 
-def test_a_wrapper_is_not_taken_for_the_program_or_for_this_pc(tmp_path, kit_bench, seeded_port):
-    (tmp_path / "start").write_text(f"#!/bin/sh\nexec {seeded_port}\n")
-    (tmp_path / "start").chmod(0o755)
-    results = []
-    for table in ({}, {"program": seeded_port}):
-        with api.open_bench(kit_bench(command="./start", **table)) as bench:
-            results.append(bench.handshake("packet"))
-    assert [each.client_runs_on for each in results] == ["emulated", "local"]
-    assert [each.client_sha256 is None for each in results] == [True, False]
+@pytest.mark.parametrize(
+    "wrapper", [[], ["env"], ["sh", "-c", 'cat | "$0"']], ids=["none", "env", "shell"]
+)
+def test_a_program_on_the_pc_is_found_behind_any_wrapper(kit_bench, seeded_port, wrapper):
+    with api.open_bench(kit_bench(command=[*wrapper, seeded_port], runs_on="board")) as bench:
+        result = bench.handshake("packet")
+    assert result.client_runs_on == "local"
+    assert result.client_sha256 == hashlib.sha256(Path(seeded_port).read_bytes()).hexdigest()
+
+
+def test_a_command_that_only_leads_to_it_is_not_taken_for_it(tmp_path, kit_bench, seeded_port):
+    with Board(tmp_path, [seeded_port]) as board:
+        relay = ["sh", "-c", 'cat "$0" & exec cat > "$0"', board.device]
+        with api.open_bench(kit_bench(command=relay)) as bench:
+            result = bench.handshake("packet")
+    assert (result.error, result.client_runs_on, result.client_sha256) == (None, "emulated", None)
 
 
 @pytest.mark.parametrize(

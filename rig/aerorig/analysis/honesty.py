@@ -12,8 +12,12 @@ from aerorig.events import (
     EndpointRestarted,
     EndpointStepped,
     ProgramCrashed,
+    TimerExpired,
     Told,
 )
+
+_STOCK_TIMER_S = 1.0
+_TIMER_TOLERANCE = 0.99
 
 
 def breaches(dtls: DtlsRecord) -> Iterator[str]:
@@ -23,6 +27,7 @@ def breaches(dtls: DtlsRecord) -> Iterator[str]:
         if not dtls.carries_on:
             yield from _done_too_early(dtls, side)
             yield from _other_signatures(dtls, side)
+            yield from _resent_too_soon(dtls, side)
         yield from _disobedience(dtls, side, told)
 
 
@@ -49,6 +54,33 @@ def _done_too_early(dtls: DtlsRecord, side: Side) -> Iterator[str]:
                 yield "the client reported a session before the server had answered its Finished"
 
 
+def _resent_too_soon(dtls: DtlsRecord, side: Side) -> Iterator[str]:
+    """A stack may resend at once when its peer does, and may have a quicker timer for ACKs."""
+    timer_s = dtls.planned.stated[f"{side}_timer_s"] or _STOCK_TIMER_S
+    timed_from_s: dict[str, float] = {}
+    now_s, by_timer = 0.0, False
+    for each in dtls.record.events:
+        if isinstance(each, EndpointRestarted) and each.side == side:
+            timed_from_s = {}
+        elif isinstance(each, EndpointStepped) and each.side == side:
+            now_s, by_timer = (each.clock_us or 0) / 1e6, False
+        elif isinstance(each, TimerExpired) and each.side == side:
+            by_timer = True
+        elif isinstance(each, DatagramSent) and each.sender == side and each.copy_of is None:
+            reading = dtls.wire.datagrams[each.datagram - 1]
+            names = [name for name in reading.message_names if name != "ACK"]
+            is_resent = by_timer and bool(reading.retransmitted_bytes)
+            waits_s = [now_s - timed_from_s[name] for name in names if name in timed_from_s]
+            # A wait of 0 is that of a further fragment.
+            if is_resent and 0 < (wait_s := max(waits_s, default=0)) < _TIMER_TOLERANCE * timer_s:
+                yield (
+                    f"the {side} resent its {names[0]} after {wait_s:.3f} s, and its timer was to "
+                    f"be {timer_s:g} s"
+                )
+            if is_resent or reading.retransmitted_bytes == 0:
+                timed_from_s |= dict.fromkeys(names, now_s)
+
+
 def _other_signatures(dtls: DtlsRecord, side: Side) -> Iterator[str]:
     steps = reversed(dtls.since_start(side, EndpointStepped))
     if (told := next((each.negotiated for each in steps if each.negotiated), None)) is None:
@@ -64,8 +96,14 @@ def _other_signatures(dtls: DtlsRecord, side: Side) -> Iterator[str]:
 
 def _disobedience(dtls: DtlsRecord, side: Side, told: Told) -> Iterator[str]:
     wire, is_full = dtls.wire, dtls.planned.expected.kind == "full"
-    own = (each for each in dtls.of(DatagramSent) if each.sender == side and each.copy_of is None)
-    if (largest := max((len(each.payload) for each in own), default=0)) > told.mtu:
+    own = [
+        (sent, reading)
+        for sent, reading in dtls.datagrams
+        if sent.sender == side and sent.copy_of is None
+    ]
+    if any("not DTLS" in reading.labels and not sent.altered for sent, reading in own):
+        yield f"the {side} sent bytes that are not DTLS"
+    if (largest := max((len(sent.payload) for sent, _ in own), default=0)) > told.mtu:
         yield f"the {side} sent a datagram of {largest:,} bytes, over its MTU of {told.mtu:,}"
     if not is_full or dtls.lacks_keys or dtls.of(EndpointRestarted):
         return

@@ -7,6 +7,7 @@ from aerorig.events import EndpointStepped, ProgramComputed
 _OF_A_SIDE = ("cpu_s", "peak_heap_bytes", "peak_stack_bytes", "timer_s")
 _OF_DTLS_TIMERS = ("client_timer_s", "server_timer_s", "timer_expiries", "early_timer_expiries")
 _OF_TCP = ("client_done_s", "round_trips", "tcp_resent_segments")
+_TOTALS = ("total_s", "wait_s")
 _ENCRYPTED = (
     *("alerts", "retransmitted_bytes", "partial_acks", "message_overhead_bytes"),
     *("sending_s", "resending_s", "waiting_s"),
@@ -50,10 +51,12 @@ def unmeasured(dtls: DtlsRecord) -> dict[str, str]:
 def _unknown_to_a_kit(dtls: DtlsRecord, side: Side) -> dict[str, str]:
     """A total that left out a microcontroller's CPU time would be far too short."""
     steps, reasons = dtls.since_start(side, EndpointStepped), {}
-    if not dtls.record.start.bench[side]["cycles_per_s"]:
-        totals = () if dtls.record.clock[0] == "wall" else ("total_s", "wait_s")
+    has_counter = dtls.record.start.bench[side]["cycles_per_s"]
+    if not has_counter or (steps and not any(each.cpu_ns for each in steps)):
+        totals = {"wall": (), "simulated": _TOTALS}.get(dtls.record.clock[0], (*_TOTALS, "link_s"))
+        why = "has a `cycles` that never moved" if has_counter else "counts no cycles"
         fields = (f"{side}_cpu_s", f"{side}_cycles", *totals)
-        reasons = dict.fromkeys(fields, f"the {side}'s port counts no cycles")
+        reasons = dict.fromkeys(fields, f"the {side}'s port {why}")
     for peak in ("peak_heap_bytes", "peak_stack_bytes"):
         if not any(getattr(each, peak) for each in steps):
             reasons[f"{side}_{peak}"] = f"the {side}'s port doesn't report it"

@@ -20,6 +20,9 @@ from aerorig.events import (
     MessageSent,
 )
 from aerorig.wire.session import Wire
+from aerorig.wire.suites import why_broken
+
+_TELLING_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ def reasons_to_fail(dtls: DtlsRecord, agreed: Agreed, shortcuts: ShortcutsShown)
     yield from _disagreements_with_agents(dtls, agreed)
     yield from _unverified(dtls)
     yield from never_arrived(dtls) if dtls.is_tls else ()
+    yield from _in_clear(dtls, agreed)
     yield from honesty.breaches(dtls)
     yield from undelivered
     arrived = {each.datagram for each in dtls.of(DatagramDelivered)}
@@ -84,6 +88,18 @@ def _unverified(dtls: DtlsRecord) -> Iterator[str]:
         elif wire.finished[side] is None and not dtls.lacks_keys:
             why = wire.why_unreadable or "it, or a message before it, is not on the wire"
             yield f"the {side}'s Finished can't be checked: {why}"
+
+
+def _in_clear(dtls: DtlsRecord, agreed: Agreed) -> Iterator[str]:
+    """A suite without encryption is the policy's to judge. The rig's probes are random."""
+    if not dtls.own_stacks or why_broken(agreed.cipher_suite or ""):
+        return
+    probes = [
+        each.data.strip() for each in dtls.of(MessageSent) if len(each.data) >= _TELLING_BYTES
+    ]
+    for sent in (each for each in dtls.of(DatagramSent) if each.sender in dtls.own_stacks):
+        if any(probe in sent.payload for probe in probes):
+            yield f"the {sent.sender} sent application data in clear"
 
 
 def _departures_from_plan(dtls: DtlsRecord, agreed: Agreed) -> Iterator[str]:

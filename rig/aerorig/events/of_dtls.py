@@ -97,6 +97,8 @@ class EndpointStepped(RunEvent):
     """False for a step that sent or received a message after the handshake."""
     cpu_ns: int | None
     cycles: int | None = None
+    clock_us: int | None = None
+    """The time that a kit target was given for this step."""
     peak_heap_bytes: int | None
     peak_stack_bytes: int | None
     peak_program_heap_bytes: int | None = None

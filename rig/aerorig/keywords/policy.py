@@ -109,6 +109,10 @@ class PolicyKeywords(Keywords):
             raise LackingError(
                 f"the probes of the {side} on {topic} prove nothing: {probing.doubts[0]}"
             )
+        kit = context.bench.file.kits.get(side)
+        if rule == "freshness" and kit and Flag.SEEDED in kit.declared.can and not found:
+            whose = f"the {side}'s randomness differs with the rig's seed, so none is its own"
+            trials.not_applicable(context, whose)
         finding = f"{in_words(found)}, against {policy.citation(rule)}" if found else None
         name = f"The {side}, by {policy.citation(rule)}, on {topic}"
         context.rule_out(name, finding and finding[0].upper() + finding[1:], side)
@@ -125,11 +129,8 @@ def _require_a_place(context: Context, side: Side, topic: str) -> None:
     stack = context.bench.file.own_stacks.get(side)
     if stack is None and topic in ("cookies from another address", "freshness within a start"):
         raise NotApplicableError("the agent has no socket here, and takes one session a start")
-    if stack and stack.is_kit and topic.startswith("freshness"):
-        if Flag.SEEDED in stack.declared.can:
-            raise NotApplicableError(f"the {side}'s port takes its randomness from the rig")
-        if topic == "freshness within a start":
-            raise NotApplicableError("a kit target is set up anew for each session")
+    if stack and stack.is_kit and topic == "freshness within a start":
+        raise NotApplicableError("a kit target is set up anew for each session")
     if topic == "weak certificates":
         if other(side) not in context.profile.authenticated:
             raise NotApplicableError(f"the {side} asks for no certificate")

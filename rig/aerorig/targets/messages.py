@@ -97,6 +97,7 @@ class Step(BaseModel):
     negotiated: Negotiated | None
     # Only a kit target gives the rest.
     cycles: int | None = None
+    clock_us: int | None = None
     peer_address: int = 0
     unsent_because: str | None = None
 

@@ -121,6 +121,7 @@ class KitAgent:
             answer = self._device.request(_TASKS[action], Kind.STEP, request)
             with self._device.at(_TASKS[action]):
                 step = read_step(answer, self.declared, self._catalogue)
+                step.clock_us = now_us
                 overdue = step.deadline_us is not None and step.deadline_us <= now_us
                 session.overdue_steps = session.overdue_steps + 1 if overdue else 0
                 if session.overdue_steps > _MOST_OVERDUE_STEPS:

@@ -13,7 +13,7 @@ from aerorig.targets.kit import placement
 from aerorig.targets.kit.channel import Answer, Channel, SilenceError
 from aerorig.targets.kit.declaration import Declaration, read_declaration
 from aerorig.targets.kit.frames import Kind, decode
-from aerorig.targets.kit.lines import FirmwareError, KitLog, Line
+from aerorig.targets.kit.lines import FirmwareError, KitLog, Line, ProgramLine
 from aerorig.targets.kit.reach import Reach
 
 Hooks = Sequence[str]
@@ -59,7 +59,8 @@ class Device:
         self.log.forget_tail()
         with self._faults("could not be reached"), telling_if_slow(f"Waiting for {self.name}"):
             declared = self._bring_up(catalogue)
-            known = declared, placement.describe(self.reach, declared)
+            group = self._line.group if isinstance(self._line, ProgramLine) else None
+            known = declared, placement.describe(self.reach, declared, group)
             if known != (self._known or known):
                 raise BenchError("it is no longer the firmware that this run began with")
         self._known, self.faulted = known, False

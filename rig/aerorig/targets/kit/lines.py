@@ -71,6 +71,7 @@ class ProgramLine:
         self._log, self._name = log, command[0].rpartition("/")[2]
         self._parts = ExitStack()
         self._process = self._parts.enter_context(pc.run(command))
+        self.group = self._process.group
         self._lines: deque[bytes] = deque()
         self._partial = b""
 

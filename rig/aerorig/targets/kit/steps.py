@@ -3,6 +3,7 @@
 import struct
 from enum import IntEnum
 
+from aerorig.core.errors import BenchError
 from aerorig.events import Negotiated
 from aerorig.targets.catalogue import Catalogue
 from aerorig.targets.kit.channel import Answer
@@ -14,7 +15,7 @@ from aerorig.wire.suites import SUITE_NAMES
 
 _STATES: tuple[EndpointState, ...] = ("handshaking", "established", "failed", "closed")
 _REPORT = struct.Struct(">B?QQIIIHHHHI")
-_NO_TIMER = 2**64 - 1
+_NO_TIMER = _RAN_BACKWARDS = 2**64 - 1
 _CLIENT_RANDOM_BYTES = 32
 
 
@@ -43,6 +44,8 @@ def read_step(answer: Answer, declared: Declaration, catalogue: Catalogue) -> St
         state = _STATES[number]
     except (struct.error, IndexError):
         raise FirmwareError("its report is not in the kit's form, or has no known state") from None
+    if cycles == _RAN_BACKWARDS:
+        raise BenchError("its port's `cycles` ran backwards; a counter that wraps must be widened")
     errors, rate = map(as_text, answer.of(Kind.ERROR)), declared.cycles_per_s
     return Step.model_construct(
         datagrams=answer.of(Kind.DATAGRAM),

@@ -131,6 +131,7 @@ class Endpoint(ABC):
                 of_handshake=self.state == "handshaking" or not (sent_message or step.received),
                 cpu_ns=step.cpu_ns,
                 cycles=step.cycles,
+                clock_us=step.clock_us,
                 peak_heap_bytes=step.peak_heap_bytes,
                 peak_stack_bytes=step.peak_stack_bytes,
                 peak_program_heap_bytes=step.peak_program_heap_bytes,
