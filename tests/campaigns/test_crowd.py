@@ -50,7 +50,7 @@ def test_runs_start_further_apart_when_they_are_dear_or_late():
         dear.learn(Attempt({}, 0.2))
         late.learn(Attempt(None, 0.01))
 
-    assert (cheap.gap_s, dear.gap_s, late.gap_s) == pytest.approx((0.02, 0.4, 0.4), rel=0.01)
+    assert (cheap.gap_s, dear.gap_s, late.gap_s) == pytest.approx((0.02, 0.4, 0.04), rel=0.01)
 
 
 def test_a_run_that_is_always_late_stops_the_campaign_with_no_figure(bench, monkeypatch):

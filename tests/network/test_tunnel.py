@@ -90,6 +90,15 @@ def test_a_packet_is_charged_its_own_size_and_nothing_else_is_sent(join, version
     assert by_ping_s >= 2 * (sending_s + 0.05) - 0.001
 
 
+def test_a_side_takes_packets_before_linux_has_added_its_own_route_for_that(join):
+    joined = join()
+    address = joined.server.addresses[0]
+    linuxs_own = [address, "table", "local", "proto", "kernel"]
+    subprocess.run([*joined.server.enter, "ip", "-6", "route", "flush", *linuxs_own], check=True)
+
+    assert "1 received" in joined.ping(address)
+
+
 def test_the_kernels_say_nothing_unasked(join):
     joined = join()
     joined.run.scheduler.run_until(lambda: False, 2.5)  # MLD, DAD and RS all begin within 2 s.

@@ -25,7 +25,8 @@ TRIES_IN_COMPANY = 4
 _SHARE_OF_CPU = 0.25
 """Of all cores. With more, runs would often find none free."""
 _FIRST_COST_S = 0.1
-_SLOWEST = 20.0
+_SLOWEST = 2.0
+"""Runs that are late even then are so for another program's load, and no gap mends that."""
 _IMPORTED_BY_ALL = [__name__, "aeromodem.build"]
 
 

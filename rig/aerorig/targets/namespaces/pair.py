@@ -178,6 +178,9 @@ def _commands(side: Side, ipv6: str, settings: IpSettings) -> list[str]:
         f"address add {ipv6}/128 dev {DEVICE} nodad",
         f"address add {_LINK_LOCAL[side]}/64 dev {DEVICE} nodad",
         f"address add {IPV4_ADDRESSES[side]}/32 dev {DEVICE}",
+        # Linux adds these routes only later, in the background. On a busy PC it would drop the
+        # first packets that arrive, and TCP would wait a second to send its SYN again.
+        *(f"route add local {own} dev {DEVICE} table local" for own in (ipv6, _LINK_LOCAL[side])),
         f"route add ::/0 dev {DEVICE} {tcp} {held_to}",
         f"route add 0.0.0.0/0 dev {DEVICE} {tcp} {f'mtu lock {mtu}' if below_ipv6 else ''}",
         f"link show {DEVICE}",
