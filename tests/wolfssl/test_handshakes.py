@@ -102,6 +102,12 @@ def test_a_cookie_that_was_not_asked_for_is_noted(wolfssl):
     assert note not in wolfssl.handshake("packet").warnings
 
 
+def test_a_hello_without_a_key_share_is_no_decoy(wolfssl):
+    result = wolfssl.handshake("packet", cookie=True)
+
+    assert (result.error, result.shortcuts) == (None, [])
+
+
 def test_a_seed_fixes_the_bytes_whatever_ran_before(wolfssl):
     def transcript(seed, **options):
         return wolfssl.handshake("packet", seed=seed, **options).transcript_sha256

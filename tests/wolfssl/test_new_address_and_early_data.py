@@ -52,6 +52,16 @@ def test_without_an_id_the_session_is_lost_with_the_address(wolfssl, dtls):
     assert error == "application data from the client did not reach the server"
 
 
+def test_an_id_works_with_the_defaults_and_the_timeline_reads_its_records(aerorig):
+    """The default key share takes a second hello."""
+    options = ("reconnect=carry-on", "address_change=true", "connection_id_bytes=4")
+    words = (word for each in options for word in ("--dtls-option", each))
+    done = aerorig("handshake", "--bench", "wolfssl", "--link", "packet", *words)
+
+    assert done.code == 0, done.out
+    assert done.out.count("application data") == 2
+
+
 def test_the_ground_cannot_reach_the_aircraft_before_it_has_spoken(rig, monkeypatch):
     def ground_first(session, early):
         assert (yield from session.send("server", b"CONTACT SHANWICK")) is None

@@ -7,7 +7,7 @@ import pytest
 from tests.peers.test_matrices import run, table
 
 PAGE = "wolfssl.md"
-OPTIONS = {"VHF and packet": ["--exclude", "hf", "--exclude", "long"], "HF": ["--include", "hf"]}
+OPTIONS = {"VHF and packet": ["--exclude", "hf"], "HF": ["--include", "hf"]}
 SLICE = ["SMOKE-02", "SMOKE-04", "SECU-22-VHF-1.3", "SECU-25-VHF-1.2", "FAULT-26-VHF-1.3-SERVER"]
 
 
@@ -21,7 +21,8 @@ def test_a_slice_passes(tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize(("links", "counts"), [(a, b) for a, *b in table("The suites", PAGE)])
 def test_all_fail_only_for_the_named_defects(tmp_path, links, counts):
-    tests = run("wolfssl", tmp_path / "out", ["smoke", "security", "faults"], OPTIONS[links])
+    options = [*OPTIONS[links], "--exclude", "long"]
+    tests = run("wolfssl", tmp_path / "out", ["smoke", "security", "faults"], options)
 
     named = {id for _, ids, *_ in table("wolfSSL's defects", PAGE) for id in ids.split(", ")}
     unexplained = {

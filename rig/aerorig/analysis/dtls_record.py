@@ -81,10 +81,14 @@ class DtlsRecord:
         return self.planned.expected.kind == "none"
 
     @property
+    def earlier(self) -> list[RunEvent]:
+        """The first contact's events, if this is its session."""
+        return self.first_contact.record.events if self.first_contact and self.carries_on else []
+
+    @property
     def events(self) -> list[RunEvent]:
         """All of the DTLS session's, which may have begun in an earlier run."""
-        earlier = self.first_contact.record.events if self.first_contact and self.carries_on else []
-        return earlier + self.record.events
+        return self.earlier + self.record.events
 
     @property
     def wire(self) -> Wire:

@@ -104,7 +104,8 @@ class ShortcutsShown:
             and len(seen.identity or b"") <= _SESSION_ID_BYTES,
             "reused key": seen.kex_key is not None and seen.kex_key == earlier_key,
             "decoy share": seen.cookie
-            and [group in shares for shares in seen.shares_offered] == [False, True],
+            and [group in shares for shares in seen.shares_offered] == [False, True]
+            and bool(seen.shares_offered[0]),
             "raw keys": bool(signers) and signers == set(seen.raw_keys),
             "compressed certificates": bool(signers) and signers == set(seen.compressed),
         }

@@ -133,7 +133,7 @@ def handshake(
                     if as_json:
                         common.print_json(result.model_dump(mode="json"))
                     elif runs == 1:
-                        show_run(result, scenario.record.events)
+                        show_run(result, scenario.record.events, scenario.session.dtls.earlier)
                     else:
                         show_line(result, first=len(results) == 1)
     if runs > 1 and not as_json:

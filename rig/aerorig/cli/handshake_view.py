@@ -13,7 +13,9 @@ from aerorig.events import RunEvent
 from aerorig.report.timeline import timeline
 
 
-def show_run(result: HandshakeResult, events: Sequence[RunEvent]) -> None:
+def show_run(
+    result: HandshakeResult, events: Sequence[RunEvent], earlier: Sequence[RunEvent]
+) -> None:
     out = console()
     out.print(_heading(result))
     table = Table(box=box.SIMPLE_HEAD)
@@ -23,7 +25,7 @@ def show_run(result: HandshakeResult, events: Sequence[RunEvent]) -> None:
     for title in ("Bytes", "Packets" if result.protocol == "tls" else "Datagrams"):
         table.add_column(title, justify="right")
     table.add_column("What")
-    for entry in timeline(events):
+    for entry in timeline(events, earlier):
         flight = entry.size_bytes is not None
         table.add_row(
             f"{entry.time_s:.3f}",

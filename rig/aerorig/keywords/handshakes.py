@@ -95,7 +95,7 @@ class HandshakeKeywords(Keywords):
             "\n".join(
                 f"{entry.time_s:9.3f} s  {entry.who}: {entry.what}"
                 + (f", {entry.size_bytes} bytes" if entry.size_bytes else "")
-                for entry in timeline(session.record.events)
+                for entry in timeline(session.record.events, session.dtls.earlier)
             )
         )
         logger.info(result.model_dump_json(indent=2))

@@ -38,10 +38,10 @@ class Ladder:
     """The top and the length of each fade or outage that the rig made."""
 
 
-def ladder(events: Sequence[RunEvent]) -> Ladder:
+def ladder(events: Sequence[RunEvent], earlier: Sequence[RunEvent] = ()) -> Ladder:
     """Time counts from the first ClientHello or, if there never was one, from the start."""
     zero_s = start_s(events)
-    entries = [e for e in timeline(events) if e.time_s >= 0 and e.what != "link up"]
+    entries = [e for e in timeline(events, earlier) if e.time_s >= 0 and e.what != "link up"]
     span_s = max(events[-1].time_s - zero_s, 1e-3)
     labels = [_label(entry) for entry in entries]
     rows: Counter[str] = Counter()

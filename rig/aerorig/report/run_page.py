@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aerorig.core.flat import flat
 from aerorig.core.ids import SIDES
-from aerorig.events import RunEvent
+from aerorig.events import HandshakePlanned, RunEvent
 from aerorig.events.log import read_log
 from aerorig.evidence.results import Results
 from aerorig.evidence.target_words import hash_words, machine_words
@@ -113,7 +113,13 @@ def _ladders(log_path: Path) -> dict[int, Ladder]:
     for event in read_log(log_path):
         if isinstance(event, RunEvent):
             runs.setdefault(event.run, []).append(event)
-    return {number: ladder(events) for number, events in runs.items()}
+    carried_on = {
+        number: runs.get(each.first_contact or 0, [])
+        for number, events in runs.items()
+        for each in events
+        if isinstance(each, HandshakePlanned) and each.expected.kind == "none"
+    }
+    return {number: ladder(events, carried_on.get(number, ())) for number, events in runs.items()}
 
 
 def _facts(results: Results) -> dict[str, list[object]]:

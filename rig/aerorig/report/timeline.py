@@ -53,15 +53,17 @@ def start_s(events: Sequence[RunEvent]) -> float:
     return next((e.time_s for e in events if isinstance(e, HandshakeStarted | SealingStarted)), 0.0)
 
 
-def timeline(events: Sequence[RunEvent]) -> list[TimelineEntry]:
+def timeline(events: Sequence[RunEvent], earlier: Sequence[RunEvent] = ()) -> list[TimelineEntry]:
+    """A session that has carried on can be read only with its `earlier` run's events."""
     zero_s = start_s(events)
     if any(isinstance(e, SealingStarted) for e in events):
         return list(_sealed_messages(events, zero_s))
     sent = [e for e in events if isinstance(e, DatagramSent)]
-    wire = read_events(events)
+    wire = read_events([*earlier, *events])
     if wire.tcp:
         return _over_tcp(events, wire, zero_s)
-    readings = {each.datagram: r for each, r in zip(sent, wire.datagrams, strict=True)}
+    own = wire.datagrams[len(wire.datagrams) - len(sent) :]
+    readings = {each.datagram: r for each, r in zip(sent, own, strict=True)}
     arrivals_s = {e.datagram: e.time_s - zero_s for e in events if isinstance(e, DatagramDelivered)}
 
     live = any(isinstance(e, RunStarted) and e.clock == "wall" for e in events)

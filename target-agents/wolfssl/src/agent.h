@@ -64,6 +64,7 @@ void report_state(aerorig_report* report);
 // internals.c
 const char* accept_only_signatures(const aerorig_codes* schemes);
 void follow_if_authentic(uint32_t* address);
+void forget_an_empty_id_at_a_retry(void);
 const char* choose_next_key_update(bool ask_peer_too);
 const uint8_t* resumed_master_secret(void);
 void space_resends_by(uint32_t interval_ms, int64_t* noted_ms);

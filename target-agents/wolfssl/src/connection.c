@@ -183,6 +183,7 @@ void take_datagram(const uint8_t* datagram, size_t size, uint32_t from) {
     wolfSSL_dtls_set_mtu(ssl, settings->mtu);
 #ifdef WOLFSSL_DTLS_CID
     follow_if_authentic(NULL);
+    forget_an_empty_id_at_a_retry();
 #endif
 }
 

@@ -26,6 +26,14 @@ void follow_if_authentic(uint32_t* address) {
     wolfssl_local_SockAddrSet(&ssl->buffers.dtlsCtx.pendingPeer, address, sizeof *address, NULL);
     ssl->buffers.dtlsCtx.processingPendingRecord = 0;
 }
+
+// A server that has kept a first hello with an empty ID would refuse that ID in the second.
+void forget_an_empty_id_at_a_retry(void) {
+    CIDInfo* ids = ssl->dtlsCidInfo;
+    if (ids && !ids->tx && ssl->options.serverState == SERVER_HELLO_RETRY_REQUEST_COMPLETE) {
+        ids->negotiated = 0;
+    }
+}
 #endif
 
 // wolfSSL asks for the peer's update in each KeyUpdate but one that answers such a request.
