@@ -11,7 +11,7 @@ PI = {"runs_on": "board", "board": "pi2"}
 FIGURES = {
     "stage": "first contact",
     "mean_total_bytes": 1000,
-    "mean_total_s": 0.75,
+    "mean_total_s": 1.65,
     "mean_round_trips": 3,
     "mean_client_cpu_s": 0.04,
     "mean_server_cpu_s": 0.05,
