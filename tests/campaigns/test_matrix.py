@@ -71,9 +71,10 @@ def test_presets_from_the_command_line_replace_all_of_the_file_s(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["embedded", "networks", "sealed", "shortcuts", "hamel2023"])
-def test_shipped_campaigns_rank_in_service_but_for_the_thesis(name):
+def test_shipped_campaigns_rank_in_service_but_for_the_theses(name):
+    """Neither thesis had loss or other traffic. A quiet channel can never meet a budget."""
     found = {
         tuple(each.link.presets.values()) for each in spread(*load_campaign(name), Links(), {})
     }
 
-    assert found == {("deployed", "quiet" if name == "hamel2023" else "operational")}
+    assert found == {("deployed", "quiet" if name in ("hamel2023", "embedded") else "operational")}

@@ -1,7 +1,13 @@
+import re
+from pathlib import Path
+
 import pytest
 
+from aerorig.bench.bench import Bench
+from aerorig.bench.file import load_bench
 from aerorig.core.errors import UsageError
 from aerorig.events import BurstSent, DatagramSent, HandshakeStarted
+from tests.boards.benches import shake_hands
 
 POST_QUANTUM = {"kex": "X25519MLKEM768", "cert": "ML-DSA-65"}
 
@@ -143,3 +149,15 @@ def test_a_message_must_fit_one_record(prepare):
     assert session.send("server", bytes(263)) > 8 * 300 / 31_500
     with pytest.raises(UsageError, match="1 to 263 bytes"):
         session.send("client", bytes(264))
+
+
+def test_the_whole_program_s_heap_is_what_the_kernel_has_given_its_allocator():
+    with Bench(load_bench(None)) as fresh:
+        counted_bytes = shake_hands(fresh).client_peak_program_heap_bytes
+        pid = fresh.target("client").transport._child._process.pid
+        mappings = Path(f"/proc/{pid}/smaps").read_text()
+
+    # glibc aligns a thread's heap to 64 MiB. It has gaps too, which the agent doesn't count.
+    sizes = re.findall(r"^(\w+)-\w+ rw-p .*\n(?:.*\n)*?Rss: +(\d+)", mappings, re.MULTILINE)
+    heap_bytes = max(1024 * int(kib) for start, kib in sizes if int(start, 16) % (64 << 20) == 0)
+    assert counted_bytes <= heap_bytes < 1.5 * counted_bytes

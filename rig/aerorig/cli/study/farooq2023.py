@@ -32,10 +32,13 @@ def farooq2023(
 
 
 def _show(rows: Sequence[dict[str, Any]]) -> None:
+    vector = rows[0]["vector"]
+    counter_ghz = vector["mean_ticks"] / vector["mean_wall_us"] / 1000
     print(
         f"On this PC: {this_pc()}. Each operation ran for {rows[0]['seconds']:g} s with each kind "
         f"of code, in {study.TURNS} turns.\nFigures are means ± deviations, and times are CPU "
-        "time. Ticks are the time-stamp counter's, and not the core's cycles.\n"
+        "time. Ticks are the time-stamp counter's, and not the core's cycles: "
+        f"it runs at {counter_ghz:.1f} GHz here, and at 3.1 GHz in the paper.\n"
         f"Published: {FAROOQ_LINUX.source}, on a {FAROOQ_LINUX.hardware} with liboqs 0.7.2."
     )
     titles = (
