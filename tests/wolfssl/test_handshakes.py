@@ -148,6 +148,14 @@ def test_wolfssl_acknowledges_part_of_a_flight_and_only_the_rest_is_resent(wolfs
     assert by_openssl.retransmitted_bytes > 0.9 * whole.server_bytes
 
 
+def test_a_server_hello_alone_draws_an_ack_and_no_early_resend(wolfssl):
+    result = wolfssl.handshake("packet", timer=8, drop=[6])
+    (lost,) = (each for each in wolfssl.events if isinstance(each, DatagramSent) and each.dropped)
+
+    assert (lost.sender, result.error) == ("server", None)
+    assert result.partial_acks >= 1
+
+
 def test_a_lost_hello_starts_a_storm_of_resends_only_with_wolfssls_stock_interval(tmp_path):
     def after_the_loss(bench_file):
         with Bench(load_bench(bench_file)) as bench:

@@ -68,6 +68,7 @@ void forget_an_empty_id_at_a_retry(void);
 const char* choose_next_key_update(bool ask_peer_too);
 const uint8_t* resumed_master_secret(void);
 void space_resends_by(uint32_t interval_ms, int64_t* noted_ms);
+int time_out_without_resending(void);
 bool owes_an_ack(void);
 void report_keys(aerorig_report* report);
 

@@ -16,7 +16,7 @@ typedef struct {
     int64_t noted_resend_ms;
     const uint8_t* datagram;  // Until wolfSSL has read it.
     size_t datagram_bytes;
-    bool has_sent, sent_in_this_step;
+    bool timer_is_quick, has_sent, sent_in_this_step;
 } connection;
 
 static connection now;
@@ -85,6 +85,7 @@ static void set_timer(bool heard) {
             (uint64_t)settings->timer_ms * (uint64_t)wolfSSL_dtls_get_current_timeout(ssl);
         ms = ms < settings->longest_timer_ms ? ms : settings->longest_timer_ms;
         now.deadline_us = aerorig_now_us() + ms * (is_quick ? 250 : 1000);
+        now.timer_is_quick = is_quick;
     }
     now.sent_in_this_step = false;
 }
@@ -189,7 +190,8 @@ void take_datagram(const uint8_t* datagram, size_t size, uint32_t from) {
 
 void run_timer(void) {
     now.deadline_us = AERORIG_NO_TIMER;
-    if (!is_over() && wolfSSL_dtls_got_timeout(ssl) != WOLFSSL_SUCCESS) {
+    int status = now.timer_is_quick ? time_out_without_resending() : wolfSSL_dtls_got_timeout(ssl);
+    if (status != WOLFSSL_SUCCESS) {
         fail("the peer did not answer the last resend");
     }
     set_timer(false);

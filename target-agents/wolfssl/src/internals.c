@@ -65,6 +65,16 @@ void space_resends_by(uint32_t interval_ms, int64_t* noted_ms) {
     }
 }
 
+// wolfSSL's short timer is meant for an ACK alone, but once that is sent it also resends its
+// flight.
+int time_out_without_resending(void) {
+    sword64 last_ms = ssl->dtls13Rtx.lastRtx;
+    ssl->dtls13Rtx.lastRtx = TimeNowInMilliseconds();
+    int status = wolfSSL_dtls_got_timeout(ssl);
+    ssl->dtls13Rtx.lastRtx = last_ms;
+    return status;
+}
+
 bool owes_an_ack(void) { return ssl->dtls13Rtx.seenRecords != NULL; }
 
 // Gives the code point of wolfSSL's pair of a signature and a hash, or 0 for none.
