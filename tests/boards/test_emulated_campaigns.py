@@ -38,7 +38,7 @@ def run_a_slice(aerorig, tmp_path, bench):
 def test_a_slice_of_the_embedded_campaign_with_a_pc_as_one_end_is_not_compared(aerorig, tmp_path):
     row, text = run_a_slice(aerorig, tmp_path, "qemu-p2020")
 
-    assert {"client_cpu_s", "total_s", "wait_s"} <= set(row["emulated_times"])
+    assert {"client_cpu_s", "ends_s", "total_s", "wait_s"} <= set(row["emulated_times"])
     assert (row["published_s"], "1.3716" in text) == (None, False)
     assert "client: emulated p2020, server: this PC not compared: both their ends" in text
     assert "Both ends here, s (emulated)" in text

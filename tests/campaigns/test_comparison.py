@@ -1,5 +1,7 @@
 """A published figure is never set beside runs that did less of the work."""
 
+from dataclasses import replace
+
 import pytest
 
 from aerorig.campaigns.comparison import compare
@@ -10,6 +12,7 @@ from aerorig.evidence import published
 PI = {"runs_on": "board", "board": "pi2"}
 FIGURES = {
     "stage": "first contact",
+    "emulated_times": [],
     "mean_total_bytes": 1000,
     "mean_total_s": 1.65,
     "mean_round_trips": 3,
@@ -28,11 +31,12 @@ def compared(bench):
     cells = spread(*load_campaign("embedded"), bench.file.link, {})
     catalogue = bench.certificate_agent.catalogue
 
-    def compared(client=PI, server=PI, **figures):
+    def compared(client=PI, server=PI, options=None, **figures):
+        amended = [replace(c, profile=c.profile.model_copy(update=options)) for c in cells]
         ends = {"client": client, "server": server}
         return {
             cell.notes.published_suite: compare(cell, False, catalogue, FIGURES | figures, ends)
-            for cell in cells
+            for cell in amended
             if cell.notes.published_suite
         }
 
@@ -66,6 +70,10 @@ def test_both_ends_time_loses_the_link_s_delay_and_none_of_their_work(compared, 
         ({"client": {"runs_on": "board", "board": "pc"}}, "the client here is no Pi"),
         ({"client": {"runs_on": "local", "board": "pi4"}}, "the client here is no Pi"),
         ({"stage": "reconnection"}, "theirs is a full handshake"),
+        ({"options": {"raw_keys": True}}, "theirs is a full handshake"),
+        ({"options": {"reuse_kex_key": True}}, "theirs is a full handshake"),
+        ({"options": {"protocol": "dtls"}}, "theirs is TLS 1.2"),
+        ({"options": {"dtls": "1.3"}}, "theirs is TLS 1.2"),
     ],
 )
 def test_their_figures_are_withheld_from_runs_that_did_less(compared, less, words):
@@ -73,6 +81,20 @@ def test_their_figures_are_withheld_from_runs_that_did_less(compared, less, word
 
     assert {(row["published_s"], row["published_memory"]) for row in rows} == {(None, "")}
     assert all(words in row["published_note"] for row in rows)
+
+
+def test_another_cipher_is_named_as_a_substitute(compared):
+    row = compared(options={"cipher_suite": None})["ECDH-ECDSA"]
+
+    assert row["published_note"] == "substitute: another cipher than AES-128-GCM"
+
+
+def test_both_ends_time_is_listed_as_emulated_where_it_is(compared):
+    assert compared(emulated_times=["total_s"])["DHE-RSA"]["emulated_times"] == [
+        "ends_s",
+        "total_s",
+    ]
+    assert "emulated_times" not in compared()["DHE-RSA"]
 
 
 def test_an_unknown_suite_is_named_with_its_line(aerorig, tmp_path):

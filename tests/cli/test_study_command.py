@@ -35,9 +35,9 @@ def test_hamel_s_study_names_substitutes_and_misprints(aerorig):
     assert notes[2] == ["a later version runs here", "its count of repeats implies 9,709 µs"]
     assert notes[3:] == 3 * [["substitute for SPHINCS+-SHA256-128f-robust"]] + 3 * [[]]
     assert {(row["runs_on"], row["ratio"]) for row in rows} == {("local", None)}
-    assert re.search(
-        r"Kyber512 +keygen +3,177 ± 14 ", aerorig("study", "hamel2023", names[2], *options).out
-    )
+    text = aerorig("study", "hamel2023", names[2], "--bench=loopback", "--seconds=1e-9").out
+    assert re.search(r"Kyber512 +keygen +3,177 ± 14 +1 ", text)
+    assert text.count("±") == 1 + 3, "the heading and the thesis: one call has no deviation"
 
 
 def test_varner_s_study_has_each_operation_apart(aerorig):
@@ -59,6 +59,9 @@ def test_varner_s_study_has_each_operation_apart(aerorig):
     assert seal["stack_over_empty_kib"] == seal["least_stack_kib"] - empty["least_stack_kib"]
     assert 0 < classical["memory_over_empty_kib"] < seal["memory_over_empty_kib"]
     assert (seal["published_least_stack_kib"], seal["published_stack_over_empty_kib"]) == (212, 168)
+    opening, baseline = (rows["time", suite, "open"] for suite in ("X25519MLKEM768", "X25519"))
+    assert opening["added_us"] == pytest.approx(opening["mean_us"] - baseline["mean_us"], abs=0.2)
+    assert opening["published_added_us"] == 32.1
     assert combiner["ratio_low"] <= combiner["ratio"] <= combiner["ratio_high"]
     assert combiner["published_ratio"] == pytest.approx(117.65 / 115.20)
 

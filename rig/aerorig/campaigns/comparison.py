@@ -7,7 +7,8 @@ from aerorig.campaigns.journal import Row
 from aerorig.campaigns.matrix import Cell
 from aerorig.core.ids import SIDES, Side
 from aerorig.evidence import published
-from aerorig.targets.catalogue import Catalogue
+from aerorig.protocols.dtls.profile import Profile
+from aerorig.targets.catalogue import Catalogue, fold
 
 _PIS = ("pi2", "pi4")
 _STILL_IN_USE = {"DHE-RSA": ("ffdhe2048", "RSA-2048"), "ECDH-ECDSA": ("P-256", "ECDSA-P256")}
@@ -37,9 +38,10 @@ def compare(
     }
     if mean_bytes and isinstance(rate, int) and one_rate:
         columns["serialisation_s"] = round(8 * mean_bytes / rate, 6)
+    if columns["ends_s"] is not None and "total_s" in figures["emulated_times"]:
+        columns["emulated_times"] = sorted([*figures["emulated_times"], "ends_s"])
     if notes.published_suite:
-        algorithms = (catalogue.find(profile.kex).name, catalogue.find(profile.cert).name)
-        columns |= _on_a_pi(notes.published_suite, algorithms, figures, bench)
+        columns |= _on_a_pi(notes.published_suite, profile, catalogue, figures, bench)
     elif with_thesis and not notes.published_by:
         row = published.thesis_handshake(catalogue, profile.kex, profile.cert)
         if row and (column := f"{link.name}_total_s") in row:
@@ -71,7 +73,7 @@ def _memory_bytes(figures: Row, side: Side) -> float | None:
 
 
 def _on_a_pi(
-    suite: str, algorithms: tuple[str, str], figures: Row, bench: Mapping[str, Any]
+    suite: str, profile: Profile, catalogue: Catalogue, figures: Row, bench: Mapping[str, Any]
 ) -> Row:
     """Give Johansson and Strahl's figures, but never beside runs that did less of the work."""
     theirs = published.pi_handshakes()[suite]
@@ -81,11 +83,16 @@ def _on_a_pi(
         if bench[side].get("board") not in _PIS or bench[side]["runs_on"] == "local":
             reason = f"not compared: both their ends ran on a Pi, and the {side} here is no Pi"
             return withheld | {"published_note": reason}
-    if figures["stage"] == "reconnection":
+    if (profile.protocol, profile.dtls) != ("tls", "1.2"):
+        return withheld | {"published_note": "not compared: theirs is TLS 1.2"}
+    if figures["stage"] == "reconnection" or profile.raw_keys or profile.reuse_kex_key:
         return withheld | {"published_note": "not compared: theirs is a full handshake"}
-    is_theirs = _STILL_IN_USE.get(suite) == algorithms
+    algorithms = (catalogue.find(profile.kex).name, catalogue.find(profile.cert).name)
+    substitutes = [] if _STILL_IN_USE.get(suite) == algorithms else [" with ".join(algorithms)]
+    if fold("AES_128_GCM") not in fold(profile.cipher_suite or ""):
+        substitutes.append("another cipher than AES-128-GCM")
     return source | {
         "published_s": theirs.time_s,
         "published_memory": f"client {theirs.client_kb:,} kB, server {theirs.server_kb:,} kB",
-        "published_note": "" if is_theirs else f"substitute: {' with '.join(algorithms)}",
+        "published_note": f"substitute: {', '.join(substitutes)}" if substitutes else "",
     }

@@ -148,6 +148,7 @@ def _show_costs(name: str, rows: Sequence[dict[str, Any]]) -> None:
     common.console().print(table)
     print(
         f"Least memory is heap, stack and the program's {first['image_bytes'] / 1000:,.0f} kB, "
-        "which hold all four suites.\nPublished: Varner et al. 2025, on a Core i9-13900K. Their "
-        "memory is measured another way, which `aerorig study varner2025` repeats."
+        "which hold all four suites.\nPublished: Varner et al. 2025, on a Core i9-13900K. A "
+        "slower X25519 makes the same added time a smaller ratio. `aerorig study varner2025` has "
+        "their times, and measures memory their way."
     )

@@ -16,6 +16,8 @@ _COLUMNS = {
     "time": {
         "Mean, µs": "{mean_us:,.1f}",
         "Published, µs": "{published_mean_us:,.1f}",
+        "Over\nX25519, µs": "{added_us:+,.1f}",
+        "Published\nover, µs": "{published_added_us:+,.1f}",
         "× X25519": "{ratio:.2f}",
         "Published": "{published_ratio:.2f}",
     },
@@ -35,7 +37,8 @@ _COLUMNS = {
     },
 }
 _CAPTIONS = {
-    "time": "The partition's CPU time, over {rounds:,} messages.",
+    "time": "The partition's CPU time, over {rounds:,} messages. A slower X25519 makes the same "
+    "added time a smaller ratio, so read both.",
     "combiner": "The full combiner against the short one, on the same primitives. The ratio is "
     "the median of the batches', and each bound holds with 95 % confidence.",
     "memory": "A whole program that does the operation once, in KiB: the least limit on its stack "

@@ -27,9 +27,9 @@ def figure(value: float | None) -> str:
 
 
 def spread(mean: float | None, stdev: float | None, scale: float = 1) -> str:
-    if mean is None or stdev is None:
-        return "–"
-    shown = figure(mean * scale)
+    shown = figure(mean and mean * scale)
+    if stdev is None:
+        return shown
     return f"{shown} ± {stdev * scale:,.{len(shown.partition('.')[2])}f}"
 
 

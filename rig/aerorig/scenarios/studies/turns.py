@@ -19,7 +19,8 @@ class Pooled:
 
     iterations: int
     mean_cpu_us: float
-    stdev_cpu_us: float
+    stdev_cpu_us: float | None
+    """None for a single call."""
     mean_wall_us: float
     mean_ticks: float | None
     """Of x86-64's time-stamp counter, which keeps the wall clock's time and not the core's."""
@@ -50,12 +51,12 @@ def time_in_turns(
 def pool(timings: Sequence[Timing]) -> Pooled:
     counts = [each.iterations for each in timings]
 
-    def moments(unit: str) -> tuple[float, float]:
+    def moments(unit: str) -> tuple[float, float | None]:
         means = [getattr(each, f"mean_{unit}") for each in timings]
         stdevs = [getattr(each, f"population_stdev_{unit}") for each in timings]
         mean = statistics.fmean(means, counts)
         squares = [stdev**2 + (each - mean) ** 2 for each, stdev in zip(means, stdevs, strict=True)]
-        return mean, math.sqrt(statistics.fmean(squares, counts))
+        return mean, math.sqrt(statistics.fmean(squares, counts)) if sum(counts) > 1 else None
 
     ticks = (None, None) if timings[0].mean_cycles is None else moments("cycles")
     return Pooled(sum(counts), *moments("cpu_us"), moments("us")[0], *ticks)

@@ -62,11 +62,16 @@ class Study:
 
     def _time(self, suite: str, operation: str) -> dict[str, Any]:
         mean_us = self._mean_us(suite, operation)
+        theirs_us, their_baseline_us = (
+            partition_figure("mean_us", each, operation) for each in (suite, BASELINE)
+        )
         return {
             "rounds": self._rounds,
             "mean_us": round(mean_us, 1),
+            "added_us": round(mean_us - self._mean_us(BASELINE, operation), 1),
             "ratio": round(mean_us / self._mean_us(BASELINE, operation), 3),
-            "published_mean_us": partition_figure("mean_us", suite, operation),
+            "published_mean_us": theirs_us,
+            "published_added_us": round(theirs_us - their_baseline_us, 1),
             "published_ratio": partition_ratio(suite, BASELINE, operation),
         }
 
