@@ -10,7 +10,7 @@ import pytest
 from aeromodem.bursts import Burst
 from aerorig.bench.bench import Bench
 from aerorig.bench.file import load_bench
-from aerorig.core.errors import UsageError
+from aerorig.core.errors import BenchError, UsageError
 from aerorig.events import (
     Attached,
     BurstShared,
@@ -197,6 +197,13 @@ def test_one_aircraft_is_the_users_own_stack(tmp_path):
     assert all(each.completed for each in own)
     assert run.result.dtls == "1.3"
     assert run.result.own_stack.startswith("the client is openssl, with DTLS 1.2")
+
+
+def test_a_reconnection_does_not_hide_the_stacks_crash(tmp_path):
+    crashing = ["sh", "-c", f"(sleep 100; kill -SEGV $$) & exec {S_CLIENT}"]
+    file = load_bench(write_bench(tmp_path, client={"command": crashing, "dtls": "1.2"}))
+    with Bench(file) as bench, pytest.raises(BenchError, match=r"client's own stack.*signal 11"):
+        fly(bench, written(tmp_path, TWO_STATIONS), aircraft=1, duration_s=400)
 
 
 def test_a_stack_that_only_echoes_is_refused(tmp_path):

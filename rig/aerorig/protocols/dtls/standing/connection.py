@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
+from aerorig.core.errors import StartError
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.core.scheduler import Procedure
 from aerorig.events import (
@@ -120,8 +121,10 @@ class Connection:
             assert isinstance(event, MessageReceived)
             self.endpoints[event.side].received.clear()
             scheduler.call_at(scheduler.now_s, partial(self._received, event.side, event.data))
-        elif isinstance(event, ProgramCrashed) and event.side in self._outfit.agents:
-            raise FirmwareError(event.how)  # A quick reconnection would hide it in the figures.
+        elif isinstance(event, ProgramCrashed):  # A quick reconnection would hide it.
+            if event.side in self._outfit.agents:
+                raise FirmwareError(event.how)
+            raise StartError(f"the {event.side}'s own stack failed: {event.how}")
         elif kind is EndpointChanged:
             assert isinstance(event, EndpointChanged)
             scheduler.call_at(scheduler.now_s, partial(self._take_change, event))
