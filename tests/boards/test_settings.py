@@ -22,7 +22,7 @@ def write(tmp_path, client):
         ('kind = "qemu"', 'kind = "qemu" needs `board`'),
         ('kind = "qemu"\nboard = "pi5"', "'p2020', 'pi2', 'pi4' or 'pc'"),
         ('kind = "qemu"\nboard = "pc"', "no emulator for the PC"),
-        ('console = "/dev/ttyUSB0"', '`console` is for kind = "serial", not "local"'),
+        ('console = "/dev/ttyUSB0"', '`console` is for kind = "serial" or "kit", not "local"'),
         (SERIAL + 'console = "a"\nbaud = 0', "baud = 0"),
         (SERIAL + 'console = "a"\nip = "board"', "valid IPv4 or IPv6 address"),
         (SERIAL + 'console = "a"\npassword = "secret"', r"did you mean password_env\?"),
