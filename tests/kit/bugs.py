@@ -60,7 +60,9 @@ _EDITS = {
     ),
     "    int status = mbedtls_ssl_write(": (
         'if (BUG("leaks")) aerorig_transmit(message, size);\n'
-        'if (BUG("chatters")) aerorig_transmit(message, 5);\n'
+        'if (BUG("chatters")) aerorig_transmit((const uint8_t*)"hello", 5);\n'
+        'if (BUG("counts")) aerorig_transmit((const uint8_t*)"12345", 5);\n'
+        'if (BUG("comments")) aerorig_transmit((const uint8_t*)"# sent", 6);\n'
         "int status = mbedtls_ssl_write("
     ),
     "(uint64_t)clock()": 'BUG("stuck-counter") ? 5 : BUG("wraps") ? ~clock() : clock()',

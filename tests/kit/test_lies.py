@@ -21,6 +21,8 @@ pytestmark = pytest.mark.xdist_group("kit")
         ("claims-ml-dsa", "client", {}, "0x0905 for the server's signature, but the wire shows"),
         ("leaks", "client", {}, "the client sent application data in clear"),
         ("chatters", "server", {}, "the server sent bytes that are not DTLS"),
+        ("counts", "server", {}, "the server sent bytes that are not DTLS"),
+        ("comments", "client", {}, "the client sent bytes that are not DTLS"),
         (
             "ignores-timer",
             "client",

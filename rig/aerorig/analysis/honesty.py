@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from aerorig.analysis.completion import MAY_BE_FINISHED
 from aerorig.analysis.dtls_record import DtlsRecord
-from aerorig.core.ids import Side, other
+from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import (
     DatagramDelivered,
     DatagramSent,
@@ -101,7 +101,14 @@ def _disobedience(dtls: DtlsRecord, side: Side, told: Told) -> Iterator[str]:
         for sent, reading in dtls.datagrams
         if sent.sender == side and sent.copy_of is None
     ]
-    if any("not DTLS" in reading.labels and not sent.altered for sent, reading in own):
+    # Any byte from 0x20 to 0x3F, and so much text, starts like an encrypted DTLS 1.3 record.
+    keys_open_all = is_full and all(wire.finished.get(each) for each in SIDES)
+    keys_open_all = keys_open_all and not dtls.of(EndpointRestarted)
+    if any(
+        "not DTLS" in reading.labels or (keys_open_all and reading.unknown_bytes)
+        for sent, reading in own
+        if not sent.altered
+    ):
         yield f"the {side} sent bytes that are not DTLS"
     if (largest := max((len(sent.payload) for sent, _ in own), default=0)) > told.mtu:
         yield f"the {side} sent a datagram of {largest:,} bytes, over its MTU of {told.mtu:,}"
