@@ -41,11 +41,13 @@ def test_each_declared_certificate(mixed, declared, quick):
 
 
 @pytest.mark.long
-def test_each_declared_cipher_suite(mixed, declared):
+def test_each_declared_cipher_suite(mixed, wolfssl, declared):
+    """OpenSSL's security level bars 8-byte tags. There only the rig's reader is independent."""
     for suite in declared.cipher_suite:
         dtls = "1.2" if "_WITH_" in suite else "1.3"
         cert = "RSA-2048" if "_RSA_" in suite else "ECDSA-P256"
-        result = mixed.handshake("packet", dtls=dtls, kex="P-256", cert=cert, cipher_suite=suite)
+        bench = wolfssl if "_CCM_8" in suite else mixed
+        result = bench.handshake("packet", dtls=dtls, kex="P-256", cert=cert, cipher_suite=suite)
         assert (result.error, result.cipher_suite) == (None, suite)
 
 
