@@ -9,9 +9,9 @@ from aerorig.bench.bench import Bench
 from aerorig.core.errors import BenchError
 from aerorig.core.ids import Side, other
 from aerorig.core.scheduler import Alarm, Procedure
-from aerorig.events import Abilities, DatagramSent, KeyLogged, MessageSent, ProgramCrashed
+from aerorig.events import Abilities, DatagramSent, MessageSent, ProgramCrashed
 from aerorig.protocols.dtls.endpoints.base import Endpoint, Wiring
-from aerorig.protocols.dtls.endpoints.wire_watch import KEY_LINE
+from aerorig.protocols.dtls.endpoints.session_keys import SessionKeys
 from aerorig.protocols.dtls.plan import Plan
 from aerorig.protocols.tls.flow import Flow
 from aerorig.protocols.tls.launcher import Launcher
@@ -41,7 +41,7 @@ class OwnStackEndpoint(Endpoint):
         self._started = self._crashed = False
         self._input_s = self._read_s = 0.0
         self._events_read = 0
-        self._keys: set[str] = set()
+        self._keys = SessionKeys(side, wiring.record)
         self._expected: bytes | None = None
         self._printed = b""
         self._alarm = Alarm(wiring.scheduler, self.look)
@@ -142,7 +142,8 @@ class OwnStackEndpoint(Endpoint):
         events = sum(len(record.of(kind)) for kind in SEEN_ON_THE_WIRE)
         is_news, self._events_read = events != self._events_read, events
         if is_news or (self.state == "handshaking" and self.stack.command):
-            self._take_keys()
+            randoms = {each.random for each in self._tls.wire.offers}
+            self._keys.take(self.launcher.keylog(), randoms)
         if self.state == "handshaking":
             self._look_for_completion()
         sent = record.of(DatagramSent)
@@ -153,14 +154,6 @@ class OwnStackEndpoint(Endpoint):
                     self._become("failed", f"sent the alert {alert.name}", at_s)
                 elif alert.name == "close_notify":
                     self._become("closed", at_s=at_s)
-
-    def _take_keys(self) -> None:
-        """The file may hold those of other sessions, which are no evidence."""
-        randoms = {each.random for each in self._tls.wire.offers}
-        for line in KEY_LINE.finditer(self.launcher.keylog().decode("utf-8-sig", "replace")):
-            if line[0] not in self._keys and bytes.fromhex(line[1]) in randoms:
-                self._keys.add(line[0])
-                self._wiring.record.add(KeyLogged(line=line[0], side=self.side))
 
     def _look_for_completion(self) -> None:
         """It is done once its peer's Finished has reached it, and it has taken that well.

@@ -1,6 +1,5 @@
 """Reads the state of a stack that reports nothing from the wire, and from its key log."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,14 +12,12 @@ from aerorig.events import (
     EndpointChanged,
     EndpointRestarted,
     FaultInjected,
-    KeyLogged,
 )
 from aerorig.protocols.dtls.endpoints.base import Wiring
+from aerorig.protocols.dtls.endpoints.session_keys import SessionKeys
 from aerorig.protocols.dtls.endpoints.stack_port import CLIENT_HELLO
 from aerorig.targets.messages import EndpointState
 from aerorig.wire.session import Wire
-
-KEY_LINE = re.compile(r"^[A-Z0-9_]+ ([0-9a-fA-F]{64}) [0-9a-fA-F]+(?=\s)", re.MULTILINE)
 
 
 class Change(NamedTuple):
@@ -33,7 +30,7 @@ class WireWatch:
     def __init__(self, side: Side, wiring: Wiring) -> None:
         self.any_alert = False
         self._side, self._wiring, self._record = side, wiring, wiring.record
-        self._keys: set[str] = set()
+        self._keys = SessionKeys(side, wiring.record)
         self._keys_read = (b"", 0)
         self._counts: dict[type, int] = {}
         self._wire: Wire | None = None
@@ -44,16 +41,12 @@ class WireWatch:
         self.any_alert, self._first_datagram = False, len(self._record.of(DatagramSent))
 
     def take_keys(self, keylog: bytes) -> None:
-        """Log this session's keys. The file may hold those of others, which are no evidence."""
         sent = self._record.of(DatagramSent)
         if (keylog, len(sent)) == self._keys_read:
             return
         self._keys_read = keylog, len(sent)
         hellos = b"".join(each.payload for each in sent if CLIENT_HELLO.match(each.payload))
-        for line in KEY_LINE.finditer(keylog.decode("utf-8-sig", "replace")):
-            if line[0] not in self._keys and bytes.fromhex(line[1]) in hellos:
-                self._keys.add(line[0])
-                self._record.add(KeyLogged(line=line[0], side=self._side))
+        self._keys.take(keylog, hellos)
 
     def changes(self) -> Iterator[Change]:
         """Give what the wire newly shows. The wire is read again only if something was added."""
