@@ -1,4 +1,4 @@
-# Each target first installs and builds whatever it lacks. See docs/development.md.
+# Each target first installs and builds whatever it lacks. See docs/design/development.md.
 
 BIN := .venv/bin
 # GNU Radio's bindings belong to Debian's Python, which may not be the one on the path.

@@ -1,4 +1,4 @@
-# The library that puts a user's program on the simulated clock. docs/live.md describes it.
+# The library that puts a user's program on the simulated clock. docs/design/clocks.md describes it.
 add_library(aerorig_clock MODULE children.c locks.c objections.c readings.c waiting.c waits.c)
 set_target_properties(aerorig_clock PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 target_compile_definitions(aerorig_clock PRIVATE _GNU_SOURCE)

@@ -2,7 +2,7 @@
 //
 // The Aerorig kit makes a DTLS stack a target of the rig, over one serial line. It is C99, and
 // needs no operating system or allocator. Fill in an `aerorig_port`, and call `aerorig_serve`.
-// docs/kit.md is the reference, and docs/porting.md a worked example.
+// docs/reference/kit.md is the reference, and docs/tasks/porting.md a worked example.
 
 #ifndef AERORIG_H
 #define AERORIG_H

@@ -1,6 +1,6 @@
 """Crowds of real link layers and modems on one channel, for the checks against theory.
 
-`python -m tests.air.crowds` prints the tables of docs/capacity.md.
+`python -m tests.air.crowds` prints the tables of docs/results/capacity.md.
 """
 
 import math

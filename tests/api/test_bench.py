@@ -1,4 +1,4 @@
-"""The Python API, as docs/python.md shows it."""
+"""The Python API, as docs/tasks/python.md shows it."""
 
 import asyncio
 import re
@@ -12,7 +12,7 @@ import pytest
 from aerorig import Alter, CheckFailedError, Lose, Restart, UsageError, open_bench, pick
 from aerorig.evidence.audit import audit
 
-DOC = Path(__file__).parents[2] / "docs/python.md"
+DOC = Path(__file__).parents[2] / "docs/tasks/python.md"
 
 
 @pytest.fixture

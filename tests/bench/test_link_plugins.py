@@ -1,4 +1,4 @@
-"""A package from outside the tree adds a link, as docs/extending.md shows."""
+"""A package from outside the tree adds a link, as docs/tasks/extending.md shows."""
 
 import csv
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-DOC = Path(__file__).parents[2] / "docs/extending.md"
+DOC = Path(__file__).parents[2] / "docs/tasks/extending.md"
 SUITE = """*** Settings ***
 Library    aerorig.keywords.Aerorig
 

@@ -1,4 +1,4 @@
-"""Builds and runs the fuzzers. docs/robustness.md describes them."""
+"""Builds and runs the fuzzers. docs/design/development.md describes them."""
 
 import argparse
 import hashlib

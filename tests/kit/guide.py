@@ -1,4 +1,4 @@
-"""The code and the commands of docs/porting.md."""
+"""The code and the commands of docs/tasks/porting.md."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 KIT = ROOT / "target-agents/kit"
-PAGE = (ROOT / "docs/porting.md").read_text()
+PAGE = (ROOT / "docs/tasks/porting.md").read_text()
 
 
 def blocks(language):

@@ -1,4 +1,4 @@
-"""docs/porting.md, followed word for word, gives a target that the suites pass."""
+"""docs/tasks/porting.md, followed word for word, gives a target that the suites pass."""
 
 from collections import Counter
 from pathlib import Path

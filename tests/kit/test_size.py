@@ -38,7 +38,7 @@ def test_it_is_small_and_needs_no_system_or_allocator(tmp_path, processor):
     assert "aerorig_serve" in offered
     assert [name for name in offered if not name.startswith("aerorig_")] == []
 
-    rows = {row[0]: row[1:] for row in DOCUMENTED.findall((ROOT / "docs/kit.md").read_text())}
+    rows = {row[0]: row[1:] for row in DOCUMENTED.findall((ROOT / "docs/reference/kit.md").read_text())}
     stated = [int(each.replace(",", "")) for each in rows[processor]]
     assert stated == pytest.approx([code + data, data + zeroed], rel=0.05)
 
@@ -49,5 +49,5 @@ def test_the_rig_and_the_header_number_things_alike():
     assert {name: 1 << int(bit) for name, bit in flags} == {each.name: each for each in Flag}
     for item in Item:
         assert re.search(rf"AERORIG_{item.name} = {item.value}\b", header)
-    page = (ROOT / "docs/kit.md").read_text()
+    page = (ROOT / "docs/reference/kit.md").read_text()
     assert [each.name for each in (*Flag, *Item) if f"`{each.name}`" not in page] == []

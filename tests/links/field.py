@@ -1,6 +1,6 @@
 """Measures on the whole link, modems included, what logs and studies of real networks report.
 
-`.venv/bin/python -m tests.links.field` prints the figures of docs/real-networks.md.
+`.venv/bin/python -m tests.links.field` prints the figures of docs/results/real-networks.md.
 """
 
 from collections import Counter

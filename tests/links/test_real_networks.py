@@ -1,4 +1,4 @@
-"""Holds docs/real-networks.md: the rig beside logs and studies of real networks."""
+"""Holds docs/results/real-networks.md: the rig beside logs and studies of real networks."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Sound peers pass the suites, and seeded bugs fail them, as the tables of docs/stacks.md say."""
+"""Sound peers pass the suites, and seeded bugs fail them, as the tables of docs/results/stacks.md say."""
 
 import json
 import shutil
@@ -27,7 +27,7 @@ RUNS = {
 BUGS_IN_CI = {"ignores-dates", "any-cookie", "plaintext-data"}
 
 
-def table(heading, page="stacks.md"):
+def table(heading, page="results/stacks.md"):
     """Give the rows of the first table under a heading."""
     text = (DOCS / page).read_text().partition(f"# {heading}\n")[2]
     lines = text[text.index("\n|") :].split("\n\n")[0].strip().splitlines()[2:]

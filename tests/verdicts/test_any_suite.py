@@ -1,7 +1,7 @@
 """Suites drawn from Robot's control structures get the verdicts that they have earned.
 
 The truth owes nothing to the rig's listener, nor to a model of Robot: each step leaves a mark when
-Robot evaluates its arguments, and the rules of docs/suites.md are applied to the marks.
+Robot evaluates its arguments, and the rules of docs/tasks/suites.md are applied to the marks.
 """
 
 import itertools

@@ -1,4 +1,4 @@
-"""The suites fail on the wolfSSL agent only for the defects that docs/wolfssl.md names."""
+"""The suites fail on the wolfSSL agent only for the defects that docs/reference/wolfssl.md names."""
 
 from collections import Counter
 
@@ -6,7 +6,7 @@ import pytest
 
 from tests.peers.test_matrices import run, table
 
-PAGE = "wolfssl.md"
+PAGE = "reference/wolfssl.md"
 OPTIONS = {"VHF and packet": ["--exclude", "hf"], "HF": ["--include", "hf"]}
 SLICE = ["SMOKE-02", "SMOKE-04", "SECU-22-VHF-1.3", "SECU-25-VHF-1.2", "FAULT-26-VHF-1.3-SERVER"]
 

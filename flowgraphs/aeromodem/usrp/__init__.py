@@ -1,4 +1,4 @@
-"""The modems on USRPs, through gr-uhd. docs/radios.md describes the flowgraph.
+"""The modems on USRPs, through gr-uhd. docs/reference/radios.md describes the flowgraph.
 
 Nothing here asks whether it is safe to transmit: that is for the caller to settle first.
 """

@@ -19,7 +19,7 @@ _PEER = {AIRCRAFT: GROUND, GROUND: AIRCRAFT}
 
 
 def radio_result(record: Record, topic: RadioTopic) -> dict[str, Any]:
-    """`proposed` holds keys of the link's radio table. docs/bench-check.md explains the rest."""
+    """`proposed` holds keys of the link's radio table. docs/tasks/lab.md explains the rest."""
     link, tries = record.start.link, record.of(RadioTried)
     if topic == "lead":
         return _lead(tries, link["tx_lead_s"], in_real_time=record.start.clock == "wall")

@@ -22,7 +22,7 @@ SEALED_HEADER_BYTES = 4
 
 
 class SealedResult(BaseModel):
-    """Of one message. docs/partition.md explains each field."""
+    """Of one message. docs/design/partition.md explains each field."""
 
     version: int = 1
     ok: bool

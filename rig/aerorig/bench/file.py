@@ -1,4 +1,4 @@
-"""The bench file. docs/benches.md describes it."""
+"""The bench file. docs/reference/benches.md describes it."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path

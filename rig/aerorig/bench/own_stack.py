@@ -19,7 +19,7 @@ def texts(given: object) -> list[str]:
 
 
 class StackSettings(Settings):
-    """docs/own-stack.md and docs/devices.md describe each key."""
+    """docs/tasks/own-stack.md and docs/tasks/own-stack.md describe each key."""
 
     command: tuple[str, ...] | None = None
     address: Address | None = None

@@ -1,4 +1,4 @@
-"""The bench file's [radio.vhf] and [radio.hf] tables. docs/radios.md describes them."""
+"""The bench file's [radio.vhf] and [radio.hf] tables. docs/reference/radios.md describes them."""
 
 from datetime import date
 from typing import Annotated, Any, Literal, Self, TypeVar

@@ -9,14 +9,14 @@ from aerorig.bench.radio_models import USB_TYPE
 
 _OPENING = """\
 # An Aerorig bench. Check it with: aerorig doctor --bench FILE
-# docs/benches.md and docs/radios.md explain every key, and docs/lab.md the cabling.
+# docs/reference/benches.md and docs/reference/radios.md explain every key, and docs/tasks/lab.md the cabling.
 version = 1
 name = {name}
 # fallback = false              # a link without radios is then a bench fault, and not loopback
 
 [client]
 kind = "local"                  # the agent runs on this PC
-# For a board, put one of these in place of that line. docs/boards.md explains every key.
+# For a board, put one of these in place of that line. docs/tasks/boards.md explains every key.
 #
 # kind = "serial"
 # board = "p2020"               # or pi2, for a 32-bit Pi, or pi4; built by `make agent-p2020`

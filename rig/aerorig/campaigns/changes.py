@@ -1,4 +1,4 @@
-"""Lists what changed between two finished campaigns. docs/compare.md gives the rules."""
+"""Lists what changed between two finished campaigns. docs/tasks/evidence.md gives the rules."""
 
 import csv
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A link modelled packet by packet, with no frames and no modem. See docs/packet-links.md."""
+"""A link modelled packet by packet, with no frames and no modem. See docs/reference/links.md."""
 
 import math
 from dataclasses import dataclass

@@ -20,7 +20,7 @@ from aerorig.targets.namespaces.pair import Pair
 from aerorig.targets.namespaces.settings import IpSettings
 
 OWN_ERROR_S = 0.0004
-"""What the rig allows itself for each packet. docs/networks.md has the measurement."""
+"""What the rig allows itself for each packet. docs/results/networks.md has the measurement."""
 
 _SMALL_PACKET_BYTES = 60
 _MOST_BYTES_IN_TRANSIT = 1 << 25

@@ -27,7 +27,7 @@ FEATURES = (
     *("agent", "essential", "mutual", "client-authentication", "one-version", "radios"),
     *("post-quantum-kex", "hybrid-kex", "only-post-quantum-kex", "post-quantum-cert"),
 )
-"""docs/verdicts.md says how the others follow from a stack's table."""
+"""docs/reference/verdicts.md says how the others follow from a stack's table."""
 
 _LINKS_IN_NAMES = {
     "vhf": re.compile(r"\b(vhf|vdl(m?2)?)\b", re.IGNORECASE),

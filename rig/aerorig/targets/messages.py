@@ -1,4 +1,4 @@
-"""The agent's replies, as docs/agent.md defines them."""
+"""The agent's replies, as docs/design/agent.md defines them."""
 
 from typing import Any, Literal
 

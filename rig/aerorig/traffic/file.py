@@ -1,4 +1,4 @@
-"""A traffic file: the kinds of transaction that each aircraft has. See docs/traffic.md."""
+"""A traffic file: the kinds of transaction that each aircraft has. See docs/reference/scenarios.md."""
 
 from dataclasses import dataclass
 from pathlib import Path

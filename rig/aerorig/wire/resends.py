@@ -1,4 +1,4 @@
-"""Finds resent bytes from what records hold. docs/wire.md defines the count."""
+"""Finds resent bytes from what records hold. docs/design/architecture.md defines the count."""
 
 from collections import defaultdict
 

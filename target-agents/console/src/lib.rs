@@ -1,5 +1,5 @@
 //! Carries requests and replies over a serial console, which loses characters and which the kernel
-//! writes to as well. `docs/boards.md` describes the frames.
+//! writes to as well. `docs/tasks/boards.md` describes the frames.
 
 pub mod framing;
 

@@ -1,4 +1,4 @@
-"""Prints the figures of docs/hf-link.md: `.venv/bin/python -m tests.links.hfdl.measure`."""
+"""Prints the figures of docs/design/hf.md: `.venv/bin/python -m tests.links.hfdl.measure`."""
 
 import random
 from statistics import median

@@ -32,5 +32,5 @@ def test_a_lead_that_the_frame_cannot_hold_is_refused():
 
 
 def test_the_manual_lists_every_parameter():
-    manual = (Path(__file__).parents[3] / "docs/hf-link.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/design/hf.md").read_text()
     assert set(HfdlLayer.model_fields) <= set(re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE))

@@ -1,4 +1,4 @@
-"""Calls a partition as docs/partition.md says that an application does."""
+"""Calls a partition as docs/design/partition.md says that an application does."""
 
 from aerorig.protocols.sealed.suites import PartitionSettings
 

@@ -1,4 +1,4 @@
-"""A policy's rules. docs/policy.md describes its file, and fixtures/policies has the default."""
+"""A policy's rules. docs/reference/shipped-suites.md describes its file, and fixtures/policies has the default."""
 
 import re
 from collections.abc import Iterable

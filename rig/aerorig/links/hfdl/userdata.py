@@ -1,4 +1,4 @@
-"""Aerorig's own messages, carried as ordinary FF FF user data. See docs/hf-link.md.
+"""Aerorig's own messages, carried as ordinary FF FF user data. See docs/design/hf.md.
 
 The first octet holds the format's version in its high half and the message's type in its low half.
 It is never 01, which decoders take for ACARS.

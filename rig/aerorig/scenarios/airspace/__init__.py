@@ -1,1 +1,1 @@
-"""Many aircraft in flight, on channels that they share. See docs/airspace.md."""
+"""Many aircraft in flight, on channels that they share. See docs/tasks/airspace.md."""

@@ -1,1 +1,1 @@
-"""Holds an unmodified program on this PC to the simulated clock. docs/live.md says how."""
+"""Holds an unmodified program on this PC to the simulated clock. docs/design/clocks.md says how."""

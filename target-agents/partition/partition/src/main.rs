@@ -1,5 +1,5 @@
 //! The crypto partition. It answers `setup`, `seal` and `open` on the port that is its standard
-//! input, and wipes its memory however it ends. `docs/partition.md` describes it.
+//! input, and wipes its memory however it ends. `docs/design/partition.md` describes it.
 //!
 //! It has one thread. Its limits are its own work, since QEMU ignores those of `setrlimit`.
 

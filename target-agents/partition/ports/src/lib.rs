@@ -1,6 +1,6 @@
 //! The messages between applications and the crypto partition, and the ports that carry them.
 //!
-//! Nothing here names a suite, or links cryptography. `docs/partition.md` has the formats.
+//! Nothing here names a suite, or links cryptography. `docs/design/partition.md` has the formats.
 
 mod message;
 pub mod notice;

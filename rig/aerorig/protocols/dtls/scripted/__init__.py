@@ -1,1 +1,1 @@
-"""A DTLS peer that follows a script, and so can break the protocol. See docs/protocol.md."""
+"""A DTLS peer that follows a script, and so can break the protocol. See docs/reference/shipped-suites.md."""

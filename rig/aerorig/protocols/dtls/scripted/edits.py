@@ -1,4 +1,4 @@
-"""The words in which a script says how to change some bytes. docs/protocol.md lists them."""
+"""The words in which a script says how to change some bytes. docs/reference/shipped-suites.md lists them."""
 
 import re
 from collections.abc import Callable

@@ -1,6 +1,6 @@
 //! Has OpenSSL take the shortcuts that an endpoint's settings ask for.
 //!
-//! docs/shortcuts.md says what each gives up.
+//! docs/results/budgets.md says what each gives up.
 
 mod compression;
 mod psk;

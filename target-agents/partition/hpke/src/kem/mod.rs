@@ -47,7 +47,7 @@ struct Hybrid {
 /// The classical, KEM and signature parts of a key or an encapsulation. An absent one is empty.
 type Parts<'a> = [&'a [u8]; 3];
 
-/// What the combiner hashes, under the names that `docs/partition.md` uses.
+/// What the combiner hashes, under the names that `docs/design/partition.md` uses.
 struct Transcript<'a> {
     k1: &'a [u8],
     k2: &'a [u8],
