@@ -1,6 +1,6 @@
 """Measures and verifies post-quantum DTLS over aeronautical radio links.
 
-These names are the Python API, which docs/tasks/python.md describes. Each is imported when it is first
+These names are the Python API: see docs/tasks/python.md. Each is imported when it is first
 used: pytest imports this package, and so does a link's plug-in while the bench is being imported.
 """
 

@@ -38,7 +38,8 @@ def test_it_is_small_and_needs_no_system_or_allocator(tmp_path, processor):
     assert "aerorig_serve" in offered
     assert [name for name in offered if not name.startswith("aerorig_")] == []
 
-    rows = {row[0]: row[1:] for row in DOCUMENTED.findall((ROOT / "docs/reference/kit.md").read_text())}
+    page = (ROOT / "docs/reference/kit.md").read_text()
+    rows = {row[0]: row[1:] for row in DOCUMENTED.findall(page)}
     stated = [int(each.replace(",", "")) for each in rows[processor]]
     assert stated == pytest.approx([code + data, data + zeroed], rel=0.05)
 

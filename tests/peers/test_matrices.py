@@ -1,4 +1,4 @@
-"""Sound peers pass the suites, and seeded bugs fail them, as the tables of docs/results/stacks.md say."""
+"""Sound peers pass the suites, and seeded bugs fail them, as docs/results/stacks.md says."""
 
 import json
 import shutil

@@ -1,4 +1,4 @@
-"""The suites fail on the wolfSSL agent only for the defects that docs/reference/wolfssl.md names."""
+"""The suites fail on the wolfSSL agent only for the defects in docs/reference/wolfssl.md."""
 
 from collections import Counter
 

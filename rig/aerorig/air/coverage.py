@@ -50,7 +50,7 @@ class Coverage(Protocol):
 
 
 class VhfCoverage(Settings):
-    """Free space up to the radio horizon. docs/tasks/airspace.md gives the source of each default."""
+    """Free space up to the radio horizon. docs/tasks/airspace.md sources each default."""
 
     frequency_mhz: float = Field(136.975, ge=118, le=137)
     aircraft_dbm: float = Field(42.0, ge=0, le=60)

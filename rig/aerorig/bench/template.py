@@ -9,7 +9,7 @@ from aerorig.bench.radio_models import USB_TYPE
 
 _OPENING = """\
 # An Aerorig bench. Check it with: aerorig doctor --bench FILE
-# docs/reference/benches.md and docs/reference/radios.md explain every key, and docs/tasks/lab.md the cabling.
+# docs/reference/settings.md explains every key, and docs/tasks/lab.md the cabling.
 version = 1
 name = {name}
 # fallback = false              # a link without radios is then a bench fault, and not loopback

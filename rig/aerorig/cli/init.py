@@ -43,7 +43,7 @@ def init(
         print("Cable them as docs/tasks/lab.md shows, and fill in `path` and `attenuation_db`.")
     elif radios:
         print(f"Wrote {file}. Both links are in loopback: only one radio was found, {radios[0]}.")
-        print("To use it, cable it to itself as docs/tasks/lab.md shows, and uncomment a radio table.")
+        print("To use it, cable it to itself (docs/tasks/lab.md), and uncomment a radio table.")
     else:
         print(f"Wrote {file}. Both links are in loopback: no radio was found.")
     adapters = f" Serial adapters: {', '.join(consoles)}." if consoles else ""

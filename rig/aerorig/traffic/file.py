@@ -1,4 +1,4 @@
-"""A traffic file: the kinds of transaction that each aircraft has. See docs/reference/scenarios.md."""
+"""A traffic file: each aircraft's kinds of transaction. See docs/reference/scenarios.md."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-//! A DTLS and TLS endpoint that Aerorig drives and measures. `docs/design/agent.md` describes its protocol.
+//! A DTLS and TLS endpoint that Aerorig drives and measures. `docs/design/agent.md` has its protocol.
 //!
 //! The modules form layers, and a module imports only from those listed after it. A test refuses
 //! any import cycle.

@@ -1,4 +1,4 @@
-"""A DTLS or TLS profile: everything about a handshake that isn't the link. See docs/reference/profiles.md."""
+"""A DTLS or TLS profile: all of a handshake but the link. See docs/reference/profiles.md."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The keys of [client] and [server] that only a kit target has. docs/reference/kit.md describes them."""
+"""The keys of [client] and [server] that only a kit target has. See docs/reference/kit.md."""
 
 from pathlib import Path
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The words in which a script says how to change some bytes. docs/reference/shipped-suites.md lists them."""
+"""How a script says to change some bytes. docs/reference/shipped-suites.md lists the words."""
 
 import re
 from collections.abc import Callable
