@@ -26,7 +26,11 @@ def own(tmp_path):
         ((PQ, "ECDSA", PQ), {"sent": 2}, KEYS_ONLY, 3),
         ((PQ, PQ, "ECDSA"), {}, KEYS_ONLY, 3),
         ((PQ, "ML-DSA-44"), {}, FULLY, 2),
-        ((PQ, PQ), {"also_trusted": ["ECDSA"]}, FULLY, 3),
+        ((PQ, PQ), {"also_trusted": [PQ]}, FULLY, 3),
+        ((PQ, PQ), {"also_trusted": ["ML-DSA-44"]}, FULLY, 2),
+        # The client holds the same two kinds of root in both, and the second shows that it accepts
+        # a server from the classical one. So whoever breaks ECDSA can pass for the first's server.
+        ((PQ, PQ), {"also_trusted": ["ECDSA"]}, KEYS_ONLY, 3),
         ((PQ, "ECDSA"), {"also_trusted": [PQ]}, KEYS_ONLY, 3),
     ],
 )

@@ -15,7 +15,7 @@ class Security:
 
     key_exchanges: list[AlgorithmFacts | None]
     signatures: list[AlgorithmFacts | None]
-    """Of every key from each side's own to its root's. A pre-shared key has none."""
+    """Of every key in each side's chain, or trusted by its peer. A pre-shared key has none."""
     name_unchecked: bool
 
     def fields(self, *, ok: bool) -> dict[str, Any]:

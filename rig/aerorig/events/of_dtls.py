@@ -120,7 +120,7 @@ class KeysShown(BaseModel):
     """Of what was read, which must be what is on the wire."""
     algorithm: str | None
     chain: list[AlgorithmFacts | None]
-    """From that key to its root's. None is one that can't be seen or named."""
+    """From that key to its root's, then the others that the peer trusts. None is unknown."""
 
 
 class ProbesEnded(RunEvent):

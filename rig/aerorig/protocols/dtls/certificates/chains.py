@@ -1,4 +1,4 @@
-"""Follows a certificate to its root, and names the algorithm of each key on the way."""
+"""Names the algorithm of each key that could vouch for a side: its chain's, and the other roots'."""
 
 import ssl
 from collections.abc import Sequence
@@ -14,20 +14,23 @@ def chain_keys(
 ) -> list[str | None]:
     """`sent` is a side's Certificate message in DER, and `held` is what its peer trusts, in PEM.
 
-    Where several certificates could have issued one, all count. None stands for a key of an
-    unknown kind, and for an issuer that is not among them.
+    The side's own key comes first, then those on the way to its root. Where several certificates
+    could have issued one, all count. So does all else that is held, since the peer would as well
+    accept a chain from there. None stands for a key of an unknown kind, and for an issuer that is
+    not among them.
     """
     if not sent:
         return [None]
     try:
-        files = [*sent, *map(ssl.PEM_cert_to_DER_cert, held)]
-        known = {x509.load_der_x509_certificate(der): der for der in files}
+        trusted = [*map(ssl.PEM_cert_to_DER_cert, held)]
+        known = {x509.load_der_x509_certificate(der): der for der in (*sent, *trusted)}
         chain = [next(iter(known))]
         rooted = True
         for certificate in chain:  # It grows on the way.
             issuers = [each for each in known if _may_have_issued(each, certificate)]
             rooted &= bool(issuers)
             chain += (each for each in issuers if each not in chain)
+        chain += (each for each, der in known.items() if der in trusted and each not in chain)
         pem = "".join(ssl.DER_cert_to_PEM_cert(known[each]) for each in chain)
         read = certificate_agent.read_credentials(pem.encode()).certificates
         if len(read) != len(chain):
