@@ -64,6 +64,14 @@ def test_a_wrong_option_is_not_blamed_on_the_file(bench, options, cause):
     assert "line" not in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    ("options", "warm_up_s"),
+    [({}, 900), ({"links": "vhf satellite"}, 240), ({"warm_up_s": 240}, 240)],
+)
+def test_aircraft_on_hf_get_a_longer_warm_up_by_default(bench, options, warm_up_s):
+    assert load_scenario("oceanic", bench.file.link, options).file.warm_up_s == warm_up_s
+
+
 def test_2000_aircraft_are_within_the_limit(bench):
     assert load_scenario("en-route", bench.file.link, {"aircraft": 2000}).file.aircraft == 2000
 

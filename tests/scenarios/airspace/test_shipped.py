@@ -115,7 +115,7 @@ def test_the_ways_to_spread_a_restart(bench, way, most_at_once):
 
 
 @pytest.mark.parametrize("stored", [False, True])
-@pytest.mark.parametrize("keeps", [False, True])
+@pytest.mark.parametrize("keeps", [None, True], ids=["by default", "kept"])
 def test_only_a_server_that_keeps_its_tickets_resumes(bench, stored, keeps):
     options = {"aircraft": 3, "duration_s": 200, "reconnect": "resume", "stored_sessions": stored}
     restart = {"keeps_tickets": keeps, "at_s": 150}

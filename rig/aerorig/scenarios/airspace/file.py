@@ -13,11 +13,12 @@ from aerorig.bench.links import Links
 from aerorig.core import shipped
 from aerorig.core.errors import UsageError
 from aerorig.core.flat import flat
-from aerorig.core.settings import Keys, SettingError, unknown, validate
+from aerorig.core.settings import Keys, SettingError, unknown, validate, with_defaults
 from aerorig.core.user_files import TomlFile, typed_path
 from aerorig.protocols.dtls.profile import Profile, load_profile
 from aerorig.scenarios.airspace.routes import SHORTEST_FLIGHT_S, Route
 from aerorig.scenarios.airspace.settings import (
+    HF_WARM_UP_S,
     NO_SECURITY,
     PLAIN_KEYS,
     TABLES,
@@ -126,7 +127,7 @@ class _Reader:
             self._link(name, ("link", name), None)
         return Scenario(
             self._source.path.stem,
-            file,
+            with_defaults(file, warm_up_s=HF_WARM_UP_S) if "hf" in links else file,
             self._profile(),
             self._named("traffic", file.traffic, lambda name: load_traffic(find_traffic(name))),
             links,

@@ -12,6 +12,7 @@ from aerorig.protocols.dtls.standing.service import SessionRules
 
 MOST_AIRCRAFT = 2000
 LONGEST_S = 7 * 86_400
+HF_WARM_UP_S = 900.0
 NO_SECURITY = "none"
 """The name of the profile that stands for plain UDP."""
 
@@ -69,8 +70,9 @@ class StationSettings(Settings):
 
 class RestartSettings(Settings):
     at_s: float = Field(ge=0, le=LONGEST_S)
-    keeps_tickets: bool = True
-    """Whether its ticket keys, or its stored sessions, outlast the restart."""
+    keeps_tickets: bool = False
+    """Whether the server's ticket keys and stored sessions outlast the restart, so that aircraft
+    can resume. A server loses them unless it was built to save them."""
     reconnect: Literal["at-once", "spread", "on-demand", "paced", "unannounced"] = "at-once"
     spread_s: float = Field(300.0, gt=0, le=LONGEST_S)
     at_a_time: int = Field(4, ge=1, le=MOST_AIRCRAFT)
@@ -82,6 +84,8 @@ class ScenarioFile(Settings):
     aircraft: int = Field(1, ge=1)
     duration_s: float = Field(3600.0, gt=0, le=LONGEST_S)
     warm_up_s: float = Field(240.0, ge=10, le=86_400)
+    """The time before the measurement, in which the first aircraft get their links. Where aircraft
+    use HF, whose logons are slow, the default is 900."""
     join_s: float = Field(240.0, ge=1, le=86_400)
     """An aircraft's traffic begins with its first link, or else this long after it has entered."""
     traffic: str = "continental"
