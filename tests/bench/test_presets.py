@@ -77,6 +77,7 @@ def test_a_later_preset_leaves_nothing_of_the_benchs(tmp_path):
         ("vhf", {"implementation_loss_db": 0}, True),
         ("vhf", {"aircraft_processing_s": 0}, True),
         ("vhf", {"steady_load": False}, True),
+        ("vhf", {"t1_extra_s": 0}, True),
         ("hf", {"channel": "awgn"}, True),
         ("satellite", {"loss": 0}, True),
         ("vhf", {"load": 0.5, "snr_db": 17}, False),

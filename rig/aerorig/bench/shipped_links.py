@@ -54,7 +54,7 @@ class VhfLink(RadioLink, Vdl2Layer):
 
     @property
     def _hardships(self) -> tuple[float, ...]:
-        return *super()._hardships, self.steady_load
+        return *super()._hardships, self.steady_load, self.t1_extra_s
 
 
 class HfLink(RadioLink, HfdlLayer):
