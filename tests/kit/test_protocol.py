@@ -195,7 +195,7 @@ def test_a_new_rig_takes_over_in_the_middle_of_an_output(kit):
 
 def test_a_frame_is_as_the_reference_shows_it():
     line = Frame(Kind.SYNC, 0x1234).encode()
-    assert f"`{line.hex(' ')}`" in (KIT.parents[1] / "docs/reference/kit.md").read_text()
+    assert f"`{line.hex(' ')}`" in (KIT.parents[1] / "docs/reference/kit-protocol.md").read_text()
     assert decode(b"half a print~" + line[:3] + b"\x11" + line[3:-1] + b"\r") == Frame(
         Kind.SYNC, 0x1234
     )

@@ -28,7 +28,7 @@ def failures(lines):
 
 def test_each_case_is_traced_and_the_manual_counts_them():
     cases = {each.variant_of: each for each in select(["protocol"], (), ()).cases}
-    manual = (shipped.SUITES.parents[1] / "docs/reference/shipped-suites.md").read_text()
+    manual = (shipped.SUITES.parents[1] / "docs/reference/conformance.md").read_text()
 
     for case in cases.values():
         assert re.match(r"(RFC \d+|FIPS 203|draft-ietf-tls-[a-z-]+), [\dA-E]", case.purpose), (
