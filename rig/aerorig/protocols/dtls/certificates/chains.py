@@ -1,4 +1,4 @@
-"""Names the algorithm of each key that could vouch for a side: its chain's, and the other roots'."""
+"""Names the algorithm of each key that could vouch for a side, in its chain or another root."""
 
 import ssl
 from collections.abc import Sequence
