@@ -1,5 +1,5 @@
 # The SoapySDR device that stands in for a USRP, and the emulator of N210s on the network.
-# docs/reference/radios.md says what they model.
+# docs/reference/virtual-radios.md says what they model.
 pkg_check_modules(soapysdr REQUIRED IMPORTED_TARGET SoapySDR)
 
 add_library(virtual_usrp MODULE analog.cc cable.cc device.cc model.cc module.cc radio.cc)

@@ -12,7 +12,7 @@
 #define AERORIG_SEED_BYTES 32
 #define AERORIG_HASH_BYTES 32
 
-// The kinds of frame. docs/reference/kit.md defines each.
+// The kinds of frame. docs/reference/kit-protocol.md defines each.
 enum {
     REQUEST_SYNC = 'S',
     REQUEST_PIECE = 'P',

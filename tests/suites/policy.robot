@@ -1,7 +1,7 @@
 *** Settings ***
 Documentation       What a stack offers and accepts, held to the policy: the shipped default, or your
 ...                 own. A peer that can offer or choose anything probes it.
-...                 See docs/reference/shipped-suites.md.
+...                 See docs/reference/policy.md.
 
 Library             aerorig.keywords.Aerorig
 

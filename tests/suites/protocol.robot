@@ -2,7 +2,7 @@
 Documentation       Conformance with the RFCs of DTLS, as a peer finds it that breaks them on purpose.
 ...                 Each test first runs its control, a handshake in which the peer keeps to the
 ...                 protocol. This part holds the stack to what it sends itself.
-...                 See docs/reference/shipped-suites.md.
+...                 See docs/reference/conformance.md.
 
 Library             aerorig.keywords.Aerorig
 

@@ -71,7 +71,7 @@ class ScriptCheckKeywords(Keywords):
 
     @rig_keyword
     def stack_should_have_kept_the_rule(self, rule: str) -> None:
-        """In the script just played, the stack kept a rule of docs/reference/shipped-suites.md."""
+        """In the script just played, the stack kept a rule of docs/reference/conformance.md."""
         if rule not in RULES:
             raise UsageError(unknown("rule", rule, RULES))
         for session in self._played():

@@ -79,7 +79,7 @@ class ScriptKeywords(Keywords):
 
     @rig_keyword
     def peer_seals(self, message: str, /, **record: Any) -> None:
-        """Sends the message in unsound records. docs/reference/shipped-suites.md has the keys.
+        """Sends the message in unsound records. docs/reference/conformance.md has the keys.
 
         | `Peer Seals` | Finished | epoch=0 |
         """

@@ -1,4 +1,4 @@
-"""A policy's rules. See docs/reference/shipped-suites.md; fixtures/policies has the default."""
+"""A policy's rules. See docs/reference/policy.md; fixtures/policies has the default."""
 
 import re
 from collections.abc import Iterable

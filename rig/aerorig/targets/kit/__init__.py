@@ -1,1 +1,1 @@
-"""The rig's half of the C kit in target-agents/kit. docs/reference/kit.md defines its protocol."""
+"""The rig's half of the C kit in target-agents/kit. See docs/reference/kit-protocol.md."""

@@ -1,4 +1,4 @@
 """A DTLS peer that follows a script, and so can break the protocol.
 
-See docs/reference/shipped-suites.md.
+See docs/reference/conformance.md.
 """

@@ -54,7 +54,7 @@ Edit = Annotated[str, AfterValidator(_edit)]
 
 
 class RecordForm(Settings):
-    """How a record differs from a sound one. docs/reference/shipped-suites.md has each setting."""
+    """How a record differs from a sound one. docs/reference/conformance.md has each setting."""
 
     epoch: int | None = Field(None, ge=0, le=0xFFFF)
     skip: int = Field(0, ge=0, le=2**47)

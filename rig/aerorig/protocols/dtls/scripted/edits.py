@@ -1,4 +1,4 @@
-"""How a script says to change some bytes. docs/reference/shipped-suites.md lists the words."""
+"""How a script says to change some bytes. docs/reference/conformance.md lists the words."""
 
 import re
 from collections.abc import Callable
