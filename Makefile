@@ -1,19 +1,17 @@
 # Each target first installs and builds whatever it lacks. See docs/design/development.md.
 
-BIN := .venv/bin
+export BIN := .venv/bin
 # GNU Radio's bindings belong to Debian's Python, which may not be the one on the path.
-SYSTEM_PYTHON := /usr/bin/python3
-RUST_LINKS := $(CURDIR)/build/rust
-DEBIAN_RUST := $(CURDIR)/build/debian-rust
+export SYSTEM_PYTHON := /usr/bin/python3
+export RUST_LINKS := $(CURDIR)/build/rust
+export DEBIAN_RUST := $(CURDIR)/build/debian-rust
 export PATH := $(RUST_LINKS):$(PATH)
 
-NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs rig/preload target-agents \
-	\( -name target -o -name aeromodem -o -name kit -o -name wolfssl \) -prune -o -type f -print)
-CXX_SOURCES := $(filter %.cc %.h,$(NATIVE_SOURCES)) $(wildcard tests/fuzz/receivers/*.cc tests/peers/*/*.[ch]) \
-	$(wildcard rig/preload/*.c ci/systems/*/*.c tests/targets/lockstep/*.c) \
+CXX_SOURCES = $(shell find flowgraphs tests/dsp -name '*.cc' -o -name '*.h') \
+	$(wildcard tests/fuzz/receivers/*.cc tests/peers/*/*.[ch]) \
+	$(wildcard rig/preload/*.[ch] ci/systems/*/*.c tests/targets/lockstep/*.c) \
 	$(wildcard target-agents/kit/*.[ch] tests/kit/*.c tests/fuzz/*.c) \
-	$(wildcard target-agents/wolfssl/*/*.[ch]) \
-	$(shell find tests/dsp -name '*.cc' -o -name '*.h')
+	$(wildcard target-agents/wolfssl/*/*.[ch])
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
 
@@ -24,14 +22,16 @@ CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
 .PHONY: run setup wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
-	test-suites keywords bench-modems system test-tools cross-tools $(BOARDS:%=agent-%) \
-	systems test-kernels once-programs agent-wolfssl agent-stm32
+	test-suites keywords bench-modems dev-tools test-tools cross-tools $(BOARDS:%=agent-%) \
+	systems test-kernels test-fresh test-build dsp-tests peers once-programs agent-wolfssl agent-stm32
 .NOTPARALLEL:
 
-run: setup keywords
+run: setup
 	$(BIN)/aerorig run
 
-setup: .venv/.installed
+setup:
+	@ci/check-system $(SYSTEM_PYTHON)
+	@$(MAKE) --no-print-directory --jobs --file ci/setup.mk
 
 wheel: setup
 	rm -f dist/aerorig-*.whl
@@ -43,6 +43,11 @@ test: lint test-dsp test-rust test-python test-suites
 
 test-boards: agent-p2020 agent-stm32 test-tools
 	$(PYTEST) -m "emulated and not long" tests/boards tests/kit
+
+# The README's two commands, the wheel and the install from Git, in a bare system of each release.
+test-fresh:
+	ci/fresh/try bookworm
+	ci/fresh/try trixie
 
 test-kernels: agent-p2020 agent-pi2 systems
 	$(PYTEST) -m long tests/boards/kernels
@@ -58,7 +63,7 @@ test-long: setup wheel test-tools agent-wolfssl agent-stm32 $(BOARDS:%=agent-%) 
 	$(BIN)/aerorig run protocol --allow-known-failures --out build/protocol
 	$(MAKE) fuzz FUZZ="--seconds 5"
 
-fuzz: setup
+fuzz: dev-tools
 	@ci/install-packages < ci/fuzz-packages.txt
 	@$(BIN)/pip install --quiet --constraint ci/constraints.txt atheris
 	$(BIN)/python -m tests.fuzz.run $(FUZZ)
@@ -78,7 +83,7 @@ bench-modems: setup
 	$(BIN)/python -m ci.modems.sensitivity
 	$(BIN)/python -m ci.modems.robustness
 
-lint: setup
+lint: dev-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -88,18 +93,26 @@ lint: setup
 	$(CARGO) fmt --all --check
 	$(CARGO) xtask cargo clippy --workspace --all-targets -- --deny warnings
 
+# Everything that `make test` compiles.
+test-build: dsp-tests peers agent-wolfssl once-programs
+	$(CARGO) xtask cargo test --workspace --no-run
+
 # The tests link the library that set-up built for the modems, and build their own only if it is gone.
-test-dsp: setup test-tools
+dsp-tests: test-tools
 	cmake -S tests/dsp -B build/dsp-tests -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
 		-DDSP_LIBRARY="$(realpath build/native/flowgraphs/libdsp.a)"
 	cmake --build build/dsp-tests
+
+peers: test-tools
+	tests/peers/build wolfssl mbedtls gnutls
+
+test-dsp: dsp-tests
 	build/dsp-tests/dsp_tests --gtest_brief=1
 
-test-rust: setup test-tools
+test-rust: test-tools
 	$(CARGO) xtask cargo test --workspace
 
-test-python: setup test-tools agent-wolfssl once-programs
-	tests/peers/build wolfssl mbedtls gnutls
+test-python: peers agent-wolfssl once-programs
 	@# The tests start the rig a thousand times, and Python may be set to keep no bytecode.
 	$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
 	$(PYTEST)
@@ -141,11 +154,9 @@ systems: cross-tools test-tools
 keywords: setup
 	$(BIN)/libdoc aerorig.keywords.Aerorig build/keywords.html
 
-system:
-	@ci/install-packages < ci/system-packages.txt
-	@ci/install-rust "$(RUST_LINKS)" "$(DEBIAN_RUST)"
+dev-tools: .venv/.dev-tools
 
-test-tools:
+test-tools: dev-tools
 	@ci/install-packages < ci/test-packages.txt
 	@ci/unpack-packages build/servers < ci/server-packages.txt
 
@@ -154,14 +165,8 @@ cross-tools: setup
 	@ci/unpack-packages "$(DEBIAN_RUST)" < ci/rust-packages.txt
 	@$(BIN)/pip install --quiet --constraint ci/constraints.txt ziglang
 
-.venv/.created: | system
-	@echo "==> Creating the Python environment"
-	$(SYSTEM_PYTHON) -m venv --system-site-packages .venv
-	@touch $@
-
-.venv/.installed: .venv/.created pyproject.toml ci/constraints.txt $(NATIVE_SOURCES) | system
-	@echo "==> Building the modems and the agent. The first time, this takes some minutes."
-	$(BIN)/pip install --quiet --constraint ci/constraints.txt scikit-build-core
-	$(BIN)/pip install --verbose --constraint ci/constraints.txt --no-build-isolation \
+.venv/.dev-tools: pyproject.toml ci/constraints.txt $(wildcard .venv/.created-*) | setup
+	@echo "==> Installing the linters and the test tools"
+	@$(BIN)/pip install --quiet --constraint ci/constraints.txt --no-build-isolation \
 		--config-settings build-dir=build/native --editable '.[dev]'
 	@touch $@

@@ -1,0 +1,50 @@
+# What `make setup` does. Its steps run side by side, so that no core waits for apt or pip.
+# The Makefile runs this from the top folder, and gives it its variables.
+
+PIP := $(BIN)/pip install --constraint ci/constraints.txt
+# An upgrade of the system brings another Python, which needs an environment of its own.
+CREATED := .venv/.created-$(shell . /etc/os-release && echo $$ID$$VERSION_ID)
+DEPENDENCIES := import tomllib; file = tomllib.load(open("pyproject.toml", "rb")); \
+	print(*file["build-system"]["requires"], *file["project"]["dependencies"], sep="\n")
+
+NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs rig/preload target-agents \
+	\( -name target -o -name aeromodem -o -name kit -o -name wolfssl \) -prune -o -type f -print)
+AGENT_SOURCES := $(filter target-agents/%,$(NATIVE_SOURCES))
+
+.PHONY: all compilers system
+
+all: .venv/.installed build/agents/.built
+	@:
+
+# Elsewhere than on Debian, ci/check-system has seen that everything is there.
+compilers:
+	@! $(ON_DEBIAN) || sed '/^$$/q' ci/system-packages.txt | ci/install-packages
+	@ci/install-rust "$(RUST_LINKS)" "$(DEBIAN_RUST)"
+
+system: compilers
+	@! $(ON_DEBIAN) || ci/install-packages < ci/system-packages.txt
+
+ON_DEBIAN := bash -c 'source ci/debian.sh && release' > /dev/null
+
+# This fills the cache, where the package's own build then finds them.
+build/agents/.built: $(AGENT_SOURCES) | compilers
+	@mkdir -p $(@D)
+	@cd target-agents && env cargo xtask agent ../$(@D)/aerorig-agent && env cargo xtask partition ../$(@D)
+	@touch $@
+
+$(CREATED): | system
+	@echo "==> Creating the Python environment"
+	@$(SYSTEM_PYTHON) -m venv --system-site-packages .venv
+	@rm -f build/native/CMakeCache.txt
+	@touch $@
+
+.venv/.dependencies: $(CREATED) pyproject.toml ci/constraints.txt
+	@echo "==> Installing Python packages"
+	@$(BIN)/python -c '$(DEPENDENCIES)' > $@.txt
+	@$(PIP) --quiet --requirement $@.txt
+	@touch $@
+
+.venv/.installed: .venv/.dependencies $(NATIVE_SOURCES)
+	@echo "==> Building the modems. The first time, this takes some minutes."
+	@$(PIP) --verbose --no-deps --no-build-isolation --config-settings build-dir=build/native --editable .
+	@touch $@
