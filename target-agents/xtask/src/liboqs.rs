@@ -11,7 +11,7 @@ use crate::patches::Patches;
 use crate::process::{output, run_logged};
 use crate::sources::crate_dir;
 use crate::target::Target;
-use crate::{cross, openssl};
+use crate::{cross, openssl, workspace};
 
 /// The version of `oqs-sys`. The bindings in `liboqs/` declare this version's structures.
 const CRATE_VERSION: &str = "0.11.0+liboqs-0.13.0";
@@ -146,6 +146,9 @@ fn compile(
             .arg(format!("-DCMAKE_C_COMPILER={}", cross::COMPILER));
         cross::use_zig(&mut configure, board)?;
         cross::use_zig(&mut ninja, board)?;
+    } else {
+        let launcher = workspace().join("xtask/bin/with-intrinsics");
+        configure.env("CMAKE_C_COMPILER_LAUNCHER", launcher);
     }
     run_logged(&mut configure, &log, progress)?;
     run_logged(ninja.args(goals).current_dir(folder), &log, progress)
