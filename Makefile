@@ -32,6 +32,8 @@ run: setup
 setup:
 	@ci/check-system $(SYSTEM_PYTHON)
 	@$(MAKE) --no-print-directory --jobs --file ci/setup.mk
+	@# Python may be set to keep no bytecode, and every command would then start a second later.
+	@$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
 
 wheel: setup
 	rm -f dist/aerorig-*.whl
@@ -113,8 +115,6 @@ test-rust: test-tools
 	$(CARGO) xtask cargo test --workspace
 
 test-python: peers agent-wolfssl once-programs
-	@# The tests start the rig a thousand times, and Python may be set to keep no bytecode.
-	$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
 	$(PYTEST)
 
 test-suites: setup keywords
