@@ -191,18 +191,22 @@ def test_an_address_where_nothing_listens_is_the_bench_s_fault(own_bench):
             shake_hands(bench)
 
 
-@pytest.mark.long
+@pytest.mark.parametrize(
+    ("kex", "cert"),
+    [("X25519MLKEM768", "ML-DSA-65"), ("ML-KEM-512", "ML-DSA-44"), ("ML-KEM-1024", "ML-DSA-87")],
+)
 @pytest.mark.parametrize("name", ["s_client", "s_server"])
-def test_post_quantum_against_a_newer_openssl(own_bench, name):
-    """AERORIG_TEST_OPENSSL names an `openssl` of version 3.5 or later."""
+def test_post_quantum_against_a_stock_openssl(own_bench, name, kex, cert):
+    """It takes version 3.5 or later: Debian 13's, or the one that AERORIG_TEST_OPENSSL names."""
     program = os.environ.get("AERORIG_TEST_OPENSSL") or shutil.which("openssl")
     listed = subprocess.run([program, "list", "-kem-algorithms"], capture_output=True, text=True)
     if "ML-KEM" not in listed.stdout:
         pytest.skip("this OpenSSL has no ML-KEM")
     side, table = STACKS[name]
-    command = table["command"].replace("openssl", program, 1).replace("X25519:", "X25519MLKEM768:")
-    stack = table | {"command": command, "tls": "1.3"}
-    _, result = shake_hands(own_bench(**{side: stack | {"cert": "ML-DSA-65"}}))
+    command = table["command"].replace("openssl", program, 1).partition(" -groups")[0]
+    stack = table | {"command": f"{command} -groups {kex.replace('-', '')}", "tls": "1.3"}
+    handshake, result = shake_hands(own_bench(**{side: stack | {"kex": kex, "cert": cert}}))
 
     assert (result.error, result.security_tier) == (None, "fully post-quantum")
-    assert (result.kex, result.cert, result.client_cert) == ("X25519MLKEM768", *["ML-DSA-65"] * 2)
+    assert (result.kex, result.cert, result.client_cert) == (kex, cert, cert)
+    assert handshake.send("client", b"REQUEST CLIMB\n") is not None
