@@ -50,3 +50,11 @@ def test_a_broken_file_names_the_cause(tmp_path, content, message):
 def test_an_unknown_bench_lists_the_shipped_ones():
     with pytest.raises(UsageError, match=r"no bench 'nowhere'.*loopback"):
         load_bench("nowhere")
+
+
+def test_a_waived_id_may_hold_a_version_without_quotes(tmp_path):
+    ids = ["SECU-06", "FAULT-19-VHF-1.2", "FAULT-19-VHF-1.3", "FAULT-26-HF-1.3-SERVER"]
+    path = tmp_path / "lab.toml"
+    path.write_text("[waivers]\n" + "".join(f'{each} = "Later."\n' for each in ids))
+
+    assert load_bench(str(path)).waivers == dict.fromkeys(ids, "Later.")

@@ -4,7 +4,14 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from aerorig.bench.links import Links
 from aerorig.bench.own_stack import texts
@@ -13,6 +20,7 @@ from aerorig.bench.safety import check_table
 from aerorig.bench.target_settings import TargetSettings
 from aerorig.core import shipped
 from aerorig.core.errors import UsageError
+from aerorig.core.flat import flat
 from aerorig.core.ids import SIDES, Side
 from aerorig.core.settings import Settings, with_defaults
 from aerorig.core.user_files import TomlFile, typed_path
@@ -99,6 +107,12 @@ class BenchFile(Settings):
 
     def target(self, side: Side) -> TargetSettings:
         return self.client if side == "client" else self.server
+
+    @field_validator("waivers", mode="before")
+    @classmethod
+    def _ids_keep_their_dots(cls, given: object) -> object:
+        """TOML reads the unquoted id FAULT-19-VHF-1.2 as the key 2 of a table."""
+        return flat(given) if isinstance(given, dict) else given
 
     @model_validator(mode="after")
     def _own_stacks_can_run(self) -> Self:
