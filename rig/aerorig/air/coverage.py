@@ -50,16 +50,26 @@ class Coverage(Protocol):
 
 
 class VhfCoverage(Settings):
-    """Free space up to the radio horizon. docs/tasks/airspace.md sources each default."""
+    """Free space up to the radio horizon."""
 
     frequency_mhz: float = Field(136.975, ge=118, le=137)
+    """The channel's frequency. The default is the common signalling channel."""
     aircraft_dbm: float = Field(42.0, ge=0, le=60)
+    """The aircraft's transmit power. The default is assumed."""
     ground_dbm: float = Field(44.0, ge=0, le=60)
+    """The ground stations' transmit power. The default is assumed."""
     feeder_loss_db: float = Field(3.0, ge=-10, le=30)
-    """At each end, less the antenna's gain."""
+    """The cable's loss at each end, less the antenna's gain. The default is assumed."""
     sensitivity_dbm: float = Field(-98.0, ge=-130, le=-50)
+    """The level that gives the rig's receiver an SNR of 15 dB. The default is the standard's,
+    unconfirmed."""
     busy_dbm: float = Field(-90.0, ge=-130, le=60)
+    """The level from which the channel counts as busy. The default is the standard's,
+    unconfirmed."""
     co_channel_db: float = Field(20.0, ge=RIG_CO_CHANNEL_DB, le=60)
+    """How much weaker another signal must be to do no harm. The rig's receiver needs 13 dB, so
+    other signals are raised by the difference. The default is that of Park Air's T6 ground
+    radio."""
 
     @property
     def frequency_hz(self) -> float:

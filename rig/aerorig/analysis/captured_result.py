@@ -38,7 +38,7 @@ class Prediction(BaseModel):
 
 
 class CapturedResult(BaseModel):
-    """Fields that a handshake's result has too mean the same here."""
+    """One session of a capture. Fields that a handshake's result has too mean the same here."""
 
     version: int = 1
     session: int

@@ -42,7 +42,11 @@ _SIGNS_OF_TROUBLE = (
 
 @checked_methods
 class Checks:
-    """A check that can't be judged on a user's own stack raises `LackingError`."""
+    """The checks on a session, as `ScriptedBench.check` gives them.
+
+    One that doesn't hold raises `CheckFailedError`. One that can't be judged on your own stack
+    raises `LackingError`.
+    """
 
     def __init__(self, dtls: DtlsRecord, judge: Judge) -> None:
         self._dtls = dtls
@@ -67,7 +71,7 @@ class Checks:
         self._judge.check("The handshake's error", error, "a text containing", reason, holds)
 
     def ended_within(self, seconds: int | float) -> None:
-        """Its verdict came so soon after its first hello, whether or not it succeeded."""
+        """The handshake succeeded or failed within this time after its first hello."""
         self._refuse_after_a_move()
         start_s = next((each.time_s for each in self._dtls.of(HandshakeStarted)), 0.0)
         taken_s = round(self._dtls.of(Measured)[0].time_s - start_s, 6)
@@ -82,13 +86,19 @@ class Checks:
         self._judge.equal(name or field, self._field(field), wanted)
 
     def at_most(self, field: str, limit: int | float) -> None:
-        """A field without a value fails, and so does any of a handshake that failed."""
+        """A numeric field of the result is at most `limit`.
+
+        A field without a value fails, and so does any field of a handshake that failed.
+        """
         value, unit = self.measurement(field)
         holds = value is not None and value <= limit
         self._judge.check(field, value, "at most", limit, holds, unit, of=_parties(field))
 
     def at_least(self, field: str, limit: int | float) -> None:
-        """Of a handshake that failed, only what was lost, resent or timed out can be used."""
+        """A numeric field of the result is at least `limit`.
+
+        Of a handshake that failed, only what was lost, resent or timed out can be used.
+        """
         value, unit = self.measurement(field, after_a_failure=field in _SIGNS_OF_TROUBLE)
         holds = value is not None and value >= limit
         self._judge.check(field, value, "at least", limit, holds, unit, of=_parties(field))
@@ -122,7 +132,10 @@ class Checks:
         self._judge.equal("The list of alerts", [f"{a.sender}: {a.name}" for a in found], [], side)
 
     def state(self, side: Side, state: str, reason: str | None = None) -> None:
-        """Only the agent gives a reason, so that of a user's own stack is not checked."""
+        """This side is now in this state. If it has failed, its error contains `reason`.
+
+        Only the agent gives a reason, so that of your own stack is not checked.
+        """
         self._judge.equal(f"The {side}'s state", self._dtls.state(side), state, side)
         if reason and side not in self._dtls.unreported:
             errors = [each.error for each in self._dtls.of(EndpointChanged) if each.side == side]
@@ -171,6 +184,7 @@ class Checks:
         self._judge.equal(f"The number sent, of {pick}", count, 0, pick.sender)
 
     def silent_since_the_fault(self, side: Side) -> None:
+        """This side has sent no datagram since the latest fault began."""
         sent = sum(
             isinstance(each, DatagramSent) and each.sender == side and each.copy_of is None
             for each in self._since_latest_fault()
@@ -178,6 +192,7 @@ class Checks:
         self._judge.equal(f"The number of datagrams from the {side} since the fault", sent, 0, side)
 
     def nothing_accepted_since_the_fault(self) -> None:
+        """Neither application has been given any data since the latest fault began."""
         later = self._since_latest_fault()
         size = sum(len(each.data) for each in later if isinstance(each, MessageReceived))
         size += sum(printed_again(self._dtls, side) for side in self._dtls.unreported)

@@ -15,6 +15,8 @@ _NO_CPU_TIME = {
 
 
 class HandshakeResult(BaseModel):
+    """What one handshake gave: the fields that `aerorig handshake --json` prints."""
+
     version: int = 1
     ok: bool
     error: str | None

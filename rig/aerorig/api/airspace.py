@@ -30,9 +30,10 @@ def run_airspace(
     sign_key: str | Path | None = None,
     **settings: Any,
 ) -> AirspaceResult:
-    """`settings` override the scenario's, as `aircraft=50` or `radio={"busy_dbm": -98}` do.
+    """Fly a scenario, given by its name or file, as `aerorig airspace` does.
 
-    `out` keeps the log, the capture and the report. Progress goes to standard error.
+    `settings` override the scenario's, as `aircraft=50` or `radio={"busy_dbm": -98}` do. `out`
+    keeps the log, the capture and the report. Progress goes to standard error.
     """
     wanted = None if out is None else Path(out)
     return fly(str(scenario), settings, seed, bench, sign_key, wanted, keep=out is not None)[0]

@@ -39,7 +39,12 @@ def open_bench(
     out: str | Path | None = None,
     require_hardware: bool = False,
 ) -> "ScriptedBench":
-    """Use it in a `with` block, or call its `close`. `out` keeps the event log and the capture."""
+    """Open a bench by its name or file. By default, everything runs on this PC.
+
+    Use it in a `with` block, or call its `close`. `seed` fixes every handshake. `out` is a new
+    folder in which to keep the event log and the capture. `require_hardware` makes a link without
+    real radios a `BenchError`.
+    """
     file, seed = load_bench(None if bench is None else str(bench)), checked_seed(seed)
     with ExitStack() as parts:
         folder = None if out is None else output_folder(Path(out).absolute())
@@ -81,11 +86,15 @@ class _WatchedChecks:
 
 @checked_methods
 class ScriptedBench:
+    """An open bench, as `open_bench` and pytest's `aerorig_bench` fixture give it."""
+
     def __init__(
         self, bench: Bench, log: EventLog, seed: int, owned: ExitStack | None = None
     ) -> None:
         self.seed = seed
+        """The seed from which each handshake's own is derived."""
         self.results: list[HandshakeResult] = []
+        """The result of every handshake so far."""
         self.fault: BenchError | None = None
         self.failures: list[str] = []
         """What was not shown, whatever the caller asserts. Closing the bench raises these."""
@@ -127,7 +136,8 @@ class ScriptedBench:
     ) -> HandshakeResult:
         """Run one handshake. One that fails is a result too, whose `ok` is false.
 
-        `dtls` takes the keys of a profile. `seed` repeats the handshake of a result that has it.
+        `dtls` takes the keys of a profile, and `mtu` for both sides. `drop` numbers the handshake
+        datagrams to lose, from 1. `seed` repeats the handshake of a result that has that seed.
         """
         chosen = self._configure(link, link_settings, profile, drop, faults, seed, dtls)
         with self._watching():
@@ -147,7 +157,7 @@ class ScriptedBench:
             self._handshake.replay(pick)
 
     def restart(self, side: Side) -> None:
-        """That side loses its session, without a word to its peer."""
+        """Make that side lose its session, without a word to its peer."""
         with self._watching():
             self._handshake.restart(side)
 
@@ -178,6 +188,7 @@ class ScriptedBench:
             handshake.change_channel(amend(handshake.link, channel, "the channel"))
 
     def idle(self, seconds: float) -> None:
+        """Leave the link and the session to themselves for this long."""
         with self._watching():
             self._handshake.idle(seconds)
 
@@ -192,7 +203,7 @@ class ScriptedBench:
 
     @property
     def events(self) -> list[RunEvent]:
-        """Those of the latest handshake's session, so far."""
+        """The events of the latest handshake's session, so far."""
         with self._watching():
             return list(self._handshake.record.events)
 
@@ -204,6 +215,8 @@ class ScriptedBench:
                 self._judge(handshake.session)
 
     def close(self) -> None:
+        """Close the bench. Raises `CheckFailedError` if a fault or a drop never happened, your
+        own program crashed, or a handshake failed with nothing sent."""
         if self._closed:
             return
         self._closed = True

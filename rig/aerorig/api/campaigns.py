@@ -25,9 +25,14 @@ from aerorig.evidence.keyring import signing_key
 
 @dataclass(frozen=True)
 class FinishedCampaign:
+    """What `run_campaign` gives. It can stand for its folder, as in `load_runs(done)`."""
+
     folder: Path
+    """The sealed folder."""
     seed: int
+    """The seed of each configuration's first run."""
     total_runs: int
+    """How many runs all the configurations had together."""
     summary: list[dict[str, Any]]
     """The rows of summary.csv, one for each configuration."""
 
@@ -51,7 +56,11 @@ def run_campaign(
     require_hardware: bool = False,
     seed: int | None = None,
 ) -> FinishedCampaign:
-    """The arguments are the options of `aerorig campaign`. Progress goes to standard error."""
+    """Run a campaign, given by its name or file. The arguments are `aerorig campaign`'s options.
+
+    The workers import your script, so call this under `if __name__ == "__main__"`. Progress goes to
+    standard error.
+    """
     if workers is not None and workers < 1:
         raise UsageError(f"workers should be 1 or more, not {workers}")
     file, source = load_campaign(str(campaign))

@@ -38,7 +38,10 @@ def analyse(
     runs: Annotated[int, Field(ge=1, le=MOST_RUNS)] = DEFAULT_RUNS,
     seed: int | None = None,
 ) -> list[CapturedResult]:
-    """Give a result for each session. A capture without one raises `UsageError`."""
+    """Judge each DTLS session in a capture. The arguments are `aerorig analyse`'s options.
+
+    A capture without a session raises `UsageError`.
+    """
     if link_settings and not link:
         raise UsageError("link_settings go with a link")
     file = load_bench(str(bench) if bench else None).with_policy(str(policy) if policy else None)

@@ -18,7 +18,11 @@ _TEXT_LIKE_NUMBERS = ("tls", "sha256", "label", "dropped", "drops_not_reached")
 
 
 def load_runs(folder: str | PathLike[str]) -> "DataFrame":
-    """Give a row for each run. One that failed has no sizes or times, so none enters a mean."""
+    """Load a finished campaign's runs into pandas, a row for each.
+
+    A run that failed has no sizes or times, so none enters a mean. A table that has changed since
+    it was sealed is refused.
+    """
     runs = _load(Path(folder, "runs.csv"))
     if "ok" in runs:  # Airspaces have no such column.
         void = [name for name in VOID_AFTER_A_FAILURE if name in runs]
@@ -27,7 +31,7 @@ def load_runs(folder: str | PathLike[str]) -> "DataFrame":
 
 
 def load_summary(folder: str | PathLike[str]) -> "DataFrame":
-    """Give a row for each configuration."""
+    """Load a finished campaign's summary into pandas, a row for each configuration."""
     return _load(Path(folder, "summary.csv"))
 
 

@@ -36,34 +36,46 @@ class ItemSettings(Settings):
     """Names the item under test in the report."""
 
     name: str | None = None
+    """What the report calls the item under test."""
     part_number: str | None = None
+    """Its part number."""
     version: str | None = None
+    """Its version."""
     sha256: Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$", to_lower=True)] | None = (
         None
     )
-    """Of software that the rig can't hash by itself, such as a device's at an address."""
+    """The SHA-256 of software that the rig can't hash, such as a device's at an `address`. If
+    the rig can hash your program and gets another value, it refuses the run."""
 
 
 class BenchFile(Settings):
     version: Literal[1] = 1
+    """The version of this file format."""
     name: str
+    """What results call the bench. Unset, it is the file's name."""
     client: TargetSettings = TargetSettings()
+    """What runs on the aircraft's side, and how the rig reaches it."""
     server: TargetSettings = TargetSettings()
+    """The same for the ground's side."""
     link: Links = Links()
+    """A table of settings for each link, such as `[link.vhf]`."""
     radio: RadioTables = RadioTables()
+    """The radios of each link: `[radio.vhf]` and `[radio.hf]`."""
     fallback: bool = True
     """Whether a link without radios may run in loopback."""
     clock: Literal["simulated", "wall"] | None = None
-    """None is the simulated clock wherever the bench allows that."""
+    """The clock that runs use. Unset, it is the simulated one wherever the bench allows that."""
     jobs: int | None = Field(None, ge=1, le=1000)
-    """The most tests to run at once."""
+    """The most tests to run at once. Unset, the rig chooses as many as the PC bears."""
     certificates: str | None = None
-    """A folder as `aerorig certs` writes it, in place of certificates issued for each run."""
+    """A folder that `aerorig certs` wrote. Unset, the rig issues certificates for each run."""
     policy: str | None = None
-    """A file that says what a stack may offer and accept, in place of the default."""
+    """A policy file, which says what a stack may offer and accept. Unset, the default holds."""
     item: ItemSettings = ItemSettings()
+    """Names the item under test in the report."""
     lacks: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
-    """Versions, roles, links and algorithms. A test about one of them is not applicable."""
+    """The versions, roles, links, algorithms and features that this bench doesn't have. A test
+    about one of them is not applicable."""
     waivers: dict[str, Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = {}  # noqa: RUF012
     """The ids of tests that are not to run, each with the reason."""
 

@@ -27,24 +27,34 @@ class LinkSettings(Settings):
     name: ClassVar[str]
 
     equipment: str = "deployed"
+    """The preset for radios and routers: `deployed`, or `ideal` for a best case."""
     conditions: str = "quiet"
+    """The preset for the channel: `quiet`, or `operational` for other traffic with noise or
+    loss."""
     headers: Literal["full", "compressed"] = "full"
+    """The IPv6 and UDP headers of each datagram: `full` is 48 bytes, and `compressed` is 4."""
     context_packets: int = Field(0, ge=0, le=100)
-    """How many of a flow's first packets set up the context that compressed headers need."""
+    """How many of a flow's first packets carry the longer header that sets compression up."""
     aircraft_processing_s: float = Field(0.0, ge=0, le=60)
-    """The mean time from a packet's arrival until DTLS has it. Each takes 0 to twice as long."""
+    """The mean time from a packet's arrival at the aircraft until DTLS has it. Each packet takes
+    from 0 to twice as long."""
     ground_processing_s: float = Field(0.0, ge=0, le=60)
+    """The same on the ground."""
     ground_delay_s: float = Field(0.0, ge=0, le=60)
-    """One way, between the ground station and the server."""
+    """The one-way delay between the ground station and the server."""
     timer_factor: float = Field(1.0, ge=1, le=100)
     """Stretches the link's DTLS timer, for a channel on which the link layer resends much."""
     tx_lead_s: float = Field(0.0, ge=0, le=1)
+    """The transmit lead: how long before a burst the host must have decided on it. On radios,
+    the default is the radio table's."""
     load: float = Field(0.0, ge=0, lt=1)
-    """The share of the link that other traffic takes."""
+    """The share that other traffic takes: of the time on VHF, of slots 1 to 12 on HF, and of
+    each rate on a packet link."""
     loss: float = Field(0.0, ge=0, lt=1)
-    """The share of datagrams that are lost at random, after they have crossed the link."""
+    """The share of datagrams that are lost at random after crossing the link, as in a ground
+    network."""
     loss_run: float | None = Field(None, ge=1, le=10_000)
-    """How many are lost in a row, on average. None makes each loss independent."""
+    """How many datagrams `loss` takes in a row, on average. Unset, each loss is independent."""
 
     @model_validator(mode="wrap")
     @classmethod
@@ -164,15 +174,21 @@ class RadioLink(LinkSettings):
     channels: ClassVar[tuple[str, ...]]
 
     snr_db: float | None = Field(None, ge=-100, le=200)
-    """Es/N0 on VHF, and the SNR in 3 kHz on HF. None adds no noise."""
+    """The signal-to-noise ratio: on VHF, Es/N0 from the burst's mean power; on HF, the SNR in 3
+    kHz. Unset, no noise is added."""
     implementation_loss_db: float = Field(0.0, ge=0, le=30)
-    """How much more SNR the receivers under study need than the rig's. It raises the noise."""
+    """How much more SNR the receivers under study need than the rig's. It raises the noise that
+    `snr_db` adds."""
     channel: str = NO_FADING
+    """The fading preset. `awgn` is no fading."""
     carrier_offset_hz: float = Field(0.0, ge=-2000, le=2000)
+    """The frequency error between the two stations. Each sees the opposite sign."""
     clock_offset_ppm: float = Field(0.0, ge=-1000, le=1000)
+    """The error between the two stations' sample clocks. Each sees the opposite sign."""
     delay_s: float
     attenuator_db: float | None = Field(None, ge=0, le=200)
-    """Of the radios' programmable attenuator. Once it is set, fades are made with that too."""
+    """The setting of the radios' programmable attenuator, in place of `snr_db`. Once it is set,
+    fades are made with the attenuator too."""
 
     if TYPE_CHECKING:
 

@@ -19,25 +19,53 @@ def texts(given: object) -> list[str]:
 
 
 class StackSettings(Settings):
-    """docs/tasks/own-stack.md and docs/tasks/own-stack.md describe each key."""
+    """The keys of a stack that takes no settings from the rig. A kit target shares some."""
 
     command: tuple[str, ...] | None = None
+    """Your program and its arguments, started for each handshake in the bench file's folder. A
+    text is split as a shell would split it, but no shell runs it. For a kit target it replaces
+    `console`: the program's standard input and output are then the line."""
     address: Address | None = None
+    """`PORT`, `HOST:PORT` or `[IPV6]:PORT`. For a server, where it listens; for a client, where
+    the rig listens for it. Without `command`, it stands for a device, or a program that you
+    start."""
     program: str | None = None
+    """The file to name and hash in results. Unset, it is the command's first word."""
     keylog: str | None = None
+    """An NSS key log that the program writes and flushes. Only this session's lines are kept."""
     data: Literal["lines", "echo"] | None = None
+    """How the program carries data. With `lines` it sends its standard input and prints what it
+    receives. With `echo` it sends back what it receives. Unset, a command has `lines` and an
+    address `echo`."""
     patience_s: float = Field(30.0, gt=0, le=3600)
+    """How long the stack has to open its port, send its hello, or act on a message or a flaw."""
 
     reset: tuple[str, ...] | None = None
+    """A command that makes a device forget its sessions, and exits with 0 once it is ready
+    again."""
     trigger: tuple[str, ...] | None = None
+    """A command that makes a client device send its hello."""
     reset_limit_s: float = Field(60.0, gt=0, le=3600)
+    """How long `reset`, or a kit target's `flash`, may take."""
 
     protocol: Literal["dtls", "tls"] | None = None
+    """The protocol that the stack speaks. Unset, it is `dtls` if the table has that key, and
+    otherwise left open. `tls = "1.3"` is short for `tls` with that version."""
     dtls: Annotated[tuple[Literal["1.2", "1.3"], ...], BeforeValidator(texts)] = ()
+    """The versions that the stack is set up for, its first choice first. Suites need this key,
+    except of a kit target, which declares its versions and algorithms itself."""
     kex: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
+    """The key exchanges that it is set up for, its first choice first. Unset, the rig assumes
+    X25519MLKEM768, or P-384 in DTLS 1.2."""
     cert: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
+    """The certificate algorithms that it is set up for, its first choice first. Unset, the rig
+    assumes ECDSA-P384."""
     cipher_suite: Annotated[tuple[str, ...], BeforeValidator(texts)] = ()
+    """For a stack that lacks AES-256-GCM: IANA's name of the suite that the agent is to use, or
+    a list with one for each version."""
     mutual: bool | None = None
+    """Whether the stack presents, or asks for, a client certificate. Unset, a kit target does as
+    each test asks, and another stack does not."""
 
     @model_validator(mode="before")
     @classmethod

@@ -36,28 +36,52 @@ Source = Literal["internal", "external", "gpsdo", "mimo"]
 
 class RadioTable(Settings):
     frequency_hz: float = Field(gt=0)
+    """118 to 137 MHz on VHF, 2.8 to 22 MHz on HF, or a test frequency. HFDL's signal lies 1440
+    Hz above it."""
     aircraft: str
+    """UHD's device arguments for the aircraft's radio: `type=b200,serial=…`, or `type=usrp2`,
+    `x300`, `n3xx`, `e3xx` or `x4xx` with `addr=…`."""
     ground: str
+    """The same for the ground's radio."""
     both: str | None = None
-    """One radio, cabled to itself, in place of those two."""
+    """The arguments of one radio that is cabled to itself, in place of `aircraft` and `ground`."""
     path: str | None = None
+    """Must be `"cabled"`: your statement that nothing is radiated."""
     attenuation_db: float | None = Field(None, ge=0, le=200)
+    """The fixed attenuation between the radios, which must be stated."""
     attenuator_command: str | None = None
+    """A shell command that sets a programmable attenuator. `{db}` stands for the decibels."""
     search: bool = False
+    """Whether to allow device arguments that make UHD broadcast on the network."""
     sample_rate_hz: float = Field(SAMPLE_RATE_HZ, ge=48e3, le=2e6)
+    """The rate to ask the devices for. The rig uses the rate that they really give."""
     virtual_clock: Literal["wall", "stepped"] = "wall"
+    """For virtual radios: whether their time is real, or moves in steps that wait for the host."""
 
     daughterboard: Each[Literal["lf", "wbx", "ubx"]] = Field(default_factory=dict)
+    """The board in an N2x0 or X3x0, so that its range is checked before the radio opens. Another
+    board in its place is a bench fault."""
     tx_gain_db: Each[Gain] = Field(default_factory=dict)
+    """The transmit gain. Unset, it is 0."""
     rx_gain_db: Each[Gain] = Field(default_factory=dict)
+    """The receive gain. Unset, it is 0."""
     subdev: Each[str] = Field(default_factory=dict)
+    """UHD's subdevice. Unset, it is UHD's choice, or connector A alone on an LF board."""
     tx_antenna: Each[str] = Field(default_factory=dict)
+    """The port that transmits. Unset, it is UHD's choice, or connector A on an LF board."""
     rx_antenna: Each[str] = Field(default_factory=dict)
+    """The port that receives, with the same default."""
     clock_source: Each[Source] = Field(default_factory=dict)
+    """The source of the frequency reference. Unset, it is `internal`."""
     time_source: Each[Source] = Field(default_factory=dict)
+    """The source of the pulse per second. Unset, it is `internal`."""
     tx_lead_s: Each[Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
+    """How long before a burst the host decides on it. The longer of the two radios' counts.
+    Unset, it is 0.05."""
     calibrated_until: Each[date] = Field(default_factory=dict)
+    """The end of the radio's calibration, which each run records. A run for credit needs it."""
     fallback: Each[bool] = Field(default_factory=dict)
+    """Whether the link may run in loopback when neither radio is attached. Unset, it may."""
 
     @model_validator(mode="before")
     @classmethod
@@ -116,7 +140,9 @@ class RadioTable(Settings):
 
 class RadioTables(Settings):
     vhf: RadioTable | None = None
+    """The radios of the VHF link."""
     hf: RadioTable | None = None
+    """The radios of the HF link."""
 
     @property
     def by_link(self) -> dict[str, RadioTable]:

@@ -21,8 +21,10 @@ class VhfLink(RadioLink, Vdl2Layer):
     channels = (NO_FADING,)
 
     delay_s: float = Field(0.0005, ge=0, le=0.005)
-    """150 km by default. The limit is far past the radio horizon."""
+    """The one-way propagation delay. The default is 150 km, and the limit is far past the radio
+    horizon."""
     rate: int = VHF_BIT_RATE
+    """The bit rate. VDL Mode 2 has only this one."""
     foresee_load: bool = False
     """Whether other traffic and the rig's stations sense each other through the host's lead."""
 
@@ -64,7 +66,8 @@ class HfLink(RadioLink, HfdlLayer):
 
     carrier_offset_hz: float = Field(0.0, ge=-200, le=200)
     delay_s: float = Field(0.01, ge=0, le=0.05)
-    """3,000 km by default. Past the limit, an aircraft's burst runs into the next slot."""
+    """The one-way propagation delay. The default is 3,000 km. Past the limit, an aircraft's
+    burst would run into the next slot."""
 
 
 class SatelliteLink(PacketLink):

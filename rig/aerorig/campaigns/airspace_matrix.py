@@ -25,8 +25,9 @@ class Notes(Settings):
     """The keys of a case that are no axes."""
 
     label: str = ""
+    """The case's name in the summary and the report."""
     runs_factor: int = Field(1, ge=1, le=1000)
-    """Its configurations get so many times the campaign's runs."""
+    """Gives this case's configurations so many times the campaign's `runs`."""
 
 
 @dataclass(frozen=True)

@@ -19,16 +19,29 @@ Axes = dict[str, Any]
 
 class CampaignFile(Settings):
     version: Literal[1] = 1
+    """The version of this file format."""
     name: str
+    """What results call the campaign. Unset, it is the file's name."""
     description: str = ""
+    """A text for the top of the report."""
     runs: int = Field(100, ge=1, le=MOST_RUNS)
+    """How many times each configuration is run."""
     seed: int | None = Field(None, ge=0, le=LARGEST_SEED)
+    """The seed of each configuration's first run. Later runs count up from it. Unset, one is
+    drawn."""
     bench: str | None = None
+    """A bench's name or file. Unset, everything runs on this PC."""
     compare_with: Literal["hamel2023"] | None = None
+    """The published results to show beside each configuration."""
     budgets: dict[str, str] = Field(default_factory=dict)
-    """A time budget's name, by link."""
+    """The time budget of each link, as in `{ hf = "rcp-240" }`. Unset, HF has `rcp-400`,
+    `satellite` and `iridium` have `rcp-240`, and the others `cpdlc-europe`."""
     matrix: Axes = Field(default_factory=dict)
+    """The axes, each with one value or a list. Every combination is run. An axis is `link`,
+    `profile`, `mtu`, a key of a profile, or a link setting. A table such as `[matrix.vhf]` holds
+    for that link alone. The axis `scenario` runs airspaces in place of handshakes."""
     case: list[Axes] = Field(default_factory=list)
+    """More axes. Each `[[case]]` is combined with the matrix, and overrides it."""
 
     @property
     def has_scenarios(self) -> bool:

@@ -37,12 +37,17 @@ class Notes(Settings):
     """What a case says about itself, for the summary and the report."""
 
     label: str = ""
+    """The case's name in the summary and the report."""
     gives_up: str = ""
+    """What this case gives up in security, for the report."""
     published_s: float | None = None
+    """A published handshake time to show beside the rig's."""
     published_memory: str = ""
+    """A published memory figure to show."""
     published_by: str = ""
+    """Who published those figures."""
     published_suite: Annotated[str, AfterValidator(_known_suite)] = ""
-    """A row of Johansson and Strahl, whose figures then stand in place of those three."""
+    """A row of Johansson and Strahl's results, whose figures replace those three keys."""
 
 
 @dataclass(frozen=True)

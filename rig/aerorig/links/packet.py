@@ -20,16 +20,22 @@ class PacketLayer(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     rate: int = Field(1_000_000, ge=10, le=FASTEST_RATE)
-    """Bit/s from the aircraft."""
+    """Bit/s from the aircraft. Packets queue for it."""
     rate_to_aircraft: int | None = Field(None, ge=10, le=FASTEST_RATE)
-    """Bit/s the other way, if that differs."""
+    """Bit/s to the aircraft. Unset, it is `rate`."""
     load: float = Field(0.0, ge=0, lt=1)
-    """The share of each rate that other traffic takes."""
+    """The share of each rate that other traffic takes, evenly over time."""
     delay_s: float = Field(0.01, ge=0, le=600)
+    """The one-way delay."""
     jitter_s: float = Field(0.0, ge=0, le=600)
+    """A further delay, uniform from 0 to this. It keeps the packets' order."""
     reorder: float = Field(0.0, ge=0, le=1)
+    """The share of packets that are held back, so that later ones overtake them."""
     reorder_s: float = Field(0.1, gt=0, le=600)
+    """How long those packets are held back."""
     link_mtu: int = Field(1500, ge=128, le=65_535)
+    """The largest packet, in bytes. A larger one goes as IPv6 fragments, each with its headers,
+    and is lost if one of them is."""
 
     def fragments(self, packet_octets: int) -> int:
         if packet_octets <= self.link_mtu:

@@ -35,10 +35,15 @@ class SealedAxes(Settings):
     """The axes of a campaign that set sealed messages against its DTLS sessions."""
 
     sealed_suite: SuiteName
+    """The crypto partition's suite on both sides. This axis turns the comparison on."""
     sealed_mode: Mode = "auth"
+    """HPKE's mode: `auth` also authenticates the sender."""
     message_bytes: int = Field(70, ge=1, le=LONGEST_PLAINTEXT_BYTES)
+    """The size of each message. It must fit one DTLS record."""
     messages: int = Field(8, ge=1, le=1000)
+    """How many messages each run sends."""
     sender: Side = "client"
+    """The side that sends them."""
 
 
 def choose_sealed(axes: Row, profile: Profile) -> SealedAxes | None:

@@ -30,22 +30,35 @@ Seconds = Annotated[float, Field(ge=1, le=86_400)]
 
 class TransactionKind(Settings):
     name: str = Field(min_length=1, max_length=80)
+    """What reports call this kind of transaction."""
     sender: Literal["aircraft", "ground"]
+    """The side that begins it."""
     bytes: Sizes = Field(min_length=1)
-    """Each transaction draws one of these."""
+    """The size of the application's message. From a list, each transaction draws one. A long
+    message is cut into datagrams."""
     reply_bytes: Sizes = ()
+    """The size of the reply, if there is one."""
 
     per_hour: float | None = Field(None, gt=0, le=MOST_PER_HOUR)
+    """It comes at random, at this mean rate for each aircraft."""
     every_s: Seconds | None = None
+    """Or it comes at this interval."""
     on_entry: bool = False
+    """Or it comes once, when the aircraft has entered."""
     follows: str | None = None
+    """Or it comes when a transaction of this earlier kind has ended."""
     after_s: float = Field(0.0, ge=0, le=3600)
-    """The mean pause after the transaction that it follows, as while a pilot reads."""
+    """With `follows`: the mean pause, as while a pilot reads. Each is from 0 to twice as long,
+    and is no part of either transaction's time."""
 
     budget: str | None = None
+    """The time budget that it is held to. Without one, it only loads the channel. Reports show
+    the first budget that the file names."""
     one_way: bool = False
     """Whether the time ends when the first message has arrived, and not with its reply."""
     resend_s: Seconds | None = None
+    """The message is sent again at this interval until the reply comes. DTLS itself resends no
+    data."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -60,9 +73,13 @@ class TransactionKind(Settings):
 
 class _File(Settings):
     version: Literal[1] = 1
+    """The version of this file format."""
     description: str = ""
+    """A note on what the file holds."""
     budget: dict[str, Any] = Field(default_factory=dict)
+    """Your own time budgets, each as `[budget.NAME]`."""
     transaction: list[dict[str, Any]] = Field(min_length=1, max_length=200)
+    """A `[[transaction]]` for each kind of message and reply."""
 
 
 @dataclass(frozen=True)

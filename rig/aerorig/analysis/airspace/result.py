@@ -43,6 +43,8 @@ class ChannelFigures(BaseModel):
 
 
 class AirspaceResult(BaseModel):
+    """What one airspace gave: the fields that `aerorig airspace --json` prints."""
+
     scenario: str
     seed: int
     aircraft: int

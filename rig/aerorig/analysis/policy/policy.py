@@ -35,53 +35,80 @@ Hash = Annotated[
 
 class _Table(Settings):
     source: str | None = None
+    """Your reference for this table's rules, which a failure quotes."""
 
 
 class _List(_Table):
     allowed: Annotated[list[str], _AS_TEXTS, Field(min_length=1)]
+    """The names that are allowed. All else is forbidden. In a name, `*` stands for any text."""
     forbidden: Annotated[list[str], _AS_TEXTS] = []  # noqa: RUF012
-    """These are taken out of `allowed`."""
+    """Names to take out of `allowed`."""
 
 
 class _Certificates(_Table):
     least_rsa_bits: int = Field(ge=0)
+    """The shortest RSA key in a chain that a side presents."""
     least_curve_bits: int = Field(ge=0)
+    """The shortest elliptic-curve key in such a chain."""
     hashes: Annotated[list[Hash], _AS_TEXTS]
+    """The hashes that an issuer's signature may use."""
     distrust_short_roots: bool
+    """Whether a stack must refuse a root whose key is too short, even one that it was told to
+    trust."""
 
 
 class _Dtls12(_Table):
     extended_master_secret: bool
+    """Whether a client must offer the extended master secret, and a server take it up."""
     renegotiation_info: bool
+    """The same for secure renegotiation."""
     no_compression: bool
+    """Whether a stack must do without compression of records."""
 
 
 class _Cookies(_Table):
     always: bool
+    """Whether a server must demand a cookie even where it would keep to `most_amplification`."""
     bound_to_hello: bool
+    """Whether a cookie may be good only in the hello that it was issued for."""
     most_amplification: float = Field(gt=0)
+    """How many bytes a server may send to an unverified address, for each byte from it."""
 
 
 class _Freshness(_Table):
     key_shares: bool
+    """Whether each key share must be new. Random values must be, under any policy."""
 
 
 class _PostQuantum(_Table):
     key_exchange: Literal["required", "preferred", "optional"]
+    """With `preferred`, a stack whose bench lists a post-quantum group must use it with any peer
+    that has it too."""
     certificates: Literal["required", "optional"]
+    """Whether certificates must be post-quantum."""
 
 
 class PolicyFile(Settings):
     version: Literal[1] = 1
+    """The version of this file format."""
     versions: _List
+    """The protocol versions that a stack may offer and accept."""
     suites: _List
+    """Its cipher suites."""
     groups: _List
+    """Its key exchange groups."""
     signatures: _List
+    """Its signature schemes."""
     certificates: _Certificates
+    """The strength of certificates."""
     dtls12: _Dtls12
+    """The safeguards that DTLS 1.2 needs."""
     cookies: _Cookies
+    """How a server verifies a client's address."""
     freshness: _Freshness
+    """What must be new in each handshake."""
     post_quantum: _PostQuantum
+    """Whether post-quantum algorithms must be used."""
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,13 @@ from aerorig.core.settings import Settings
 
 class Entry(Settings):
     id: str
+    """The name that tests give in their `req:` tags."""
     text: str
+    """The requirement itself."""
     source: str = ""
+    """Where it comes from."""
     shipped_tests: list[str] = []  # noqa: RUF012 - Pydantic copies defaults
+    """The ids of the shipped tests that verify it."""
 
 
 Entries = Iterator[tuple[Callable[[], str], Entry]]

@@ -23,8 +23,11 @@ _REQIF = (".reqif", ".reqifz")
 
 class _File(Settings):
     version: Literal[1] = 1
+    """The version of this file format."""
     title: str = ""
+    """A note on what the catalogue is."""
     requirement: list[dict[str, Any]] = []  # noqa: RUF012 - Pydantic copies defaults
+    """A `[[requirement]]` for each requirement."""
 
 
 def find_catalogue(name_or_path: str | None) -> Path:

@@ -59,50 +59,101 @@ _FILE_KEYS = (
 
 class Profile(ShortcutOptions):
     version: Literal[1] = 1
+    """The version of this file format."""
     name: str = "default"
+    """What results call the profile. Unset, a file's name is used."""
 
     protocol: Literal["dtls", "tls"] = "dtls"
+    """DTLS over UDP, or TLS over TCP. `tls = "1.2"` is short for `tls` with that version."""
     dtls: Version = "1.3"
     """The version, of either protocol."""
     kex: str = "X25519MLKEM768"
+    """The key exchange, from `aerorig algorithms`. No other is accepted."""
     cipher_suite: str | None = None
+    """IANA's name of the cipher suite. Unset, it is AES-256-GCM with SHA-384."""
     offer: Literal["chosen", "stock", "long"] = "chosen"
+    """What the client's hello lists. `chosen` is only what the profile names. `stock` is
+    OpenSSL's default suites and all its signature schemes. `long` adds post-quantum signature
+    schemes, and groups outside every standard, which only lengthen the hello."""
     cookie: bool = False
+    """Whether the server asks for a cookie first. That proves the client's address, and costs a
+    round trip."""
     ticket: bool = False
+    """Whether the server sends a session ticket."""
     client_mtu: Mtu = 1200
+    """The client's largest UDP payload, in bytes. In options, keywords and campaigns, `mtu` sets
+    both sides'."""
     server_mtu: Mtu = 1200
+    """The server's largest UDP payload, in bytes."""
     timer: Literal["link", "stock"] | Annotated[float, Field(ge=0.1, le=LONGEST_TIMER_S)] = "link"
+    """The retransmission timer: `link` is fitted to the link, `stock` is the library's own, and
+    a number is seconds."""
 
     ip_mtu: IpMtu | None = None
+    """TLS only: the largest IP packet. Unset, it is the MTU plus 48, as large as DTLS's would
+    be."""
     initial_window: InitialWindow | None = None
+    """TLS only: TCP's initial window, in segments. Unset, it is 10."""
     congestion_control: CongestionControl | None = None
+    """TLS only: any congestion control that your kernel has. Unset, it is `cubic`."""
 
     mutual: bool = False
+    """Whether the client is authenticated too."""
     cert: str = "ECDSA-P384"
+    """The signature algorithm of the server's whole chain of certificates."""
     client_cert: str | None = None
+    """That of the client's chain. Unset, it is `cert`."""
     chain_length: int = Field(2, ge=2, le=8)
+    """How many certificates lead from the leaf to the root, both included."""
     send: Literal["leaf", "without-root", "all"] = "leaf"
+    """Which certificates of its chain a side sends. The peer already holds the others."""
     minimal_certificates: bool = False
+    """Whether leaf certificates are issued with no extensions."""
     server_issuer: Issuer = "trusted"
+    """`untrusted` gives the server a certificate from a root that the client doesn't hold."""
     client_issuer: Issuer = "trusted"
+    """The same for the client's certificate."""
     server_flaw: Flaw = "none"
+    """What is wrong with the server's certificate, for a test of a refusal. `wrong-purpose` is
+    one for the other role alone. `wrong-key-usage` is one whose key may not sign, and is not for
+    a DTLS 1.2 server. A flaw of an authority needs a `chain_length` of 3 or more. Only a
+    client's can be `missing`."""
     client_flaw: Flaw = "none"
+    """The same for the client's certificate."""
     check_revocation: bool = False
+    """Whether each side holds a revocation list from every authority of its peer's chain."""
 
     server_dtls: Version | None = None
+    """The version that the server speaks in place of `dtls`, for a test of a downgrade."""
     client_dtls: Version | None = None
+    """The same for the client."""
     server_kex: Names = ()
+    """The key exchanges that the server offers in place of `kex`, in order. A handshake that
+    ends with another than `kex` is no success."""
     client_kex: Names = ()
+    """The same for the client."""
 
     server_certificate: Path | None = None
+    """A file with your own leaf certificate, then any others to send. It replaces `cert`,
+    `chain_length` and `send`."""
     server_key: Path | None = None
+    """The server's private key, unless the certificate's file holds it."""
     client_certificate: Path | None = None
+    """Your own certificate for the client. It needs `mutual`."""
     client_key: Path | None = None
+    """The client's private key, unless the certificate's file holds it."""
     trust: Path | None = None
+    """A file of the authorities that vouch for your own certificates."""
     revocation_list: Path | None = None
+    """A file of revocation lists for your own certificates. Every authority then needs one that
+    is in date."""
     server_name: str | None = None
+    """The name that the server's certificate must have. Unset, it is `ground.test`."""
     check_server_name: bool = True
+    """Whether the client checks that name. If not, the result says so."""
     certificate_time: AwareDatetime | None = None
+    """The time, with its zone, that certificates are checked against. Unset, it is 1 January
+    2030 for the rig's certificates, and today for your own."""
 
     @model_validator(mode="before")
     @classmethod

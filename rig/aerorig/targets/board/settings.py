@@ -27,20 +27,41 @@ PATH_KEYS = ("agent", "ssh_config")
 
 class Access(Settings):
     kind: Literal["local", "qemu", "serial", "ssh", "kit"] = "local"
+    """How the rig reaches the target: on this PC, in an emulator, on a serial console, over SSH,
+    or through the C kit."""
     board: BoardName | None = None
+    """The model of board, which chooses the agent's build. The agent needs it wherever `kind` is
+    not `local`."""
     agent: Path | None = None
+    """The agent's file on the PC. Unset, it is the one that `make` built for this board."""
     folder: Text = ".aerorig"
+    """For `serial` and `ssh`: where the board keeps the agent, from the account's home."""
     launcher: Text | None = None
+    """For `serial` and `ssh`: what goes before the agent's command, as in `taskset -c 1`."""
     ip: IPvAnyAddress | None = None
+    """For `serial` and `ssh`: the board's Ethernet address, for runs on the wall clock. Unset,
+    SSH uses that of its connection."""
     power_cycle: str | None = Field(None, repr=False)
+    """For `serial` and `ssh`: a shell command on the PC that turns the board off and on."""
     boot_s: Seconds = 120
+    """For `serial`, `ssh` and `kit`: how long the board may take to start."""
     silence_s: Seconds = 30
+    """For `serial`, `ssh` and `kit`: how long a silence means that the board has hung. On a kit
+    target it must be longer than the slowest callback."""
     console: Text | None = None
+    """For `serial` and `kit`: a serial device, `rfc2217://HOST:PORT` or `socket://HOST:PORT`."""
     baud: int = Field(115_200, ge=1200, le=12_000_000)
+    """The console's speed, with 8 data bits, no parity and no flow control."""
     user: Text | None = None
+    """For `serial` and `ssh`: the account. Unset, it is `root` on a console, and SSH's own
+    choice."""
     password_env: Text | None = None
+    """For `serial`: the name of the environment variable that holds the password."""
     host: Text | None = None
+    """For `ssh`: the host, as you would give it to `ssh`. Its configuration and host-key checks
+    apply."""
     ssh_config: Path | None = None
+    """For `ssh`: a file for `ssh -F`. Unset, your own configuration applies."""
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:

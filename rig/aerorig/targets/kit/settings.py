@@ -13,9 +13,15 @@ PLACEHOLDERS = ("firmware", "share")
 
 class KitSettings(Settings):
     firmware: Path | None = None
+    """The raw image that the target must be running, as `objcopy -O binary` writes it."""
     flash: tuple[str, ...] | None = None
+    """A command that loads `{firmware}`. It is run if the target has another image, or doesn't
+    answer after `reset`."""
     options: str = ""
+    """Up to 63 bytes of text that your port gets with each session's settings."""
     runs_on: Literal["board", "emulated"] | None = None
+    """Whether the console leads to a real board or an emulator. Unset, only a serial device
+    counts as a board."""
 
     @field_validator("options")
     @classmethod

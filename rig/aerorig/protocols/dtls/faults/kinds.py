@@ -23,6 +23,8 @@ def check_range(name: str, value: float, least: float, most: float) -> None:
 
 @dataclass(frozen=True)
 class Fault:
+    """Something to do to the datagrams that `pick` chooses. The base of all faults."""
+
     kind: ClassVar[FaultKind]
 
     pick: Pick
@@ -32,6 +34,8 @@ class Fault:
 
 
 class Lose(Fault):
+    """Keeps the datagram from the link."""
+
     kind = "lose"
 
 
@@ -42,6 +46,8 @@ class LoseFlight(Lose):
 
 @dataclass(frozen=True)
 class Duplicate(Fault):
+    """Sends `copies` of the datagram straight after it."""
+
     kind = "duplicate"
 
     copies: int = 1
@@ -51,12 +57,14 @@ class Duplicate(Fault):
 
 
 class Reorder(Fault):
-    """The datagram goes after its sender's next."""
+    """Holds the datagram back until its sender's next has gone."""
 
     kind = "reorder"
 
 
 class Reverse(Fault):
+    """Sends the flight that holds the datagram last datagram first."""
+
     kind = "reverse"
 
     def __str__(self) -> str:
@@ -65,6 +73,8 @@ class Reverse(Fault):
 
 @dataclass(frozen=True)
 class Delay(Fault):
+    """Holds the datagram back, while those after it go on."""
+
     kind = "delay"
 
     by_s: float | None = None
@@ -90,7 +100,10 @@ class Corrupt(Fault):
 
 @dataclass(frozen=True)
 class Alter(Fault):
-    """Its numbers count messages and not datagrams, and it alters their resends too."""
+    """Changes a part of a message and of its resends, as the keyword `Alter Message` does.
+
+    The pick's numbers count messages, and not datagrams.
+    """
 
     kind = "alter"
 
@@ -123,6 +136,8 @@ def _part_named(given: str) -> str:
 
 @dataclass(frozen=True)
 class Restart(Fault):
+    """Makes `side` lose its session once the datagram's flight is sent."""
+
     kind = "restart"
 
     side: Side
@@ -137,6 +152,8 @@ class Restart(Fault):
 
 @dataclass(frozen=True)
 class Fade(Fault):
+    """Weakens every burst, both ways, for `for_s` from when the datagram is sent."""
+
     kind = "fade"
 
     for_s: float

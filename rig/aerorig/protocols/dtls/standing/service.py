@@ -28,10 +28,13 @@ class SessionRules(Settings):
     key_update_s: float = Field(3600.0, ge=0, le=10**6)
     """DTLS 1.3: how often the aircraft updates the keys of both sides. 0 is never."""
     lifetime_s: float = Field(0.0, ge=0, le=10**6)
-    """The age at which a session is replaced. 0 is never."""
+    """The age at which a session is replaced. Messages wait for the new one. 0 is never."""
     ticket_age_s: float = Field(1800.0, ge=0, le=10**6)
-    """The mean age of the ticket that an aircraft comes with. Each is from 0 to twice that."""
+    """The mean age of the ticket or session that an aircraft comes with. Each is from 0 to twice
+    as old, and a restart in that time reaches it too."""
     new_address: Literal["never", "on-move", "on-handoff"] = "never"
+    """When an aircraft gets a new IP address. `on-move` is a change of link, and `on-handoff` is
+    also a change of ground station."""
     retry_s: float = Field(30.0, ge=1, le=3600)
     """The mean pause after a handshake has failed."""
 
