@@ -114,7 +114,12 @@ def make_pick(
     number: int | str = 1,
     after: str | None = None,
 ) -> Pick:
-    """Check what a user has typed."""
+    """Choose datagrams for a fault or a check, as the keywords do.
+
+    `message` is a message's name, such as `Certificate` or `application data`. `number` counts
+    those that fit from 1, as in `2`, `"2-5"` or `"all"`. `after` names the message after which
+    counting starts.
+    """
     return Pick(
         message_named(message, NEW) if message else None,
         sender,

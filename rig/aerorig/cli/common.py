@@ -35,11 +35,11 @@ ClockOption = Annotated[
 ]
 BenchOption = Annotated[
     str | None,
-    typer.Option(metavar="NAME|FILE", help="The bench. By default, everything runs on this PC."),
+    typer.Option(metavar="NAME|FILE", help="The bench [default: loopback, all on this PC]."),
 ]
 SeedOption = Annotated[
     int | None,
-    typer.Option(min=0, max=LARGEST_SEED, help="Fixes the run. By default one is drawn."),
+    typer.Option(min=0, max=LARGEST_SEED, help="The same seed repeats a run [default: drawn]."),
 ]
 RequireHardwareOption = Annotated[
     bool,

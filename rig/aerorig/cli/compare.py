@@ -13,7 +13,7 @@ from aerorig.evidence.changes import Change
 
 def compare(
     old: Annotated[Path, typer.Argument(help="The earlier bundle, or campaign.")],
-    new: Annotated[Path, typer.Argument(help="The later one.")],
+    new: Annotated[Path, typer.Argument(help="The later bundle, or campaign.")],
     tolerance: Annotated[
         float, typer.Option(min=0, metavar="PERCENT", help="How far a time or a size may grow.")
     ] = 5,

@@ -65,10 +65,10 @@ def measure(
 def send(
     link: ChooseLink,
     messages: Annotated[list[str], typer.Argument(metavar="TEXT...", help="A message each.")],
-    suite: Annotated[str, Option(metavar="NAME")] = "X25519MLKEM768MLDSA",
-    mode: Annotated[str, Option(metavar="base|auth")] = "auth",
+    suite: Annotated[str, Option(metavar="NAME", help="The partition's suite of algorithms.")] = "X25519MLKEM768MLDSA",
+    mode: Annotated[str, Option(metavar="base|auth", help="With auth, the sender is authenticated too.")] = "auth",
     sender: Annotated[common.Target, Option(help="The side that seals.")] = common.Target.client,
-    mtu: Annotated[int, Option(metavar="BYTES")] = DEFAULT_MTU,
+    mtu: Annotated[int, Option(metavar="BYTES", help="The largest UDP payload.")] = DEFAULT_MTU,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the event log and the capture here.")
     ] = None,

@@ -14,11 +14,12 @@ _DROP = "drop datagram"
 class ConfigurationKeywords(Keywords):
     @rig_keyword
     def use_link(self, name: str, /, **settings: Any) -> None:
-        """Chooses the link, ``vhf`` or ``hf``. Without this keyword it is ``vhf``.
+        """Chooses the link, such as ``vhf``, ``hf`` or ``satellite``. The default is ``vhf``.
 
-        ``settings`` are those of a bench file's ``[link.vhf]`` or ``[link.hf]`` table, and
-        override them. If the test has a session and goes on to send a message, that session
-        follows first, as with `Change Channel` or `Move To Link`. Its handshake's figures don't.
+        ``settings`` are those of a bench file's ``[link.NAME]`` table, and override them. If the
+        test has a session and goes on to send a message, that session moves to the new link first,
+        as with `Change Channel` or `Move To Link`. Its handshake's figures stay those of the old
+        link.
 
         | `Use Link` | vhf | snr_db=17 | headers=compressed |
         | `Use Link` | hf  | rate=1200 | channel=ccir-poor  | snr_db=15 |

@@ -88,6 +88,7 @@ class Aerorig(
 
     With plain ``robot``, give these with ``--variable``. ``aerorig run`` has options for them.
 
+    | = Variable = | = Meaning = |
     | ``AERORIG_BENCH`` | A bench file, or a shipped bench's name. By default, loopback. |
     | ``AERORIG_SEED``  | Fixes every handshake of the run. By default one is drawn and logged. |
     | ``AERORIG_REQUIRE_HARDWARE`` | If true, a link without real radios is a bench fault. |

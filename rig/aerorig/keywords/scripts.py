@@ -94,7 +94,10 @@ class ScriptKeywords(Keywords):
 
     @rig_keyword
     def peer_packs_its_flights(self, packing: Packing) -> None:
-        """``twice`` copies each datagram. ``resent`` repeats each flight in new records."""
+        """Changes how the peer puts its records into datagrams.
+
+        ``twice`` copies each datagram. ``resent`` repeats each flight in new records.
+        """
         self._depart(departures.Pack(packing))
 
     @rig_keyword
