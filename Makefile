@@ -22,7 +22,7 @@ CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
 .PHONY: run setup wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
-	test-suites keywords bench-modems dev-tools test-tools cross-tools $(BOARDS:%=agent-%) \
+	test-suites keywords manual bench-modems dev-tools test-tools cross-tools $(BOARDS:%=agent-%) \
 	systems test-kernels test-fresh test-build dsp-tests peers once-programs agent-wolfssl agent-stm32
 .NOTPARALLEL:
 
@@ -149,6 +149,11 @@ systems: cross-tools test-tools
 	@ci/systems/make-part debian-root armhf
 	@ci/systems/make-part e500-kernel powerpc
 	@export $(CROSS) && ci/systems/make-part e500-root powerpc
+
+manual: dev-tools
+	$(BIN)/python -m ci.manual
+	$(BIN)/mkdocs build --quiet
+	@echo "The manual is build/manual/index.html"
 
 # The keyword library's reference page.
 keywords: setup

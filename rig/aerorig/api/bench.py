@@ -91,7 +91,7 @@ class ScriptedBench:
     def __init__(
         self, bench: Bench, log: EventLog, seed: int, owned: ExitStack | None = None
     ) -> None:
-        self.seed = seed
+        self.seed: int = seed
         """The seed from which each handshake's own is derived."""
         self.results: list[HandshakeResult] = []
         """The result of every handshake so far."""

@@ -44,13 +44,24 @@ def bridge(
         bool, Option("--tun", help="Carry any IP, between two new network namespaces.")
     ] = False,
     client: Annotated[
-        str | None, _text("COMMAND", "With --tun: a shell command for the aircraft, whose end stops the bridge. It starts "
-"once the link is up and the server has opened a port, or has had 5 s to.")
+        str | None,
+        _text(
+            "COMMAND",
+            "With --tun: a shell command for the aircraft, whose end stops the bridge. It starts "
+            "once the link is up and the server has opened a port, or has had 5 s to.",
+        ),
     ] = None,
-    server: Annotated[str | None, _text("COMMAND", "With --tun: a shell command for the ground. It starts at once.")] = None,
+    server: Annotated[
+        str | None,
+        _text("COMMAND", "With --tun: a shell command for the ground. It starts at once."),
+    ] = None,
     mtu: Annotated[
-        int | None, _text("BYTES", "With --tun: the largest IP packet. IPv6 allows none below 1280, so less holds only "
-"for IPv4 and TCP [default: 1500, or a smaller link_mtu].")
+        int | None,
+        _text(
+            "BYTES",
+            "With --tun: the largest IP packet. IPv6 allows none below 1280, so less holds only "
+            "for IPv4 and TCP [default: 1500, or a smaller link_mtu].",
+        ),
     ] = None,
     initial_window: Annotated[
         int | None, _text("SEGMENTS", "With --tun: TCP's initial window [default: 10].")
@@ -59,7 +70,13 @@ def bridge(
         str | None, _text("NAME", "With --tun: TCP's congestion control [default: cubic].")
     ] = None,
     queue: Annotated[
-        int, Option(metavar="BYTES", min=256, max=1 << 24, help="The most that may wait or be in transit, each way.")
+        int,
+        Option(
+            metavar="BYTES",
+            min=256,
+            max=1 << 24,
+            help="The most that may wait or be in transit, each way.",
+        ),
     ] = DEFAULT_QUEUE_BYTES,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the event log and the capture here.")

@@ -19,7 +19,9 @@ def campaign(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="A new folder, or an unfinished campaign's.")
     ] = None,
-    runs: Annotated[int | None, Option(help="Runs of each configuration.")] = None,
+    runs: Annotated[
+        int | None, Option(help="Runs of each configuration [default: the file's].")
+    ] = None,
     only: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Keep such configurations. Repeatable.")
     ] = None,
@@ -30,7 +32,8 @@ def campaign(
         str | None, Option(metavar="quiet|operational", help="For every configuration.")
     ] = None,
     workers: Annotated[
-        int | None, Option(min=1, help="Processes [default: one a core, or for TLS up to 16].")
+        int | None,
+        Option(min=1, help="How many processes [default: one a core, or for TLS up to 16]."),
     ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")

@@ -46,7 +46,9 @@ def handshake(
     ] = None,
     kex: Annotated[Text, Option(help="Key exchange [default: X25519MLKEM768].")] = None,
     cert: Annotated[Text, Option(help="Certificate algorithm [default: ECDSA-P384].")] = None,
-    cipher_suite: Annotated[Text, Option(help="The cipher suite, by IANA's name [default: AES-256-GCM].")] = None,
+    cipher_suite: Annotated[
+        Text, Option(help="The cipher suite, by IANA's name [default: AES-256-GCM].")
+    ] = None,
     mutual: Annotated[bool | None, Option(help="Authenticate the client too.")] = None,
     mtu: Annotated[int | None, Option(help="Largest UDP payload [default: 1200].")] = None,
     client_mtu: Annotated[int | None, Option(help="The client's MTU alone.")] = None,
@@ -69,7 +71,9 @@ def handshake(
     dtls_option: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="Any key of a profile. Repeatable.")
     ] = None,
-    drop: Annotated[str, Option(metavar="N,N…", help="Handshake datagrams to lose, counted from 1.")] = "",
+    drop: Annotated[
+        str, Option(metavar="N,N…", help="Handshake datagrams to lose, counted from 1.")
+    ] = "",
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="Link time after which a handshake has failed.")
     ] = DEFAULT_TIMEOUT_S,

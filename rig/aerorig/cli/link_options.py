@@ -17,10 +17,25 @@ ChooseAnyLink = Callable[[BenchFile], Link | None]
 
 _BY_NAME = inspect.Parameter.KEYWORD_ONLY
 _SHORT_FORMS: dict[str, tuple[str, type, str | None, str]] = {
-    "equipment": ("--equipment", str, "deployed|ideal", "In service, or a best case [default: deployed]."),
-    "conditions": ("--conditions", str, "quiet|operational", "A clean channel, or a busy and noisy one [default: quiet]."),
+    "equipment": (
+        "--equipment",
+        str,
+        "deployed|ideal",
+        "In service, or a best case [default: deployed].",
+    ),
+    "conditions": (
+        "--conditions",
+        str,
+        "quiet|operational",
+        "A clean channel, or a busy and noisy one [default: quiet].",
+    ),
     "snr_db": ("--snr", float, "DB", "Es/N0 on VHF, SNR in 3 kHz on HF [default: no noise]."),
-    "implementation_loss_db": ("--implementation-loss", float, "DB", "How much more SNR the receivers under study need than the rig's [default: 0]."),
+    "implementation_loss_db": (
+        "--implementation-loss",
+        float,
+        "DB",
+        "How much more SNR the receivers under study need than the rig's [default: 0].",
+    ),
     "channel": ("--channel", str, None, "HF fading preset [default: awgn, no fading]."),
     "rate": ("--rate", str, "BIT/S", "HF: 300, 600, 1200, 1800 or adaptive [default: 1800]."),
     "load": ("--load", float, None, "Share that other traffic takes, 0 to 1."),
@@ -52,7 +67,10 @@ def with_link_options(
     own = inspect.signature(command).parameters.values()
     parameters = [
         option(
-            "link", str, default=default_link, help="vhf, hf, packet, satellite, iridium or ldacs."
+            "link",
+            str,
+            default=default_link,
+            help="The link: vhf, hf, packet, satellite, iridium or ldacs.",
         ),
         *(each.replace(kind=_BY_NAME) for each in own if each.name != "link"),
         *(option(n, k, flag, metavar=m, help=h) for n, (flag, k, m, h) in _SHORT_FORMS.items()),

@@ -19,13 +19,21 @@ WaveformName = Annotated[
 ]
 FormatName = Annotated[
     str | None,
-    typer.Option("--format", metavar="cs16|cf32|cu8", help="The form of raw samples, if the name hides it."),
+    typer.Option(
+        "--format", metavar="cs16|cf32|cu8", help="The form of raw samples, if the name hides it."
+    ),
 ]
-SampleRate = Annotated[str | None, typer.Option(metavar="HZ", help="Samples a second, such as 48000, 48k or 1.05M.")]
+SampleRate = Annotated[
+    str | None, typer.Option(metavar="HZ", help="Samples a second, such as 48000, 48k or 1.05M.")
+]
 BitRate = Annotated[
-    int | None, typer.Option("--rate", metavar="BIT/S", help="HFDL: 300, 600, 1200 or 1800 [default: 1800].")
+    int | None,
+    typer.Option("--rate", metavar="BIT/S", help="HFDL: 300, 600, 1200 or 1800 [default: 1800]."),
 ]
-Slots = Annotated[int | None, typer.Option(metavar="1|2", help="HFDL: the burst's length [default: as few as fit].")]
+Slots = Annotated[
+    int | None,
+    typer.Option(metavar="1|2", help="HFDL: the burst's length [default: as few as fit]."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON lines.")]
 
 
@@ -36,7 +44,9 @@ def encode(
         typer.Argument(metavar="HEX...", help="AVLC frames with their FCS, or one HFDL PDU."),
     ],
     waveform_name: WaveformName,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write: raw I/Q, .wav or .sigmf-meta.")],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="The file to write: raw I/Q, .wav or .sigmf-meta.")
+    ],
     format_name: FormatName = None,
     sample_rate: SampleRate = None,
     bit_rate: BitRate = None,
@@ -71,14 +81,22 @@ def decode(
     sample_rate: SampleRate = None,
     offset: Annotated[
         str | None,
-        typer.Option(metavar="HZ", help="How far the channel lies above the recording's centre, such as -25k [default: 0]."),
+        typer.Option(
+            metavar="HZ",
+            help="The channel's distance above the recording's centre, as in -25k [default: 0].",
+        ),
     ] = None,
     frequency: Annotated[
         str | None,
-        typer.Option(metavar="HZ", help="The channel, such as 136.975M, if a SigMF recording states its own centre. "
-"Its captures that don't reach the channel are passed over."),
+        typer.Option(
+            metavar="HZ",
+            help="The channel, such as 136.975M, if a SigMF recording states its own centre. "
+            "Its captures that don't reach the channel are passed over.",
+        ),
     ] = None,
-    swap_iq: Annotated[bool, typer.Option("--swap-iq", help="The file has Q before I, which mirrors its spectrum.")] = False,
+    swap_iq: Annotated[
+        bool, typer.Option("--swap-iq", help="The file has Q before I, which mirrors its spectrum.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print the frames in an IQ file whose checksums hold."""
@@ -106,20 +124,40 @@ def curve(
     waveform_name: WaveformName,
     snr: Annotated[
         list[str] | None,
-        typer.Option(metavar="DB", help="The points to measure, such as 15 or 14,15,16 or 12:18:0.5. On VDL2 they are "
-"Es/N0 [default: the waveform's range of interest]."),
+        typer.Option(
+            metavar="DB",
+            help="The points to measure, such as 15 or 14,15,16 or 12:18:0.5. On VDL2 they are "
+            "Es/N0 [default: the waveform's range of interest].",
+        ),
     ] = None,
-    frames: Annotated[int, typer.Option(metavar="N", help="How many frames to send at each SNR.")] = 200,
-    octets: Annotated[int | None, typer.Option(metavar="N", help="A frame's whole length [default: 249 on VDL2; 64, 128, 256 or 400 on HFDL, "
-"by rate].")] = None,
-    carrier_offset: Annotated[float, typer.Option(metavar="HZ", help="Each burst's frequency error, with a random sign.")] = 0,
-    clock_offset: Annotated[float, typer.Option(metavar="PPM", help="Each burst's clock error, with a random sign.")] = 0,
+    frames: Annotated[
+        int, typer.Option(metavar="N", help="How many frames to send at each SNR.")
+    ] = 200,
+    octets: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="A frame's whole length [default: 249 on VDL2; 64, 128, 256 or 400 on HFDL, "
+            "by rate].",
+        ),
+    ] = None,
+    carrier_offset: Annotated[
+        float, typer.Option(metavar="HZ", help="Each burst's frequency error, with a random sign.")
+    ] = 0,
+    clock_offset: Annotated[
+        float, typer.Option(metavar="PPM", help="Each burst's clock error, with a random sign.")
+    ] = 0,
     channel: Annotated[
         str, typer.Option(metavar="NAME", help="White noise, or on HFDL fading such as ccir-poor.")
     ] = "awgn",
     bit_rate: BitRate = None,
     slots: Slots = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="Fixes each point, whichever others are run [default: drawn].")] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Fixes each point, whichever others are run [default: drawn]."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure the frame error rate against SNR, in loopback."""

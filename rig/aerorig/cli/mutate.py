@@ -33,7 +33,9 @@ def mutate(
     target: Annotated[
         common.Target | None, Option(help="Whom to test [default: the bench's own stack].")
     ] = None,
-    dtls: Annotated[Text, Option(metavar="1.2|1.3", help="[default: the bench's]")] = None,
+    dtls: Annotated[
+        Text, Option(metavar="1.2|1.3", help="DTLS version [default: the bench's].")
+    ] = None,
     kex: Annotated[Text, Option(help="Key exchange [default: the bench's].")] = None,
     cert: Annotated[Text, Option(help="Certificate algorithm [default: the bench's].")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Keep a finding here.")] = None,

@@ -36,7 +36,9 @@ def measure(
         list[str] | None, typer.Argument(help="By default all four. X25519 is always measured.")
     ] = None,
     mode: Annotated[str | None, Option(metavar="base|auth", help="By default both.")] = None,
-    size: Annotated[int, Option(metavar="BYTES", help="Of the plaintext that is timed.")] = 70,
+    size: Annotated[
+        int, Option(metavar="BYTES", help="The size of the plaintext that is timed.")
+    ] = 70,
     rounds: Annotated[int, Option(min=1, max=100_000, help="Messages for each suite.")] = 500,
     target: common.TargetOption = common.Target.client,
     bench: common.BenchOption = None,
@@ -64,9 +66,15 @@ def measure(
 @with_link_options
 def send(
     link: ChooseLink,
-    messages: Annotated[list[str], typer.Argument(metavar="TEXT...", help="A message each.")],
-    suite: Annotated[str, Option(metavar="NAME", help="The partition's suite of algorithms.")] = "X25519MLKEM768MLDSA",
-    mode: Annotated[str, Option(metavar="base|auth", help="With auth, the sender is authenticated too.")] = "auth",
+    messages: Annotated[
+        list[str], typer.Argument(metavar="TEXT...", help="The messages, one for each argument.")
+    ],
+    suite: Annotated[
+        str, Option(metavar="NAME", help="The partition's suite of algorithms.")
+    ] = "X25519MLKEM768MLDSA",
+    mode: Annotated[
+        str, Option(metavar="base|auth", help="With auth, the sender is authenticated too.")
+    ] = "auth",
     sender: Annotated[common.Target, Option(help="The side that seals.")] = common.Target.client,
     mtu: Annotated[int, Option(metavar="BYTES", help="The largest UDP payload.")] = DEFAULT_MTU,
     out: Annotated[

@@ -35,7 +35,8 @@ def run(
         typer.Argument(help="Shipped suites, or .robot files or folders [default: regression]."),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A new folder for the bundle [default: results/<time>].")
+        Path | None,
+        typer.Option(metavar="DIR", help="A new folder for the bundle [default: results/<time>]."),
     ] = None,
     include: Annotated[Tags, typer.Option(metavar="TAG", help="Run only tests so tagged.")] = None,
     exclude: Annotated[Tags, typer.Option(metavar="TAG", help="Leave out tests so tagged.")] = None,
@@ -44,7 +45,10 @@ def run(
     ] = False,
     requirements: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="The catalogue of requirements: TOML, CSV, xlsx or ReqIF [default: Aerorig's own]."),
+        typer.Option(
+            metavar="FILE",
+            help="The requirements, in TOML, CSV, xlsx or ReqIF [default: Aerorig's own].",
+        ),
     ] = None,
     columns: common.ColumnsOption = None,
     policy: common.PolicyOption = None,
@@ -69,7 +73,8 @@ def run(
         bool, typer.Option("--allow-skips", help="Exit with 0 although tests were skipped.")
     ] = False,
     operator: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who ran it, for the report [default: your login name].")
+        str | None,
+        typer.Option(metavar="NAME", help="Who ran it, for the report [default: your login name]."),
     ] = None,
     record_all: Annotated[
         bool, typer.Option("--record-all", help="Record every burst, not only failed ones.")

@@ -124,7 +124,7 @@ class HandshakeKeywords(Keywords):
 
     @rig_keyword
     def handshake_should_have_ended_within(self, seconds: float) -> None:
-        """Its verdict came within this time on the link after its first hello.
+        """The handshake succeeded or failed within this time on the link after its first hello.
 
         For one that failed, the test must also have `Handshake Should Have Failed`.
         """

@@ -67,7 +67,10 @@ class PartitionKeywords(Keywords):
 
     @rig_keyword
     def signal_partition(self, side: Side, signal: Signal) -> None:
-        """Crashes it with ``SEGV`` or ``ABRT``, ends it with ``TERM`` or ``KILL``, or hangs it."""
+        """Sends that side's partition a signal.
+
+        ``SEGV`` and ``ABRT`` crash it, ``TERM`` and ``KILL`` end it, and ``STOP`` hangs it.
+        """
         self.context.module(side).signal(signal)
 
     @rig_keyword
@@ -78,7 +81,8 @@ class PartitionKeywords(Keywords):
 
     @rig_keyword
     def get_partition(self, side: Side) -> dict[str, Any]:
-        """Returns its ``pid``, its ``libraries`` and its ``ending``, None while it runs."""
+        """Returns the partition's ``pid``, ``libraries`` and ``ending``, which is None while it
+        runs."""
         state: dict[str, Any] = DotDict(self.context.module(side).state.model_dump())
         return state
 
@@ -127,11 +131,7 @@ class PartitionKeywords(Keywords):
 
     @rig_keyword
     def partition_should_have_ended(self, side: Side, cause: Ending) -> None:
-        """It has ended, and for this cause.
-
-        The causes are ``closed``, ``stopped``, ``fault``, ``killed``, ``out of memory``,
-        ``out of stack`` and ``out of time``.
-        """
+        """That side's partition has ended, and for this cause."""
         ending = self.context.module(side).state.ending
         name = f"The ending of the {side}'s partition"
         self.context.equal(name, ending, cause, of=side)

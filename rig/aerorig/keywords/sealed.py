@@ -65,7 +65,8 @@ class SealedKeywords(Keywords):
 
     @rig_keyword
     def sealed_message_should_have_opened(self) -> None:
-        """It crossed the link with its suite's size, and the latest ``open`` gave its plaintext."""
+        """The latest message crossed the link with its suite's size, and opened to its
+        plaintext."""
         _, message, result = self._sealed
         opening = self.context.scope.opening
         outcome = result.error or _words(opening, message)
@@ -76,7 +77,7 @@ class SealedKeywords(Keywords):
 
     @rig_keyword
     def sealed_message_should_have_failed(self, reason: str) -> None:
-        """It did not open on arrival, or never arrived, and its error contains ``reason``."""
+        """The latest message did not arrive or did not open, and its error contains ``reason``."""
         error = self._sealed[2].error
         holds = error is not None and reason in error
         self.context.check("The sealed message's error", error, "a text containing", reason, holds)

@@ -48,7 +48,9 @@ _CAPTIONS = {
 
 def varner2025(
     rounds: Annotated[int, Option(min=5, max=100_000, help="Messages timed for a suite.")] = 2000,
-    runs: Annotated[int, Option(min=1, max=1000, help="That must work under a limit.")] = 100,
+    runs: Annotated[
+        int, Option(min=1, max=1000, help="Runs that must work under a memory limit.")
+    ] = 100,
     seed: common.SeedOption = None,
     as_json: common.JsonOption = False,
 ) -> None:

@@ -40,7 +40,13 @@ class Vdl2Parameters(BaseModel):
         6, ge=1, le=15, description="N2: how often a frame is sent before the link is given up"
     )
 
-    t1_min_s: float = Field(1.0, ge=0, le=20, description="T1min: the fixed part of T1")
+    t1_min_s: float = Field(
+        1.0,
+        ge=0,
+        le=20,
+        description="T1min: the fixed part of the resend timer, T1. Without polls, the default "
+        "grows with a `t2_s` over 2",
+    )
     t1_extra_s: float = Field(
         0.0, ge=0, le=20, description="What T1 and T3 add for delay inside the equipment"
     )
