@@ -166,6 +166,7 @@ def test_a_wrong_algorithm_stops_it_before_it_starts(aerorig, tmp_path):
         ("hamel2023", "kex=secp384r1"),
         ("hamel2023-falcon", "cert=P384_Falcon1024"),
         ("standardised", "label=reconnection: no key exchange"),
+        ("standardised", "label=first contact: cookie"),
     ],
 )
 def test_a_slice_of_each_shipped_campaign(aerorig, name, only):
