@@ -33,5 +33,6 @@ def test_a_lead_that_the_frame_cannot_hold_is_refused():
 
 def test_the_manual_lists_every_parameter():
     page = (Path(__file__).parents[3] / "docs/reference/settings.md").read_text()
-    manual = page.partition("# The HF link\n")[2].partition("\n#")[0]
+    sections = (page.partition(f"# {name}\n")[2] for name in ("Every link", "The HF link"))
+    manual = "".join(section.partition("\n#")[0] for section in sections)
     assert set(HfdlLayer.model_fields) <= set(re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE))
