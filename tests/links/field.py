@@ -149,6 +149,8 @@ def main():
             show(f"P-384 handshake, s, {settings}", times_s, 5, 50, 95)
         for settings in ({}, OPERATIONAL):
             show(f"HF logon, s, {settings}", logons_s(bench, settings, range(300)), 50, 90)
+        times_s = logons_s(bench, OPERATIONAL | {"standing_uplink_slots": 0}, range(150))
+        show("HF logon, s, with no uplink slots kept ready", times_s, 50, 90)
         for load in (0.3, 0.65, 0.8):
             times_s = round_trips_s(bench, OPERATIONAL | {"load": load}, 500)
             show(f"Round trip, s, load {load}", times_s, 50, 95, 99)
