@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from aerorig.bench.file import BenchFile
 from aerorig.core.clock import SharedClock, SimulatedClock, WallClock
 from aerorig.core.errors import LackingError, UsageError
+from aerorig.targets.launchers import launched
 from aerorig.targets.local_host import LocalHost
 from aerorig.targets.lockstep.fitness import hindrance, hindrance_here
 
@@ -83,5 +84,5 @@ class Clocks:
                 yield f"the {side}'s program runs on a board"
             elif reason := hindrance_here():
                 yield reason
-            elif reason := hindrance(LocalHost(self._file.folder).find(stack.command[0])):
+            elif reason := hindrance(LocalHost(self._file.folder).find(launched(stack.command)[0])):
                 yield f"the {side}'s program {reason}"

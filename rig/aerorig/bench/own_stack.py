@@ -9,6 +9,8 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from aerorig.core.settings import Settings, tls_spelt_out, unknown
 from aerorig.targets.host import Host
 from aerorig.targets.kit.settings import PLACEHOLDERS as OF_A_KIT
+from aerorig.targets.launchers import hides_another, launched, program_named
+from aerorig.targets.local_host import LocalHost
 from aerorig.targets.udp import Address
 
 PLACEHOLDERS = ("host", "port", "address", "cert", "key", "ca", "crl", "name", "keylog")
@@ -145,13 +147,26 @@ class StackSettings(Settings):
 
     def describe_stack(self, host: Host) -> dict[str, Any]:
         """Name the program. Its arguments are left out, since they may hold a password."""
-        program = self.program or (self.command[0] if self.command else None)
+        program = self.program or self._program_in_command(host)
+        if program:
+            name = program.rpartition("/")[2]
+        elif self.command:
+            name = f"unknown behind {launched(self.command)[0].rpartition('/')[2]}"
+        else:
+            name = f"unknown at {self.address}"
         return {
             "runs_on": host.runs_on if self.command else "external",
-            "program": program.rpartition("/")[2] if program else f"unknown at {self.address}",
+            "program": name,
             # What listens at an address need not be the file that the bench names.
             "sha256": host.sha256(program) if program and self.command else None,
         }
+
+    def _program_in_command(self, host: Host) -> str | None:
+        if not (self.command and (program := program_named(self.command))):
+            return None
+        if not isinstance(host, LocalHost):
+            return program
+        return None if hides_another(self.command, host.find(program), host.folder) else program
 
 
 def _placeholders(words: list[str] | tuple[str, ...]) -> set[str]:

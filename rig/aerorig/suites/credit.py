@@ -60,4 +60,6 @@ def target_objections(targets: Mapping[str, Mapping[str, Any]]) -> Iterator[str]
         if target["runs_on"] == "emulated":
             yield f"the {side} is emulated"
         if not target.get("sha256"):
-            yield f"the hash of the {side}'s program is unknown"
+            wrapped = target.get("program", "").startswith("unknown behind")
+            advice = "; name its file as `program` in the bench file" if wrapped else ""
+            yield f"the hash of the {side}'s program is unknown{advice}"

@@ -4,15 +4,14 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from aerorig.targets.launchers import SHELLS
 from aerorig.targets.lockstep.page import LIBRARY, preloading
-
-_SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh", "busybox")
 
 
 def is_wrapper(program: Path) -> bool:
     try:
         with program.open("rb") as file:
-            return program.name in _SHELLS or file.read(2) == b"#!"
+            return program.name in SHELLS or file.read(2) == b"#!"
     except OSError:
         return False
 

@@ -63,12 +63,12 @@ class LocalHost:
 
     def __init__(self, folder: Path) -> None:
         """Programs run in `folder`, and relative paths start there."""
-        self._folder = folder
+        self.folder = folder
 
     def find(self, program: str) -> Path:
         """Give the file that a command's first word names."""
         found = shutil.which(program) if "/" not in program else None
-        return self._folder / (found or program)
+        return self.folder / (found or program)
 
     def sha256(self, program: str) -> str | None:
         try:
@@ -89,7 +89,7 @@ class LocalHost:
 
     def read(self, path: str) -> bytes:
         try:
-            return (self._folder / typed_path(path)).read_bytes()
+            return (self.folder / typed_path(path)).read_bytes()
         except FileNotFoundError:
             return b""
         except OSError as error:
@@ -122,7 +122,7 @@ class LocalHost:
             try:
                 child = subprocess.Popen(
                     arguments,
-                    cwd=self._folder,
+                    cwd=self.folder,
                     env={**os.environ, **(environment or {})},
                     stdin=pipe,
                     stdout=pipe,

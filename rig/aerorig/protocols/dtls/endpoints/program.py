@@ -17,6 +17,7 @@ from aerorig.events.records import SessionRecord
 from aerorig.protocols.dtls.plan import Plan
 from aerorig.targets.hidden_crashes import HiddenCrashes, is_wrapper
 from aerorig.targets.host import Host, Process
+from aerorig.targets.launchers import launched
 from aerorig.targets.local_host import LocalHost, LocalProcess
 from aerorig.targets.udp import Address
 
@@ -96,11 +97,11 @@ class Program:
         *,
         watch_wrapper: bool = False,
     ) -> None:
-        self._name, self._tail, keep = words[0], b"", self._running.enter_context
+        self._name, self._tail, keep = launched(words)[0], b"", self._running.enter_context
         try:
             if isinstance(self._host, LocalHost):
                 self._hidden = keep(closing(HiddenCrashes()))
-                preload = watch_wrapper and is_wrapper(self._host.find(words[0]))
+                preload = watch_wrapper and is_wrapper(self._host.find(self._name))
                 environment = self._hidden.environment(environment or {}, preload=preload)
                 self._process = self.local = keep(self._host.run(words, environment))
             else:
