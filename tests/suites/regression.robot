@@ -123,6 +123,29 @@ Aircraft Rejects A Certificate From An Unknown Authority
     Start Server    issuer=untrusted
     Handshake Should Be Refused By    client    unknown_ca    certificate verify failed
 
+Aircraft Rejects A Certificate For Another Name
+    [Documentation]    A trusted authority issued it, but to somebody else. An aircraft that checks no
+    ...    name takes any holder of that authority's certificates for the ground.
+    [Tags]    id:REG-22    req:SEC-005    security    about:client
+    Start Server    flaw=wrong-name
+    Handshake Should Be Refused By    client    bad_certificate    hostname mismatch
+
+Aircraft Rejects An Expired Or Forged Certificate
+    [Documentation]    One ran out yesterday. On the other, the authority's signature is wrong by a bit.
+    [Tags]    id:REG-23    req:SEC-004    req:SEC-008    security    about:client
+    Start Server    flaw=expired
+    Handshake Should Be Refused By    client    certificate_expired    certificate has expired
+    Start Server    flaw=forged
+    Handshake Should Be Refused By    client    decrypt_error or bad_certificate    certificate signature failure
+
+Ground Rejects An Expired Or Forged Certificate
+    [Documentation]    One ran out yesterday. On the other, the authority's signature is wrong by a bit.
+    [Tags]    id:REG-24    req:SEC-004    req:SEC-008    security    about:server    about:client-authentication
+    Start Client    flaw=expired
+    Handshake Should Be Refused By    server    certificate_expired    certificate has expired
+    Start Client    flaw=forged
+    Handshake Should Be Refused By    server    decrypt_error or bad_certificate    certificate signature failure
+
 Ground Rejects An Aircraft From An Unknown Authority
     [Documentation]    With mutual authentication, it is the server that must not complete.
     [Tags]    id:REG-10    req:SEC-002    req:HSK-005    security    about:server    about:client-authentication

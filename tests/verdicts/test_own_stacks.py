@@ -69,6 +69,31 @@ def test_no_bench_excuses_it(tmp_path, excuse, words):
         run(tmp_path / "out", "--bench", write_bench(tmp_path, client=TRUSTING, **excuse))
 
 
+@pytest.mark.parametrize(
+    ("options", "failures"),
+    [
+        ("-verify_hostname {name}", {}),
+        ("", {"REG-22": "accepted a certificate for another name"}),
+        ("-verify_hostname {name} -no_check_time", {"REG-23": "accepted an expired certificate"}),
+    ],
+)
+def test_the_default_suite_fails_a_client_that_checks_no_name_or_date(tmp_path, options, failures):
+    bench = write_bench(tmp_path, client=CAREFUL | {"command": f"{S_CLIENT} {options}"})
+    ran = run(tmp_path / "out", "--bench", bench, *only("REG-22", "REG-23"))
+
+    assert ran.code == bool(failures)
+    assert {id for id, test in ran.tests.items() if test["verdict"] != "passed"} == set(failures)
+    assert all(words in ran.tests[id]["message"] for id, words in failures.items())
+
+
+def test_the_default_suite_fails_a_mutual_server_that_checks_no_date(tmp_path):
+    lax = f"{S_SERVER} -CAfile {{ca}} -Verify 4 -verify_return_error -no_check_time"
+    bench = write_bench(tmp_path, server=SERVER | {"command": lax, "mutual": True})
+    ran = run(tmp_path / "out", "--bench", bench, *only("REG-24"))
+
+    assert "The server accepted an expired certificate" in ran.tests["REG-24"]["message"]
+
+
 def test_a_mutual_server_that_only_asks_for_a_certificate_fails_the_default_suite(tmp_path):
     lax = f"{S_SERVER} -CAfile {{ca}} -verify 4 -verify_return_error"
     bench = write_bench(tmp_path, server=SERVER | {"command": lax, "mutual": True})
@@ -78,11 +103,14 @@ def test_a_mutual_server_that_only_asks_for_a_certificate_fails_the_default_suit
     assert ran.requirements["HSK-005"] == "failed"
 
 
-@pytest.mark.parametrize(("shell", "clock"), [("sh", "simulated"), ("bash", "wall")])
+@pytest.mark.parametrize(
+    ("shell", "clock"), [("sh", "simulated"), ("bash", "wall"), ("env A=1 bash", "wall")]
+)
 def test_a_wrapper_that_ends_well_hides_no_crash(judge, tmp_path, shell, clock):
     """The client refuses the certificate, with an alert, and then dies inside a pipeline."""
     script = f"sh -c '{S_CLIENT}; kill -SEGV $$' 2>/dev/null | cat; true"
-    bench = write_bench(tmp_path, clock=clock, client=CAREFUL | {"command": [shell, "-c", script]})
+    client = CAREFUL | {"command": [*shell.split(), "-c", script]}
+    bench = write_bench(tmp_path, clock=clock, client=client)
     steps = "Start Server  flaw=expired | Attempt Handshake | Let Time Pass  2"
     rows = plain((f"{steps} | Handshake Should Have Failed", "failed", "signal 11"))
 
