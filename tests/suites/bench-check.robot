@@ -33,3 +33,11 @@ The Radios Are As Sensitive As Loopback
     Measure Radios    sensitivity
     Radio Measurement Should Be At Most    sensitivity_loss_db    0.5
     Radio Measurement Should Be At Least    sensitivity_loss_db    -0.5
+
+One Radio's Signal Takes The Cable
+    [Documentation]    A radio that is cabled to itself also hears itself through a leak inside its
+    ...    case, so the other tests can pass with no cable. Only what takes the cable falls when a
+    ...    programmable attenuator there is set to 10 dB. Without one, this test is skipped.
+    [Tags]    id:BENCH-04    req:BENCH-004    about:one-radio
+    Measure Radios    cable
+    Radio Measurement Should Be At Least    fallen_db    8

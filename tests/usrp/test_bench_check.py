@@ -10,7 +10,7 @@ import sigmf
 
 from aerorig.analysis.radio_check import radio_result
 from aerorig.events import RadioTried
-from tests.usrp.benches import emulated, run, write_bench
+from tests.usrp.benches import emulated, run, virtual, write_bench
 
 
 def check(folder, table, *options, link="vhf"):
@@ -32,7 +32,10 @@ def test_a_good_pair_passes_and_each_injected_value_is_found(tmp_path):
     table = emulated(f"ppm=1.7,drift_ppm_per_s=0.005,{path}", f"ppm=-2.1,{path}", tx_gain_db=0)
     done, found, events = check(tmp_path, table | {"attenuation_db": 58}, "--seed", 1)
     assert done.code == 0, done.out
-    assert [line["verdict"] for line in done.lines] == 3 * ["passed", "not applicable"]
+    assert [line["verdict"] for line in done.lines] == [
+        *(3 * ["passed", "not applicable"]),
+        *(2 * ["not applicable"]),
+    ]
     assert found["delay_s"] == pytest.approx(0.000310, abs=3e-6)
     last_s = [each for each in events if each["event"] == "radio-tried"][15]["start_s"]
     assert found["frequency_error_ppm"] == pytest.approx(3.8 + 0.005 * last_s, abs=0.01)
@@ -98,6 +101,35 @@ def test_the_bundle_of_radios_that_fail_to_open_holds_what_they_heard(tmp_path):
     samples = sigmf.fromfile(str(tmp_path / "o" / diagnosis["recording"])).read_samples()
     assert len(samples) > 8000
     assert 0 < abs(samples).max() < 1e-3
+
+
+def one_radio(folder, arguments, *, attenuator):
+    both = f"type=soapy,driver=aerorig,serial=V1,attenuator={folder / 'setting'},{arguments}"
+    command = "echo {db} > setting" if attenuator else None
+    return virtual(attenuator_command=command) | {"both": both, "aircraft": None, "ground": None}
+
+
+NO_CABLE = "unplug=1,isolation_db=50"
+
+
+def test_one_radio_that_hears_only_its_own_leak_does_not_pass(tmp_path):
+    done, _, _ = check(tmp_path, one_radio(tmp_path, NO_CABLE, attenuator=False), *only(1, 4))
+    signal, _, cable, _ = done.lines
+    assert (signal["verdict"], cable["verdict"], done.code) == ("passed", "skipped", 1)
+    assert "take the cable off" in cable["message"]
+
+
+def test_an_attenuator_finds_out_that_leak(tmp_path):
+    done, _, _ = check(tmp_path, one_radio(tmp_path, NO_CABLE, attenuator=True), *only(4))
+    assert done.code == 3
+    assert "fell by 0 dB" in done.lines[0]["message"]
+
+
+def test_an_attenuator_proves_one_radios_cable(tmp_path):
+    done, found, _ = check(tmp_path, one_radio(tmp_path, "", attenuator=True), *only(4))
+    assert done.code == 0, done.out
+    assert found["fallen_db"] == pytest.approx(10, abs=0.5)
+    assert run(tmp_path, "verify", "o", "--unsigned").code == 0
 
 
 def test_a_bench_without_radios_does_not_pass(tmp_path):

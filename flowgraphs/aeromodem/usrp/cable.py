@@ -56,6 +56,10 @@ class Cable:
                 each.attenuator_db = None
         self._attenuator_db = attenuator_db
 
+    def fallen_db(self, receiver: str) -> float:
+        """How far below the loop test's level it found the latest setting that it could measure."""
+        return self._fallen_db[receiver]
+
     def check(self) -> None:
         while self._unchecked:
             sent = self._unchecked[0]

@@ -110,6 +110,11 @@ class RadioPair:
         """Takes note that, from `began_s` until now, the attenuator was being set to this."""
         self._cable.attenuated(attenuator_db, began_s)
 
+    def fallen_db(self, receiver: str) -> float:
+        """By how much the attenuator was found to have weakened what that station receives."""
+        self.confirm()
+        return self._cable.fallen_db(receiver)
+
     def wait(self, until_s: float) -> None:
         """Lets time pass, though perhaps not all the way."""
         self.pace.wait(until_s, self.stations.values())

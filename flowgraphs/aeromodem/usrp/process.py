@@ -169,6 +169,9 @@ class RemotePair:
     def frequency_error_ppm(self) -> float:
         return float(self._process.ask("frequency_error_ppm"))
 
+    def fallen_db(self, receiver: str) -> float:
+        return float(self._process.ask("fallen_db", receiver))
+
     def is_stale(self) -> bool:
         return bool(self._process.ask("is_stale"))
 

@@ -19,12 +19,14 @@ _PEER = {AIRCRAFT: GROUND, GROUND: AIRCRAFT}
 
 
 def radio_result(record: Record, topic: RadioTopic) -> dict[str, Any]:
-    """`proposed` holds keys of the link's radio table. docs/tasks/lab.md explains the rest."""
+    """`proposed` holds keys of the link's radio table. docs/reference/fields.md has the rest."""
     link, tries = record.start.link, record.of(RadioTried)
     if topic == "lead":
         return _lead(tries, link["tx_lead_s"], in_real_time=record.start.clock == "wall")
     if topic == "sensitivity":
         return _sensitivity(tries)
+    if topic == "cable":
+        return {"fallen_db": round(min(each.fallen_db or 0.0 for each in tries), 1) + 0}
     return _signal(tries, record.start.bench["radios"][link["name"]])
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from aerorig.events.base import Event
 from aerorig.events.of_runs import RunEvent
 
-RadioTopic = Literal["signal", "lead", "sensitivity"]
+RadioTopic = Literal["signal", "lead", "sensitivity", "cable"]
 
 
 class RadioTried(RunEvent):
@@ -26,6 +26,7 @@ class RadioTried(RunEvent):
     timing_error_s: float | None = None
     carrier_offset_hz: float | None = Field(default=None, description="After its correction.")
     frequency_error_ppm: float | None = None
+    fallen_db: float | None = Field(default=None, description="Behind a programmable attenuator.")
 
 
 class RadiosMeasured(RunEvent):

@@ -10,7 +10,7 @@ from aerorig.core.errors import BenchError, LackingError, UsageError
 from aerorig.core.settings import unknown
 from aerorig.events import RadioTopic
 from aerorig.keywords.context import Keywords, rig_keyword
-from aerorig.scenarios.radio_check import RadioCheck
+from aerorig.scenarios.radio_check import RadioCheck, attenuated
 from aerorig.suites.radio_notes import diagnose, keep_proposals
 
 _SPOILT = {"snr_db": 12.0, "delay_s": 0.2, "sensitivity_loss_db": None}
@@ -21,7 +21,8 @@ class RadioKeywords(Keywords):
     def measure_radios(self, topic: RadioTopic) -> dict[str, Any]:
         """Measures the link's radios with single bursts, and returns the measurements.
 
-        ``topic`` is ``signal`` (delay, frequency error and quality), ``lead`` or ``sensitivity``.
+        ``topic`` is ``signal`` (delay, frequency error and quality), ``lead``, ``sensitivity``, or
+        ``cable`` (how far the signal falls when a programmable attenuator is set to 10 dB).
         The values proposed for the bench file become the test's message, and are kept in the
         bundle's ``proposed-bench.toml``.
 
@@ -31,6 +32,8 @@ class RadioKeywords(Keywords):
         context, link = self.context, self.context.link
         if not (isinstance(link, RadioLink) and link.name in context.bench.file.radio.by_link):
             raise LackingError(f"the bench names no radios for the {link.name} link")
+        if topic == "cable":
+            link = attenuated(link, context.bench.file.radio.by_link[link.name])
         logger.info(f"Measuring the {topic} of the {link.name.upper()} radios")
         try:
             check = RadioCheck(context.bench, context.run.log, link, context.next_seed())

@@ -12,8 +12,8 @@ from aerorig.air.usrp import as_bench_fault
 from aerorig.analysis.radio_check import radio_result
 from aerorig.bench.bench import Bench
 from aerorig.bench.link_settings import RadioLink
-from aerorig.bench.radio_settings import ENDS, End
-from aerorig.core.errors import BenchError
+from aerorig.bench.radio_settings import ENDS, End, RadioTable
+from aerorig.core.errors import BenchError, LackingError
 from aerorig.core.seeds import derive_seed
 from aerorig.events import RadiosMeasured, RadioTopic, RadioTried
 from aerorig.events.log import EventLog
@@ -27,11 +27,24 @@ _BURSTS: dict[RadioTopic, dict[str, int]] = {
     "signal": {"vhf": 16, "hf": 4},
     "lead": {"vhf": 50, "hf": 4},
     "sensitivity": {"vhf": 8, "hf": 4},
+    "cable": {"vhf": 2, "hf": 2},
 }
 """An HF burst takes 2.4 s, so there are few."""
 _SNR_STEP_DB = 0.125
 _LOOPBACK_SNRS_DB = (-8.0, 24.0)
 _AROUND_LOOPBACK_DB = (-1.0, 3.0)
+_CABLE_STEP_DB = 10.0
+
+
+def attenuated(link: RadioLink, table: RadioTable) -> RadioLink:
+    """Give the link that shows the cable: a leak doesn't fall with an attenuator in the cable."""
+    if not table.attenuator_command:
+        raise LackingError(
+            "the radio's own leak can't be told from the cable without an attenuator_command. "
+            "Check by hand: take the cable off, terminate both ports and run `aerorig doctor`. "
+            "If the test burst is not heard, waive this test and give that as the reason"
+        )
+    return link.model_copy(update={"attenuator_db": _CABLE_STEP_DB})
 
 
 class RadioCheck:
@@ -55,7 +68,7 @@ class RadioCheck:
             if topic == "lead":
                 self._find_lead(count)
             for _ in range(0 if topic == "lead" else count):
-                send = self._try if topic == "signal" else self._find_thresholds
+                send = self._find_thresholds if topic == "sensitivity" else self._try
                 send(next(self._senders), next(self._seeds))
         result = radio_result(self.record, topic)
         self.record.add(RadiosMeasured(topic=topic, result=result))
@@ -114,6 +127,8 @@ class RadioCheck:
         frames = [frame for end in ENDS for frame in pair.poll(end).frames if end != sender]
         tried = RadioTried(sender=sender, burst_seed=seed, added_snr_db=snr_db, lead_s=lead_s)
         tried.start_s, tried.frequency_error_ppm = start_s, pair.frequency_error_ppm()
+        if self._link.attenuator_db:
+            tried.fallen_db = pair.fallen_db(next(end for end in ENDS if end != sender))
         if tuple(each.data for each in frames) == burst.frames:
             tried.decoded, tried.snr_db = True, frames[0].snr_db
             tried.timing_error_s = frames[0].time_s - start_s

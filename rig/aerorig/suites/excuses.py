@@ -33,6 +33,9 @@ def excuse(case: Case, bench: Bench) -> tuple[Verdict, str] | None:
     links = [each for each in case.about if each in LINKS] or LINKS
     if "radios" in case.about and not written.radio.by_link.keys() & links:
         lacking.append(f"the bench names no radios for {' or '.join(links)}")
+    tables = (table for link, table in written.radio.by_link.items() if link in links)
+    if "one-radio" in case.about and not any(table.both for table in tables):
+        lacking.append("it is about one radio that serves both stations")
     for name, reason in written.waivers.items():
         if case.answers_to(name):
             if _ESSENTIAL in case.about:

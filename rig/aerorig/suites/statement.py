@@ -24,7 +24,8 @@ DECLARED_FEATURES = ("revocation", "client-names", "tickets", "cookies", "tls")
 """A stack has these unless the bench file lists them in `lacks`."""
 FEATURES = (
     *DECLARED_FEATURES,
-    *("agent", "essential", "mutual", "client-authentication", "one-version", "radios"),
+    *("agent", "essential", "mutual", "client-authentication", "one-version"),
+    *("radios", "one-radio"),
     *("post-quantum-kex", "hybrid-kex", "only-post-quantum-kex", "post-quantum-cert"),
 )
 """docs/reference/verdicts.md says how the others follow from a stack's table."""
