@@ -3,13 +3,14 @@
 import importlib
 import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from robot.libdoc import LibraryDocumentation
 
 import aerorig
 from aerorig.core.settings import Settings
-from ci.manual import keywords, settings
+from ci.manual import answer, keywords, settings
 from ci.manual.keys import Keys
 from ci.manual.pages import FOLDER, PAGES
 from ci.manual.robot_markup import to_markdown
@@ -86,3 +87,15 @@ def test_robots_markup_becomes_markdown():
         "Does [Use Link](#use-link) with `a<b`, if **a** &lt; 2.\n\n"
         "```text\nUse Link    vhf    snr_db=20\n```"
     )
+
+
+def test_the_picture_shows_the_results_pages_figures():
+    """Its layout depends on the fonts at hand, so only its words are compared."""
+    words = [each.text for each in ElementTree.parse(answer.PICTURE).iterfind(".//{*}text")]
+    wanted = [
+        text
+        for link in answer.results()
+        for text in (f"budget: {link.budget_s:g} s", *(f"{w} s" for w in link.waits.values()))
+    ]
+    assert len(wanted) == 8
+    assert [each for each in words if each.endswith(" s")] == wanted

@@ -73,8 +73,9 @@ class Profile(ShortcutOptions):
     """IANA's name of the cipher suite. Unset, it is AES-256-GCM with SHA-384."""
     offer: Literal["chosen", "stock", "long"] = "chosen"
     """What the client's hello lists. `chosen` is only what the profile names. `stock` is
-    OpenSSL's default suites and all its signature schemes. `long` adds post-quantum signature
-    schemes, and groups outside every standard, which only lengthen the hello."""
+    OpenSSL's default suites and a long list of signature schemes, as an unconfigured client
+    offers. `long` adds post-quantum signature schemes, and groups outside every standard, which
+    only lengthen the hello."""
     cookie: bool = False
     """Whether the server asks for a cookie first. That proves the client's address, and costs a
     round trip."""
