@@ -51,7 +51,7 @@ def airspace(
 ) -> None:
     """Fly many aircraft on shared channels, and hold their transactions to the time budgets."""
     from aerorig.api.airspace import fly
-    from aerorig.report.airspace.run import REPORT_NAME
+    from aerorig.report.pages import REPORT_NAME
 
     settings = {"aircraft": aircraft, "duration_s": duration, "profile": profile}
     settings |= {"kex": kex, "cert": cert, "traffic": traffic, **assignments(option or ())}

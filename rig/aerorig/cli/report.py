@@ -19,7 +19,8 @@ def report(
     from aerorig.evidence.audit import audit
     from aerorig.evidence.derive import derive_results
     from aerorig.report.airspace.run import write_airspace_report
-    from aerorig.report.bundle import REPORT_NAME, write_derived
+    from aerorig.report.bundle import write_derived
+    from aerorig.report.pages import REPORT_NAME
 
     if Path(realpath(out)).is_relative_to(realpath(folder)):
         raise UsageError("a bundle is never changed; give --out a folder outside it")

@@ -13,10 +13,8 @@ from aerorig.evidence.derive import derive_results
 from aerorig.evidence.results import RESULTS_NAME, SCHEMA_NAME, Results, schema
 from aerorig.evidence.seal import entries, is_regular
 from aerorig.report.junit import JUNIT_NAME, write_junit
-from aerorig.report.run_page import run_page
+from aerorig.report.run_page import run_pages
 from aerorig.report.run_tables import write_checks, write_trace
-
-REPORT_NAME = "report.html"
 
 
 def write_derived(bundle: Path, out: Path) -> Results:
@@ -29,7 +27,7 @@ def write_derived(bundle: Path, out: Path) -> Results:
         BOM_NAME: _text(bill_of_materials(results)),
         SCHEMA_NAME: _text(json.dumps(schema(), indent=1) + "\n"),
         JUNIT_NAME: lambda path: write_junit(results, path),
-        REPORT_NAME: _text(run_page(results, log)),
+        **{name: _text(page) for name, page in run_pages(results, log)},
         RESULTS_NAME: _text(results.model_dump_json(indent=1) + "\n"),
     }
     drafts = {name: out / f"{name}.draft" for name in writers}

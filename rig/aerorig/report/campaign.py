@@ -3,13 +3,24 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aerorig.analysis.labels import CLOCKS, MODES, PLACES, least
 from aerorig.evidence.target_words import hash_words, machine_words
-from aerorig.report.campaign_plots import plots
-from aerorig.report.campaign_rows import Row, name_configurations, ranked
+from aerorig.report.campaign_answer import answers, is_emulated, most_secure_that_meet
+from aerorig.report.campaign_rows import (
+    FINDINGS,
+    Row,
+    finding,
+    name_configurations,
+    ranked,
+    seconds,
+    typical_s,
+)
 from aerorig.report.pages import render
+
+if TYPE_CHECKING:
+    from aerorig.report.figures import Plot
 
 _PARTS = {
     "setup": "Set-up or logon",
@@ -27,7 +38,7 @@ def write_campaign_report(
     named = name_configurations(summary)
     rows = [row for row in named if not row["skipped"]]
     for row in rows:
-        row["parts"] = _parts(row)
+        row |= {"parts": _parts(row), "finding": finding(row)}
     links = {
         link: ranked([row for row in rows if row["link"] == link])
         for link in dict.fromkeys(row["link"] for row in rows)
@@ -42,9 +53,14 @@ def write_campaign_report(
         hash_words=hash_words,
         label={name: least((row[name] for row in rows), order) for name, order in _LABELS.items()},
         links=links,
-        plots=plots(rows),
+        answers=answers(named),
+        judged=not is_emulated(rows),
+        findings=FINDINGS,
+        most_secure_that_meet=most_secure_that_meet,
+        plots=_plots(rows),
         part_names=_PARTS,
-        seconds=_seconds,
+        seconds=seconds,
+        typical_s=typical_s,
         infinity=math.inf,
         values=lambda column: sorted({str(row[column]) for row in rows if row[column]}),
     )
@@ -56,6 +72,15 @@ def summary_as_json(row: Row) -> Row:
     return {name: "inf" if value == math.inf else value for name, value in row.items()}
 
 
+def _plots(rows: Sequence[Row]) -> list["Plot"]:
+    """Matplotlib is slow to load, and neither a worker nor a lone configuration needs it."""
+    if len(rows) < 2:
+        return []
+    from aerorig.report.campaign_plots import plots
+
+    return plots(rows)
+
+
 def _parts(row: Row) -> dict[str, float]:
     """Split the mean time of the completed runs. On the wall clock, waiting holds the CPU time."""
     if row["mean_sending_s"] is None:
@@ -65,11 +90,3 @@ def _parts(row: Row) -> dict[str, float]:
     if row["clock"] != "simulated":
         parts["waiting"] = max(0.0, parts["waiting"] - cpu_s)
     return {"setup": row["mean_setup_s"], **parts, "cpu": cpu_s}
-
-
-def _seconds(value: float | None) -> str:
-    if value is None:
-        return "–"
-    if value == math.inf:
-        return "failed"
-    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 4}f}"

@@ -1,6 +1,5 @@
 """Plots handshake time against size, and against each number that a campaign varies."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -13,10 +12,15 @@ from aerorig.report.campaign_rows import (
     Row,
     axes_of,
     describe,
+    name_configurations,
+    seconds,
+    tier,
     typical_s,
     varying,
 )
-from aerorig.report.figures import Plot, as_plot, new_plot, plot_style
+from aerorig.report.figures import MARKERS, Plot, as_plot, new_plot, plot_style
+from aerorig.report.named_points import Point, name_points, plot_for
+from aerorig.report.pages import listed
 
 _AXIS_TITLES = {
     "snr_db": "SNR, dB",
@@ -29,8 +33,19 @@ _AXIS_TITLES = {
 }
 _LINES_A_PLOT = 8
 _PLOTS_AN_AXIS = 6
-_WIDE_RANGE = 20
+_POINTS_A_PLOT = 48
+_PLOTS_A_LINK = 6
+_WIDE_RANGE, _WIDE_RANGE_OF_POINTS = 20, 6
 """Values that span more than this factor get a logarithmic scale."""
+_ALGORITHMS = ("kex", "cert")
+_TIER_MARKS = (
+    ("x", "#566170"),
+    ("o", "#0072b2"),
+    ("s", "#cc79a7"),
+    ("D", "#009e73"),
+    ("^", "#d55e00"),
+)
+"""For a configuration with no known tier of security, and then for each tier."""
 
 
 def plots(rows: Sequence[Row]) -> list[Plot]:
@@ -54,7 +69,7 @@ def _against_axis(rows: Sequence[Row], axis: str) -> Iterator[Plot]:
         heads = [line[0] for line in batch]
         differing = [name for name in varying(heads) if name != axis]
         plot = new_plot()
-        for line, marker in zip(batch, itertools.cycle("osD^v<>p")):
+        for line, marker in zip(batch, MARKERS, strict=False):
             name = " ".join(filter(None, (line[0]["label"], describe(line[0], differing))))
             _draw_line(plot, [row[column] for row in line], line, name, marker)
         points = [row for line in batch for row in line]
@@ -65,7 +80,8 @@ def _against_axis(rows: Sequence[Row], axis: str) -> Iterator[Plot]:
             caption += f" With {shared}."
         if len(lines) > shown:
             caption += f" Only {shown} of {len(lines)} lines are plotted; summary.csv has all."
-        yield _finish(plot, title, [row[column] for row in points], points, caption)
+        _scale(plot, title, [row[column] for row in points], points, _WIDE_RANGE)
+        yield as_plot(plot, caption)
 
 
 def _draw_line(plot: Axes, xs: list[float], line: list[Row], name: str, marker: str) -> None:
@@ -82,39 +98,91 @@ def _draw_line(plot: Axes, xs: list[float], line: list[Row], name: str, marker: 
 
 def _against_size(rows: Sequence[Row]) -> Iterator[Plot]:
     for link in dict.fromkeys(row["link"] for row in rows):
-        points = [row for row in rows if row["link"] == link and typical_s(row) < math.inf]
-        if len(points) < 2:
-            continue
-        plot = new_plot()
-        for number, tier in enumerate(TIERS):
-            if chosen := [row for row in points if row["security_tier"] == tier]:
-                sizes = [row["mean_total_bytes"] for row in chosen]
-                times_s = [typical_s(row) for row in chosen]
-                plot.scatter(sizes, times_s, 18, f"C{number}", marker="osD^"[number], label=tier)
-        sizes = [row["mean_total_bytes"] for row in points]
-        caption = f"Time against size, on the {link} link."
-        yield _finish(plot, "mean bytes, resends included", sizes, points, caption)
+        on_link = [row for row in rows if row["link"] == link]
+        points = [row for row in on_link if typical_s(row) < math.inf]
+        batches = _batches(points) if len(points) > 1 else []
+        shown = batches[:_PLOTS_A_LINK]
+        remarks = ""
+        if untimed := [row["name"] for row in on_link if typical_s(row) == math.inf]:
+            remarks += f" Left out, since runs failed or were not timed: {listed(untimed)}."
+        if len(shown) < len(batches):
+            remarks += (
+                f" Only {sum(map(len, shown)):,} of the link's {len(points):,} configurations "
+                "are plotted; the ranking has all."
+            )
+        for batch in shown:
+            caption, names = f"Time against size, on the {link} link.", [r["name"] for r in batch]
+            if len(batches) > 1:
+                named = name_configurations(batch)
+                names = [row["name"] for row in named]
+                same = (axis for axis in varying(points) if axis not in varying(batch))
+                caption += f" With {shared}." if (shared := describe(batch[0], same)) else ""
+            yield _scatter(batch, names, caption + remarks)
 
 
-def _finish(plot: Axes, title: str, xs: list[float], rows: list[Row], caption: str) -> Plot:
+def _batches(rows: Sequence[Row]) -> list[list[Row]]:
+    """Where one plot can't name them all, those that differ only in algorithms stay together."""
+    if len(rows) <= _POINTS_A_PLOT:
+        return [list(rows)]
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        others = {name: value for name, value in axes_of(row).items() if name not in _ALGORITHMS}
+        groups.setdefault(repr((row["label"], others)), []).append(row)
+    batches: list[list[Row]] = [[]]
+    for group in groups.values():
+        for first in range(0, len(group), _POINTS_A_PLOT):
+            part = group[first : first + _POINTS_A_PLOT]
+            if len(batches[-1]) + len(part) > _POINTS_A_PLOT:
+                batches.append([])
+            batches[-1] += part
+    return batches
+
+
+def _scatter(rows: Sequence[Row], names: Sequence[str], caption: str) -> Plot:
+    points = [
+        Point(row["mean_total_bytes"], typical_s(row), f"{name} · {seconds(typical_s(row))} s")
+        for row, name in zip(rows, names, strict=True)
+    ]
+    plot = plot_for(points)
+    for number, (marker, colour) in enumerate(_TIER_MARKS):
+        if chosen := [p for p, row in zip(points, rows, strict=True) if tier(row) == number - 1]:
+            xs, ys, _ = zip(*chosen, strict=True)
+            label = TIERS[number - 1] if number else "security unknown"
+            plot.plot(xs, ys, marker, color=colour, markersize=4.5, label=label, zorder=3)
+    sizes = [point.x for point in points]
+    _scale(plot, "mean bytes, resends included", sizes, rows, _WIDE_RANGE_OF_POINTS)
+    name_points(plot, points)
+    return as_plot(plot, caption, is_wide=True)
+
+
+def _scale(plot: Axes, title: str, xs: list[float], rows: Sequence[Row], wide: float) -> None:
     times_s = [time_s for row in rows if (time_s := typical_s(row)) < math.inf]
     for axis, set_scale, values in (
         (plot.xaxis, plot.set_xscale, xs),
         (plot.yaxis, plot.set_yscale, times_s),
     ):
-        if values and min(values) > 0 and max(values) > _WIDE_RANGE * min(values):
+        if values and min(values) > 0 and max(values) > wide * min(values):
             set_scale("log")
-            axis.set_major_locator(
-                LogLocator(subs=(1, 3) if max(values) < 1e3 * min(values) else (1,))
-            )
+            ratio = max(values) / min(values)
+            marks = (1, 2, 5) if ratio < 30 else (1, 3) if ratio < 1e3 else (1,)
+            axis.set_major_locator(LogLocator(subs=marks))
             axis.set_minor_formatter(NullFormatter())
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     if plot.get_yscale() == "linear":
         plot.set_ylim(bottom=0)
-    has_median = rows[0]["total_median_s"] is not None
+    has_median = any(row["total_median_s"] is not None for row in rows)
     cpu = "emulated CPU" if any(row["emulated_times"] for row in rows) else "CPU"
     plot.set(xlabel=title, ylabel=f"{'median' if has_median else 'mean'} time with {cpu}, s")
-    return as_plot(plot, caption)
+    plot.set_title(_provenance(rows), loc="left", fontsize=8)
+
+
+def _provenance(rows: Sequence[Row]) -> str:
+    """A plot may be copied out of its page, so it says itself what could make it flatter."""
+    links = listed(dict.fromkeys(row["link"] for row in rows), 3)
+    mode = "cabled radios" if all(row["mode"] == "radio" for row in rows) else "simulated"
+    best = [row for row in rows if row["budget_best_case"]]
+    cases = "" if not best else ", best cases" if len(best) == len(rows) else ", some best cases"
+    return f"{links}: {mode}{cases}, without link set-up"
 
 
 def _finite(value: float | None) -> float:

@@ -12,7 +12,8 @@ AXIS_PREFIX = "set_"
 """Keeps a column of what was asked for apart from the result's column of what happened."""
 
 _SELF_EXPLAINING = ("link", "profile", "kex", "cert", "channel", "equipment", "conditions")
-_FINDINGS = ("met", "undecided", "missed")
+MEETING = ("met", "met for 95 %")
+FINDINGS = (*MEETING, "undecided", "missed", "never completed")
 
 
 def axes_of(row: Row) -> dict[str, Any]:
@@ -52,15 +53,34 @@ def name_configurations(summary: Sequence[Row]) -> list[Row]:
     return [row | {"name": name(row)} for row in summary]
 
 
+def finding(row: Row) -> str:
+    """Sum up the budget's two limits. To miss either is to miss the budget."""
+    nominal, expiry = row["budget_nominal"], row["budget_expiry"]
+    if not row["completed"]:
+        return "never completed"
+    if "missed" in (nominal, expiry):
+        return "missed"
+    if nominal == "met":
+        return "met" if expiry == "met" else "met for 95 %"
+    return "undecided"
+
+
+def tier(row: Row) -> int:
+    return TIERS.index(row["security_tier"]) if row["security_tier"] else -1
+
+
+def strength(row: Row) -> tuple[bool, bool, int, int]:
+    """The more secure configuration gives the greater value."""
+    is_sound = not (row["security_weakness"] or row["security_name_waived"])
+    return is_sound, bool(row["security_forward_secrecy"]), tier(row), row["security_level"] or 0
+
+
 def ranked(rows: Sequence[Row]) -> list[Row]:
     """Put those that meet their budget first, then the more secure, then the faster."""
 
-    def place(row: Row) -> tuple[int, bool, bool, int, int, float]:
-        tier = TIERS.index(row["security_tier"]) if row["security_tier"] else -1
-        finding = _FINDINGS.index(row["budget_nominal"]) if row["completed"] else len(_FINDINGS)
-        weak, level = bool(row["security_weakness"]), row["security_level"] or 0
-        wait_s = typical_s(row, "wait")
-        return finding, weak, not row["security_forward_secrecy"], -tier, -level, wait_s
+    def place(row: Row) -> tuple[float, ...]:
+        found = FINDINGS.index(finding(row))
+        return max(found, len(MEETING) - 1), *(-n for n in strength(row)), typical_s(row, "wait")
 
     return sorted(rows, key=place)
 
@@ -71,3 +91,11 @@ def typical_s(row: Row, time: str = "total") -> float:
         return float(row[f"{time}_median_s"])
     all_timed = row["completed"] == row["runs"] and not row["untimed"]
     return float(row[f"mean_{time}_s"]) if all_timed else math.inf
+
+
+def seconds(value: float | None) -> str:
+    if value is None:
+        return "–"
+    if value == math.inf:
+        return "failed"
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 4}f}"

@@ -1,4 +1,4 @@
-"""A run's report.html."""
+"""A run's report.html, and the further pages of a large run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,8 +10,11 @@ from aerorig.events import HandshakePlanned, RunEvent
 from aerorig.events.log import read_log
 from aerorig.evidence.results import Results
 from aerorig.evidence.target_words import hash_words, machine_words
+from aerorig.evidence.verdicts import EXCUSED
 from aerorig.report.ladder import Ladder, ladder
 from aerorig.report.pages import render
+from aerorig.report.run_layout import Layout
+from aerorig.report.run_troubles import TROUBLES, by_reason, standing, tally
 
 _MODES = {
     "radio": "Real radios, joined by a cable",
@@ -32,19 +35,32 @@ class Part:
     description: str
 
 
-def run_page(results: Results, log_path: Path) -> str:
-    return render(
+def run_pages(results: Results, log_path: Path) -> Iterator[tuple[str, str]]:
+    """Give each file's name and text. report.html comes last."""
+    layout = Layout(results)
+    shared = {
+        "results": results,
+        "configuration": results.configuration,
+        "parts": list(dict.fromkeys(_parts(results))),
+        "traced": _requirements_of_tests(results),
+        "ladders": _ladders(log_path),
+        "tests": {test.id: test for test in results.tests},
+        "layout": layout,
+        "standing": standing,
+        "tally": tally,
+    }
+    for page in layout.further:
+        yield page.name, render("run_further.html", page=page, **shared)
+    first = render(
         "run.html",
-        results=results,
-        configuration=results.configuration,
-        parts=list(dict.fromkeys(_parts(results))),
+        page=layout.first,
         programs=list(dict.fromkeys(_programs_under_test(results))),
-        traced=_requirements_of_tests(results),
-        ladders=_ladders(log_path),
-        tests={test.id: test for test in results.tests},
-        numbers={test.id: number for number, test in enumerate(results.tests, 1)},
+        troubles=list(by_reason(results.tests, TROUBLES)),
+        excused=list(by_reason(results.tests, EXCUSED)),
         facts=_facts(results),
+        **shared,
     )
+    yield layout.first.name, first
 
 
 def _programs_under_test(results: Results) -> Iterator[tuple[str, str | None]]:

@@ -16,6 +16,7 @@ from aerorig.report.figures import Plot, as_plot, new_plot, plot_style
 
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#7f7f7f", "#8c564b", "#bcbd22")
 BAD = "#b3261e"
+_DASHES = ("-", "--", ":", "-.")
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
@@ -53,9 +54,10 @@ def _over_time(history: History, label: str) -> tuple[Axes, list[float]]:
 
 def _channel_use(history: History) -> Plot:
     plot, edges = _over_time(history, "time with a burst on the air")
-    for name, colour in zip(history.result.channels, itertools.cycle(COLOURS)):
+    styles = zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES))
+    for name, (colour, dashes) in zip(history.result.channels, styles, strict=False):
         shares = [history.busy_s[name][step] / history.step_s for step in range(STEPS)]
-        plot.stairs(shares, edges, label=name, color=colour, baseline=None, linewidth=1.4)
+        plot.stairs(shares, edges, label=name, color=colour, ls=dashes, baseline=None, lw=1.4)
     plot.set_ylim(0, 1)
     plot.yaxis.set_major_formatter(PercentFormatter(1))
     return as_plot(plot, "Channel use, anywhere in the airspace.")
@@ -66,10 +68,11 @@ def _transaction_times(history: History, limits: Limits) -> Plot:
     middles = [(a + b) / 2 for a, b in itertools.pairwise(edges)]
     finite_s = [s for each in history.times.values() for s in each.counts if s < math.inf]
     top_s = 1.5 * max([limits.expiry_s, *finite_s])
-    for fraction, label, colour in zip((0.5, 0.95), ("median", "95 %"), COLOURS, strict=False):
+    lines = (0.5, "median", ".-"), (0.95, "95th percentile", "^-")
+    for (fraction, label, style), colour in zip(lines, COLOURS, strict=False):
         times_s = (history.times[step].percentile(fraction) for step in range(STEPS))
         shown_s = [math.nan if each is None else min(each, top_s) for each in times_s]
-        plot.plot(middles, shown_s, ".-", color=colour, label=label, linewidth=1)
+        plot.plot(middles, shown_s, style, color=colour, label=label, linewidth=1, markersize=3.5)
     if never := [at for step, at in enumerate(middles) if history.times[step].counts[math.inf]]:
         plot.plot(never, [top_s] * len(never), "x", color=BAD, label="some never ended")
     plot.axhline(limits.nominal_s, color=BAD, linestyle="--", label="limit for 95 %", linewidth=1)
@@ -129,7 +132,7 @@ def the_map(history: History) -> Plot:
         return [((p.longitude - near + 180) % 360 - 180 + near, p.latitude) for p in line]
 
     with plot_style():
-        plot, colour_of = new_plot((10, 6)), colours(history)
+        plot, colour_of = new_plot((8.2, 5)), colours(history)
         for name in dict.fromkeys(name for name, _ in history.lines):
             lines = [points(line) for each, line in history.lines if each == name]
             label = f"on {name}" if len(colour_of) <= 2 * len(COLOURS) else None
@@ -157,4 +160,4 @@ def the_map(history: History) -> Plot:
         plot.set_aspect(1 / max(math.cos(math.radians(middle)), 0.1), adjustable="datalim")
         plot.set(xlabel="longitude", ylabel="latitude")
         caption = f"Tracks by the station in use, for up to {MOST_ON_THE_MAP} flights."
-        return as_plot(plot, caption)
+        return as_plot(plot, caption, is_wide=True)

@@ -8,9 +8,8 @@ from aerorig.evidence.airspace import AIRSPACE_NAME, airspace_file
 from aerorig.report.airspace import plots, words
 from aerorig.report.airspace.history import History, Story
 from aerorig.report.airspace.timeline import timeline_page
-from aerorig.report.pages import render
+from aerorig.report.pages import REPORT_NAME, render
 
-REPORT_NAME = "report.html"
 AIRCRAFT_FOLDER = "aircraft"
 _SHOWN_TABLES = ("radio", "handoff", "sessions", "restart", "sector")
 

@@ -38,6 +38,8 @@ def timeline_page(history: History, story: Story) -> str:
     for each in story.transactions.values():
         style = "bad" if history.is_missed(each) else ""
         took = "still open at the end" if each.took_s is None else seconds(each.took_s)
+        if style and each.took_s != math.inf:
+            took += ", expired"
         until_s = min(
             each.begun_s + (math.inf if each.took_s is None else each.took_s), story.last_s
         )

@@ -1,0 +1,97 @@
+"""The sentence that opens the report of a campaign of airspaces."""
+
+import math
+
+import pytest
+
+from aerorig.report.airspace.answer import answer
+
+HOW_MANY = "the number of aircraft that keep within the time budget is"
+
+
+def row(name="a", finding="undecided", **changes):
+    counts = {"runs": 5, "completed": 5, "transactions": 900, "flights_without_link": 0}
+    return {"name": name, "finding": finding} | counts | changes
+
+
+def carries(name, capacity=None, low=None, standing="found", best_case=()):
+    figures = {"capacity": capacity, "capacity_low": low, "fewest_aircraft": 20}
+    return {"name": name, "standing": standing, "best_case": best_case} | figures
+
+
+@pytest.mark.parametrize(
+    ("capacities", "words"),
+    [
+        (
+            [carries("plain", 190, 170), carries("Falcon", 70, 60), carries("ML-DSA", 36, 30)],
+            f"{HOW_MANY} between about 36 (at least 30) with ML-DSA and about 190 (at least 170) "
+            "with plain",
+        ),
+        (
+            [carries("a", 36, 30), carries("b", 36, 30)],
+            f"{HOW_MANY} about 36 (at least 30) with a and b",
+        ),
+        (
+            [carries("a", 36, 30), carries("b", 36, 22)],
+            f"{HOW_MANY} about 36 (at least 22) with a and b",
+        ),
+        ([carries("a", 36)], f"{HOW_MANY} about 36 (no lower bound) with a"),
+        (
+            [carries("a (a best case)", 36, 30, best_case=["the traffic"])],
+            f"{HOW_MANY} about 36 (no lower bound) with a (a best case)",
+        ),
+        (
+            [carries("a", None, 55, "above the range"), carries("b", standing="below the range")],
+            f"{HOW_MANY} between an estimate of under 20 with b and at least 55 with a",
+        ),
+        (
+            [carries("a", standing="above the range"), carries("b", standing="too few runs")],
+            "the runs are too few to tell how many aircraft keep within the time budget",
+        ),
+        (
+            [carries("a", 36, 30), carries("b", standing="too few runs")],
+            f"{HOW_MANY} about 36 (at least 30) with a; for 1 other configuration the runs are too "
+            "few to tell",
+        ),
+    ],
+)
+def test_capacities(capacities, words):
+    assert answer([row()], capacities, []) == f"In simulation, {words}."
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([row("a", "met")], "a meets its time budgets"),
+        ([row("a")], "a is not shown to meet its time budgets"),
+        ([row(transactions=0)], "no transaction was held to a time budget"),
+        (
+            [row("a", "missed"), row("b")],
+            "none of 2 configurations is shown to meet its time budgets: 1 misses one and 1 is "
+            "undecided",
+        ),
+        (
+            [row("no security", "met"), row("b", "missed")],
+            "1 of 2 configurations meets its time budgets (no security), while 1 misses one",
+        ),
+        (
+            [row(completed=3, flights_without_link=2)],
+            "a is not shown to meet its time budgets; 2 of 5 runs failed and are left out of the "
+            "figures; the figures lack the traffic of 2 flights that never had a link",
+        ),
+    ],
+)
+def test_findings(rows, words):
+    assert answer(rows, [], []) == f"In simulation, {words}."
+
+
+def test_recoveries():
+    rows = [row("paced", "missed", recovery_s=90.0), row("at once", "missed", recovery_s=math.inf)]
+
+    assert answer(rows, [], rows).endswith(
+        "a restart is between 90.0\xa0s with paced and longer than the run with at once."
+    )
+
+
+def test_nothing_completed():
+    assert answer([row(completed=0)], [], []) == "Nothing is shown, since no run completed."
