@@ -199,7 +199,8 @@ impl Agent {
             "the endpoint {name:?} is already open"
         );
         self.warm_up.prepare_for(config)?;
-        self.endpoints.insert(name.clone(), Endpoint::open(config)?);
+        let endpoint = random::undone_on_failure(|| Endpoint::open(config))?;
+        self.endpoints.insert(name.clone(), endpoint);
         Ok(())
     }
 }

@@ -40,7 +40,9 @@ fn answer_lines(input: OwnedFd, mut output: impl Write) -> io::Result<()> {
     for line in BufReader::new(Input { file, agent }).split(b'\n') {
         let line = line?;
         if !line.trim_ascii().is_empty() {
-            writeln!(output, "{}", agent.borrow_mut().answer(&line))?;
+            // One write, so that the rig is woken once.
+            let reply = agent.borrow_mut().answer(&line) + "\n";
+            output.write_all(reply.as_bytes())?;
             output.flush()?;
         }
     }

@@ -75,6 +75,12 @@ pub fn aside<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Runs `work`, and if it fails leaves the stream as though it had not run.
+pub fn undone_on_failure<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let before = STREAM.with_borrow(ChaCha20Rng::clone);
+    work().inspect_err(|_| STREAM.set(before))
+}
+
 unsafe extern "C" fn fill(buffer: *mut u8, length: c_int) -> c_int {
     if let Ok(length @ 1..) = usize::try_from(length) {
         // SAFETY: OpenSSL passes `length` writable bytes, which are initialised before the borrow.

@@ -4,6 +4,7 @@
 //! first handshake of a process would be charged for that, in CPU time and in heap.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::algorithms::{self, Kind};
 use crate::dtls_version::{Protocol, Version};
@@ -21,10 +22,16 @@ const LARGEST_REHEARSED_KEY_BYTES: usize = 65_535;
 #[derive(Default)]
 pub struct WarmUp {
     rehearsed: HashSet<(Protocol, Version, String)>,
+    /// The `kind_of` each configuration that has been prepared for.
+    prepared: HashSet<u64>,
 }
 
 impl WarmUp {
     pub fn prepare_for(&mut self, config: &Config) -> Result<()> {
+        let kind = kind_of(config);
+        if kind.is_some_and(|kind| self.prepared.contains(&kind)) {
+            return Ok(());
+        }
         random::aside(|| {
             // This reads its certificates and keys once, and refuses a bad configuration.
             Endpoint::open(&Config {
@@ -44,9 +51,44 @@ impl WarmUp {
                     rehearse(config.protocol, config.dtls, name)?;
                 }
             }
+            self.prepared.extend(kind);
             Ok(())
         })
     }
+}
+
+/// A hash of what decides which of OpenSSL's tables `open` needs. The runs of one configuration
+/// have the same, since only their keys and times differ.
+///
+/// It is None if no signature is named, since nothing then says what kind the keys are of.
+fn kind_of(config: &Config) -> Option<u64> {
+    let signatures = config.signatures.as_ref()?;
+    let short = &config.shortcuts;
+    let kind = (
+        (config.role, config.protocol, config.dtls),
+        (&config.kex, signatures, &short.decoy, &config.cipher_suite),
+        [
+            config.chain.len(),
+            config.trust.len(),
+            config.revocation_lists.len(),
+            config.tickets,
+        ],
+        [
+            config.offer_all_suites,
+            config.verify_peer,
+            config.peer_name.is_some(),
+            config.cookie,
+            short.earlier.session.is_some(),
+            short.earlier.ticket_keys.is_some(),
+            short.stored_sessions,
+            short.psk.is_some(),
+            short.skip_kex,
+            short.raw_keys,
+            short.compress,
+            short.reuse_kex_key,
+        ],
+    );
+    Some(BuildHasherDefault::<DefaultHasher>::new().hash_one(kind))
 }
 
 /// Runs one mutually authenticated handshake, with a ticket, and in DTLS a cookie.

@@ -14,7 +14,7 @@ const LEAST_MTU: usize = 208;
 const GREATEST_MTU: usize = 65_507;
 const MOST_TICKETS: usize = 16;
 
-#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Deserialize, Hash, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Client,

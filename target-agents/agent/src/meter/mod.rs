@@ -154,4 +154,13 @@ mod tests {
         assert!((40_000..44_000).contains(&shallow), "{shallow}");
         assert!((3_000_000..3_004_000).contains(&deep), "{deep}");
     }
+
+    #[test]
+    fn no_stack_peak_is_left_from_the_endpoint_before() {
+        for earlier in [use_stack::<400_000>, use_stack::<3_000_000>] {
+            peaks(earlier);
+            let (_, stack) = peaks(use_stack::<40_000>);
+            assert!((40_000..44_000).contains(&stack), "{stack}");
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! A stack of an endpoint's own, which shows afterwards how deep it was used.
 
+use std::cell::Cell;
 use std::{io, ptr, slice};
 
 use aerorig_provider::STACK_BYTES;
@@ -13,13 +14,45 @@ const PAINTED_BYTES: usize = 512 << 10;
 const PAINT: u8 = 0xA5;
 const SCAN_BYTES: usize = 4096;
 
-pub struct Stack {
+thread_local! {
+    /// A blank stack for the next endpoint. A new one costs 2,000 page faults to paint and search.
+    static SPARE: Cell<Option<Mapping>> = const { Cell::new(None) };
+}
+
+pub struct Stack(Option<Mapping>);
+
+impl Stack {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self(Some(SPARE.take().map_or_else(Mapping::new, Ok)?)))
+    }
+
+    /// Runs `work` on this stack. A panic in it ends the process.
+    pub fn run<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        self.0.as_mut().expect("held until dropped").run(work)
+    }
+
+    pub fn peak_bytes(&self) -> usize {
+        self.0.as_ref().expect("held until dropped").peak_bytes()
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        if let Some(mut mapping) = self.0.take_if(|used| used.peak_bytes() <= PAINTED_BYTES) {
+            mapping.paint();
+            // The thread may be ending, and then needs no spare.
+            let _ = SPARE.try_with(|spare| spare.set(Some(mapping)));
+        }
+    }
+}
+
+struct Mapping {
     /// The lowest usable address.
     base: *mut u8,
 }
 
-impl Stack {
-    pub fn new() -> io::Result<Self> {
+impl Mapping {
+    fn new() -> io::Result<Self> {
         let (length, flags) = (
             GUARD_BYTES + STACK_BYTES,
             libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_STACK,
@@ -30,27 +63,33 @@ impl Stack {
             if start == libc::MAP_FAILED {
                 return Err(io::Error::last_os_error());
             }
-            let stack = Self {
+            let mut stack = Self {
                 base: start.cast::<u8>().add(GUARD_BYTES),
             };
             let access = libc::PROT_READ | libc::PROT_WRITE;
             if libc::mprotect(stack.base.cast(), STACK_BYTES, access) != 0 {
                 return Err(io::Error::last_os_error());
             }
-            let painted = stack.base.add(STACK_BYTES - PAINTED_BYTES);
-            painted.write_bytes(PAINT, PAINTED_BYTES);
+            stack.paint();
             Ok(stack)
         }
     }
 
-    /// Runs `work` on this stack. A panic in it ends the process.
-    pub fn run<T>(&mut self, work: impl FnOnce() -> T) -> T {
+    fn paint(&mut self) {
+        // SAFETY: this is the top of the writable region, which is exclusively borrowed.
+        unsafe {
+            let painted = self.base.add(STACK_BYTES - PAINTED_BYTES);
+            painted.write_bytes(PAINT, PAINTED_BYTES);
+        }
+    }
+
+    fn run<T>(&mut self, work: impl FnOnce() -> T) -> T {
         // SAFETY: the region is page-aligned, guarded and exclusively borrowed. `on_stack` calls
         // `work` through an `extern "C"` function, which aborts rather than unwinds.
         unsafe { psm::on_stack(self.base, STACK_BYTES, work) }
     }
 
-    pub fn peak_bytes(&self) -> usize {
+    fn peak_bytes(&self) -> usize {
         // SAFETY: the region is mapped, and nothing runs on it while `self` is borrowed.
         let memory = unsafe { slice::from_raw_parts(self.base, STACK_BYTES) };
         let (zeroed, painted) = memory.split_at(STACK_BYTES - PAINTED_BYTES);
@@ -61,7 +100,7 @@ impl Stack {
     }
 }
 
-impl Drop for Stack {
+impl Drop for Mapping {
     fn drop(&mut self) {
         // SAFETY: this is the whole mapping that `new` made, and nothing refers to it any more.
         unsafe { libc::munmap(self.base.sub(GUARD_BYTES).cast(), GUARD_BYTES + STACK_BYTES) };

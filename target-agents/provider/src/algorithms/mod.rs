@@ -33,6 +33,9 @@ pub fn all() -> &'static [Algorithm] {
 
 /// Finds an algorithm by any of its names, ignoring case, `-` and `_`.
 pub fn find(name: &str) -> Option<&'static Algorithm> {
+    if let Some(as_spelt) = all().iter().find(|algorithm| algorithm.name == name) {
+        return Some(as_spelt);
+    }
     let wanted = fold(name);
     all()
         .iter()
