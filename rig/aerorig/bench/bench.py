@@ -29,6 +29,7 @@ from aerorig.targets.kit.agent import KitAgent
 from aerorig.targets.local import LocalTransport
 from aerorig.targets.local_host import LocalHost
 from aerorig.targets.namespaces.pair import Namespaces
+from aerorig.targets.remembering import RememberingAgent
 from aerorig.targets.supervisor import Supervisor
 from aerorig.targets.transport import Transport
 
@@ -131,7 +132,7 @@ class Bench:
     @property
     def certificate_agent(self) -> Agent:
         """An agent on the PC, for the rig's own errands: certificates, and rehearsals."""
-        return self._agent("the rig's own agent", LocalTransport)
+        return self._agent("the rig's own agent", LocalTransport, RememberingAgent)
 
     @property
     def namespaces(self) -> Namespaces:
@@ -209,9 +210,11 @@ class Bench:
         plug_ins = {"link_plugins": PLUG_INS} if PLUG_INS else {}
         return {"aerorig": version("aerorig"), **describe_build(), **plug_ins}
 
-    def _agent(self, name: str, connect: Callable[[], Transport]) -> Agent:
+    def _agent(
+        self, name: str, connect: Callable[[], Transport], kind: type[Agent] = Agent
+    ) -> Agent:
         if name not in self._agents:
-            self._agents[name] = Agent(name, connect())
+            self._agents[name] = kind(name, connect())
             self._parts.callback(self._agents[name].close)
         return self._agents[name]
 

@@ -1,6 +1,7 @@
 """A campaign whose runs are handshakes."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from aerorig.evidence.keys import SigningKey
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.own_stack import with_bench_defaults
 from aerorig.protocols.dtls.plan import make_plan
+from aerorig.protocols.dtls.profile import Profile
 from aerorig.report.campaign import write_campaign_report
 from aerorig.report.campaign_rows import AXIS_PREFIX
 from aerorig.report.tables import write_csv
@@ -65,8 +67,11 @@ class Campaign(AnyCampaign):
 
     def _jobs(self, journal: Journal) -> Iterator[workers.Job]:
         """Run n of every configuration has the same seed, which pairs them for comparison."""
+        by_profile: dict[Profile, list[Cell]] = {}
+        for each in self.configurations:
+            by_profile.setdefault(each.profile, []).append(each)
         for run in range(1, self.file.runs + 1):
-            for each in self.configurations:
+            for each in itertools.chain(*by_profile.values()):
                 if not journal.has(each.number, run):
                     configuration = Configuration(
                         each.link, each.profile, self.manifest.seed + run - 1

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import itertools
 import multiprocessing
 import os
 import signal
@@ -33,6 +34,7 @@ from aerorig.scenarios.break_even import SealedAxes, measure_break_even
 from aerorig.scenarios.handshake import Handshake
 
 _QUEUED_PER_WORKER = 4
+_MOST_IN_A_BATCH = 4
 _SILENCE_S = 5
 _TRIES_ALONE = 10
 _PAUSE_S = 0.5
@@ -106,22 +108,36 @@ def share_out(
 ) -> Finished:
     """Keep only a few jobs queued, so that memory doesn't grow with the campaign."""
     builds = cache(lambda sealing: describe_build(bench, sealing=sealing))
-    pending: dict[Future[Row], Job] = {}
-    waiting = iter(jobs)
+    pending: dict[Future[list[Row]], list[Job]] = {}
+    waiting = batches(jobs)
     try:
         while True:
-            while len(pending) < workers * _QUEUED_PER_WORKER and (job := next(waiting, None)):
-                build = builds(job.sealed is not None)
-                pending[executor.submit(work, bench.file, build, job)] = job
+            while len(pending) < workers * _QUEUED_PER_WORKER and (batch := next(waiting, None)):
+                build = builds(batch[0].sealed is not None)
+                pending[executor.submit(_work_through, bench.file, build, batch)] = batch
             if not pending:
                 return
             while not (done := wait(pending, _SILENCE_S, FIRST_COMPLETED).done):
                 on_silence()
             for future in done:
-                yield pending.pop(future), future.result()
+                yield from zip(pending.pop(future), future.result(), strict=True)
     finally:
         for future in pending:
             future.cancel()
+
+
+def batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
+    """Keep neighbours with one profile and seed together, to share certificates and rehearsal."""
+
+    def preparation(job: Job) -> object:
+        chosen = job.configuration
+        if isinstance(chosen, SeededScenario):
+            return job.cell, job.run
+        return chosen.seed, chosen.profile, job.sealed is None
+
+    for _, alike in itertools.groupby(jobs, preparation):
+        while batch := list(itertools.islice(alike, _MOST_IN_A_BATCH)):
+            yield batch
 
 
 def describe_build(bench: Bench, *, sealing: bool = False) -> dict[str, Any]:
@@ -154,6 +170,10 @@ def work(file: BenchFile, build: dict[str, Any], job: Job, tries: int = _TRIES_A
         if not isinstance(fault, TooLateError):
             bench.close()
         raise
+
+
+def _work_through(file: BenchFile, build: dict[str, Any], batch: list[Job]) -> list[Row]:
+    return [work(file, build, job) for job in batch]
 
 
 def _run_in_time(bench: Bench, job: Job, tries: int) -> Row:
