@@ -4,7 +4,7 @@ import itertools
 from collections import OrderedDict
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aeromodem.bursts import Arrival, Burst
 from aeromodem.fading import Fading
@@ -34,8 +34,7 @@ class Propagation:
     """How early simulated other traffic and the rig's stations sense each other's bursts."""
 
 
-@dataclass(frozen=True)
-class _Signal:
+class _Signal(NamedTuple):
     station: str
     burst: Burst
     start_s: float
@@ -98,10 +97,11 @@ class LoopbackAir:
             self._listeners[station].carrier_changed(not was_busy)
 
     def _signal_ended(self, end_s: float) -> None:
-        begun = [signal for signal in self._unreceived if signal.start_s < self._scheduler.now_s]
+        now_s = self._scheduler.now_s
+        begun = [signal for signal in self._unreceived if signal.start_s < now_s]
         if any(signal.end_s > end_s for signal in begun):
             return
-        self._unreceived = [signal for signal in self._unreceived if signal not in begun]
+        self._unreceived = [signal for signal in self._unreceived if signal.start_s >= now_s]
         for station, listener in self._listeners.items():
             if listener.decodes:
                 self._receive(station, begun)
@@ -110,13 +110,15 @@ class LoopbackAir:
         arrivals = [self._arrival(s, station) for s in signals if s.station != station]
         if not arrivals:
             return
+        blanked = [(s.start_s, s.end_s) for s in signals if s.station == station]
+        for each in signals if self.fades else ():
+            blanked += self.fades.outages(*self._on_arrival(each))
         scene: dict[str, Any] = {
             "arrivals": arrivals,
             "seed": derive_seed(self._seed, "noise", next(self._receptions)),
             "snr_db": self.propagation.snr_db,
             "fading": self.propagation.fading,
-            "blanked": [(s.start_s, s.end_s) for s in signals if s.station == station]
-            + [cut for s in signals for cut in self.fades.outages(*self._on_arrival(s))],
+            "blanked": blanked,
         }
         for each in signals:
             if each.station != station and self._listeners[each.station].decodes:
@@ -136,7 +138,7 @@ class LoopbackAir:
         return Arrival(
             signal.burst,
             signal.start_s + self.propagation.delay_s,
-            gain_db=self.fades.gain_db(*self._on_arrival(signal)),
+            gain_db=self.fades.gain_db(*self._on_arrival(signal)) if self.fades else 0.0,
             carrier_offset_hz=sense * self.propagation.carrier_offset_hz,
             clock_offset_ppm=sense * self.propagation.clock_offset_ppm,
             fading_seed=self._fading_seed(*sorted((signal.station, receiver))),

@@ -39,12 +39,12 @@ class View:
 
 def read_events(events: Sequence[RunEvent]) -> Wire:
     """The result has a reading for each `DatagramSent`, in order. It may span several runs."""
-    sent = [each for each in events if isinstance(each, DatagramSent)]
+    sent = [each for each in events if type(each) is DatagramSent]
+    kinds = set(map(type, events))
     disturbed = any(each.altered or each.copy_of for each in sent)
-    if not (disturbed or any(isinstance(each, EndpointRestarted) for each in events)):
-        keys = [each.line for each in events if isinstance(each, KeyLogged)]
-        over_tcp = any(isinstance(each, TunnelOpened) for each in events)
-        read = read_tls_session if over_tcp else read_session
+    if not (disturbed or EndpointRestarted in kinds):
+        keys = [each.line for each in events if type(each) is KeyLogged]
+        read = read_tls_session if TunnelOpened in kinds else read_session
         return read([Datagram(each.sender, each.payload) for each in sent], keys)
     return _joined(sent, [(view, _read(view)) for view in views(events)])
 

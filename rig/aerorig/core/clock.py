@@ -34,7 +34,8 @@ class SimulatedClock:
         self.now_s = 0.0
 
     def wait_until(self, time_s: float) -> bool:
-        self.now_s = max(self.now_s, time_s)
+        if time_s > self.now_s:
+            self.now_s = time_s
         return True
 
 

@@ -44,20 +44,21 @@ class Scheduler:
 
     def call_at(self, time_s: float, action: Callable[[], None]) -> Appointment:
         """Calls that are due together run in the order they were booked."""
-        appointment, due_s = Appointment(action), max(time_s, self.clock.now_s)
+        appointment, now_s = Appointment(action), self.clock.now_s
+        due_s = now_s if now_s > time_s else time_s
         heapq.heappush(self._pending, (due_s, next(self._order), appointment))
         return appointment
 
     def run_until(self, done: Callable[[], bool], limit_s: float) -> bool:
         """Run until `done` holds or the clock reaches `limit_s`, and say whether it holds."""
-        pending = self._pending
+        pending, wait_until = self._pending, self.clock.wait_until
         while not done():
             while pending and pending[0][2].action is None:
                 heapq.heappop(pending)
             if not pending or (due_s := pending[0][0]) > limit_s:
-                if self.clock.wait_until(limit_s):
+                if wait_until(limit_s):
                     return done()
-            elif self.clock.wait_until(due_s) and (action := heapq.heappop(pending)[2].action):
+            elif wait_until(due_s) and (action := heapq.heappop(pending)[2].action):
                 action()
         return True
 
@@ -93,7 +94,7 @@ class Alarm:
 
     def set(self, time_s: float | None) -> None:
         if self._appointment is not None:
-            self._appointment.cancel()
+            self._appointment.action = None
         self._appointment = (
             None if time_s is None else self._scheduler.call_at(time_s, self._action)
         )

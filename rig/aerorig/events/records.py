@@ -123,17 +123,17 @@ class RunRecord(Record):
             return
         super().keep(event)
         if event.session:
-            if isinstance(event, SessionOpened):
+            if type(event) is SessionOpened:  # A model's `isinstance` is slow.
                 self.sessions[event.session] = SessionRecord(self, event)
             session = self.sessions[event.session]
             session.keep(event)
-            if isinstance(event, SessionRouted) and event.link_id:
+            if type(event) is SessionRouted and event.link_id:
                 for sessions in self._on_link.values():
                     sessions[:] = [each for each in sessions if each is not session]
                 session.link = self._links[event.link_id]
                 self._on_link[event.link_id].append(session)
         elif event.link_id:
-            if isinstance(event, LinkAdded):
+            if type(event) is LinkAdded:
                 self._links[event.link_id] = event
             for session in self._on_link[event.link_id]:
                 session.keep(event)

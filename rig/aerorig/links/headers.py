@@ -1,10 +1,10 @@
 """The IPv6 and UDP headers that a link carries in front of each datagram."""
 
 import socket
+import struct
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
-
-import dpkt
 
 DTLS_PORT = 5914
 """`ipsdtls` in IANA's list of service names."""
@@ -16,6 +16,8 @@ _CONTEXT_ID = 0xE1
 _IR_WITH_DYNAMIC_CHAIN, _UDP_PROFILE = 0xFD, 2
 _VERSION_6 = 6 << 28
 _HOP_LIMIT = 64
+_IPV6_AND_UDP = struct.Struct(">IHBB36sHH")
+_UDP_HEADER_BYTES = 8
 _HOSTS_AND_PORTS, _CHECKSUM = slice(8, 44), slice(46, 48)
 
 
@@ -26,16 +28,20 @@ class Route:
     source: tuple[str, int]
     destination: tuple[str, int]
 
+    @cached_property
+    def _hosts_and_ports(self) -> bytes:
+        ends = self.source, self.destination
+        hosts = b"".join(socket.inet_pton(socket.AF_INET6, host) for host, _ in ends)
+        return hosts + b"".join(port.to_bytes(2) for _, port in ends)
+
     def ip_packet(self, payload: bytes) -> bytes:
-        (source, source_port), (destination, port) = self.source, self.destination
-        udp = dpkt.udp.UDP(sport=source_port, dport=port, data=payload)
-        udp.ulen = len(udp)
-        src, dst = (socket.inet_pton(socket.AF_INET6, each) for each in (source, destination))
-        ip = dpkt.ip6.IP6(src=src, dst=dst, nxt=socket.IPPROTO_UDP, hlim=_HOP_LIMIT, plen=udp.ulen)
-        ip.data = udp
-        whole = bytes(ip)
-        # dpkt leaves a checksum of 0 as it is, which RFC 8200, 8.1, forbids.
-        return whole if udp.sum else whole[: _CHECKSUM.start] + b"\xff\xff" + payload
+        ends, length = self._hosts_and_ports, _UDP_HEADER_BYTES + len(payload)
+        # The ones' complement sum of 16-bit words is their remainder modulo 0xFFFF (RFC 1071).
+        # So the checksum is never 0, which RFC 8200, 8.1, forbids.
+        words = int.from_bytes(ends + payload + bytes(length % 2))
+        checksum = 0xFFFF - (words + 2 * length + socket.IPPROTO_UDP) % 0xFFFF
+        fields = _VERSION_6, length, socket.IPPROTO_UDP, _HOP_LIMIT, ends, length, checksum
+        return _IPV6_AND_UDP.pack(*fields) + payload
 
     def packet(self, payload: bytes, form: HeaderForm, number: int) -> bytes:
         """Put the headers in front of the flow's `number`th datagram.

@@ -58,6 +58,7 @@ class Path:
         """The client's address, by its number, and the one that the server has for it."""
         self._astray: set[int] = set()
         self._datagrams = 0
+        self._routes: dict[tuple[Side, int], Route] = {}
         self._held: dict[int, tuple[DatagramSent, HeaderForm]] = {}
         self.move_to(link)
 
@@ -112,8 +113,10 @@ class Path:
         self._launch(*self._held.pop(number), released.time_s)
 
     def _route(self, sender: Side, flow: int) -> Route:
-        ends = self.record.opened.addresses
-        return Route(*(flow_address(ends, side, flow) for side in (sender, other(sender))))
+        if (sender, flow) not in self._routes:
+            ends, sides = self.record.opened.addresses, (sender, other(sender))
+            self._routes[sender, flow] = Route(*(flow_address(ends, side, flow) for side in sides))
+        return self._routes[sender, flow]
 
     def _header_bytes(self, form: HeaderForm) -> int:
         return HEADER_BYTES[form]

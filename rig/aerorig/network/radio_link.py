@@ -70,7 +70,7 @@ class RadioDataLink(DataLink):
         for station in self._ends:
             if station.down_reason:
                 return f"{station.name}: {station.down_reason}"
-        return super().failure
+        return super().failure if self._removed else None
 
     def set_up(self, *, handoff: bool = False) -> Procedure[str | None]:
         for station in () if self._asked else self._stations.values():

@@ -5,9 +5,11 @@ import itertools
 import json
 import re
 import threading
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
+from pydantic_core import from_json
 
 from aerorig.core.errors import BenchError
 from aerorig.targets import messages
@@ -21,6 +23,11 @@ _SEARCHES = re.compile("McEliece|RSA.*(4096|8192)")
 _SEARCH_S = 7200.0
 """Finding an invertible matrix, or two large primes, can take a board many minutes."""
 _ENCODER = json.JSONEncoder(default=lambda data: base64.b64encode(data).decode())
+
+
+@lru_cache
+def _may_search(task: str) -> bool:
+    return bool(_SEARCHES.search(task))
 
 
 class RefusedError(BenchError):
@@ -44,7 +51,7 @@ class Caller:
     def _call(self, kind: type[Reply], command: str, busy_s: float = 0, /, **fields: Any) -> Reply:
         request = {"v": messages.PROTOCOL_VERSION, "id": next(self._ids), "cmd": command, **fields}
         line = _ENCODER.encode(request)
-        if _SEARCHES.search(self._task(request)):
+        if _may_search(self._task(request)):
             busy_s += _SEARCH_S
         try:
             with self._turn:
@@ -52,7 +59,7 @@ class Caller:
         except BenchError as error:
             raise type(error)(f"{self.name}, during {self._task(request)}: {error}") from None
         try:
-            reply = json.loads(answer)
+            reply = from_json(answer, cache_strings="keys")
             if (reply["v"], reply["id"]) != (request["v"], request["id"]):
                 raise ValueError("another version or request")
             if "error" in reply:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from aerorig.wire.cursor import MalformedError
 from aerorig.wire.hellos import message_name
@@ -18,14 +18,12 @@ _CLOSING_ALERTS = ("close_notify", "user_canceled")
 """DTLS 1.3 makes every other alert fatal, whatever its level says."""
 
 
-@dataclass(frozen=True)
-class _Piece:
+class _Piece(NamedTuple):
     fragment: Fragment
     is_new: bool
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     """A record, as far as it could be read."""
 
     datagram: int

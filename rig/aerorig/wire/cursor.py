@@ -25,7 +25,7 @@ class Cursor:
         return taken
 
     def number(self, size: int) -> int:
-        return int.from_bytes(self.take(size), "big")
+        return int.from_bytes(self.take(size))
 
     def vector(self, length_size: int) -> bytes:
-        return self.take(self.number(length_size))
+        return self.take(int.from_bytes(self.take(length_size)))

@@ -1,6 +1,8 @@
 """Reads what a side says that it would accept. Each function may raise MalformedError."""
 
-from aerorig.wire.cursor import Cursor
+import struct
+
+from aerorig.wire.cursor import Cursor, MalformedError
 from aerorig.wire.hellos import read_client_hello, read_extensions
 from aerorig.wire.names import Extension, is_grease
 from aerorig.wire.readings import Offer
@@ -49,7 +51,6 @@ def read_requested_signatures(certificate_request: bytes, dtls: str | None) -> l
 
 
 def _codes(data: bytes) -> list[int]:
-    cursor, codes = Cursor(data), []
-    while cursor.remaining:
-        codes.append(cursor.number(2))
-    return [each for each in codes if not is_grease(each)]
+    if len(data) % 2:
+        raise MalformedError
+    return [each for each in struct.unpack(f">{len(data) // 2}H", data) if not is_grease(each)]

@@ -1,15 +1,18 @@
 """Joins handshake fragments, in any order and however they overlap."""
 
+import struct
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from aerorig.wire.cursor import Cursor, MalformedError
+from aerorig.wire.cursor import MalformedError
 from aerorig.wire.names import HandshakeType, Sender
 from aerorig.wire.records import Plaintext
 
-FRAGMENT_HEADER_SIZE = 12
+_FRAGMENT_HEADER = struct.Struct(">IHBHBH")
+"""The type with the length, the sequence number, and the offset and size in two parts each."""
+FRAGMENT_HEADER_SIZE = _FRAGMENT_HEADER.size
 
 
 class Heading(NamedTuple):
@@ -31,13 +34,20 @@ class Fragment(NamedTuple):
 
 def split_fragments(sender: Sender, data: bytes) -> list[Fragment]:
     """Read a handshake record, or raise MalformedError."""
-    cursor, fragments = Cursor(data), list[Fragment]()
-    while cursor.remaining or not fragments:
-        heading = Heading(sender, cursor.number(1), cursor.number(3), cursor.number(2))
-        offset, piece = cursor.number(3), cursor.vector(3)
-        if offset + len(piece) > heading.length:
+    end, fragments = 0, list[Fragment]()
+    while end < len(data) or not fragments:
+        start = end + FRAGMENT_HEADER_SIZE
+        if start > len(data):
             raise MalformedError
-        fragments.append(Fragment(heading, offset, piece))
+        first, sequence, offset_top, offset, size_top, size = _FRAGMENT_HEADER.unpack_from(
+            data, end
+        )
+        heading = Heading(sender, first >> 24, first & 0xFFFFFF, sequence)
+        offset, size = offset_top << 16 | offset, size_top << 16 | size
+        end = start + size
+        if end > len(data) or offset + size > heading.length:
+            raise MalformedError
+        fragments.append(Fragment(heading, offset, data[start:end]))
     return fragments
 
 

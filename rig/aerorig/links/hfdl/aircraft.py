@@ -98,9 +98,8 @@ class Aircraft(HfdlEnd):
         """Do nothing: TDMA goes by the clock."""
 
     def poll(self, now_s: float) -> list[Output]:
-        give_up_s, reason = self._first_timeout()
-        if now_s >= give_up_s:
-            self._drop_link(reason)
+        if now_s >= self._give_up_s:
+            self._drop_link(self._first_timeout()[1])
         while self._assignments and self._clock.due_s(slot := min(self._assignments)) <= now_s:
             self._use_slot(slot, now_s)
             del self._assignments[slot]
@@ -111,7 +110,7 @@ class Aircraft(HfdlEnd):
         if not self._connected:
             return None
         slot_s = self._clock.due_s(min(self._assignments)) if self._assignments else math.inf
-        return min(slot_s, self._first_timeout()[0])
+        return min(slot_s, self._give_up_s)
 
     @property
     def idle(self) -> bool:
@@ -121,6 +120,11 @@ class Aircraft(HfdlEnd):
         if notice := self._clock.miss(slot, now_s):
             self._emit(notice)
         return notice is None
+
+    @property
+    def _give_up_s(self) -> float:
+        other_s = self._logon_give_up_s if self._id == NOT_LOGGED_ON else self._sender.give_up_s
+        return min(self._squitter_give_up_s, other_s)
 
     def _first_timeout(self) -> tuple[float, str]:
         frames = self._parameters.squitter_timeout_frames

@@ -56,7 +56,11 @@ class AvlcStation:
     def deadline_s(self) -> float | None:
         expiry_s = self._end.expiry_s if self._access.quiet else None
         times_s = [self._access.deadline_s, expiry_s, self._congested_s, *self._end.fixed_times_s]
-        return min((at for at in times_s if at is not None and at > self._polled_s), default=None)
+        first_s = None
+        for at_s in times_s:
+            if at_s is not None and at_s > self._polled_s and (first_s is None or at_s < first_s):
+                first_s = at_s
+        return first_s
 
     @property
     def idle(self) -> bool:
@@ -75,4 +79,6 @@ class AvlcStation:
         octets = [self._end.outward.encode(frame) for frame in frames]
         labels = [frame.label for frame in frames]
         transmit = self._access.transmit(octets, labels, now_s, resent)
-        self._end.outputs.append(replace(transmit, packets_abandoned=packets_ended(frames)))
+        if ended := packets_ended(frames):
+            transmit = replace(transmit, packets_abandoned=ended)
+        self._end.outputs.append(transmit)

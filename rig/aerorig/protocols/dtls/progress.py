@@ -23,6 +23,12 @@ class Progress:
             return f"the link went down ({path.link.failure})"
         return None if done() else f"not done within the limit of {self._timeout_s:g} s"
 
+    def has_an_outcome(self) -> bool:
+        """Say whether the handshake has failed, is established, or has stalled."""
+        if self._endpoints["client"].state == self._endpoints["server"].state == "handshaking":
+            return not self._wiring.path.datagrams_in_transit and self.stalled
+        return self.failed or self.established or self.stalled
+
     @property
     def established(self) -> bool:
         return self._endpoints["client"].state == self._endpoints["server"].state == "established"

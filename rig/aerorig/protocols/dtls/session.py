@@ -149,9 +149,7 @@ class DtlsSession(Session):
             self.messages.send("client", early)
         for side in SIDES if stage.carries_on else SIDES[:1]:
             self.endpoints[side].start()
-        reason = yield from progress.wait(
-            lambda: progress.failed or progress.established or progress.stalled
-        )
+        reason = yield from progress.wait(progress.has_an_outcome)
         if progress.failed:
             yield from progress.wait(lambda: progress.drained, self._alert_patience_s)
             return None

@@ -9,7 +9,7 @@ from aerorig.analysis.wiretap import read_events
 from aerorig.core.ids import SIDES, Side
 from aerorig.core.scheduler import Scheduler
 from aerorig.events import DatagramSent, FaultInjected, FaultKind, FaultPlanned, RunEvent
-from aerorig.network.path import Handling, Path
+from aerorig.network.path import UNTOUCHED, Handling, Path
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.faults import kinds
 from aerorig.protocols.dtls.faults.alterations import Alterations
@@ -108,7 +108,8 @@ class Injector:
         if self._faults:
             self._gatherer.add(side, datagram, is_message)
         else:
-            self._path.send(side, datagram, Handling(drop=self._drops_next(is_message)))
+            handling = Handling(drop=True) if self._drops_next(is_message) else UNTOUCHED
+            self._path.send(side, datagram, handling)
 
     def end_flight(self, side: Side) -> None:
         """For an endpoint that knows where its flights end, and logs its keys first."""
