@@ -1,4 +1,4 @@
-"""Gives pytest the `aerorig_bench` fixture. docs/tasks/install.md describes it.
+"""Gives pytest the `aerorig_bench` fixture. docs/tasks/python.md describes it.
 
 pytest imports this in every session, so the rig itself is imported only for a test that uses it.
 """

@@ -108,21 +108,11 @@ def test_a_mistake_is_named(lab, mistake, named):
 
 
 def test_every_name_is_there_and_is_in_the_manuals():
-    package, manuals = (
-        import_module("aerorig"),
-        DOC.read_text() + DOC.with_name("extending.md").read_text(),
-    )
-    only_types = {
-        "AirspaceResult",
-        "Checks",
-        "Fault",
-        "FinishedCampaign",
-        "HandshakeResult",
-        "ScriptedBench",
-    }
+    package = import_module("aerorig")
+    reference = (DOC.parents[1] / "reference/api.md").read_text()
 
     assert all(callable(getattr(package, name)) for name in package.__all__)
-    assert [name for name in set(package.__all__) - only_types if name not in manuals] == []
+    assert [name for name in package.__all__ if name not in reference] == []
 
 
 def test_importing_the_package_loads_none_of_the_rig():

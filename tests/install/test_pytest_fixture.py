@@ -42,7 +42,7 @@ def results(folder):
 
 
 def test_the_manuals_example_passes_and_a_test_alone_repeats(users_pytest, tmp_path):
-    text, seed = example("tasks/install.md", "python"), "--aerorig-seed=7"
+    text, seed = example("tasks/python.md", "python", "With pytest"), "--aerorig-seed=7"
     both = users_pytest(text, seed, "--aerorig-out=both", "--junitxml=junit.xml")
     users_pytest(text, seed, "--aerorig-out=alone", "-k", "unknown")
 

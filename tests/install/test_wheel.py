@@ -68,13 +68,15 @@ def test_the_regression_suite_passes_and_verifies(user):
 
 def test_the_manuals_suite_runs_with_plain_robot(user, tmp_path):
     (tmp_path / "my tests").mkdir()
-    (tmp_path / "my tests/mine.robot").write_text(example("tasks/suites.md", "robotframework"))
+    (tmp_path / "my tests/mine.robot").write_text(
+        example("tasks/suites.md", "robotframework", "Writing a test")
+    )
 
     assert "1 test, 1 passed" in user("robot", "--variable", "AERORIG_SEED:7", "my tests")
     assert (tmp_path / "capture.pcapng").stat().st_size > 3000
 
 
 def test_the_manuals_tests_run_with_pytest(user, tmp_path):
-    (tmp_path / "test_mine.py").write_text(example("tasks/install.md", "python"))
+    (tmp_path / "test_mine.py").write_text(example("tasks/python.md", "python", "With pytest"))
 
     assert "2 passed" in user("pytest", "--aerorig-seed=7")

@@ -1,4 +1,4 @@
-"""The result of a session in a capture. docs/tasks/analyse.md explains each field."""
+"""The result of a session in a capture. docs/reference/fields.md explains each field."""
 
 from dataclasses import dataclass
 from typing import Any, Literal

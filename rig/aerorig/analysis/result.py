@@ -1,4 +1,4 @@
-"""The result of a handshake. docs/tasks/handshakes.md explains each field."""
+"""The result of a handshake. docs/reference/fields.md explains each field."""
 
 from typing import Any, Literal, Self
 

@@ -1,4 +1,4 @@
-"""What a TLS handshake's result has from TCP. docs/tasks/tls.md defines each figure."""
+"""What a TLS handshake's result has from TCP. docs/reference/fields.md defines each figure."""
 
 import math
 from collections import Counter

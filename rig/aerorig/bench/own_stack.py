@@ -32,7 +32,8 @@ class StackSettings(Settings):
     the rig listens for it. Without `command`, it stands for a device, or a program that you
     start."""
     program: str | None = None
-    """The file to name and hash in results. Unset, it is the command's first word."""
+    """The file to name and hash in results. Unset, it is the command's program, also behind `env`
+    or an interpreter. Behind a shell script or another wrapper, it is unknown."""
     keylog: str | None = None
     """An NSS key log that the program writes and flushes. Only this session's lines are kept."""
     data: Literal["lines", "echo"] | None = None

@@ -16,7 +16,7 @@ name = {name}
 
 [client]
 kind = "local"                  # the agent runs on this PC
-# For a board, put one of these in place of that line. docs/tasks/boards.md explains every key.
+# For a board, put one of these in place of that line. docs/tasks/boards.md gives the steps.
 #
 # kind = "serial"
 # board = "p2020"               # or pi2, for a 32-bit Pi, or pi4; built by `make agent-p2020`

@@ -1,4 +1,4 @@
-"""Lists what changed between two finished campaigns. docs/tasks/evidence.md gives the rules."""
+"""Lists what changed between two finished campaigns. docs/reference/bundles.md has the rules."""
 
 import csv
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Sums up one configuration's runs. docs/tasks/campaigns.md explains each column."""
+"""Sums up one configuration's runs. docs/reference/fields.md explains each column."""
 
 import math
 from array import array

@@ -1,4 +1,4 @@
-"""The typed events, and the log that holds them. docs/tasks/handshakes.md describes the format."""
+"""The typed events, and the log that holds them. docs/reference/bundles.md gives the format."""
 
 from aerorig.events.base import *  # noqa: F403
 from aerorig.events.of_airspace import *  # noqa: F403

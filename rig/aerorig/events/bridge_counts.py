@@ -1,4 +1,4 @@
-"""The bridge's counters. docs/tasks/bridge.md describes them."""
+"""The bridge's counters. docs/reference/fields.md describes them."""
 
 from typing import Literal, get_args
 

@@ -1,4 +1,4 @@
-"""Lists what changed between two bundles. docs/tasks/evidence.md gives the rules."""
+"""Lists what changed between two bundles. docs/reference/bundles.md gives the rules."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Judges two runs' sizes, times and failures. docs/tasks/evidence.md gives the rules."""
+"""Judges two runs' sizes, times and failures. docs/reference/bundles.md gives the rules."""
 
 import math
 from collections.abc import Iterable, Iterator

@@ -1,6 +1,6 @@
 """Seals a folder: its files' hashes in an in-toto statement, in a DSSE envelope.
 
-docs/tasks/evidence.md describes the format.
+docs/reference/bundles.md describes the format.
 """
 
 import hashlib

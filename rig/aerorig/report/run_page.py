@@ -92,7 +92,7 @@ def _requirements_of_tests(results: Results) -> dict[str, list[str]]:
 def _radio_remarks(results: Results, link: str) -> Iterator[str]:
     for radios in (bench.get("radios", {}).get(link, {}) for bench in results.benches):
         if radios.get("single_radio"):
-            yield ". One radio serves both stations, and its own leak can't be told from the cable"
+            yield ". One radio serves both stations, and only BENCH-04 tells its cable from a leak"
         if frequency_hz := radios.get("test_frequency_hz"):
             yield f". It is outside its band, at the test frequency {frequency_hz / 1e6:.10g} MHz"
 

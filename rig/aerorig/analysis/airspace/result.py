@@ -1,4 +1,4 @@
-"""The result of an airspace. docs/tasks/airspace.md explains each field."""
+"""The result of an airspace. docs/reference/fields.md explains each field."""
 
 import math
 from typing import Any
