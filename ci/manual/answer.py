@@ -48,7 +48,8 @@ def draw(path: Path = PICTURE) -> None:
         for axes, link in zip(figure.subplots(1, len(links), sharey=True), links, strict=True):
             _panel(axes, link)
         figure.supxlabel(
-            "The wait that 95 % of handshakes keep within. Simulated, on a busy and noisy channel.",
+            "The wait that 95 % of handshakes keep within. "
+            "Simulated, on a busy and noisy channel, with no cookie exchange.",
             fontsize="medium",
         )
         figure.savefig(path, metadata={"Date": None, "Creator": None})
