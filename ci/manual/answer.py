@@ -40,9 +40,8 @@ def results() -> list[Link]:
     return [each for each in links if each.name in ("VHF", "HF")]
 
 
-def draw(path: Path = PICTURE) -> None:
-    style = {"svg.fonttype": "none", "svg.hashsalt": "", "font.family": "sans-serif"}
-    with matplotlib.rc_context(style):
+def draw() -> None:
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}):
         figure = Figure(figsize=(9, 2.2), layout="constrained")
         links = results()
         for axes, link in zip(figure.subplots(1, len(links), sharey=True), links, strict=True):
@@ -52,7 +51,7 @@ def draw(path: Path = PICTURE) -> None:
             "Simulated, on a busy and noisy channel, with no cookie exchange.",
             fontsize="medium",
         )
-        figure.savefig(path, metadata={"Date": None, "Creator": None})
+        figure.savefig(PICTURE, metadata={"Date": None, "Creator": None})
 
 
 def _panel(axes: Axes, link: Link) -> None:

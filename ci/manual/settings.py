@@ -155,8 +155,9 @@ def _policy() -> Iterator[Section]:
     )
     default = tomllib.loads(DEFAULT_POLICY.read_text(encoding="utf-8"))
     for name, info in PolicyFile.model_fields.items():
-        if isinstance(values := default[name], dict) and info.annotation:
-            keys = Keys(info.annotation, defaults={"": values | {"source": None}})
+        if isinstance(values := default[name], dict):
+            model: Any = info.annotation
+            keys = Keys(model, defaults={"": values | {"source": None}})
             yield Section(f"Policy on {name}", f"The keys of `[{name}]`.", keys)
 
 

@@ -90,7 +90,7 @@ def test_robots_markup_becomes_markdown():
 
 
 def test_the_picture_shows_the_results_pages_figures():
-    """Its layout depends on the fonts at hand, so only its words are compared."""
+    """Its layout depends on Matplotlib's version, so only its words are compared."""
     words = [each.text for each in ElementTree.parse(answer.PICTURE).iterfind(".//{*}text")]
     wanted = [
         text
