@@ -1,8 +1,6 @@
 import json
 import shutil
 import signal
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from aerorig.events.log import EventLog
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.profile import load_profile
 from aerorig.scenarios.handshake import Handshake
+from tests import forked
 
 # A background job ignores Ctrl-C, and would pass that on to the shells and commands under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -75,13 +74,10 @@ class Finished:
 
 @pytest.fixture
 def aerorig(tmp_path):
-    """Runs the installed command in a scratch folder."""
+    """Runs the command in a scratch folder."""
 
     def aerorig(*arguments, timeout_s=600):
-        command = [Path(sys.executable).with_name("aerorig"), *map(str, arguments)]
-        done = subprocess.run(
-            command, cwd=tmp_path, capture_output=True, text=True, timeout=timeout_s
-        )
+        done = forked.run(tmp_path, *arguments, timeout_s=timeout_s)
         assert "Traceback" not in done.stderr
         return Finished(done.returncode, done.stdout, done.stderr)
 

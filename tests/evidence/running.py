@@ -1,8 +1,6 @@
-import subprocess
-import sys
-from pathlib import Path
+from tests import forked
 
-AERORIG = Path(sys.executable).with_name("aerorig")
+AERORIG = forked.AERORIG
 HEAD = "*** Settings ***\nLibrary    aerorig.keywords.Aerorig\nLibrary    OperatingSystem\n"
 MARKUP = "<script>document.title='run'</script>"
 
@@ -66,8 +64,6 @@ Shake Within
 
 
 def command(folder, *arguments):
-    done = subprocess.run(
-        [AERORIG, *map(str, arguments)], cwd=folder, capture_output=True, text=True, timeout=600
-    )
+    done = forked.run(folder, *arguments)
     assert "Traceback" not in done.stderr, done.stderr
     return done

@@ -3,10 +3,9 @@
 import json
 import os
 import subprocess
-import sys
-from pathlib import Path
 
 from aerorig.bench.radio_lock import FOLDER_VARIABLE
+from tests import forked
 from tests.conftest import Finished
 from tests.usrp.isolation import without_network
 
@@ -49,7 +48,7 @@ def write_bench(folder, table, link="vhf", *, before="", after=""):
 
 def start(folder, *arguments):
     return subprocess.Popen(
-        without_network(Path(sys.executable).with_name("aerorig"), *arguments),
+        without_network(forked.AERORIG, *arguments),
         cwd=folder,
         env=os.environ | {FOLDER_VARIABLE: str(folder)},
         stdout=subprocess.PIPE,
@@ -59,10 +58,7 @@ def start(folder, *arguments):
 
 
 def run(folder, *arguments):
-    with start(folder, *arguments) as process:
-        try:
-            out, err = process.communicate(timeout=600)
-        finally:
-            process.kill()
-    assert "Traceback" not in err
-    return Finished(process.returncode, out, err)
+    locks = {FOLDER_VARIABLE: str(folder)}
+    done = forked.run(folder, *arguments, launcher=without_network(), variables=locks)
+    assert "Traceback" not in done.stderr
+    return Finished(done.returncode, done.stdout, done.stderr)
