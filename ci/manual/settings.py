@@ -15,7 +15,7 @@ from aerorig.campaigns import airspace_matrix, matrix
 from aerorig.campaigns.file import CampaignFile
 from aerorig.evidence.catalogue import file as catalogue
 from aerorig.evidence.catalogue.entry import Entry
-from aerorig.network.roaming import HandoffRules
+from aerorig.network.handoff_rules import HandoffRules
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.shortcuts.options import ShortcutOptions
 from aerorig.protocols.dtls.standing.service import SessionRules

@@ -83,7 +83,9 @@ def test_the_least_ram_is_what_the_docs_say():
     command = [sys.executable, ROOT / "ci/bench_stm32.py", "--json", "--runs", "2"]
     lines = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()
     found = list(map(json.loads, lines))
-    stated = {name: cells for name, *cells in table("The least flash and RAM", "reference/wolfssl.md")}
+    stated = {
+        name: cells for name, *cells in table("The least flash and RAM", "reference/wolfssl.md")
+    }
 
     for level, cell in zip(found, stated["**RAM**"], strict=True):
         ram_bytes = level["static_bytes"] + level["stack_bytes"] + level["heap_bytes"]

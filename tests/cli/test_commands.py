@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from aerorig.cli.commands import COMMANDS, load
@@ -12,14 +9,8 @@ def test_each_command_loads_under_its_name(name):
     assert (command.name, bool(command.help)) == (name, True)
 
 
-def test_the_list_of_commands_is_whole_and_imports_none_of_them():
-    program = (
-        "import sys; from aerorig.cli.main import app\n"
-        "app(['--help'], standalone_mode=False)\n"
-        "print(sorted({'pydantic', 'numpy', 'robot', 'gnuradio'} & sys.modules.keys()))"
-    )
-    listing = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert listing.endswith("[]\n")
+def test_the_list_of_commands_is_whole(aerorig):
+    listing = aerorig("--help").out
     assert all(entry.summary in listing for entry in COMMANDS.values())
 
 

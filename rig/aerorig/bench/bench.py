@@ -23,18 +23,18 @@ from aerorig.core.ids import SIDES, Side
 from aerorig.core.scheduler import Scheduler
 from aerorig.core.settings import with_defaults
 from aerorig.targets.agent import Agent
-from aerorig.targets.board.host import BoardHost
 from aerorig.targets.host import Host
-from aerorig.targets.kit.agent import KitAgent
 from aerorig.targets.local import LocalTransport
 from aerorig.targets.local_host import LocalHost
-from aerorig.targets.namespaces.pair import Namespaces
 from aerorig.targets.remembering import RememberingAgent
-from aerorig.targets.supervisor import Supervisor
 from aerorig.targets.transport import Transport
 
 if TYPE_CHECKING:
     from aeromodem.loopback import Loopback
+    from aerorig.targets.board.host import BoardHost
+    from aerorig.targets.kit.agent import KitAgent
+    from aerorig.targets.namespaces.pair import Namespaces
+    from aerorig.targets.supervisor import Supervisor
 
 
 class Bench:
@@ -83,6 +83,8 @@ class Bench:
         if side not in self.targets.boards:
             return LocalHost(self.file.folder)
         if side not in self._hosts:
+            from aerorig.targets.board.host import BoardHost
+
             host = BoardHost(self.targets.boards[side], self.file.target(side).command or ())
             self._hosts[side] = self._parts.enter_context(closing(host))
         return self._hosts[side]
@@ -94,13 +96,15 @@ class Bench:
             self._supervisors.pop(side).close()
         return self._agent(f"the {side}", partial(self.targets.transport, side))
 
-    def kit(self, side: Side) -> KitAgent:
+    def kit(self, side: Side) -> "KitAgent":
         if side not in self._kits:
+            from aerorig.targets.kit.agent import KitAgent
+
             self._kits[side] = KitAgent(self.targets.kits[side], self.certificate_agent.catalogue)
             self._parts.callback(self._kits[side].close)
         return self._kits[side]
 
-    def stepper(self, side: Side) -> Agent | KitAgent:
+    def stepper(self, side: Side) -> "Agent | KitAgent":
         """Give what opens and steps a side's endpoints."""
         return self.kit(side) if side in self.file.kits else self.target(side)
 
@@ -116,7 +120,7 @@ class Bench:
         self.file, self._given_file = self.file.with_kits(met), self._given_file.with_kits(met)
         self._has_met_kits = True
 
-    def supervisor(self, side: Side | None) -> Supervisor:
+    def supervisor(self, side: Side | None) -> "Supervisor":
         """Give what runs a side's crypto partition, or with no side the rig's own, on the PC."""
         name = f"the {side}" if side else "the rig's own supervisor"
         if side and side in self.file.own_stacks:
@@ -135,8 +139,10 @@ class Bench:
         return self._agent("the rig's own agent", LocalTransport, RememberingAgent)
 
     @property
-    def namespaces(self) -> Namespaces:
+    def namespaces(self) -> "Namespaces":
         if self._namespaces is None:
+            from aerorig.targets.namespaces.pair import Namespaces
+
             self._namespaces = self._parts.enter_context(closing(Namespaces()))
         return self._namespaces
 
@@ -197,9 +203,9 @@ class Bench:
 
     def describe_target(self, side: Side) -> dict[str, Any]:
         if stack := self.file.black_boxes.get(side):
-            host = self.host(side)
-            program = stack.describe_stack(host)
-            return program | (host.facts if isinstance(host, BoardHost) and stack.command else {})
+            program = stack.describe_stack(self.host(side))
+            on_a_board = side in self.targets.boards and stack.command
+            return program | (self._hosts[side].facts if on_a_board else {})
         return self.stepper(side).describe()
 
     @cached_property

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from aerorig.bench.file import BenchFile
 from aerorig.core.clock import SharedClock, SimulatedClock, WallClock
 from aerorig.core.errors import LackingError, UsageError
+from aerorig.core.models import build_models
 from aerorig.targets.launchers import launched
 from aerorig.targets.local_host import LocalHost
-from aerorig.targets.lockstep.fitness import hindrance, hindrance_here
 
 _LARGEST_LEAD_S = 3600
 """How far a program's calendar may start ahead of today's. Flawed dates are a day off."""
@@ -55,11 +55,13 @@ class Clocks:
                 f"this run needs the wall clock, not the simulated one: {needs_wall}"
             )
         self._lateness_s = self.take_lateness_s()
-        if needs_wall or self.wall_because:
+        is_real = needs_wall or self.wall_because
+        if not (is_real or self._file.black_boxes):
+            return SimulatedClock()
+        build_models()
+        if is_real:
             self._current = wall = WallClock()
             return wall
-        if not self._file.black_boxes:
-            return SimulatedClock()
         # A program that seeds itself from the date must find it moved on since its last run.
         today_s, last = time.time(), self._last
         lead_s = last.calendar_origin_s + last.now_s + 1 - today_s if last else 0
@@ -77,6 +79,8 @@ class Clocks:
         return self._current_file()
 
     def _hindrances(self) -> Iterator[str]:
+        from aerorig.targets.lockstep.fitness import hindrance, hindrance_here
+
         for side, stack in self._file.black_boxes.items():
             if not stack.command:
                 yield f"the {side} is at an address"

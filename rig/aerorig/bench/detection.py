@@ -4,10 +4,9 @@ import ipaddress
 import socket
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from aeromodem.usrp import emulator
-from aeromodem.usrp.process import RadioProcess
 from aeromodem.usrp.settings import format_arguments
 from aeromodem.usrp.virtual import is_virtual
 from aerorig.air.usrp import as_bench_fault
@@ -16,6 +15,9 @@ from aerorig.bench.radio_models import HARDWARE_TYPES, USB_TYPE
 from aerorig.bench.radio_settings import ENDS, End, RadioTable
 from aerorig.bench.safety import check_radio
 from aerorig.core.errors import BenchError, UsageError
+
+if TYPE_CHECKING:
+    from aeromodem.usrp.process import RadioProcess
 
 Mode = Literal["loopback", "virtual-radio", "radio"]
 Address = dict[str, str]
@@ -65,7 +67,7 @@ def detect(link: str, table: RadioTable | None, find: Find) -> Finding:
     return Finding("radio", None, found)
 
 
-def find_radios(process: RadioProcess, arguments: Mapping[str, str]) -> list[Address]:
+def find_radios(process: "RadioProcess", arguments: Mapping[str, str]) -> list[Address]:
     with as_bench_fault():
         answers = process.find(format_arguments(arguments))
     # A search also finds UHD's own simulator, which doesn't open, and other makers' radios.

@@ -4,9 +4,8 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from aeromodem.usrp.process import RadioProcess, RemotePair
 from aeromodem.usrp.virtual import HARDWARE_PREFIX, is_virtual
 from aerorig.air.stepped_clock import SteppedClock
 from aerorig.air.usrp import Attenuation, RadioAir, as_bench_fault
@@ -21,7 +20,11 @@ from aerorig.bench.radio_settings import ENDS, RadioTable
 from aerorig.bench.safety import at_test_frequency, check_table, lo_offset_hz
 from aerorig.core.clock import WallClock
 from aerorig.core.errors import BenchError, LackingError, UsageError
+from aerorig.core.models import build_models
 from aerorig.core.scheduler import Scheduler
+
+if TYPE_CHECKING:
+    from aeromodem.usrp.process import RadioProcess, RemotePair
 
 _STANDS_IN = {
     "loopback": "running in loopback, a simulation",
@@ -116,6 +119,7 @@ class Radios:
         """Make the radios ready for a run, and start its clock."""
         if self._file.clock == "simulated":
             raise UsageError(f"the {link.name} link has radios, so its clock can't be simulated")
+        build_models()
         pair = self.ready_pair(link)
         return SteppedClock(pair) if pair.stepped else WallClock()
 
@@ -128,7 +132,7 @@ class Radios:
         self._run.callback(air.retire)
         return air
 
-    def ready_pair(self, link: RadioLink, stepped: bool | None = None) -> RemotePair:
+    def ready_pair(self, link: RadioLink, stepped: bool | None = None) -> "RemotePair":
         """Give the link's radios: open, tested, and clear of the last run's bursts."""
         if stepped is None:
             asked = self._tables[link.name].virtual_clock == "stepped"
@@ -196,15 +200,17 @@ class Radios:
     def _find(self, arguments: Mapping[str, str]) -> list[Address]:
         return find_radios(self._started(own_network=False), arguments)
 
-    def _started(self, *, own_network: bool) -> RadioProcess:
+    def _started(self, *, own_network: bool) -> "RadioProcess":
         """Give a process with no radio open. The one that found the radios can open them."""
+        from aeromodem.usrp.process import RadioProcess
+
         process = self._process
         if self._open or not (process and process.alive and process.own_network == own_network):
             self.close_pair()
             self._process = process = RadioProcess(own_network=own_network)
         return process
 
-    def _open_pair(self, link: RadioLink, stepped: bool) -> RemotePair:
+    def _open_pair(self, link: RadioLink, stepped: bool) -> "RemotePair":
         from aeromodem.waveforms import waveform
 
         table, finding = self._tables[link.name], self.findings[link.name]

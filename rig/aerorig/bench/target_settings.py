@@ -1,7 +1,7 @@
 """One side's table of the bench file: what runs there, and how it is reached."""
 
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import PrivateAttr, model_validator
 
@@ -11,8 +11,10 @@ from aerorig.core.ids import Side
 from aerorig.targets.board.settings import Access
 from aerorig.targets.catalogue import Catalogue
 from aerorig.targets.kit.declaration import ROLES, Declaration
-from aerorig.targets.kit.reach import Reach
 from aerorig.targets.kit.settings import KitSettings
+
+if TYPE_CHECKING:
+    from aerorig.targets.kit.reach import Reach
 
 _NOT_FOR_A_KIT = ("address", "keylog", "data", "trigger", "protocol")
 _DECLARED = ("dtls", "kex", "cert", "cipher_suite")
@@ -31,7 +33,9 @@ class TargetSettings(StackSettings, KitSettings, Access):
         assert self._declared
         return self._declared
 
-    def reach(self, folder: Path) -> Reach:
+    def reach(self, folder: Path) -> "Reach":
+        from aerorig.targets.kit.reach import Reach
+
         command, reset = self.command or (), self.reset or ()
         return Reach(self, self, folder, command, self.program, reset, self.reset_limit_s)
 

@@ -5,14 +5,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
 
 from aerorig.core.seeds import LARGEST_SEED
-from aerorig.targets.messages import Algorithm
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from aerorig.targets.messages import Algorithm
 
 Item = TypeVar("Item")
 
@@ -65,8 +67,10 @@ PolicyOption = Annotated[
 TargetOption = Annotated[Target, typer.Option(help="Which of the bench's targets.")]
 
 
-def console() -> Console:
+def console() -> "Console":
     """Give standard output, on which users' text is never taken for markup."""
+    from rich.console import Console
+
     width = None if sys.stdout.isatty() else _PIPE_WIDTH
     return Console(markup=False, highlight=False, emoji=False, width=width)
 
@@ -75,7 +79,7 @@ def print_json(line: object) -> None:
     print(json.dumps(line), flush=True)
 
 
-def report_skipped(algorithms: Sequence[Algorithm], as_json: bool) -> None:
+def report_skipped(algorithms: Sequence["Algorithm"], as_json: bool) -> None:
     """Say why a target's run of all algorithms left these out."""
     for each in algorithms:
         print(f"{each.name}: skipped: {each.unavailable}", file=sys.stderr if as_json else None)
@@ -88,11 +92,12 @@ def report_fault(fault: Exception) -> None:
 
 def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
     """Show a bar on standard error, where that is a terminal."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
     errors = Console(stderr=True)
-    with Progress(
-        console=errors,
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),
-        disable=not errors.is_terminal,
-    ) as progress:
+    with Progress(console=errors, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
         yield from progress.track(items, description=description)

@@ -1,9 +1,9 @@
 """Runs a command, and turns the rig's errors into one message and an exit code."""
 
 import errno
+import gc
 import signal
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -20,6 +20,8 @@ app = plain_typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"aerorig {version('aerorig')}")
         raise typer.Exit
 
@@ -51,6 +53,8 @@ def main() -> None:
         _stop(
             f"bench fault: {error.strerror or error} {error.filename or ''}", BenchError.exit_code
         )
+    finally:
+        gc.freeze()  # Or Python's exit would search every object for garbage, several times.
 
 
 def _stop(message: str, exit_code: int) -> None:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
-from pydantic_core import ErrorDetails
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, InitErrorDetails
 
 from aerorig.core.errors import UsageError
+from aerorig.core.models import Model
 
-Model = TypeVar("Model", bound=BaseModel)
+Table = TypeVar("Table", bound=BaseModel)
 Keys = Sequence[str | int]
 """The way to a setting, through tables and lists."""
 
@@ -28,20 +29,23 @@ class SettingError(UsageError):
         return f"{self.source}: {self.cause}" if self.source else self.cause
 
 
-class Settings(BaseModel):
+class Settings(Model):
     """A table of settings. A misspelt key is an error, never a silent default."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    @field_validator("*", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _truth_is_no_number(cls, given: object, info: ValidationInfo) -> object:
+    def _truth_is_no_number(cls, values: object) -> object:
         """Pydantic would read `snr_db = true` as 1 dB."""
-        if isinstance(given, bool) and info.field_name:
-            kind = cls.model_fields[info.field_name].annotation
-            if not any(each in (bool, Any) for each in (kind, *get_args(kind))):
-                raise ValueError("should be a value, not true or false")
-        return given
+        for key, given in values.items() if isinstance(values, dict) else ():
+            if isinstance(given, bool) and key in cls.model_fields:
+                kind = cls.model_fields[key].annotation
+                if not any(each in (bool, Any) for each in (kind, *get_args(kind))):
+                    cause = {"error": "should be a value, not true or false"}
+                    fault = InitErrorDetails(type="value_error", loc=(key,), input=given, ctx=cause)
+                    raise ValidationError.from_exception_data(cls.__name__, [fault])
+        return values
 
 
 def tls_spelt_out(values: Any) -> Any:
@@ -69,7 +73,7 @@ def unknown(what: str, given: str, choices: Iterable[str], *, listing: str | Non
     )
 
 
-def validate(model: type[Model], values: Mapping[str, Any], source: str) -> Model:
+def validate(model: type[Table], values: Mapping[str, Any], source: str) -> Table:
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -79,13 +83,13 @@ def validate(model: type[Model], values: Mapping[str, Any], source: str) -> Mode
         raise SettingError(source, _explain(model, errors), keys) from None
 
 
-def amend(settings: Model, changes: Mapping[str, Any], source: str) -> Model:
+def amend(settings: Table, changes: Mapping[str, Any], source: str) -> Table:
     """Give a copy with changes, checked as a file would be. A change to None is no change."""
     given = {key: value for key, value in changes.items() if value is not None}
     return validate(type(settings), settings.model_dump(exclude_unset=True) | given, source)
 
 
-def with_defaults(settings: Model, **defaults: Any) -> Model:
+def with_defaults(settings: Table, **defaults: Any) -> Table:
     """Give a copy with those of the defaults that it has a key for, and that nobody has set."""
     unset = type(settings).model_fields.keys() - settings.model_fields_set
     return amend(settings, {key: defaults[key] for key in unset & defaults.keys()}, "a default")

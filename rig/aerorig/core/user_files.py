@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aerorig.core.errors import UsageError
-from aerorig.core.settings import Keys, Model, SettingError, validate
+from aerorig.core.settings import Keys, SettingError, Table, validate
 
 LARGEST_FILE_BYTES = 16_000_000
 
@@ -56,7 +56,7 @@ class TomlFile:
         except RecursionError:
             raise UsageError(f"{path} has lists or tables that are nested too deeply") from None
 
-    def validate(self, model: type[Model], values: Mapping[str, Any], under: Keys = ()) -> Model:
+    def validate(self, model: type[Table], values: Mapping[str, Any], under: Keys = ()) -> Table:
         """Check `values`, which are those of the table that `under` leads to."""
         try:
             return validate(model, values, "")

@@ -2,10 +2,12 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
+
+from aerorig.core.models import Model
 
 
-class Event(BaseModel):
+class Event(Model):
     model_config = ConfigDict(ser_json_bytes="hex", val_json_bytes="hex")
 
     event: str

@@ -2,7 +2,9 @@
 
 from typing import Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import Field
+
+from aerorig.core.models import Model
 
 DropCause = Literal[
     "queue_full",
@@ -16,7 +18,7 @@ DropCause = Literal[
 ]
 
 
-class Direction(BaseModel):
+class Direction(Model):
     offered: int = 0
     delivered: int = 0
     delivered_bytes: int = 0
@@ -29,7 +31,7 @@ class Direction(BaseModel):
     """`unread` ones overflowed a socket, and so were never offered."""
 
 
-class Counts(BaseModel):
+class Counts(Model):
     version: Literal[1] = 1
     mode: str
     link: Literal["connecting", "up", "down", "stopped"] = "connecting"

@@ -2,12 +2,11 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
-
+from aerorig.core.models import Model
 from aerorig.events.of_runs import BurstOnAir, RunEvent
 
 
-class Limits(BaseModel):
+class Limits(Model):
     """A time budget."""
 
     title: str
@@ -16,7 +15,7 @@ class Limits(BaseModel):
     expiry_share: float
 
 
-class StationSite(BaseModel):
+class StationSite(Model):
     name: str
     channel: str
     latitude: float

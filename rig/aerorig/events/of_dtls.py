@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import Field
 
 from aerorig.core.ids import Side
+from aerorig.core.models import Model
 from aerorig.events.of_runs import RunEvent
 
 HandshakeKind = Literal["full", "resumed", "psk", "none"]
@@ -12,7 +13,7 @@ PSK_IDENTITY = "aircraft.test"
 """The name under which the rig's pre-shared key goes on the wire."""
 
 
-class Abilities(BaseModel, frozen=True):
+class Abilities(Model, frozen=True):
     """What an endpoint can be asked to do. The agent can do all of it."""
 
     reports: bool = True
@@ -30,7 +31,7 @@ class Abilities(BaseModel, frozen=True):
     """Of one that reports: whether it also tells its secrets."""
 
 
-class Told(BaseModel):
+class Told(Model):
     """Those of a kit target's settings that the wire shows it to have kept to, or not."""
 
     mtu: int
@@ -39,7 +40,7 @@ class Told(BaseModel):
     certificates: int
 
 
-class Expected(BaseModel):
+class Expected(Model):
     """What the profile asks for, and so what the wire must show."""
 
     dtls: str
@@ -56,7 +57,7 @@ class Expected(BaseModel):
     flaws: dict[Side, str]
     """The certificates that were made bad on purpose."""
     server_name: Literal["given", "assumed", "waived"]
-    told: dict[Side, Told] = {}
+    told: dict[Side, Told] = Field(default_factory=dict)
 
 
 class HandshakePlanned(RunEvent):
@@ -75,7 +76,7 @@ class HandshakePlanned(RunEvent):
     """Whether it is itself a first contact."""
 
 
-class Negotiated(BaseModel):
+class Negotiated(Model):
     dtls: str
     kex: str | None
     cipher_suite: str
@@ -106,14 +107,14 @@ class EndpointStepped(RunEvent):
     negotiated: Negotiated | None
 
 
-class AlgorithmFacts(BaseModel):
+class AlgorithmFacts(Model):
     name: str
     post_quantum: bool
     level: int | None
     weakness: str | None
 
 
-class KeysShown(BaseModel):
+class KeysShown(Model):
     """The rig's reading of a side's certificate or raw key."""
 
     sha256: str

@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from aerorig.core.ids import Side
+from aerorig.core.models import Model
 from aerorig.events.base import Event
 
 Addresses = dict[Side, tuple[str, int]]
@@ -87,7 +88,7 @@ class LinkNoted(RunEvent):
     details: dict[str, str | int | float]
 
 
-class BurstOnAir(BaseModel):
+class BurstOnAir(Model):
     burst: int
     station: str
     start_s: float
@@ -112,7 +113,7 @@ class BurstHeard(RunEvent):
     snr_db: float | None
 
 
-class BurstPicture(BaseModel):
+class BurstPicture(Model):
     spectrum_db: list[float] = Field(description="In equal steps across the sample rate.")
     constellation: list[tuple[float, float]]
 

@@ -3,7 +3,9 @@
 import hashlib
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
+
+from aerorig.core.models import Model
 
 SHIPPED_INPUTS = "inputs/shipped/"
 """Where a bundle keeps its copies of the files that come with Aerorig."""
@@ -13,7 +15,7 @@ Party = Literal["client", "server", "link", "rig"]
 """Whose behaviour a check or a test can judge."""
 
 
-class Requirement(BaseModel):
+class Requirement(Model):
     id: str
     text: str
     source: str | None = Field(default=None, description="Where the requirement comes from.")
@@ -26,7 +28,7 @@ class Requirement(BaseModel):
         return hashlib.sha256(self.text.encode()).hexdigest()
 
 
-class Case(BaseModel):
+class Case(Model):
     """A test, as its suite states it."""
 
     id: str
@@ -50,7 +52,7 @@ class Case(BaseModel):
         return name.casefold() in (self.id.casefold(), (self.variant_of or self.id).casefold())
 
 
-class Input(BaseModel):
+class Input(Model):
     """A file that the run read, and its copy in the bundle."""
 
     kind: InputKind
@@ -63,7 +65,7 @@ class Input(BaseModel):
         return self.path.startswith(SHIPPED_INPUTS)
 
 
-class Origin(BaseModel):
+class Origin(Model):
     """Where the rig's code, or an input, stands in Git. Both are null if Git doesn't track it."""
 
     of: str
@@ -71,7 +73,7 @@ class Origin(BaseModel):
     dirty: bool | None
 
 
-class Item(BaseModel):
+class Item(Model):
     """The item under test, in the bench file's words."""
 
     name: str | None = None
@@ -80,7 +82,7 @@ class Item(BaseModel):
     sha256: str | None = None
 
 
-class RunSettings(BaseModel):
+class RunSettings(Model):
     item: Item = Item()
     own_stacks: list[Literal["client", "server"]] = Field(
         default=[], description="The sides on which the user's stack ran, and not the rig's agent."
@@ -104,7 +106,7 @@ class RunSettings(BaseModel):
     libraries: dict[str, str]
 
 
-class AlgorithmUse(BaseModel):
+class AlgorithmUse(Model):
     name: str
     kind: str
     post_quantum: bool

@@ -7,7 +7,6 @@ from typing import Self
 
 from aerorig.core.errors import UsageError
 from aerorig.events.log import LOG_NAME, EventLog
-from aerorig.evidence.capture import CAPTURE_NAME, write_capture
 
 
 def output_folder(wanted: Path | None) -> Path:
@@ -47,4 +46,6 @@ class Recording:
     def close(self, *, finished: bool = True) -> None:
         self.log.close(finished=finished)
         if self.folder:
+            from aerorig.evidence.capture import CAPTURE_NAME, write_capture
+
             write_capture(self.folder / LOG_NAME, self.folder / CAPTURE_NAME)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from scipy import stats
+import scipy  # It loads scipy.stats, which takes half a second, only when a test is made.
 
 from aerorig.analysis.labels import TIERS, least
 from aerorig.evidence.changes import Change
@@ -136,7 +136,7 @@ def _tested(
     level = SIGNIFICANCE / max(1, candidates + len(fields) + len(fewer))
     for name, old, new in fewer:
         table = [[each.completed, len(each.seeds) - each.completed] for each in (old, new)]
-        p = float(stats.fisher_exact(table, alternative="greater").pvalue)
+        p = float(scipy.stats.fisher_exact(table, alternative="greater").pvalue)
         drop = 1 - (new.completed / len(new.seeds)) / (old.completed / len(old.seeds))
         text = f"{_completed(name, old, new)}; Fisher p = {p:.2g}"
         yield _judged(text, shown=p < level, past=p < level or drop > tolerance)
@@ -145,7 +145,7 @@ def _tested(
         sizes, past = (len(each.old), len(each.new)), each.ratio > 1 + tolerance
         # A test whose smallest possible p is above the level could never find anything.
         if min(sizes) >= _LEAST_SAMPLES and math.comb(sum(sizes), min(sizes)) > 1 / level:
-            p = float(stats.mannwhitneyu(each.new, each.old, alternative="greater").pvalue)
+            p = float(scipy.stats.mannwhitneyu(each.new, each.old, alternative="greater").pvalue)
             text = f"{each}; Mann-Whitney p = {p:.2g}, n = {sizes[0]}, {sizes[1]}"
             yield _judged(text, shown=p < level, past=past)
         else:
@@ -168,7 +168,7 @@ def _pooled(field: str, few: list[_Figure], level: float, tolerance: float) -> I
     """Ask whether the configurations that have few samples each grew on the whole."""
     moved = [math.log(each.ratio) for each in few if each.ratio not in (0, 1, math.inf)]
     if 2 ** len(moved) > 1 / level:
-        p = float(stats.wilcoxon(moved, alternative="greater").pvalue)
+        p = float(scipy.stats.wilcoxon(moved, alternative="greater").pvalue)
         ratio = median(each.ratio for each in few)
         text = f"{field} over {len(few)} configurations: {ratio - 1:+.1%}; Wilcoxon p = {p:.2g}"
         yield _judged(text, shown=p < level, past=ratio > 1 + tolerance)

@@ -4,6 +4,7 @@ import hashlib
 import platform
 import re
 import subprocess
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -58,6 +59,7 @@ def host() -> dict[str, str]:
     return {"system": platform.platform(), "python": platform.python_version()}
 
 
+@cache
 def libraries() -> dict[str, str]:
     needed = (each for each in metadata.requires("aerorig") or () if "extra ==" not in each)
     names = ["aerorig", *(re.split(r"[^\w.-]", each)[0] for each in needed)]

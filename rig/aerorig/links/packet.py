@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from aerorig.core.ids import AIRCRAFT
+from aerorig.core.models import Model
 from aerorig.links.station import DtlsFlight
 
 FASTEST_RATE = 10**11
@@ -16,7 +17,7 @@ _FRAGMENT_HEADERS_OCTETS = 48
 _FRAGMENT_HEADER_OCTETS = 8
 
 
-class PacketLayer(BaseModel):
+class PacketLayer(Model):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     rate: int = Field(1_000_000, ge=10, le=FASTEST_RATE)

@@ -7,8 +7,8 @@ from aerorig.events import SessionMoved
 from aerorig.links.hfdl.parameters import HfdlParameters
 from aerorig.links.vdl2.parameters import Vdl2Parameters
 from aerorig.network.datalink import DataLink
+from aerorig.network.handoff_rules import HandoffRules
 from aerorig.network.path import Path
-from aerorig.network.roaming import HandoffRules
 from aerorig.network.run import Run
 
 _OF_ANY_CHANNEL = ("delay_s", "loss", "loss_run")

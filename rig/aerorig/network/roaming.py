@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
 
-from pydantic import Field
-
 from aerorig.air.tracks import Track
 from aerorig.bench.link_settings import Link
 from aerorig.core.scheduler import Alarm
 from aerorig.core.seeds import derive_seed
-from aerorig.core.settings import Settings
 from aerorig.events import Attached, Detached
 from aerorig.links.vdl2.hubs import GSIF_EVERY_S
 from aerorig.network.datalink import DataLink
+from aerorig.network.handoff_rules import HandoffRules
 from aerorig.network.radios import aircraft_radio
 from aerorig.network.run import Ends, Run
 from aerorig.network.shared_link import SharedDataLink
@@ -24,22 +22,6 @@ Change = Literal["entry", "handoff", "move", "same station"]
 _REVIEW_EVERY_S = 20.0
 _HF_NEARER = 0.8
 """An aircraft changes to an HF station that is at most this share as far away as its own."""
-
-
-class HandoffRules(Settings):
-    """On VHF. Levels are SNRs, so 15 dB is the receivers' sensitivity."""
-
-    poor_db: float = Field(30.0, ge=0, le=100)
-    """The SNR below which an aircraft looks for a better station. The default is assumed."""
-    better_db: float = Field(4.0, gt=0, le=100)
-    """How much better that station must be. The default is assumed."""
-    usable_db: float = Field(18.0, ge=0, le=100)
-    """The SNR below which an aircraft moves to its next link, if it has one. It comes back at
-    `better_db` more. The default is assumed."""
-    tg2_s: float = Field(240.0, ge=120, le=3600)
-    """TG2: a station that hasn't been heard for this long is gone. The default is unconfirmed."""
-    tg5_s: float = Field(20.0, ge=0, le=255)
-    """TG5: how long the old link is kept, for what is still on it. The default is unconfirmed."""
 
 
 @dataclass(frozen=True)

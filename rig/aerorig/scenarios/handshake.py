@@ -21,7 +21,6 @@ from aerorig.network.run import Run
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.session import PROBE_BYTES, DtlsSession
 from aerorig.protocols.dtls.shortcuts.stages import Stage, on_another_link, plan_stages
-from aerorig.protocols.tls.session import TlsSession
 from aerorig.protocols.tls.settings import WHY_WALL, check_for_tls
 
 _MOVE_TRIES = 100
@@ -38,7 +37,11 @@ class Handshake:
         self._log = log
         self._starts: Counter[Side] = Counter()
         self._is_tls = configuration.profile.protocol == "tls"
+        self._kind: type[DtlsSession] = DtlsSession
         if self._is_tls:
+            from aerorig.protocols.tls.session import TlsSession
+
+            self._kind = TlsSession
             check_for_tls(configuration)
         self._begin(plan_stages(bench, configuration, log, may_be_tls=True))
 
@@ -159,7 +162,6 @@ class Handshake:
             again = {1: "", 2: " again"}.get(self._starts[side], f" {self._starts[side]}")
             return chosen.key_seed(side + again)
 
-        kind = TlsSession if self._is_tls else DtlsSession
-        self.session: DtlsSession = kind(
+        self.session: DtlsSession = self._kind(
             run, run.add_link(chosen.link), stage, key_seed, first_contact
         )

@@ -18,7 +18,8 @@ _STDERR_TAIL_LINES = 8
 
 @cache
 def _sha256(program: Path, _changed_ns: int) -> str:
-    return hashlib.sha256(program.read_bytes()).hexdigest()
+    with program.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class LocalTransport:

@@ -2,8 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, Field, RootModel
+from pydantic import Base64Bytes, Field, RootModel
 
+from aerorig.core.models import Model
 from aerorig.events import Negotiated
 
 PROTOCOL_VERSION = 1
@@ -12,16 +13,16 @@ AlgorithmKind = Literal["kex", "signature"]
 EndpointState = Literal["handshaking", "established", "failed", "closed"]
 
 
-class Hello(BaseModel):
+class Hello(Model):
     agent: str
     openssl: str
     liboqs: str | None = None
-    patches: dict[str, list[str]] = {}
+    patches: dict[str, list[str]] = Field(default_factory=dict)
     arch: str
     portable: bool = Field(False, exclude=True)
 
 
-class Algorithm(BaseModel):
+class Algorithm(Model):
     name: str
     aliases: list[str]
     substitute_aliases: dict[str, str]
@@ -42,39 +43,39 @@ class Algorithm(BaseModel):
     unavailable: str | None
 
 
-class Absent(BaseModel):
+class Absent(Model):
     name: str
     reason: str
 
 
-class AlgorithmList(BaseModel):
+class AlgorithmList(Model):
     algorithms: list[Algorithm]
     absent: list[Absent]
 
 
-class Issued(BaseModel):
+class Issued(Model):
     certificate: str
     key: str
     der_bytes: int
 
 
-class RevocationList(BaseModel):
+class RevocationList(Model):
     list: str
 
 
-class ImportedCertificate(BaseModel):
+class ImportedCertificate(Model):
     certificate: str
     algorithm: str | None
     key_type: str
     subject: str | None
 
 
-class Imported(BaseModel):
+class Imported(Model):
     certificates: list[ImportedCertificate]
     key: str | None
 
 
-class Identified(BaseModel):
+class Identified(Model):
     algorithm: str | None
 
 
@@ -82,7 +83,7 @@ class Saved(RootModel[dict[str, Any]]):
     """Only the agent knows what it holds."""
 
 
-class Step(BaseModel):
+class Step(Model):
     datagrams: list[Base64Bytes]
     received: list[Base64Bytes]
     deadline_us: int | None
@@ -102,11 +103,11 @@ class Step(BaseModel):
     unsent_because: str | None = None
 
 
-class Rehearsal(BaseModel):
+class Rehearsal(Model):
     flights: list[list[int]]
 
 
-class Bound(BaseModel):
+class Bound(Model):
     host: str
     port: int
 
@@ -117,7 +118,7 @@ class LiveStep(Step):
     datagrams_sent: int
 
 
-class Report(BaseModel):
+class Report(Model):
     now_us: int
     datagrams_in: int
     bytes_in: int = 0
@@ -125,7 +126,7 @@ class Report(BaseModel):
     steps: list[LiveStep]
 
 
-class Timing(BaseModel):
+class Timing(Model):
     operation: str
     iterations: int
     mean_us: float
@@ -136,21 +137,21 @@ class Timing(BaseModel):
     population_stdev_cycles: float | None = None
 
 
-class Speed(BaseModel):
+class Speed(Model):
     operations: list[Timing]
     library: str
 
 
-class KnownAnswer(BaseModel):
+class KnownAnswer(Model):
     name: str
     passed: bool
     source: str
 
 
-class KnownAnswers(BaseModel):
+class KnownAnswers(Model):
     passed: bool
     checks: list[KnownAnswer]
 
 
-class Done(BaseModel):
+class Done(Model):
     """The reply that holds nothing."""

@@ -4,9 +4,6 @@ import random
 
 from aerorig.core.errors import UsageError
 from aerorig.core.ids import AIRCRAFT, GROUND
-from aerorig.links.hfdl import bounds
-from aerorig.links.hfdl.adapters import SoleGround
-from aerorig.links.hfdl.aircraft import Aircraft
 from aerorig.links.hfdl.parameters import HfdlParameters
 from aerorig.links.station import DtlsFlight, Station
 
@@ -19,6 +16,9 @@ class HfdlLayer(HfdlParameters):
     """HFDL's TDMA link layer. Implements `aerorig.links.station.LinkLayer`."""
 
     def stations(self, seed: int, lead_s: float) -> dict[str, Station]:
+        from aerorig.links.hfdl.adapters import SoleGround
+        from aerorig.links.hfdl.aircraft import Aircraft
+
         _check_lead(lead_s)
         return {
             AIRCRAFT: Aircraft(self, lead_s, random.Random(f"hfdl {AIRCRAFT} {seed}")),
@@ -26,6 +26,8 @@ class HfdlLayer(HfdlParameters):
         }
 
     def delivery_bound_s(self, flight: DtlsFlight, lead_s: float) -> float:
+        from aerorig.links.hfdl import bounds
+
         _check_lead(lead_s)
         return bounds.delivery_bound_s(self, flight, lead_s)
 

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
+from aerorig.core.models import Model
 from aerorig.links.hfdl.load import frames_between_openings
 from aerorig.links.hfdl.modes import RATES
 from aerorig.links.hfdl.slots import FRAME_S
@@ -17,7 +18,7 @@ def _number_from_text(value: Any) -> Any:
 Rate = Annotated[Literal[300, 600, 1200, 1800, "adaptive"], BeforeValidator(_number_from_text)]
 
 
-class HfdlParameters(BaseModel):
+class HfdlParameters(Model):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     rate: Rate = Field(

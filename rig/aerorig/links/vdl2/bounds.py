@@ -7,14 +7,13 @@ generating function (log MGF). For few rounds that is simply the worst case.
 
 from collections import Counter
 from functools import lru_cache
-from math import ceil, log
-
-import numpy as np
-from numpy.typing import NDArray
+from itertools import compress
+from math import ceil, expm1, log
 
 from aerorig.links.vdl2 import xid
 from aerorig.links.vdl2.airtime import longest_burst_s
 from aerorig.links.vdl2.csma import mean_failures
+from aerorig.links.vdl2.curves import Curve, geometric_grid, log_geometric_sum, log_sum_exp
 from aerorig.links.vdl2.frames import OVERHEAD_OCTETS
 from aerorig.links.vdl2.parameters import LARGEST_WINDOW, Vdl2Parameters
 from aerorig.links.vdl2.traffic import LONGEST_BURST_S, contending_as_others
@@ -27,9 +26,8 @@ RISK_CONTENDED = 1e-4
 _CONTROL_OCTETS = OVERHEAD_OCTETS + len(xid.link_request(0, 0).info)
 _ACK_OCTETS = OVERHEAD_OCTETS + LARGEST_WINDOW - 1
 
-Curve = NDArray[np.float64]
 
-
+@lru_cache
 def delivery_bound_s(
     parameters: Vdl2Parameters, packet_sizes: tuple[int, ...], lead_s: float
 ) -> float:
@@ -40,7 +38,8 @@ def delivery_bound_s(
     # The flight may find a control burst of its sender's just committed.
     total = model.backlog + model.work(longest_burst_s([_CONTROL_OCTETS]) + model.dead_s)
     if parameters.connectionless:
-        total += sum(count * model.burst(each_s) for each_s, count in Counter(bursts_s).items())
+        for length_s, count in Counter(bursts_s).items():
+            total += count * model.burst(length_s)
         return model.percentile_s(total, RISK_CONTENDED if parameters.load else RISK_ALONE)
     collision = _collision_chance(parameters, lead_s)
     answer = model.burst(longest_burst_s([_ACK_OCTETS])) + model.wait(parameters.ack_delay_s)
@@ -50,6 +49,7 @@ def delivery_bound_s(
     return model.percentile_s(total - answer, RISK_CONTENDED if collision else RISK_ALONE)
 
 
+@lru_cache
 def setup_bound_s(parameters: Vdl2Parameters, lead_s: float) -> float:
     """Allow for every request's access and T3. The aircraft gives up at this time regardless."""
     model = _model(parameters, lead_s)
@@ -100,14 +100,16 @@ class _Model:
         self._parameters = parameters
         self._lead_s = lead_s
         self.dead_s = lead_s + parameters.changeover_s
-        per_work_s = np.geomspace(1e-9, 1e4, 131)
+        per_work_s = geometric_grid(1e-9, 1e4, 131)
         per_wait_s = per_work_s
         if parameters.load:
             frame_s = longest_burst_s([parameters.other_frame_octets])
-            per_work_s = np.geomspace(1e-9, 20 / frame_s, 131) * (1 - parameters.load)
-            per_wait_s = per_work_s - parameters.load * np.expm1(per_work_s * frame_s) / frame_s
-        self._per_work_s: Curve = per_work_s[per_wait_s > 0]
-        self._per_wait_s: Curve = per_wait_s[per_wait_s > 0]
+            per_work_s = geometric_grid(1e-9, 20 / frame_s, 131) * (1 - parameters.load)
+            arrivals = Curve(map(expm1, per_work_s * frame_s)) * (parameters.load / frame_s)
+            per_wait_s = per_work_s - arrivals
+        usable = [each > 0 for each in per_wait_s]
+        self._per_work_s = Curve(compress(per_work_s, usable))
+        self._per_wait_s = Curve(compress(per_wait_s, usable))
         self._access = self._tries() + self.work(self.dead_s)
         # An allowance, not a derivation, for what other traffic has waiting at the start.
         self.backlog = self.work(2 * parameters.load * LONGEST_BURST_S)
@@ -131,23 +133,21 @@ class _Model:
                 outcomes.append(so_far + log(1 - collision))
             t1_s = self._parameters.t1_s(resends, draw=1.0) + self._lead_s
             so_far = so_far + log(collision) + self.wait(t1_s) + attempt
-        total: Curve = np.logaddexp.reduce([*outcomes, so_far])
-        return total
+        return Curve(map(log_sum_exp, *outcomes, so_far))
 
     def percentile_s(self, total: Curve, risk: float) -> float:
-        return float(np.min((total - log(risk)) / self._per_wait_s))
+        return min((total + log(1 / risk)) / self._per_wait_s)
 
     def _tries(self) -> Curve:
         """The time that failed tries take: geometric, and cut off at M1."""
         persistence, most = self._parameters.persistence, self._parameters.access_tries
         if persistence == 1:
             return self.work(0.0)
-        failures = np.arange(most + 1)
-        log_chances = failures * log(1 - persistence) + (failures < most) * log(persistence)
-        terms = log_chances + np.outer(self.work(self._parameters.tm1_s), failures)
-        largest = terms.max(axis=1)
-        tries: Curve = largest + np.log(np.exp(terms - largest[:, None]).sum(axis=1))
-        return tries
+        failure = self.work(self._parameters.tm1_s) + log(1 - persistence)
+        return Curve(
+            log_sum_exp(log(persistence) + log_geometric_sum(each, most), most * each)
+            for each in failure
+        )
 
 
 _model = lru_cache(_Model)

@@ -2,8 +2,9 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
+from aerorig.core.models import Model
 from aerorig.links.vdl2.frames import MODULUS, OVERHEAD_OCTETS
 
 LARGEST_WINDOW = MODULUS // 2
@@ -13,7 +14,7 @@ _FRAME_COUNT_OCTETS = 2
 """What a UI frame adds to the segment header."""
 
 
-class Vdl2Parameters(BaseModel):
+class Vdl2Parameters(Model):
     """The standard's parameters, with defaults and ranges that are unconfirmed, and the rig's."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

@@ -3,8 +3,6 @@
 import io
 from pathlib import Path
 
-from elftools.elf.elffile import ELFFile
-
 
 def _either_order(size: int, *words: int) -> list[bytes]:
     return [b"".join(word.to_bytes(size, order) for word in words) for order in ("little", "big")]
@@ -32,4 +30,6 @@ def signs_of_cryptography(program: Path) -> list[str]:
 
 def _is_dynamic(elf: bytes) -> bool:
     """A program that names an interpreter takes code from shared libraries."""
+    from elftools.elf.elffile import ELFFile
+
     return any(ELFFile(io.BytesIO(elf)).iter_segments("PT_INTERP"))

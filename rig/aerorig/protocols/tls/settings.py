@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from aerorig.core.errors import ImpossibleError
 from aerorig.links.headers import HEADER_BYTES
-from aerorig.network.tunnel import check_link
 from aerorig.protocols.dtls.configuration import Configuration
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.shortcuts.options import NOT_IN_OPENSSL
@@ -20,6 +19,8 @@ def ip_settings(profile: Profile) -> IpSettings:
 
 
 def check_for_tls(configuration: Configuration) -> None:
+    from aerorig.network.tunnel import check_link
+
     for reason in _obstacles(configuration):
         raise ImpossibleError(reason)
     check_link(configuration.link, ip_settings(configuration.profile))

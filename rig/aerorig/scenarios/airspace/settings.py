@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from aerorig.air.coverage import VhfCoverage
 from aerorig.core.settings import Settings
-from aerorig.network.roaming import HandoffRules
+from aerorig.network.handoff_rules import HandoffRules
 from aerorig.protocols.dtls.profile import Names
 from aerorig.protocols.dtls.standing.service import SessionRules
 

@@ -7,10 +7,6 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
-from elftools.elf.segments import InterpSegment
-
 from aerorig.targets.lockstep.page import LIBRARY
 from aerorig.targets.lockstep.system_calls import WAITS
 
@@ -50,6 +46,8 @@ def _has_capabilities(program: Path) -> bool:
 
 @lru_cache
 def _of_content(program: Path, *_version: int) -> str | None:
+    from elftools.common.exceptions import ELFError
+
     try:
         machine, loader, is_go = _read(program)
     except (ELFError, OSError):
@@ -65,6 +63,9 @@ def _of_content(program: Path, *_version: int) -> str | None:
 
 
 def _read(program: Path) -> tuple[tuple[str, int], Path | None, bool]:
+    from elftools.elf.elffile import ELFFile
+    from elftools.elf.segments import InterpSegment
+
     with program.open("rb") as file:
         elf = ELFFile(file)
         loaders = (each for each in elf.iter_segments() if isinstance(each, InterpSegment))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from typing import TYPE_CHECKING, cast
 
 from aerorig.core.clock import WallClock
 from aerorig.core.errors import BenchError, LackingError
@@ -9,12 +10,13 @@ from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import Abilities, EndpointRestarted
 from aerorig.network.run import Run
 from aerorig.protocols.dtls.endpoints.base import Endpoint, Wiring
-from aerorig.protocols.dtls.endpoints.kit import KitEndpoint, LiveKitEndpoint
-from aerorig.protocols.dtls.endpoints.live import LiveEndpoint
-from aerorig.protocols.dtls.endpoints.own_stack import OwnStackEndpoint
 from aerorig.protocols.dtls.endpoints.stepped import SteppedEndpoint
 from aerorig.protocols.dtls.shortcuts.stages import Stage
 from aerorig.targets.udp import Address, UdpPort
+
+if TYPE_CHECKING:
+    from aerorig.protocols.dtls.endpoints.kit import KitEndpoint
+    from aerorig.protocols.dtls.endpoints.own_stack import OwnStackEndpoint
 
 
 class Sides:
@@ -49,6 +51,8 @@ class Sides:
         if side in bench.file.kits:
             return keep(closing(self._open_kit(side)))
         if side in bench.file.own_stacks:
+            from aerorig.protocols.dtls.endpoints.own_stack import OwnStackEndpoint
+
             return keep(closing(OwnStackEndpoint(side, run, wiring, stage.plan)))
         agent, number = bench.target(side), wiring.record.opened.session
         name = side if number == 1 else f"{side}-{number}"
@@ -63,6 +67,8 @@ class Sides:
         will_carry_on = stage.leads_to is not None and stage.leads_to.carries_on
         if will_carry_on or number != 1 or not isinstance(clock, WallClock):
             return SteppedEndpoint(side, wiring, agent, name, run.cpu_on_clock)
+        from aerorig.protocols.dtls.endpoints.live import LiveEndpoint
+
         address = bench.host(side).address
         try:
             port = keep(closing(UdpPort.facing(address)))
@@ -75,7 +81,9 @@ class Sides:
             return SteppedEndpoint(side, wiring, agent, name, cpu_on_clock=False)
         return keep(closing(LiveEndpoint(side, wiring, clock, agent, port)))
 
-    def _open_kit(self, side: Side) -> KitEndpoint:
+    def _open_kit(self, side: Side) -> "KitEndpoint":
+        from aerorig.protocols.dtls.endpoints.kit import KitEndpoint, LiveKitEndpoint
+
         run, stage, wiring = self._run, self._stage, self._wiring
         kit, clock = run.bench.kit(side), wiring.scheduler.clock
         if run.sessions_opened > 1:
@@ -91,8 +99,9 @@ class Sides:
 
     def restart(self, side: Side) -> None:
         """It loses its session without a word to its peer. A client says hello again."""
-        if isinstance(old := self._wiring.endpoints[side], OwnStackEndpoint):
-            old.restart()
+        old = self._wiring.endpoints[side]
+        if side in self._run.bench.file.black_boxes:
+            cast("OwnStackEndpoint", old).restart()
             return
         old.close()
         self._wiring.injector.end_flight(side)

@@ -1,15 +1,17 @@
 """The agent in stepped mode: the scheduler brings it each datagram and the time."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from aerorig.core.ids import Side
 from aerorig.core.scheduler import Alarm
 from aerorig.events import KeyLogged, MessageSent, TimerExpired
 from aerorig.protocols.dtls.endpoints.base import Endpoint, Wiring
 from aerorig.targets.agent import Agent
-from aerorig.targets.kit.agent import KitAgent
 from aerorig.targets.messages import Step
+
+if TYPE_CHECKING:
+    from aerorig.targets.kit.agent import KitAgent
 
 _US = 1_000_000
 
@@ -19,7 +21,7 @@ class SteppedEndpoint(Endpoint):
         self,
         side: Side,
         wiring: Wiring,
-        agent: Agent | KitAgent,
+        agent: "Agent | KitAgent",
         name: str,
         cpu_on_clock: bool,
         age_s: int = 0,
