@@ -40,7 +40,8 @@ def test_a_slice_of_the_embedded_campaign_with_a_pc_as_one_end_is_not_compared(a
 
     assert {"client_cpu_s", "ends_s", "total_s", "wait_s"} <= set(row["emulated_times"])
     assert (row["published_s"], "1.3716" in text) == (None, False)
-    assert "client: emulated p2020, server: this PC not compared: both their ends" in text
+    assert "with the client on emulated p2020 and the server on the rig's PC" in text
+    assert "not compared: both their ends" in text
     assert "Both ends here, s (emulated)" in text
     assert "floating point in software" in text
     assert "qemu-" in (tmp_path / "out/console-client.log").read_text()
@@ -54,7 +55,7 @@ def test_a_slice_of_the_embedded_campaign_with_both_ends_on_a_pi(aerorig, tmp_pa
     assert "Measured median, s (emulated) Its peak memory Memory here (emulated)" in text
     ours = f"client {client_kb:,.0f} kB, server {server_kb:,.0f} kB"
     assert re.search(rf"ECDH-ECDSA.* 1\.3716 .* client 349 kB, server 328 kB {ours} ", text)
-    assert "client: emulated pi2, server: emulated pi2" in text
+    assert "the client on emulated pi2 and the server on emulated pi2" in text
 
 
 @pytest.mark.parametrize("others", [[], ["X25519"]])

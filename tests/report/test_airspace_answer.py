@@ -11,7 +11,7 @@ HOW_MANY = "the number of aircraft that keep within the time budget is"
 
 def row(name="a", finding="undecided", **changes):
     counts = {"runs": 5, "completed": 5, "transactions": 900, "flights_without_link": 0}
-    return {"name": name, "finding": finding} | counts | changes
+    return {"name": name, "finding": finding, "aircraft": 20} | counts | changes
 
 
 def carries(name, capacity=None, low=None, standing="found", best_case=()):
@@ -89,6 +89,7 @@ def test_recoveries():
     rows = [row("paced", "missed", recovery_s=90.0), row("at once", "missed", recovery_s=math.inf)]
 
     assert answer(rows, [], rows).endswith(
+        "the median time for 20 aircraft to recover from "
         "a restart is between 90.0\xa0s with paced and longer than the run with at once."
     )
 

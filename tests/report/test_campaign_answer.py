@@ -14,8 +14,8 @@ from tests.report.summaries import MANIFEST, configuration, timed
 FAST, SLOW, NEVER = [5] * 300, [30] * 300, [math.inf] * 300
 REAL = {"mode": "radio", "clock": "wall", "client_runs_on": "board", "server_runs_on": "board"}
 CLASSICAL = {"security_tier": "classical"}
-ONLY_95 = "time limit for 95 % of handshakes (the limit for the slowest is undecided)"
-ONE = "In simulation, the one configuration, on vhf,"
+ONLY_95 = "time limit of 16 s for 95 % of handshakes (the limit for the slowest is undecided)"
+ONE = "In simulation on vhf, the one configuration"
 NOT_SHOWN = f"{ONE} is not shown to meet its time budget, since"
 
 
@@ -28,7 +28,7 @@ def without_result(error, runs=300):
 
 
 CASES = {
-    "met": ([of(FAST)], f"{ONE} meets its time budget."),
+    "met": ([of(FAST)], f"{ONE} meets its time budget of 16 s."),
     "met, with too few runs for the second limit": ([of([5] * 59)], f"{ONE} meets its {ONLY_95}."),
     "one run too few": ([of([5] * 58)], f"{NOT_SHOWN} it takes 59 runs to show a pass."),
     "one run": ([of([5])], f"{NOT_SHOWN} it takes 59 runs to show a pass."),
@@ -43,31 +43,31 @@ CASES = {
     ),
     "slow best cases": (
         [of(SLOW, best_case="a quiet channel")] * 2,
-        "In simulation, both configurations miss their time budget, even as a best case.",
+        "In simulation on vhf, both configurations miss their time budget, even as a best case.",
     ),
     "not all are best cases": (
         [of(SLOW, best_case="a quiet channel"), of(SLOW), of(SLOW)],
-        "In simulation, all 3 configurations miss their time budget.",
+        "In simulation on vhf, all 3 configurations miss their time budget.",
     ),
     "untimed": ([of([None] * 300)], f"{NOT_SHOWN} runs were not timed."),
     "a few failures": (
         [of([5] * 998 + [math.inf] * 2)],
-        f"{ONE} meets its time budget; 2 of 1,000 handshakes failed.",
+        f"{ONE} meets its time budget of 16 s; 2 of 1,000 handshakes failed.",
     ),
     "fast whenever it completes": (
         [of([5] * 200 + [math.inf] * 100)],
         f"{ONE} misses its time budget; 100 of 300 handshakes failed.",
     ),
-    "only failures": ([of(NEVER), of([math.inf])], "In simulation, no handshake completed."),
-    "only refusals": ([without_result("refused: too large")], "No handshake completed."),
+    "only failures": ([of(NEVER), of([math.inf])], "In simulation on vhf, no handshake completed."),
+    "only refusals": ([without_result("refused: too large")], "On vhf, no handshake completed."),
     "only skips": (
         [without_result("skipped: no BIKE")],
         "Nothing is shown, since every configuration was skipped.",
     ),
     "a skip": (
         [of(FAST), of(FAST), without_result("skipped: no BIKE")],
-        "In simulation, both configurations meet their time budget; "
-        "1 more configuration could not be run.",
+        "In simulation on vhf, both configurations meet their time budget of 16 s; 1 more "
+        "configuration could not be run.",
     ),
     "a board that hung": (
         [of([5] * 299 + [math.inf]) | {"bench_faults": 1}],
@@ -75,59 +75,67 @@ CASES = {
     ),
     "none met": (
         [of(SLOW), of([5]), of(FAST, best_case="a quiet channel")],
-        "In simulation, none of 3 configurations is shown to meet its time budget: 1 misses it "
-        "and 2 are undecided, since it takes 59 runs to show a pass, or since a best case can "
-        "only prove a miss.",
+        "In simulation on vhf, none of 3 configurations is shown to meet its time budget: 1 "
+        "misses it and 2 are undecided, since it takes 59 runs to show a pass, or since a best "
+        "case can only prove a miss.",
     ),
     "one link is not served": (
         [of(FAST), of([5] * 59), of([400] * 300, "hf"), of(NEVER, "hf")],
-        f"In simulation, 2 of 4 configurations meet their {ONLY_95}, but none on hf; 1 misses the "
-        "budget and 1 never completed; 300 of 959 handshakes failed.",
+        f"In simulation on vhf and hf, 2 of 4 configurations meet their {ONLY_95}, but none on "
+        "hf; 1 misses the budget and 1 never completed; 300 of 959 handshakes failed.",
     ),
     "only classical": (
         [of(FAST, **CLASSICAL), of(SLOW)],
-        "In simulation, 1 of 2 configurations meets its time budget, but none with post-quantum "
-        "keys; 1 misses the budget.",
+        "In simulation on vhf, 1 of 2 configurations meets its time budget of 16 s, but none "
+        "with post-quantum keys; 1 misses the budget.",
     ),
     "classical alone": (
         [of(FAST, **CLASSICAL)],
-        f"{ONE} meets its time budget, but without post-quantum keys.",
+        f"{ONE} meets its time budget of 16 s, but without post-quantum keys.",
     ),
     "only a reconnection, on one of two links": (
         [of(FAST, stage="reconnection"), of(FAST, **CLASSICAL), of(SLOW), of(FAST, "ldacs")],
-        "In simulation, 3 of 4 configurations meet their time budget, but none with post-quantum "
-        "keys in a first contact on vhf; 1 misses the budget.",
+        "In simulation on vhf and ldacs, 3 of 4 configurations meet their time budget of 16 s, "
+        "but none with post-quantum keys in a first contact on vhf; 1 misses the budget.",
     ),
     "only with classical certificates": (
         [of(FAST, security_tier="post-quantum keys"), of(SLOW)],
-        "In simulation, 1 of 2 configurations meets its time budget, but none with a fully "
-        "post-quantum first contact; 1 misses the budget.",
+        "In simulation on vhf, 1 of 2 configurations meets its time budget of 16 s, but none "
+        "with a fully post-quantum first contact; 1 misses the budget.",
     ),
     "only by giving something up": (
         [of(FAST) | {"gives_up": "names"}, of(FAST, security_weakness=["HQC-128"]), of(SLOW)],
-        "In simulation, 2 of 3 configurations meet their time budget, but none with a fully "
-        "post-quantum first contact that gives nothing up; 1 misses the budget.",
+        "In simulation on vhf, 2 of 3 configurations meet their time budget of 16 s, but none "
+        "with a fully post-quantum first contact that gives nothing up; 1 misses the budget.",
+    ),
+    "two budgets": (
+        [of([5] * 59), of([200] * 59, "hf")],
+        "In simulation on vhf and hf, both configurations meet their time limit for 95 % of "
+        "handshakes (the limit for the slowest is undecided).",
     ),
     "radios and boards": (
         [of(FAST, **REAL)] * 2,
-        "Over cabled radios, both configurations meet their time budget.",
+        "With cabled radios on vhf, both configurations meet their time budget of 16 s.",
     ),
     "radios and a PC": (
         [of(FAST, **REAL), of(FAST, mode="radio")],
-        "Over cabled radios, with a PC for a board, both configurations meet their time budget.",
+        "With cabled radios and a PC for a board on vhf, both configurations meet their time "
+        "budget of 16 s.",
     ),
     "one link without radios": (
         [of(FAST, **REAL), of(FAST, "ldacs")],
-        "Partly in simulation, both configurations meet their time budget.",
+        "Partly in simulation on vhf and ldacs, both configurations meet their time budget of "
+        "16 s.",
     ),
     "one run without radios": (
         [configuration(timed(*FAST, **REAL) + timed(5))],
-        f"{ONE} meets its time budget.",
+        f"{ONE} meets its time budget of 16 s.",
     ),
-    "virtual radios": ([of(FAST, mode="virtual-radio")], f"{ONE} meets its time budget."),
+    "virtual radios": ([of(FAST, mode="virtual-radio")], f"{ONE} meets its time budget of 16 s."),
     "an emulator": (
         [of(FAST, client_runs_on="emulated"), of(SLOW)],
-        "In simulation, nothing is shown about the time budget, since the CPU times are emulated.",
+        "In simulation on vhf, nothing is shown about the time budget, since the CPU times are "
+        "emulated.",
     ),
 }
 
@@ -151,12 +159,13 @@ def test_the_report_opens_with_it(case, tmp_path):
 @pytest.mark.parametrize(
     ("counts", "words"),
     [
-        ([7, 7], "has taken less air time than sealing each message from message 7 on."),
-        ([3, 8], "has taken less air time than sealing each message from message 3 to 8 on."),
-        ([40], "from message 40 on (by extrapolation)."),
-        ([3, math.inf], "from message 3 on in 1 configuration and never in 1 configuration."),
+        ([7, 7], "less air time than sealing each message once it has carried 7 messages."),
+        ([1], "once it has carried 1 message."),
+        ([3, 8], "once it has carried 3 to 8 messages."),
+        ([40], "40 messages (by extrapolation)."),
+        ([3, math.inf], "3 messages in 1 of 2 configurations, and never in 1."),
         ([math.inf], "a DTLS session never takes less air time than sealing each message."),
-        ([3, None], "on in 1 configuration, leaving out 300 runs that could not be compared."),
+        ([3, None], "in 1 of 2 configurations, leaving out 300 runs that could not be compared."),
         ([None], "no run could compare a DTLS session with sealed messages."),
     ],
 )
@@ -169,7 +178,7 @@ def test_a_campaign_of_sealed_messages_answers_its_own_question_first(counts, wo
     ]
     first, second = answers(summary)
 
-    assert first.startswith("In simulation, ")
+    assert first.startswith("In simulation on vhf, ")
     assert first.endswith(words)
     assert "time budget" in second
 

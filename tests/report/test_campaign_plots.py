@@ -43,7 +43,7 @@ def test_names_stay_apart_and_inside_the_plot(tmp_path):
     assert [(each["overlapping"], each["clipped"]) for each in seen] == [(0, 0)] * 3
     assert min(each["least_height"] for each in seen) >= 11
     for each in seen[:2]:
-        names = [words.partition(" · ")[0] for words in each["words"] if " · " in words]
+        names = [words.partition("\xa0·")[0] for words in each["words"] if "\xa0·" in words]
         assert sorted(names) == sorted(f"{kex}, {cert}" for kex, cert in pairs)
     assert "$x_30$ <b>" in " ".join(seen[2]["words"])
 
@@ -54,7 +54,7 @@ def test_a_name_s_line_ends_at_its_own_point():
     (plot,) = plotted(*(of(times_s[name], sizes[name], label=name) for name in times_s))
     svg = plot.svg.decode()
     number = r"([\d.]+)"
-    names = {n: float(y) for y, n in re.findall(rf' y="{number}"[^>]*>(\w) · ', svg)}
+    names = {n: float(y) for y, n in re.findall(rf' y="{number}"[^>]*>(\w)\s·', svg)}
     marks = re.findall(rf'<use [^>]* x="{number}" y="{number}" style="fill: #d55e00', svg)
     lines = re.findall(rf'd="M {number} {number} \s*L [^L]*L [\d.]+ {number} \s*" style=', svg)
 
@@ -70,7 +70,7 @@ def test_a_plot_says_what_it_leaves_out_and_what_could_flatter():
     rows = of(1, label="a"), of(2, label="b", best_case="a quiet channel"), of(math.inf, label="c")
     (plot,) = plotted(*rows)
 
-    assert "Left out, since runs failed or were not timed: c." in plot.caption
+    assert "Left out, since runs failed or were not timed: “c”." in plot.caption
     assert b"vhf: simulated, some best cases, without link set-up" in plot.svg
 
 
@@ -82,4 +82,4 @@ def test_more_points_than_one_plot_can_name_get_more_plots():
         "With poll false.",
         "With poll true.",
     ]
-    assert [len(re.findall(rb">K\d+ ", plot.svg)) for plot in drawn] == [25, 25]
+    assert [len(re.findall(rb">K\d+\xc2", plot.svg)) for plot in drawn] == [25, 25]

@@ -41,10 +41,14 @@ def _places(rows: Sequence[Row]) -> set[str]:
 
 
 def _setting(rows: Sequence[Row]) -> str:
+    """It names the links, since `--only` may have left the hard ones out."""
     modes = {row["mode"] for row in rows} - {None}
-    if modes != {"radio"}:
-        return "partly in simulation, " if "radio" in modes else "in simulation, " * bool(modes)
-    return f"over cabled radios{', with a PC for a board' * ('local' in _places(rows))}, "
+    links = f"on {listed(dict.fromkeys(row['link'] for row in rows), 6)}, "
+    if modes == {"radio"}:
+        return f"with cabled radios {'and a PC for a board ' * ('local' in _places(rows))}{links}"
+    if "radio" in modes:
+        return f"partly in simulation {links}"
+    return f"in simulation {links}" if modes else links
 
 
 def _against_budgets(rows: Sequence[Row]) -> str:
@@ -75,7 +79,7 @@ def _all(rows: Sequence[Row]) -> str:
 
 
 def _of_one(row: Row) -> str:
-    subject = f"the one configuration, on {row['link']},"
+    subject = "the one configuration"
     if finding(row) in MEETING:
         lacking = f", but without {hope}" if (hope := _unmet_hope([row])) else ""
         return f"{subject} meets its {_limit_met([row])}{lacking}"
@@ -90,9 +94,11 @@ def _is_best(row: Row) -> bool:
 
 def _limit_met(meeting: Sequence[Row]) -> str:
     """A budget has two limits, and the one for nearly all handshakes takes far more runs."""
+    limits_s = {row["budget_nominal_s"] for row in meeting}
+    size = f" of {min(limits_s):g} s" if len(limits_s) == 1 else ""
     if all(finding(row) == "met" for row in meeting):
-        return "time budget"
-    return "time limit for 95 % of handshakes (the limit for the slowest is undecided)"
+        return f"time budget{size}"
+    return f"time limit{size} for 95 % of handshakes (the limit for the slowest is undecided)"
 
 
 def _limits_of_success(meeting: Sequence[Row], rows: Sequence[Row]) -> Iterator[str]:
@@ -153,22 +159,19 @@ def _why_undecided(row: Row) -> str:
 def _break_even(rows: Sequence[Row]) -> str:
     counts = [row["break_even_messages"] for row in rows]
     finite = [count for count in counts if count is not None and count < math.inf]
-    outcomes = []
+    session, sealing = "a DTLS session", "less air time than sealing each message"
     if finite:
         span = " to ".join(dict.fromkeys(f"{count:,.0f}" for count in (min(finite), max(finite))))
-        guessed = " (by extrapolation)" * any(row["break_even_extrapolated"] for row in rows)
-        outcomes.append((f"from message {span} on{guessed}", len(finite)))
-    if never := counts.count(math.inf):
-        outcomes.append(("never", never))
-    if not outcomes:
-        return "no run could compare a DTLS session with sealed messages"
-    if outcomes[0][1] == len(rows):
-        when = outcomes[0][0]
+        words = f"{session} takes {sealing} once it has carried {span} message{'s' * (span != '1')}"
+        words += " (by extrapolation)" * any(row["break_even_extrapolated"] for row in rows)
+        if len(finite) < len(rows):
+            words += f" in {len(finite):,} of {len(rows):,} configurations"
+        if never := counts.count(math.inf):
+            words += f", and never in {never:,}"
+    elif math.inf in counts:
+        words = f"{session} never takes {sealing}"
     else:
-        when = " and ".join(f"{words} in {counted(n, 'configuration')}" for words, n in outcomes)
-    words = f"a DTLS session has taken less air time than sealing each message {when}"
-    if when == "never":
-        words = "a DTLS session never takes less air time than sealing each message"
+        return f"no run could compare {session} with sealed messages"
     if spoilt := sum(row["runs"] - row["break_even_runs"] for row in rows):
         words += f", leaving out {counted(spoilt, 'run')} that could not be compared"
     return words

@@ -30,6 +30,7 @@ _AXIS_TITLES = {
     "rate": "rate, bit/s",
     "delay_s": "one-way delay, s",
     "mtu": "MTU, bytes",
+    "frame_octets": "largest frame, octets",
 }
 _LINES_A_PLOT = 8
 _PLOTS_AN_AXIS = 6
@@ -70,7 +71,7 @@ def _against_axis(rows: Sequence[Row], axis: str) -> Iterator[Plot]:
         differing = [name for name in varying(heads) if name != axis]
         plot = new_plot()
         for line, marker in zip(batch, MARKERS, strict=False):
-            name = " ".join(filter(None, (line[0]["label"], describe(line[0], differing))))
+            name = ": ".join(filter(None, (line[0]["label"], describe(line[0], differing))))
             _draw_line(plot, [row[column] for row in line], line, name, marker)
         points = [row for line in batch for row in line]
         caption = f"Time against {title}."
@@ -91,9 +92,9 @@ def _draw_line(plot: Axes, xs: list[float], line: list[Row], name: str, marker: 
         [_finite(row[f"total_median_{end}_s"]) for row in line] for end in ("low", "high")
     )
     plot.fill_between(xs, lows, highs, color=drawn.get_color(), alpha=0.15, linewidth=0)
-    failed = [x for x, time_s in zip(xs, times_s, strict=True) if math.isnan(time_s)]
-    top = plot.get_xaxis_transform()
-    plot.plot(failed, [1] * len(failed), "x", color=drawn.get_color(), transform=top, clip_on=False)
+    if failed := [x for x, time_s in zip(xs, times_s, strict=True) if math.isnan(time_s)]:
+        top, colour = plot.get_xaxis_transform(), drawn.get_color()
+        plot.plot(failed, [1] * len(failed), "x", color=colour, transform=top, clip_on=False)
 
 
 def _against_size(rows: Sequence[Row]) -> Iterator[Plot]:
@@ -103,7 +104,7 @@ def _against_size(rows: Sequence[Row]) -> Iterator[Plot]:
         batches = _batches(points) if len(points) > 1 else []
         shown = batches[:_PLOTS_A_LINK]
         remarks = ""
-        if untimed := [row["name"] for row in on_link if typical_s(row) == math.inf]:
+        if untimed := [f"“{row['name']}”" for row in on_link if typical_s(row) == math.inf]:
             remarks += f" Left out, since runs failed or were not timed: {listed(untimed)}."
         if len(shown) < len(batches):
             remarks += (
@@ -140,7 +141,7 @@ def _batches(rows: Sequence[Row]) -> list[list[Row]]:
 
 def _scatter(rows: Sequence[Row], names: Sequence[str], caption: str) -> Plot:
     points = [
-        Point(row["mean_total_bytes"], typical_s(row), f"{name} · {seconds(typical_s(row))} s")
+        Point(row["mean_total_bytes"], typical_s(row), name + _time_words(row))
         for row, name in zip(rows, names, strict=True)
     ]
     plot = plot_for(points)
@@ -153,6 +154,10 @@ def _scatter(rows: Sequence[Row], names: Sequence[str], caption: str) -> Plot:
     _scale(plot, "mean bytes, resends included", sizes, rows, _WIDE_RANGE_OF_POINTS)
     name_points(plot, points)
     return as_plot(plot, caption, is_wide=True)
+
+
+def _time_words(row: Row) -> str:
+    return f" · {seconds(typical_s(row))} s".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _scale(plot: Axes, title: str, xs: list[float], rows: Sequence[Row], wide: float) -> None:

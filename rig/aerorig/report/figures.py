@@ -39,7 +39,7 @@ def plot_style() -> AbstractContextManager[Any]:
     return matplotlib.rc_context(_STYLE)
 
 
-def new_plot(inches: tuple[float, float] = (6.2, 3.6)) -> Axes:
+def new_plot(inches: tuple[float, float] = (5.2, 3.1)) -> Axes:
     return Figure(figsize=inches, layout="constrained").add_subplot()
 
 

@@ -56,7 +56,7 @@ def name_points(plot: Axes, points: Sequence[Point]) -> None:
 
 def _lines(name: str) -> list[str]:
     """A name that is too long loses its middle, since its end is what sets it apart."""
-    lines = textwrap.wrap(name, _LETTERS)
+    lines = textwrap.wrap(name, _LETTERS, break_on_hyphens=False)
     return lines if len(lines) <= _MOST_LINES else [f"{lines[0]}…", *lines[1 - _MOST_LINES :]]
 
 

@@ -16,7 +16,9 @@ def answer(rows: Sequence[Row], capacities: Sequence[Row], recoveries: Sequence[
     claims = [_capacities(capacities) if capacities else _findings(rows)]
     if recoveries:
         span = _span(recoveries, lambda row: (row["recovery_s"],), _recovery)
-        claims.append(f"the median time to recover from a restart is {span}")
+        sizes = sorted({row["aircraft"] for row in recoveries})
+        whose = " to ".join(dict.fromkeys(f"{size:,}" for size in (sizes[0], sizes[-1])))
+        claims.append(f"the median time for {whose} aircraft to recover from a restart is {span}")
     return f"In simulation, {'; '.join([*claims, *_mishaps(rows)])}."
 
 

@@ -63,7 +63,7 @@ def _capacities(plot: Axes, rows: Sequence[Row]) -> None:
         row = _of_first_budget(overall)
         value, low, high = (row.get(f"capacity{end}") for end in ("", "_low", "_high"))
         fewest, most = row.get("fewest_aircraft") or 0, row.get("most_aircraft") or 0
-        words = _capacity_words(row)
+        words = _capacity_words(row) + (_bounds_words(low, high) if value else "")
         if overall["budget"] != row["budget"]:
             words += f" ({overall['budget']}: {_capacity_words(overall)})"
         if value:
@@ -92,6 +92,13 @@ def _capacity_words(row: Row) -> str:
     return str(row.get("capacity") or outside.get(row["standing"], row["standing"]))
 
 
+def _bounds_words(low: float | None, high: float | None) -> str:
+    """The words stand at the upper bound, where a lone number would be read as that bound."""
+    if low is None:
+        return " (no bounds)" if high is None else f" (at most {high:,.0f})"
+    return f" (at least {low:,.0f})" if high is None else f" ({low:,.0f} to {high:,.0f})"
+
+
 def _recoveries(plot: Axes, rows: Sequence[Row]) -> None:
     for place, row in enumerate(rows):
         value, low, high = (row[f"recovery{end}_s"] for end in ("", "_low", "_high"))
@@ -100,7 +107,8 @@ def _recoveries(plot: Axes, rows: Sequence[Row]) -> None:
             plot.annotate(words, (0, place), (6, 0), textcoords="offset points", va="center")
         else:
             bounded = None if high == math.inf else high
-            _bar(plot, place, value, (low, value), (bounded, value), f"{value:,.0f} s")
+            words = f"{value:,.0f} s{_bounds_words(low, bounded)}"
+            _bar(plot, place, value, (low, value), (bounded, value), words)
     plot.set_xlabel("seconds from the restart until 95 % of aircraft have a session, median")
 
 
