@@ -135,8 +135,8 @@ def _curves(groups: Sequence[Row], rows: Sequence[Row]) -> Plot:
         own = [row for row in rows if row["configuration"] in group["configurations"]]
         own.sort(key=lambda row: row["aircraft"])
         shares = [math.nan if row["missed_share"] is None else row["missed_share"] for row in own]
-        style = {"color": colour, "marker": marker, "linewidth": 1, "clip_on": False}
-        plot.plot([row["aircraft"] for row in own], shares, label=group["name"], **style)
+        sizes, name = [row["aircraft"] for row in own], group["name"]
+        plot.plot(sizes, shares, label=name, color=colour, marker=marker, lw=1, clip_on=False)
     for limit in {row["missed_share_limit"] for row in rows} - {None}:
         plot.axhline(limit, color=BAD, linestyle="--", linewidth=1)
     plot.set_yscale("symlog", linthresh=0.001)
