@@ -117,7 +117,7 @@ test-rust: test-tools
 test-python: peers agent-wolfssl once-programs
 	$(PYTEST)
 
-test-suites: setup keywords
+test-suites: setup
 	rm -rf build/suites build/suites-adverse
 	$(BIN)/aerorig run smoke self-test regression mobility partition hamel2023 --seed 1 --out build/suites & \
 	$(BIN)/aerorig run security faults --exclude long --allow-known-failures --seed 1 \

@@ -4,6 +4,7 @@
 PIP := $(BIN)/pip install --constraint ci/constraints.txt
 # An upgrade of the system brings another Python, which needs an environment of its own.
 CREATED := .venv/.created-$(shell . /etc/os-release && echo $$ID$$VERSION_ID)
+ON_DEBIAN := bash -c 'source ci/debian.sh && release' > /dev/null
 DEPENDENCIES := import tomllib; file = tomllib.load(open("pyproject.toml", "rb")); \
 	print(*file["build-system"]["requires"], *file["project"]["dependencies"], sep="\n")
 
@@ -23,8 +24,6 @@ compilers:
 
 system: compilers
 	@! $(ON_DEBIAN) || ci/install-packages < ci/system-packages.txt
-
-ON_DEBIAN := bash -c 'source ci/debian.sh && release' > /dev/null
 
 # This fills the cache, where the package's own build then finds them.
 build/agents/.built: $(AGENT_SOURCES) | compilers
@@ -46,5 +45,7 @@ $(CREATED): | system
 
 .venv/.installed: .venv/.dependencies $(NATIVE_SOURCES)
 	@echo "==> Building the modems. The first time, this takes some minutes."
-	@$(PIP) --verbose --no-deps --no-build-isolation --config-settings build-dir=build/native --editable .
+	@# Another system's compiler may have new warnings, which must not stop a user's build.
+	@$(PIP) --verbose --no-deps --no-build-isolation --editable . --config-settings build-dir=build/native \
+		--config-settings cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=$$($(ON_DEBIAN) && echo ON || echo OFF)
 	@touch $@

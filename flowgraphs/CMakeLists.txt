@@ -16,7 +16,7 @@ find_library(fftw fftw3f REQUIRED)
 find_library(fftw_threads fftw3f_threads REQUIRED)
 
 # Receivers zero the samples that are not finite, so complex products need no care for them.
-add_compile_options(-Wall -Wextra -Werror -fcx-limited-range -fno-math-errno)
+add_compile_options(-Wall -Wextra -fcx-limited-range -fno-math-errno)
 # Vectors never cross from one set of instructions to another, and nothing reads the FPU's flags.
 add_compile_options(-Wno-psabi -fno-trapping-math)
 

@@ -5,6 +5,6 @@ target_compile_definitions(aerorig_clock PRIVATE _GNU_SOURCE)
 # It defines the functions that fortification would replace. -fexceptions lets a cancelled thread
 # give up its place among the waiters.
 target_compile_options(aerorig_clock PRIVATE
-    -Wall -Wextra -Werror -U_FORTIFY_SOURCE -fexceptions -fno-delete-null-pointer-checks
+    -Wall -Wextra -U_FORTIFY_SOURCE -fexceptions -fno-delete-null-pointer-checks
     -Wno-nonnull-compare -ftls-model=initial-exec)
 install(TARGETS aerorig_clock LIBRARY DESTINATION "${SKBUILD_DATA_DIR}/lib/aerorig")

@@ -1,5 +1,7 @@
 #include "clock.h"
 
+#include <utility>
+
 namespace n210 {
 
 Clock::Clock(const virtual_usrp::Arguments& arguments)
@@ -29,8 +31,7 @@ void Clock::use_external_reference(bool external, double now_s) {
 
 void Clock::advance(double now_s) {
     for (; next_pps_s_ <= now_s; ++next_pps_s_) {
-        if (at_next_pps_) set(*at_next_pps_, next_pps_s_);
-        at_next_pps_.reset();
+        if (const auto ticks = std::exchange(at_next_pps_, std::nullopt)) set(*ticks, next_pps_s_);
         at_last_pps_ = std::round(ticks(next_pps_s_));
     }
 }
