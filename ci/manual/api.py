@@ -22,9 +22,9 @@ TOPICS = {
 }
 
 _INTRODUCTION = """\
-This page lists everything that you can import from `aerorig`. The modules inside the package are
-not for users, and may change. [Using Python](../tasks/python.md) has examples, and
-[Result fields](fields.md) explains the fields of the results."""
+This page lists everything that you can import from `aerorig` itself.
+[Using the rig from Python](../tasks/python.md) has examples, and
+[Result fields](fields.md) explains the results."""
 
 _WITH_METHODS = ("ScriptedBench", "Checks")
 _FOR_THE_RIG = ("part", "finish", "fault", "measurement", "was_asked")

@@ -9,11 +9,13 @@ from tests.manual.transcript import agrees, follow, steps_of
 
 
 def hold_to_the_page(steps):
-    for step, following in zip(steps, [*steps[1:], None], strict=True):
-        account = f"$ {step.command}\n{step.printed}"
-        shows_its_code = following is not None and following.command == "echo $?"
-        assert step.code == 0 or shows_its_code, account
-        assert agrees(step.shown, step.printed), f"the page doesn't show this:\n{account}"
+    """A command may exit with another code than 0 only where the page goes on to show it."""
+    wrong = [
+        f"$ {step.command}\n{step.printed}(exit code {step.code})"
+        for step, following in zip(steps, [*(each.command for each in steps[1:]), ""], strict=True)
+        if (step.code != 0 and following != "echo $?") or not agrees(step.shown, step.printed)
+    ]
+    assert not wrong, "the page doesn't show this:\n" + "\n\n".join(wrong)
 
 
 def test_the_tutorial(tmp_path):

@@ -18,6 +18,7 @@ _VARIABLE = {
     r"(?<=key )[0-9a-f]{16,64}": "KEY",
     r"results/\d{8}-\d{6}": "results/TIME",
     r"Seed \d{2,}": "Seed DRAWN",
+    r"(?m)^.*\d+ running, .* to come\.\n": "",  # On a busy PC, a slow test's progress.
 }
 """All that may differ from the page. The seeds that a page chooses have one digit."""
 
