@@ -1,4 +1,6 @@
+import gc
 import json
+import os
 import shutil
 import signal
 from dataclasses import dataclass
@@ -14,8 +16,32 @@ from aerorig.protocols.dtls.profile import load_profile
 from aerorig.scenarios.handshake import Handshake
 from tests import forked
 
+_GIVING_WAY = 10
+
 # A background job ignores Ctrl-C, and would pass that on to the shells and commands under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is collected lives for good, so searching it for garbage only takes time."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.collect()
+        gc.freeze()
+        gc.enable()
+
+
+def pytest_runtest_setup(item):
+    """There are more workers than cores, since many tests mostly wait. Those that need the CPU on
+    time are the group `realtime`. xdist hands out the largest groups first, so one worker begins
+    with it, and the others give way to that one.
+    """
+    groups = [mark.args[0] for mark in item.iter_markers("xdist_group")]
+    if hasattr(item.config, "workerinput") and "realtime" not in groups:
+        os.nice(max(0, _GIVING_WAY - os.nice(0)))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -11,6 +11,8 @@ from tests.protocols.dtls.own_stacks import write_bench
 from tests.protocols.tls.running import shake_hands
 from tests.protocols.tls.test_other_stacks import CLASSICAL, S_SERVER
 
+pytestmark = pytest.mark.xdist_group("realtime")
+
 
 def test_both_ends_on_one_board_over_ssh(sshd):
     sshd.machine.preinstall()

@@ -10,6 +10,8 @@ import pytest
 
 from tests.evidence.running import HEAD, command
 
+pytestmark = pytest.mark.xdist_group("known-failures")
+
 TICKET = """
     Use Link    packet
     Configure DTLS    ticket=true    timer=600

@@ -19,6 +19,8 @@ from aerorig.network.run import Run
 from aerorig.network.tunnel import Tunnel
 from aerorig.targets.namespaces.settings import IpSettings
 
+pytestmark = pytest.mark.xdist_group("realtime")
+
 TCP_HEADERS_BYTES = 40 + 32
 
 

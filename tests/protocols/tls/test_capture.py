@@ -12,6 +12,8 @@ from aerorig.evidence.audit import audit
 from aerorig.evidence.capture import CAPTURE_NAME
 from aerorig.evidence.folder import Recording
 
+pytestmark = pytest.mark.xdist_group("realtime")
+
 FIELDS = ("tcp.srcport", "tcp.len", "tcp.seq", "tcp.flags.syn", "frame.len", "frame.time_relative")
 RESENDS = (
     "tcp.analysis.retransmission or tcp.analysis.out_of_order "

@@ -18,6 +18,8 @@ from aerorig.scenarios.handshake import Handshake
 from aerorig.scenarios.trial import Trials
 from tests.protocols.tls.running import in_time, shake_hands
 
+pytestmark = pytest.mark.xdist_group("realtime")
+
 AES_128 = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256"
 DHE = "TLS_DHE_RSA_WITH_AES_128_GCM_SHA256"
 

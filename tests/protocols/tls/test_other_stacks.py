@@ -18,6 +18,8 @@ from aerorig.scenarios.handshake import Handshake
 from tests.protocols.dtls.own_stacks import wait_for, write_bench
 from tests.protocols.tls.running import shake_hands
 
+pytestmark = pytest.mark.xdist_group("realtime")
+
 S_CLIENT = (
     "openssl s_client -quiet -connect {address} -CAfile {ca} -verify_return_error "
     "-verify_hostname {name}"

@@ -26,6 +26,8 @@ from tests.modem.judges import dumpvdl2_json, needs_dumpvdl2
 from tests.protocols.dtls.own_stacks import S_CLIENT, write_bench
 from tests.scenarios.airspace.flying import CHEAP, OUT_TO_SEA, TWO_STATIONS, fly, written
 
+pytestmark = pytest.mark.xdist_group("flights")
+
 ONE_MESSAGE = """\
 [[transaction]]
 name = "first"

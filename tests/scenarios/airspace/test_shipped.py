@@ -23,6 +23,8 @@ from aerorig.scenarios.airspace.file import load_scenario
 from aerorig.scenarios.airspace.run import Airspace
 from tests.scenarios.airspace.flying import CHEAP, TWO_STATIONS, fly, written
 
+pytestmark = pytest.mark.xdist_group("airspaces")
+
 SMALL = {
     "en-route": {"aircraft": 6, "duration_s": 1500},
     "ground-restart": {"aircraft": 6, "duration_s": 300},
