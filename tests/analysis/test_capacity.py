@@ -94,6 +94,34 @@ def test_a_second_budget_that_is_missed_decides():
     assert (found["budget"], found["standing"]) == ("tight", "below the range")
 
 
+def under_two_budgets(aircraft, other):
+    """The first allows 105 aircraft."""
+    both = run(aircraft, round(1e4 * (aircraft / 105.5) ** 3), 10**6)
+    both["budgets"]["rare"] = other["budgets"]["b"] | {"title": "rare"}
+    return both
+
+
+def test_the_capacity_is_the_least_of_the_budgets_even_if_that_one_is_less_certain():
+    misses = dict(zip(AIRCRAFT, (0, 3, 0, 1, 4, 0, 2, 1, 5, 2), strict=True))
+    found = capacity([under_two_budgets(n, run(n, misses[n], 150)) for n in AIRCRAFT])
+    alone = capacity([run(n, misses[n], 150) for n in AIRCRAFT])
+
+    assert alone["capacity"] < 105 < (alone["capacity_high"] or math.inf)
+    assert (found["capacity"], found["budget"]) == (alone["capacity"], "rare")
+    assert (found["capacity_low"], found["capacity_high"]) == (alone["capacity_low"], 106)
+    assert (found["budgets.b.capacity"], found["unjudged_budgets"]) == (105, [])
+
+
+@pytest.mark.parametrize(
+    ("transactions", "low", "unjudged"), [(10**5, 105, []), (20, None, []), (0, None, ["rare"])]
+)
+def test_a_lower_bound_needs_every_budget(transactions, low, unjudged):
+    found = capacity([under_two_budgets(n, run(n, 0, transactions)) for n in AIRCRAFT])
+
+    assert (found["capacity"], found["budget"], found["capacity_high"]) == (105, "mine", 106)
+    assert (found["capacity_low"], found["unjudged_budgets"]) == (low, unjudged)
+
+
 def test_times_are_never_rounded_down_and_what_never_ends_is_slowest():
     draw, times = random.Random(1), Times()
     exact = sorted(draw.lognormvariate(1, 1) for _ in range(1000))

@@ -6,7 +6,7 @@ import pytest
 
 from aerorig.report.airspace.answer import answer
 
-HOW_MANY = "the number of aircraft that keep within the time budget is"
+HOW_MANY = "the number of aircraft that keep within every time budget is"
 
 
 def row(name="a", finding="undecided", **changes):
@@ -16,6 +16,7 @@ def row(name="a", finding="undecided", **changes):
 
 def carries(name, capacity=None, low=None, standing="found", best_case=()):
     figures = {"capacity": capacity, "capacity_low": low, "fewest_aircraft": 20}
+    figures |= {"budget": "B", "unjudged_budgets": []}
     return {"name": name, "standing": standing, "best_case": best_case} | figures
 
 
@@ -24,34 +25,39 @@ def carries(name, capacity=None, low=None, standing="found", best_case=()):
     [
         (
             [carries("plain", 190, 170), carries("Falcon", 70, 60), carries("ML-DSA", 36, 30)],
-            f"{HOW_MANY} between about 36 (at least 30) with ML-DSA and about 190 (at least 170) "
-            "with plain",
+            f"{HOW_MANY} between about 36 (at least 30; by B) with ML-DSA and about 190 "
+            "(at least 170; by B) with plain",
         ),
         (
             [carries("a", 36, 30), carries("b", 36, 30)],
-            f"{HOW_MANY} about 36 (at least 30) with a and b",
+            f"{HOW_MANY} about 36 (at least 30; by B) with a and b",
         ),
         (
             [carries("a", 36, 30), carries("b", 36, 22)],
-            f"{HOW_MANY} about 36 (at least 22) with a and b",
+            f"{HOW_MANY} about 36 (at least 22; by B) with a and b",
         ),
-        ([carries("a", 36)], f"{HOW_MANY} about 36 (no lower bound) with a"),
+        ([carries("a", 36)], f"{HOW_MANY} about 36 (no lower bound; by B) with a"),
         (
             [carries("a (a best case)", 36, 30, best_case=["the traffic"])],
-            f"{HOW_MANY} about 36 (no lower bound) with a (a best case)",
+            f"{HOW_MANY} about 36 (no lower bound; by B) with a (a best case)",
         ),
         (
             [carries("a", None, 55, "above the range"), carries("b", standing="below the range")],
-            f"{HOW_MANY} between an estimate of under 20 with b and at least 55 with a",
+            f"{HOW_MANY} between an estimate of under 20 (by B) with b and at least 55 with a",
         ),
         (
             [carries("a", standing="above the range"), carries("b", standing="too few runs")],
-            "the runs are too few to tell how many aircraft keep within the time budget",
+            "the runs are too few to tell how many aircraft keep within the time budgets",
         ),
         (
             [carries("a", 36, 30), carries("b", standing="too few runs")],
-            f"{HOW_MANY} about 36 (at least 30) with a; for 1 other configuration the runs are too "
-            "few to tell",
+            f"{HOW_MANY} about 36 (at least 30; by B) with a; for 1 other configuration the runs "
+            "are too few to tell",
+        ),
+        (
+            [carries("a", 36) | {"unjudged_budgets": ["rsp-180"]}],
+            "the number of aircraft that keep within the time budgets that could be judged is "
+            "about 36 (no lower bound; by B) with a; the runs are too few to judge rsp-180",
         ),
     ],
 )

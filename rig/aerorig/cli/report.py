@@ -15,6 +15,7 @@ def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the files.")],
 ) -> None:
     """Derive the report, results and capture again from a bundle's log, as after a kill."""
+    from aerorig.campaigns.folder import MANIFEST_NAME
     from aerorig.evidence.airspace import AIRSPACE_NAME
     from aerorig.evidence.audit import audit
     from aerorig.evidence.derive import derive_results
@@ -24,6 +25,11 @@ def report(
 
     if Path(realpath(out)).is_relative_to(realpath(folder)):
         raise UsageError("a bundle is never changed; give --out a folder outside it")
+    if (folder / MANIFEST_NAME).exists():
+        raise UsageError(
+            f"{folder} is a campaign, which keeps no log to make a report from. Its report is "
+            "written when it ends; to finish it, repeat `aerorig campaign` with this --out"
+        )
     is_airspace = (folder / AIRSPACE_NAME).exists()
     if not is_airspace:
         derive_results(folder)  # What is refused should leave no folder behind.

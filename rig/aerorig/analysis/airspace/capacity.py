@@ -18,23 +18,34 @@ from aerorig.core.flat import flat
 
 Values = NDArray[np.float64]
 _FEWEST_RUNS = 5
+_TOO_FEW = "too few runs"
 _STEPS = 100
 _CLUSTERINGS = np.concatenate(([0.0], np.geomspace(1e-3, 100, 200)))
 
 
 def capacity(runs: Sequence[Run]) -> dict[str, Any]:
-    """Give the columns of capacity.csv: the first budget's, and then every budget's own.
+    """Give the columns of capacity.csv: the least of all budgets, and then every budget's own.
 
-    Another budget takes the first one's place where it is shown to carry fewer aircraft.
+    A budget with too few runs may allow any number, so it leaves the whole with no lower bound.
     """
     found = {name: _within(runs, name) for name in budget_names(runs)}
-    shown = next(iter(found.values()), _within([], ""))
-    for each in found.values():
-        carried = shown["most_aircraft"] if shown["standing"] == "above the range" else None
-        carried = shown["capacity"] or carried or 0
-        if each["capacity_high"] is not None and each["capacity_high"] < carried:
-            shown = each
-    return shown | flat({"budgets": found})
+    judged = [each for each in found.values() if each["standing"] != _TOO_FEW]
+    unjudged = [name for name, each in found.items() if each["standing"] == _TOO_FEW]
+    least = min(judged, key=_estimate, default=next(iter(found.values()), _within([], "")))
+    lows, highs = ([each[f"capacity_{end}"] for each in found.values()] for end in ("low", "high"))
+    bounds = {
+        "capacity_low": None if None in lows else min(lows, default=None),
+        "capacity_high": min((each for each in highs if each is not None), default=None),
+    }
+    return least | bounds | {"unjudged_budgets": unjudged} | flat({"budgets": found})
+
+
+def _estimate(row: dict[str, Any]) -> float:
+    """One that is outside the range sorts just beyond its end."""
+    if row["standing"] == "found":
+        return float(row["capacity"])
+    is_below = row["standing"] == "below the range"
+    return float(row["fewest_aircraft"] - 0.5 if is_below else row["most_aircraft"] + 0.5)
 
 
 def _within(runs: Sequence[Run], budget: str) -> dict[str, Any]:
@@ -51,7 +62,7 @@ def _within(runs: Sequence[Run], budget: str) -> dict[str, Any]:
         "fewest_aircraft": min(aircraft, default=None),
         "most_aircraft": max(aircraft, default=None),
         **dict.fromkeys(("capacity", "capacity_low", "capacity_high", "limited_by")),
-        "standing": "too few runs",
+        "standing": _TOO_FEW,
     }
     if len(counted) < _FEWEST_RUNS or len(set(aircraft)) < 2:
         return row

@@ -36,9 +36,13 @@ def _span(
 def _capacities(rows: Sequence[Row]) -> str:
     estimated = [row for row in rows if _aircraft(row) is not None]
     if not estimated:
-        return "the runs are too few to tell how many aircraft keep within the time budget"
+        return "the runs are too few to tell how many aircraft keep within the time budgets"
     span = _span(estimated, lambda row: (_aircraft(row) or 0, _lower_bound(row)), _capacity)
-    words = f"the number of aircraft that keep within the time budget is {span}"
+    unjudged = dict.fromkeys(name for row in estimated for name in row["unjudged_budgets"])
+    which = "the time budgets that could be judged" if unjudged else "every time budget"
+    words = f"the number of aircraft that keep within {which} is {span}"
+    if unjudged:
+        words += f"; the runs are too few to judge {listed(unjudged)}"
     if rest := len(rows) - len(estimated):
         words += f"; for {counted(rest, 'other configuration')} the runs are too few to tell"
     return words
@@ -59,11 +63,12 @@ def _lower_bound(row: Row) -> int:
 
 def _capacity(row: Row) -> str:
     if row["standing"] == "below the range":
-        return f"an estimate of under {row['fewest_aircraft']:,}"
+        return f"an estimate of under {row['fewest_aircraft']:,} (by {row['budget']})"
     low = _lower_bound(row)
     if row["standing"] == "above the range":
         return f"{'at least' if low else 'perhaps'} {row['capacity_low']:,}"
-    return f"about {row['capacity']:,} ({f'at least {low:,}' if low else 'no lower bound'})"
+    bound = f"at least {low:,}" if low else "no lower bound"
+    return f"about {row['capacity']:,} ({bound}; by {row['budget']})"
 
 
 def _recovery(row: Row) -> str:

@@ -37,7 +37,7 @@ def _bars(capacities: Sequence[Row], recoveries: Sequence[Row], caption: str) ->
     if not parts:
         return None
     lines = max(len(_name(row)) for _, rows in parts for row in rows)
-    heights = [0.7 + max(0.3, 0.17 * lines) * len(rows) for _, rows in parts]
+    heights = [0.7 + max(0.38, 0.17 * lines) * len(rows) for _, rows in parts]
     figure = Figure(figsize=(8, sum(heights)), layout="constrained")
     plots = figure.subplots(len(parts), squeeze=False, height_ratios=heights)[:, 0]
     for plot, (draw, rows) in zip(plots, parts, strict=True):
@@ -57,39 +57,30 @@ def _name(row: Row) -> list[str]:
 
 
 def _capacities(plot: Axes, rows: Sequence[Row]) -> None:
-    """The bars are all of one budget. Another that is shown to carry fewer is named beside them."""
-    titles: dict[str, None] = {}
-    for place, overall in enumerate(rows):
-        row = _of_first_budget(overall)
-        value, low, high = (row.get(f"capacity{end}") for end in ("", "_low", "_high"))
-        fewest, most = row.get("fewest_aircraft") or 0, row.get("most_aircraft") or 0
+    for place, row in enumerate(rows):
+        value, low, high = (row[f"capacity{end}"] for end in ("", "_low", "_high"))
+        fewest, most = row["fewest_aircraft"] or 0, row["most_aircraft"] or 0
         words = _capacity_words(row) + (_bounds_words(low, high) if value else "")
-        if overall["budget"] != row["budget"]:
-            words += f" ({overall['budget']}: {_capacity_words(overall)})"
+        if row["limited_by"]:
+            words += f"\nlimit: {row['budget']}"
         if value:
             _bar(plot, place, value, (low, fewest), (high, most), words)
         elif row["standing"] == "above the range" and low:
             _bar(plot, place, most, (low, fewest), (None, most), words)
         else:
             plot.annotate(words, (0, place), (6, 0), textcoords="offset points", va="center")
-        titles[row["budget"] or "none"] = None
-    plot.set_xlabel(f"aircraft at a time, within the budget: {' or '.join(titles)}")
-
-
-def _of_first_budget(row: Row) -> Row:
-    titled = (key for key in row if key.startswith("budgets.") and key.endswith(".budget"))
-    prefix = next(titled, "budget").removesuffix("budget")
-    return {key.removeprefix(prefix): value for key, value in row.items() if key.startswith(prefix)}
+    unjudged = dict.fromkeys(name for row in rows for name in row["unjudged_budgets"])
+    which = f"; too few runs to judge {', '.join(unjudged)}" if unjudged else ""
+    plot.set_xlabel(f"aircraft at a time, by the strictest budget{which}")
 
 
 def _capacity_words(row: Row) -> str:
-    outside = {
-        "above the range": f"over {row.get('most_aircraft')}"
-        if row.get("capacity_low")
-        else "too few transactions to tell",
-        "below the range": f"under {row.get('fewest_aircraft')}",
-    }
-    return str(row.get("capacity") or outside.get(row["standing"], row["standing"]))
+    if row["standing"] == "below the range":
+        return f"under {row['fewest_aircraft']}"
+    if row["standing"] == "above the range":
+        is_shown = row["capacity_low"]
+        return f"over {row['most_aircraft']}" if is_shown else "too few transactions to tell"
+    return str(row["capacity"] or row["standing"])
 
 
 def _bounds_words(low: float | None, high: float | None) -> str:
@@ -142,4 +133,5 @@ def _curves(groups: Sequence[Row], rows: Sequence[Row]) -> Plot:
     plot.set_yscale("symlog", linthresh=0.001)
     plot.set(xlabel="aircraft at a time", ylabel="transactions that expired", ylim=(0, 1))
     plot.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
-    return as_plot(plot, "The runs behind the capacities. The dashed line is the budget's limit.")
+    titles = " or ".join(dict.fromkeys(row["budget"] for row in rows if row["budget"]))
+    return as_plot(plot, f"The runs, by the first budget ({titles}). The dashed line is its limit.")
