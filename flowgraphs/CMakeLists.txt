@@ -8,7 +8,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 # Only the pybind11 that GNU Radio was built with can derive from its block types.
 find_package(pybind11 CONFIG REQUIRED PATHS /usr NO_DEFAULT_PATH)
 find_package(spdlog CONFIG REQUIRED)
-find_package(Boost REQUIRED COMPONENTS thread)
+find_package(Boost CONFIG REQUIRED COMPONENTS thread)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(gnuradio REQUIRED IMPORTED_TARGET gnuradio-runtime)
 find_library(gnuradio_fec gnuradio-fec REQUIRED)

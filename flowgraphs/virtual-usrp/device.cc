@@ -220,7 +220,7 @@ private:
 
     const std::string serial_;
     const std::string model_name_;
-    const Model& model_;
+    const Model model_;
     const double clock_hz_;
     const bool has_reference_;
     const std::shared_ptr<Cable> cable_;

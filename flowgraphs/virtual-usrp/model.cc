@@ -71,7 +71,7 @@ double Model::noise_rms(double gain_db, double rate_hz) const {
     return density * std::sqrt(rate_hz);
 }
 
-const Model& find_model(std::string name) {
+Model find_model(const std::string& name) {
     static const std::map<std::string, Model> models{
         {"b210", b210()},
         {"n210-lf", n210_with_lf()},

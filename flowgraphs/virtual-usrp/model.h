@@ -37,7 +37,7 @@ struct Model {
 };
 
 // Throws std::invalid_argument for an unknown name.
-const Model& find_model(std::string name);
+Model find_model(const std::string& name);
 
 // The rate that a USRP gives when asked for another: its clock over a divisor that it can make.
 double coerce_rate_hz(double master_clock_hz, double wanted_hz);

@@ -47,7 +47,7 @@ private:
 
     const Settings& settings_;
     const std::string name_;
-    const virtual_usrp::Model& model_;
+    const virtual_usrp::Model model_;
     const Board board_;
     const bool cable_on_rx2_;
     std::array<Synthesizer, 4> synthesizers_{};
