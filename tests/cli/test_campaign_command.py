@@ -108,7 +108,8 @@ def test_a_lost_scheduler_is_one_bench_fault(mine, tmp_path):
 
 
 def test_a_campaign_in_which_nothing_completed_has_failed(aerorig, mine, tmp_path):
-    done = aerorig("campaign", mine, "--only", "kex=Classic-McEliece-348864", "--out", "out")
+    only = ("--only", "kex=Classic-McEliece-348864")
+    done = aerorig("campaign", mine, *only, "--workers", 1, "--out", "out")
 
     assert (done.code, done.out.startswith("0 of 5 handshakes")) == (1, True)
     assert aerorig("verify", "out").code == 0
@@ -134,6 +135,7 @@ def test_an_interrupted_campaign_goes_on_where_it_stopped(aerorig, tmp_path, int
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         while not journal.exists() or journal.stat().st_size < 200_000:
             assert process.poll() is None
+            time.sleep(0.002)
         process.send_signal(interruption)
         process.communicate(timeout=120)  # Ends only once every worker has let go of the pipe.
 
@@ -171,7 +173,8 @@ def test_a_wrong_algorithm_stops_it_before_it_starts(aerorig, tmp_path):
     ],
 )
 def test_a_slice_of_each_shipped_campaign(aerorig, name, only):
-    done = aerorig("campaign", name, "--runs", 1, "--seed", 1, "--only", only, "--json")
+    options = ("--runs", 1, "--seed", 1, "--workers", 1, "--json")
+    done = aerorig("campaign", name, "--only", only, *options)
 
     assert done.code == 0, done.err
     assert [row["first_error"] for row in done.lines] == [None] * len(done.lines)

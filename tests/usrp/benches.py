@@ -60,5 +60,5 @@ def start(folder, *arguments):
 def run(folder, *arguments):
     locks = {FOLDER_VARIABLE: str(folder)}
     done = forked.run(folder, *arguments, launcher=without_network(), variables=locks)
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     return Finished(done.returncode, done.stdout, done.stderr)

@@ -211,6 +211,7 @@ class Radios:
         return process
 
     def _open_pair(self, link: RadioLink, stepped: bool) -> "RemotePair":
+        from aeromodem.usrp.process import RemotePair
         from aeromodem.waveforms import waveform
 
         table, finding = self._tables[link.name], self.findings[link.name]
