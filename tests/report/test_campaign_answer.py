@@ -8,7 +8,7 @@ import pytest
 
 from aerorig.report.campaign import write_campaign_report
 from aerorig.report.campaign_answer import answers, most_secure_that_meet
-from aerorig.report.campaign_rows import ranked
+from aerorig.report.campaign_rows import ranked, span_of_waits
 from tests.report.summaries import MANIFEST, configuration, timed
 
 FAST, SLOW, NEVER = [5] * 300, [30] * 300, [math.inf] * 300
@@ -196,3 +196,8 @@ def test_to_miss_the_second_limit_ranks_as_a_miss():
 
     assert stragglers["budget_nominal"] == "met"
     assert ranked([stragglers, undecided]) == [undecided, stragglers]
+
+
+def test_the_span_of_a_link_s_waits_does_not_hide_a_failure():
+    assert span_of_waits([of(SLOW), of(FAST), of([None] * 5)]) == "5.00 to 30.0"
+    assert span_of_waits([of(FAST), of(NEVER)]) == "5.00 to failed"

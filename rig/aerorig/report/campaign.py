@@ -15,6 +15,7 @@ from aerorig.report.campaign_rows import (
     name_configurations,
     ranked,
     seconds,
+    span_of_waits,
     typical_s,
 )
 from aerorig.report.pages import render
@@ -60,6 +61,7 @@ def write_campaign_report(
         plots=_plots(rows),
         part_names=_PARTS,
         seconds=seconds,
+        span_of_waits=span_of_waits,
         typical_s=typical_s,
         infinity=math.inf,
         values=lambda column: sorted({str(row[column]) for row in rows if row[column]}),

@@ -99,3 +99,10 @@ def seconds(value: float | None) -> str:
     if value == math.inf:
         return "failed"
     return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 4}f}"
+
+
+def span_of_waits(rows: Sequence[Row]) -> str:
+    """Give the least and the greatest typical wait. One that failed counts as the greatest."""
+    waits_s = [typical_s(row, "wait") for row in rows if not row["untimed"]]
+    ends_s = (min(waits_s), max(waits_s)) if waits_s else (None,)
+    return " to ".join(dict.fromkeys(map(seconds, ends_s)))

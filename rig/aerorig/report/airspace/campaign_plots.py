@@ -48,6 +48,7 @@ def _bars(capacities: Sequence[Row], recoveries: Sequence[Row], caption: str) ->
         plot.set_xlim(left=0)
         plot.grid(alpha=0.3)
         plot.set_axisbelow(True)
+        plot.spines[["top", "right"]].set_visible(False)
     plots[0].set_title("Simulated", loc="left", fontsize=8)
     return as_plot(plots[0], caption, is_wide=True)
 
