@@ -19,10 +19,14 @@ find_library(fftw_threads fftw3f_threads REQUIRED)
 add_compile_options(-Wall -Wextra -fcx-limited-range -fno-math-errno)
 # Vectors never cross from one set of instructions to another, and nothing reads the FPU's flags.
 add_compile_options(-Wno-psabi -fno-trapping-math)
+# Every CPU rounds alike only if none fuses a multiplication with an addition.
+add_compile_options(-ffp-contract=off)
 
 add_library(dsp STATIC
     dsp/channel.cc
     dsp/downconverter.cc
+    dsp/fir.cc
+    dsp/integers.cc
     dsp/interpolator.cc
     dsp/modulator.cc
     dsp/noise.cc
@@ -69,7 +73,14 @@ add_library(dsp STATIC
     dsp/vdl2/waveform.cc
 )
 target_include_directories(dsp PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_precompile_headers(dsp PRIVATE <algorithm> <complex> <functional> <memory> <vector>)
+# One unit for each folder, since a file takes longer over the headers than over its own code.
+set_target_properties(dsp PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(dsp_sources dsp SOURCES)
+foreach(source IN LISTS dsp_sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_link_libraries(dsp PRIVATE Boost::headers ${gnuradio_fec} ${fftw_threads} ${fftw})
 
 pybind11_add_module(_native NO_EXTRAS
@@ -79,6 +90,7 @@ pybind11_add_module(_native NO_EXTRAS
     blocks/channel_block.cc
     blocks/frame_sink.cc
     blocks/half_duplex.cc
+    blocks/loopback.cc
     blocks/pdu.cc
     blocks/radio_bindings.cc
     blocks/radio_sink.cc

@@ -4,8 +4,6 @@ import ctypes
 import hashlib
 from pathlib import Path
 
-from gnuradio import gr
-
 from aeromodem import _native
 
 
@@ -13,7 +11,7 @@ def describe_build() -> dict[str, str]:
     volk_machine = ctypes.CDLL(_native.__file__).volk_get_machine
     volk_machine.restype = ctypes.c_char_p
     return {
-        "gnuradio": gr.version(),
+        "gnuradio": _native.gnuradio_version(),
         "vector_kernels": volk_machine().decode(),
         "modem_instructions": _native.vector_instructions(),
         "modems_sha256": hashlib.sha256(Path(_native.__file__).read_bytes()).hexdigest(),

@@ -24,7 +24,7 @@ def make_scene(
     fading: Fading | None,
     blanked: Sequence[tuple[float, float]],
 ) -> _native.Scene:
-    """Refuses anything that would stop a block in its own thread, where no caller could see it."""
+    """Refuses anything that would stop a block in mid-scene, where no caller may see it."""
     if not arrivals:
         raise InputError("the channel needs at least one burst")
     _check_within("the SNR", snr_db or 0, _LARGEST_RATIO_DB, "dB")
@@ -64,8 +64,7 @@ def propagate(
     """The samples that `Loopback.carry` would give its receiver, after the time of the first."""
     scene = make_scene(waveform, arrivals, seed, snr_db, fading, blanked)
     bursts = [waveform.samples(arrival.burst) for arrival in arrivals]
-    start_s = _native.scene_start_s(waveform.modem, scene)
-    return start_s, _native.propagate(waveform.modem, scene, bursts)
+    return _native.propagate(waveform.modem, scene, bursts)
 
 
 def _checked(waveform: Waveform, fading: Fading | None) -> _native.Fading | None:

@@ -153,10 +153,14 @@ class _Reading:
             self.cut_short = f"{recording.name or self.name} is truncated: {error}"
 
     def _intact(self, frames: list[Frame], channel: _Channel) -> Iterator[Frame]:
-        start_s = channel.recording.first_sample / channel.rate_hz
+        start_s, name = channel.recording.first_sample / channel.rate_hz, channel.recording.name
+        is_whole_file = start_s == 0 and name is None
         for frame in (each for each in frames if each.intact):
             self.advise = None
-            yield replace(frame, time_s=start_s + frame.time_s, recording=channel.recording.name)
+            if is_whole_file:
+                yield frame
+            else:
+                yield replace(frame, time_s=start_s + frame.time_s, recording=name)
 
     def _point_out_swap(self, mirrored: list[Frame]) -> None:
         if self.advise and any(frame.intact for frame in mirrored):

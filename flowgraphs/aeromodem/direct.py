@@ -1,7 +1,7 @@
-"""The channel and the receiver, called in the caller's own thread.
+"""The channel and the receiver, called without their blocks.
 
-They are the code that `Loopback` runs in a flowgraph. Here a burst is modulated once, however many
-receivers it reaches, and no thread is woken.
+They are the code that `Loopback` runs. Here a burst is modulated once, however many receivers it
+reaches.
 """
 
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class DirectModem:
         self._fading = _native.Fading(fading.delay_s, fading.spread_hz) if fading else None
 
     def duration_s(self, burst: Burst) -> float:
-        return len(self._modem.symbols(burst)) / self._symbol_rate_hz
+        return self._modem.symbol_count(burst) / self._symbol_rate_hz
 
     def modulate(self, burst: Burst) -> Samples:
         modulator = _native.Modulator(self._modem, burst, self._rate_hz)
@@ -53,6 +53,5 @@ class DirectModem:
         scene = _native.Scene(paths, seed, snr_db, blanked, self._fading)
         receiver = self._modem.make_receiver()
         bursts = [each.samples[: round((end_s - each.start_s) * self._rate_hz)] for each in rays]
-        samples = _native.propagate(self._modem, scene, bursts)
-        frames = receiver.push(samples) + receiver.finish()
-        return _native.scene_start_s(self._modem, scene), frames
+        start_s, samples = _native.propagate(self._modem, scene, bursts)
+        return start_s, receiver.push(samples) + receiver.finish()

@@ -4,15 +4,18 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from aeromodem import _native, hfdl, vdl2
 from aeromodem.bursts import Burst
 from aeromodem.errors import InputError
 
-Samples = NDArray[np.complex64]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Samples: TypeAlias = "NDArray[np.complex64]"  # in quotes, so that a loopback needs no NumPy
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -44,20 +47,14 @@ class Waveform:
     def modem(self) -> _native.Modem:
         return _native.Modem(self.name)
 
-    @property
+    @cached_property
     def sample_rate_hz(self) -> float:
         """The rate at which the receiver and the channel work."""
         return self.modem.sample_rate_hz
 
     def symbols(self, burst: Burst) -> Samples:
         """Every symbol of the burst. Raises InputError if it cannot be sent."""
-        for choice in (burst.bit_rate, burst.slots):
-            if choice is not None and not 0 < choice < 2**31:
-                raise InputError(f"{choice} is neither a bit rate nor a number of slots")
-        try:
-            return self.modem.symbols(burst)
-        except ValueError as error:
-            raise InputError(str(error)) from None
+        return _encoded(self.modem.symbols, burst)
 
     def check(self, burst: Burst) -> None:
         """Raises InputError if the burst cannot be sent."""
@@ -107,10 +104,21 @@ WAVEFORMS = {
 }
 
 
+def _encoded(encode: Callable[[Burst], _Result], burst: Burst) -> _Result:
+    for choice in (burst.bit_rate, burst.slots):
+        if choice is not None and not 0 < choice < 2**31:
+            raise InputError(f"{choice} is neither a bit rate nor a number of slots")
+    try:
+        return encode(burst)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
 @lru_cache(maxsize=16)
 def _duration_s(name: str, burst: Burst) -> float:
-    """It takes encoding the burst, and a link asks more than once about each."""
-    return len(WAVEFORMS[name].symbols(burst)) / WAVEFORMS[name].modem.symbol_rate_hz
+    """On VDL2 it takes stuffing the frames, and a link asks more than once about each burst."""
+    modem = WAVEFORMS[name].modem
+    return _encoded(modem.symbol_count, burst) / modem.symbol_rate_hz
 
 
 def waveform(name: str) -> Waveform:

@@ -31,7 +31,7 @@ int BurstFramer::general_work(int count, gr_vector_int& available,
 
 void BurstFramer::gather(std::span<const Sample> input) {
     std::vector<gr::tag_t> ends;
-    get_tags_in_window(ends, 0, 0, input.size(), pmt::mp(kEndTag));
+    get_tags_in_window(ends, 0, 0, input.size(), kEndTag);
     if (!ends.empty()) input = input.first(ends.front().offset - nitems_read(0) + 1);
     scene_.insert(scene_.end(), input.begin(), input.end());
     consume_each(static_cast<int>(input.size()));
@@ -45,7 +45,7 @@ void BurstFramer::gather(std::span<const Sample> input) {
 
 void BurstFramer::tag() {
     const double whole_s = std::floor(sending_->tx_time_s);
-    add_item_tag(0, nitems_written(0), pmt::mp(kLengthTag), pmt::from_long(sending_->samples));
+    add_item_tag(0, nitems_written(0), kLengthTag, pmt::from_long(sending_->samples));
     add_item_tag(0, nitems_written(0), pmt::mp("tx_time"),
                  pmt::make_tuple(pmt::from_uint64(whole_s),
                                  pmt::from_double(sending_->tx_time_s - whole_s)));

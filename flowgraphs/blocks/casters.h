@@ -19,7 +19,8 @@ struct type_caster<aeromodem::Burst> {
     bool load(handle burst, bool) {
         for (const handle frame : burst.attr("frames")) {
             const auto octets = frame.cast<std::string_view>();
-            value.frames.emplace_back(octets.begin(), octets.end());
+            const auto* first = reinterpret_cast<const std::uint8_t*>(octets.data());
+            value.frames.emplace_back(first, first + octets.size());
         }
         value.bit_rate = burst.attr("bit_rate").cast<std::optional<int>>();
         value.slots = burst.attr("slots").cast<std::optional<int>>();
@@ -33,7 +34,8 @@ struct type_caster<aeromodem::Frame> {
 
     static handle cast(const aeromodem::Frame& frame, return_value_policy, handle) {
         const bytes data(reinterpret_cast<const char*>(frame.data.data()), frame.data.size());
-        const object type = module_::import("aeromodem.bursts").attr("Frame");
+        static handle type;  // the interpreter's lock guards it
+        if (!type) type = object(module_::import("aeromodem.bursts").attr("Frame")).release();
         return type(data, frame.time_s, frame.snr_db, frame.carrier_offset_hz, frame.corrections,
                     frame.bit_rate, frame.slots, frame.intact)
             .release();

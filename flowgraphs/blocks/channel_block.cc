@@ -1,6 +1,7 @@
 #include "blocks/channel_block.h"
 
 #include "blocks/pdu.h"
+#include "dsp/usable.h"
 
 namespace aeromodem::blocks {
 
@@ -12,10 +13,8 @@ ChannelBlock::ChannelBlock(std::shared_ptr<Waveform> waveform)
 }
 
 double ChannelBlock::expect(const Scene& scene) {
-    if (scene.paths.empty()) throw std::invalid_argument("a scene needs at least one burst");
     const std::scoped_lock lock(mutex_);
-    scenes_.push_back(scene);
-    return scene_start_s(*waveform_, scene);
+    return scenes_.emplace_back(*waveform_, scene).start_s();
 }
 
 void ChannelBlock::forecast(int, gr_vector_int& required) { required[0] = air_.empty() ? 1 : 0; }
@@ -29,18 +28,18 @@ int ChannelBlock::general_work(int count, gr_vector_int& available,
 void ChannelBlock::gather(std::span<const Sample> input) {
     if (missing_ == 0) {
         std::vector<gr::tag_t> tags;
-        get_tags_in_window(tags, 0, 0, 1, pmt::mp(kLengthTag));
+        get_tags_in_window(tags, 0, 0, 1, kLengthTag);
         missing_ = pmt::to_long(tags.at(0).value);
         bursts_.emplace_back().reserve(missing_);
     }
     const std::size_t taken = std::min(missing_, input.size());
-    bursts_.back().insert(bursts_.back().end(), input.begin(), input.begin() + taken);
+    append_usable(bursts_.back(), input.first(taken), INFINITY);
     missing_ -= taken;
     consume_each(static_cast<int>(taken));
 
     const std::scoped_lock lock(mutex_);
-    if (missing_ > 0 || bursts_.size() < scenes_.at(0).paths.size()) return;
-    air_ = propagate(*waveform_, scenes_.front(), bursts_);
+    if (missing_ > 0 || bursts_.size() < scenes_.at(0).paths()) return;
+    air_ = std::move(scenes_.front()).propagate({bursts_.begin(), bursts_.end()});
     scenes_.pop_front();
     bursts_.clear();
 }
@@ -50,8 +49,8 @@ int ChannelBlock::emit(std::span<Sample> out) {
     std::copy_n(air_.begin() + emitted_, count, out.begin());
     emitted_ += count;
     if (emitted_ == air_.size()) {
-        add_item_tag(0, nitems_written(0) + count - 1, pmt::mp(kEndTag), pmt::PMT_T);
-        air_.clear();
+        add_item_tag(0, nitems_written(0) + count - 1, kEndTag, pmt::PMT_T);
+        air_ = Samples();
         emitted_ = 0;
     }
     return static_cast<int>(count);

@@ -28,7 +28,7 @@ private:
 
     std::shared_ptr<Waveform> waveform_;
     std::mutex mutex_;  // guards scenes_
-    std::deque<Scene> scenes_;
+    std::deque<Channel> scenes_;
     std::vector<Samples> bursts_;
     std::size_t missing_ = 0;  // samples of the last burst that have yet to come
     Samples air_;

@@ -5,19 +5,28 @@
 namespace aeromodem::blocks {
 namespace {
 
-void put(pmt::pmt_t& metadata, const char* key, const pmt::pmt_t& value) {
-    metadata = pmt::acons(pmt::mp(key), value, metadata);  // dict_add would search it first
+const pmt::pmt_t kFrameLengthsKey = pmt::mp("frame_lengths");
+const pmt::pmt_t kBitRateKey = pmt::mp("bit_rate");
+const pmt::pmt_t kSlotsKey = pmt::mp("slots");
+const pmt::pmt_t kTimeSKey = pmt::mp("time_s");
+const pmt::pmt_t kSnrDbKey = pmt::mp("snr_db");
+const pmt::pmt_t kCarrierOffsetHzKey = pmt::mp("carrier_offset_hz");
+const pmt::pmt_t kCorrectionsKey = pmt::mp("corrections");
+const pmt::pmt_t kIntactKey = pmt::mp("intact");
+
+void put(pmt::pmt_t& metadata, const pmt::pmt_t& key, const pmt::pmt_t& value) {
+    metadata = pmt::acons(key, value, metadata);  // dict_add would search it first
 }
 
-void put(pmt::pmt_t& metadata, const char* key, std::optional<int> value) {
+void put(pmt::pmt_t& metadata, const pmt::pmt_t& key, std::optional<int> value) {
     if (value) put(metadata, key, pmt::from_long(*value));
 }
 
-pmt::pmt_t field(const pmt::pmt_t& pdu, const char* key) {
-    return pmt::dict_ref(pmt::car(pdu), pmt::mp(key), pmt::PMT_NIL);
+pmt::pmt_t field(const pmt::pmt_t& pdu, const pmt::pmt_t& key) {
+    return pmt::dict_ref(pmt::car(pdu), key, pmt::PMT_NIL);
 }
 
-std::optional<int> optional_int(const pmt::pmt_t& pdu, const char* key) {
+std::optional<int> optional_int(const pmt::pmt_t& pdu, const pmt::pmt_t& key) {
     const pmt::pmt_t value = field(pdu, key);
     return pmt::is_null(value) ? std::nullopt : std::optional<int>(pmt::to_long(value));
 }
@@ -36,16 +45,16 @@ pmt::pmt_t burst_to_pdu(const Burst& burst) {
         pmt::vector_set(lengths, i, pmt::from_long(burst.frames[i].size()));
     }
     pmt::pmt_t metadata = pmt::make_dict();
-    put(metadata, "frame_lengths", lengths);
-    put(metadata, "bit_rate", burst.bit_rate);
-    put(metadata, "slots", burst.slots);
+    put(metadata, kFrameLengthsKey, lengths);
+    put(metadata, kBitRateKey, burst.bit_rate);
+    put(metadata, kSlotsKey, burst.slots);
     return make_pdu(metadata, data);
 }
 
 Burst burst_from_pdu(const pmt::pmt_t& pdu) {
     const Octets data = pmt::u8vector_elements(pmt::cdr(pdu));
-    Burst burst{{}, optional_int(pdu, "bit_rate"), optional_int(pdu, "slots")};
-    const pmt::pmt_t lengths = field(pdu, "frame_lengths");
+    Burst burst{{}, optional_int(pdu, kBitRateKey), optional_int(pdu, kSlotsKey)};
+    const pmt::pmt_t lengths = field(pdu, kFrameLengthsKey);
     if (pmt::is_null(lengths)) {
         burst.frames.push_back(data);
         return burst;
@@ -64,25 +73,31 @@ Burst burst_from_pdu(const pmt::pmt_t& pdu) {
 
 pmt::pmt_t frame_to_pdu(const Frame& frame) {
     pmt::pmt_t metadata = pmt::make_dict();
-    put(metadata, "time_s", pmt::from_double(frame.time_s));
-    put(metadata, "snr_db", pmt::from_double(frame.snr_db));
-    put(metadata, "carrier_offset_hz", pmt::from_double(frame.carrier_offset_hz));
-    put(metadata, "corrections", pmt::from_long(frame.corrections));
-    put(metadata, "bit_rate", frame.bit_rate);
-    put(metadata, "slots", frame.slots);
-    put(metadata, "intact", pmt::from_bool(frame.intact));
+    put(metadata, kTimeSKey, pmt::from_double(frame.time_s));
+    put(metadata, kSnrDbKey, pmt::from_double(frame.snr_db));
+    put(metadata, kCarrierOffsetHzKey, pmt::from_double(frame.carrier_offset_hz));
+    put(metadata, kCorrectionsKey, pmt::from_long(frame.corrections));
+    put(metadata, kBitRateKey, frame.bit_rate);
+    put(metadata, kSlotsKey, frame.slots);
+    put(metadata, kIntactKey, pmt::from_bool(frame.intact));
     return make_pdu(metadata, frame.data);
 }
 
+// In one pass over the metadata, since a look-up for each field takes several times as long.
 Frame frame_from_pdu(const pmt::pmt_t& pdu) {
-    return {.data = pmt::u8vector_elements(pmt::cdr(pdu)),
-            .time_s = pmt::to_double(field(pdu, "time_s")),
-            .snr_db = pmt::to_double(field(pdu, "snr_db")),
-            .carrier_offset_hz = pmt::to_double(field(pdu, "carrier_offset_hz")),
-            .corrections = static_cast<int>(pmt::to_long(field(pdu, "corrections"))),
-            .bit_rate = optional_int(pdu, "bit_rate"),
-            .slots = optional_int(pdu, "slots"),
-            .intact = pmt::to_bool(field(pdu, "intact"))};
+    Frame frame;
+    frame.data = pmt::u8vector_elements(pmt::cdr(pdu));
+    for (pmt::pmt_t rest = pmt::car(pdu); rest->is_pair(); rest = pmt::cdr(rest)) {
+        const pmt::pmt_t entry = pmt::car(rest), key = pmt::car(entry), value = pmt::cdr(entry);
+        if (key == kTimeSKey) frame.time_s = pmt::to_double(value);
+        if (key == kSnrDbKey) frame.snr_db = pmt::to_double(value);
+        if (key == kCarrierOffsetHzKey) frame.carrier_offset_hz = pmt::to_double(value);
+        if (key == kCorrectionsKey) frame.corrections = pmt::to_long(value);
+        if (key == kBitRateKey) frame.bit_rate = pmt::to_long(value);
+        if (key == kSlotsKey) frame.slots = pmt::to_long(value);
+        if (key == kIntactKey) frame.intact = pmt::to_bool(value);
+    }
+    return frame;
 }
 
 }  // namespace aeromodem::blocks

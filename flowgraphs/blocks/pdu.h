@@ -8,9 +8,14 @@
 namespace aeromodem::blocks {
 
 // The stream tag that gives a burst's length, on its first sample.
-inline const char* const kLengthTag = "packet_len";
+inline const pmt::pmt_t kLengthTag = pmt::mp("packet_len");
 // The stream tag on the last sample of a stream that another, unrelated one may follow.
-inline const char* const kEndTag = "stream_end";
+inline const pmt::pmt_t kEndTag = pmt::mp("stream_end");
+
+// Looking a symbol up takes a lock and a search, so those that every burst needs are kept.
+inline const pmt::pmt_t kBurstsPort = pmt::mp("bursts"), kFramesPort = pmt::mp("frames"),
+                        kProgressPort = pmt::mp("progress"), kTxTime = pmt::mp("tx_time"),
+                        kRxTime = pmt::mp("rx_time");
 
 // The data is the frames end to end. The metadata may hold `frame_lengths` (without it there is
 // one frame), `bit_rate` and `slots`. Reading throws a std::exception if the PDU is malformed.

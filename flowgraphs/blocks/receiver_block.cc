@@ -11,8 +11,8 @@ ReceiverBlock::ReceiverBlock(std::shared_ptr<Waveform> waveform, double lag_s, d
       receiver_(waveform_->make_receiver()),
       lag_s_(lag_s),
       pace_(pace) {
-    message_port_register_out(pmt::mp("frames"));
-    message_port_register_out(pmt::mp("progress"));
+    message_port_register_out(kFramesPort);
+    message_port_register_out(kProgressPort);
 }
 
 int ReceiverBlock::work(int count, gr_vector_const_void_star& inputs, gr_vector_void_star&) {
@@ -27,18 +27,18 @@ int ReceiverBlock::work(int count, gr_vector_const_void_star& inputs, gr_vector_
     get_tags_in_window(tags, 0, 0, count);
     for (const gr::tag_t& tag : tags) {
         const std::size_t index = tag.offset - nitems_read(0);
-        if (pmt::eq(tag.key, pmt::mp("rx_time"))) {
+        if (pmt::eq(tag.key, kRxTime)) {
             push_to(index);
             begin_stream(pmt::to_uint64(pmt::tuple_ref(tag.value, 0)) +
                          pmt::to_double(pmt::tuple_ref(tag.value, 1)));
-        } else if (pmt::eq(tag.key, pmt::mp(kEndTag))) {
+        } else if (pmt::eq(tag.key, kEndTag)) {
             push_to(index + 1);
             begin_stream(0);
-            message_port_pub(pmt::mp("frames"), pmt::PMT_EOF);
+            message_port_pub(kFramesPort, pmt::PMT_EOF);
         }
     }
     push_to(count);
-    message_port_pub(pmt::mp("progress"), pmt::from_uint64(nitems_read(0) + count));
+    message_port_pub(kProgressPort, pmt::from_uint64(nitems_read(0) + count));
     return count;
 }
 
@@ -50,7 +50,7 @@ bool ReceiverBlock::stop() {
 void ReceiverBlock::publish(std::vector<Frame> frames) {
     for (Frame& frame : frames) {
         frame.time_s = start_s_ + lag_s_ + pace_ * frame.time_s;
-        message_port_pub(pmt::mp("frames"), frame_to_pdu(frame));
+        message_port_pub(kFramesPort, frame_to_pdu(frame));
     }
 }
 

@@ -11,16 +11,20 @@ TransmitterBlock::TransmitterBlock(std::shared_ptr<Waveform> waveform, double sa
       waveform_(std::move(waveform)),
       sample_rate_hz_(sample_rate_hz),
       rms_(rms) {
-    message_port_register_in(pmt::mp("bursts"));
-    set_msg_handler(pmt::mp("bursts"), [this](const pmt::pmt_t& pdu) { enqueue(pdu); });
+    message_port_register_in(kBurstsPort);
+    set_msg_handler(kBurstsPort, [this](const pmt::pmt_t& pdu) { enqueue(pdu); });
 }
 
-void TransmitterBlock::send(const Burst& burst) { _post(pmt::mp("bursts"), burst_to_pdu(burst)); }
+void TransmitterBlock::send(const Burst& burst) { _post(kBurstsPort, burst_to_pdu(burst)); }
+
+void TransmitterBlock::take_messages() {
+    while (const pmt::pmt_t pdu = delete_head_nowait(kBurstsPort)) dispatch_msg(kBurstsPort, pdu);
+}
 
 void TransmitterBlock::enqueue(const pmt::pmt_t& pdu) {
     try {
         queue_.push_back({Modulator(*waveform_, burst_from_pdu(pdu), sample_rate_hz_),
-                          pmt::dict_ref(pmt::car(pdu), pmt::mp("tx_time"), pmt::PMT_NIL), false});
+                          pmt::dict_ref(pmt::car(pdu), kTxTime, pmt::PMT_NIL), false});
     } catch (const std::exception& error) {
         // GNU Radio's own logging calls do not compile as C++20.
         d_logger->d_logger->error("burst not sent: {}", error.what());
@@ -32,8 +36,8 @@ int TransmitterBlock::work(int count, gr_vector_const_void_star&, gr_vector_void
     auto& [modulator, tx_time, tagged] = queue_.front();
     if (!std::exchange(tagged, true)) {
         const auto first = nitems_written(0);
-        add_item_tag(0, first, pmt::mp(kLengthTag), pmt::from_long(modulator.remaining()));
-        if (!pmt::is_null(tx_time)) add_item_tag(0, first, pmt::mp("tx_time"), tx_time);
+        add_item_tag(0, first, kLengthTag, pmt::from_long(modulator.remaining()));
+        if (!pmt::is_null(tx_time)) add_item_tag(0, first, kTxTime, tx_time);
     }
     const std::span out(static_cast<Sample*>(outputs[0]), count);
     const std::size_t written = modulator.fill(out);

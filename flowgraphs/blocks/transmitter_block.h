@@ -19,6 +19,9 @@ public:
     // The same as a PDU on `bursts`.
     void send(const Burst& burst);
 
+    // Takes the PDUs that wait on `bursts`, as GNU Radio's scheduler does if it runs the block.
+    void take_messages();
+
     int work(int count, gr_vector_const_void_star&, gr_vector_void_star& outputs) override;
 
 private:

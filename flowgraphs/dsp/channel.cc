@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
+#include <stdexcept>
 
 #include "dsp/modulator.h"
 #include "dsp/noise.h"
@@ -24,16 +24,16 @@ double draw_start_s(const Waveform& waveform, const Scene& scene, Random& random
     return first.start_s - pulse_tail_s(waveform) - lead_in(random) / waveform.symbol_rate_hz();
 }
 
-AEROMODEM_VECTORISED void multiply(Samples& samples, const Samples& gains) {
+AEROMODEM_VECTORISED void multiply(std::span<Sample> samples, const Samples& gains) {
     for (std::size_t n = 0; n < samples.size(); ++n) samples[n] *= gains[n];
 }
 
-AEROMODEM_VECTORISED void add(std::span<Sample> sum, const Samples& samples, float gain) {
-    for (std::size_t n = 0; n < samples.size(); ++n) sum[n] += gain * samples[n];
+AEROMODEM_VECTORISED void add(std::span<Sample> sum, const Samples& samples) {
+    for (std::size_t n = 0; n < samples.size(); ++n) sum[n] += samples[n];
 }
 
 // Adds a burst to `air`, whose first sample is at `air_start_s`, and makes room for it.
-void add_burst(const Waveform& waveform, const Samples& burst, const Path& path,
+void add_burst(const Waveform& waveform, std::span<const Sample> burst, const Path& path,
                const std::optional<Fading>& fading, double phase_rad, double air_start_s,
                Samples& air) {
     const double rate_hz = waveform.sample_rate_hz();
@@ -44,52 +44,61 @@ void add_burst(const Waveform& waveform, const Samples& burst, const Path& path,
     const auto end = static_cast<std::size_t>(begin + burst.size() / pace + echo_delay);
     const auto lead_out =
         static_cast<std::size_t>(kLeadOutSymbols * rate_hz / waveform.symbol_rate_hz());
-    air.resize(std::max(air.size(), end + lead_out));
 
-    const auto heard_on = [&](int ray, double delay) {
-        Samples heard(end - first);
+    const auto hear_ray = [&](int ray, double delay, std::span<Sample> heard) {
         fractional_delay().read(burst, (first - delay - begin) * pace, pace, heard);
-        if (fading) {
-            const double first_s = air_start_s + first / rate_hz;
-            multiply(heard,
-                     path_gains(*fading, path.fading_seed, ray, first_s, rate_hz, heard.size()));
-        }
-        return heard;
+        if (!fading) return;
+        const double first_s = air_start_s + first / rate_hz;
+        multiply(heard, path_gains(*fading, path.fading_seed, ray, first_s, rate_hz, heard.size()));
     };
-    Samples heard = heard_on(0, 0);
-    if (fading) add(heard, heard_on(1, echo_delay), 1);
-    rotate(heard, 2 * kPi * path.carrier_offset_hz / rate_hz, phase_rad);
-    add(std::span(air).subspan(first), heard, std::pow(10, path.gain_db / 20));
+    const auto hear = [&](std::span<Sample> heard) {
+        hear_ray(0, 0, heard);
+        if (fading) {
+            Samples echo(heard.size(), 0);
+            hear_ray(1, echo_delay, echo);
+            add(heard, echo);
+        }
+        rotate(heard, 2 * kPi * path.carrier_offset_hz / rate_hz, phase_rad,
+               std::pow(10, path.gain_db / 20));
+    };
+    if (air.empty()) {
+        air = Samples(end + lead_out, 0);
+        return hear(std::span(air).subspan(first, end - first));
+    }
+    Samples heard(end - first, 0);
+    hear(heard);
+    air.resize(std::max(air.size(), end + lead_out));
+    add(std::span(air).subspan(first), heard);
 }
 
 }  // namespace
 
-double scene_start_s(const Waveform& waveform, const Scene& scene) {
-    Random random(scene.seed);
-    return draw_start_s(waveform, scene, random);
+Channel::Channel(const Waveform& waveform, Scene scene)
+    : waveform_(waveform), scene_(std::move(scene)), random_(scene_.seed) {
+    if (scene_.paths.empty()) throw std::invalid_argument("a scene needs at least one burst");
+    start_s_ = draw_start_s(waveform_, scene_, random_);
 }
 
-Samples propagate(const Waveform& waveform, const Scene& scene,
-                  const std::vector<Samples>& bursts) {
-    Random random(scene.seed);
-    const double start_s = draw_start_s(waveform, scene, random);
-    const double rate_hz = waveform.sample_rate_hz();
+Samples Channel::propagate(const std::vector<std::span<const Sample>>& bursts) && {
+    if (bursts.size() != paths())
+        throw std::invalid_argument("a scene needs one burst for each path");
+    const double rate_hz = waveform_.sample_rate_hz();
 
     Samples air;
     std::uniform_real_distribution phase_rad(0.0, 2 * kPi);
     for (std::size_t i = 0; i < bursts.size(); ++i) {
-        add_burst(waveform, bursts[i], scene.paths[i], scene.fading, phase_rad(random), start_s,
-                  air);
+        add_burst(waveform_, bursts[i], scene_.paths[i], scene_.fading, phase_rad(random_),
+                  start_s_, air);
     }
-    if (scene.snr_db) {
-        const double in_band_power = std::pow(10, -*scene.snr_db / 10);
-        add_noise(in_band_power * rate_hz / waveform.noise_bandwidth_hz(), random, air);
+    if (scene_.snr_db) {
+        const double in_band_power = std::pow(10, -*scene_.snr_db / 10);
+        add_noise(in_band_power * rate_hz / waveform_.noise_bandwidth_hz(), random_, air);
     }
     const auto sample_at = [&](double time_s) {
-        const double index = std::ceil((time_s - start_s) * rate_hz);
+        const double index = std::ceil((time_s - start_s_) * rate_hz);
         return air.begin() + static_cast<long>(std::clamp<double>(index, 0, air.size()));
     };
-    for (const auto& [from_s, to_s] : scene.blanked_s) {
+    for (const auto& [from_s, to_s] : scene_.blanked_s) {
         if (from_s < to_s) std::fill(sample_at(from_s), sample_at(to_s), Sample{});
     }
     return air;

@@ -1,6 +1,7 @@
 // The seeded channel: what one receiver hears of bursts that overlap or lie close together.
 #pragma once
 
+#include <random>
 #include <utility>
 
 #include "dsp/watterson.h"
@@ -26,10 +27,23 @@ struct Scene {
     std::optional<Fading> fading;
 };
 
-// The time of the first sample that `propagate` gives: a seeded lead-in before the first burst.
-double scene_start_s(const Waveform& waveform, const Scene& scene);
+// One scene's crossing.
+class Channel {
+public:
+    Channel(const Waveform& waveform, Scene scene);
 
-// `bursts` are a Modulator's samples at the waveform's own rate, in the order of the paths.
-Samples propagate(const Waveform& waveform, const Scene& scene, const std::vector<Samples>& bursts);
+    // The time of the first sample that `propagate` gives: a seeded lead-in before the first burst.
+    double start_s() const { return start_s_; }
+    std::size_t paths() const { return scene_.paths.size(); }
+
+    // `bursts` are a Modulator's samples at the waveform's own rate, in the order of the paths.
+    Samples propagate(const std::vector<std::span<const Sample>>& bursts) &&;
+
+private:
+    const Waveform& waveform_;
+    Scene scene_;
+    std::mt19937_64 random_;
+    double start_s_;
+};
 
 }  // namespace aeromodem

@@ -18,6 +18,11 @@ public:
     Samples finish() { return push(Samples(2 * filter_.half_span())); }
 
 private:
+    long reach() const { return filter_.half_span() + 1; }
+    long ready_after(long inputs) const;
+    // Says how many outputs it wrote.
+    std::size_t convert(std::span<const Sample> samples, std::span<Sample> room);
+
     double centre_;
     Interpolator filter_;
     double step_;

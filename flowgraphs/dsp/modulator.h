@@ -19,6 +19,8 @@ public:
     std::size_t fill(std::span<Sample> out);
 
 private:
+    int padding() const { return 2 * pulse_.half_span() + 1; }  // zeros on each side of the symbols
+
     const Interpolator& pulse_;
     Samples symbols_;
     double symbols_per_sample_;

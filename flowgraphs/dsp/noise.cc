@@ -56,8 +56,7 @@ float minus_log(float u) {
 
 }  // namespace
 
-AEROMODEM_VECTORISED void add_noise(double power, std::mt19937_64& seeds,
-                                    std::span<Sample> samples) {
+AEROMODEM_WIDE void add_noise(double power, std::mt19937_64& seeds, std::span<Sample> samples) {
     Streams streams(seeds);
     const float rms = std::sqrt(power);
     for (std::size_t done = 0; done < samples.size(); done += kBatch) {

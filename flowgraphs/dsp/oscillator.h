@@ -24,6 +24,7 @@ private:
 };
 
 // Multiplies the samples by a tone, much faster than an Oscillator does.
-void rotate(std::span<Sample> samples, double radians_per_sample, double phase_rad = 0);
+void rotate(std::span<Sample> samples, double radians_per_sample, double phase_rad = 0,
+            double amplitude = 1);
 
 }  // namespace aeromodem

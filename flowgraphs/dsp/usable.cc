@@ -1,25 +1,25 @@
 #include "dsp/usable.h"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "dsp/vectors.h"
 
 namespace aeromodem {
 
-AEROMODEM_VECTORISED void append_usable(Samples& to, std::span<const Sample> samples, float limit) {
+AEROMODEM_WIDE void append_usable(Samples& to, std::span<const Sample> samples, float limit) {
     to.resize(to.size() + samples.size());
-    Sample* out = to.data() + to.size() - samples.size();
-    std::size_t n = 0;
-    for (; n + kLanes / 2 <= samples.size(); n += kLanes / 2) {
-        const Floats four = load(&samples[n]);
-        const auto usable = (four < limit) & (four > -limit);
-        const auto fellow = __builtin_shufflevector(usable, usable, 1, 0, 3, 2, 5, 4, 7, 6);
-        store(out + n, Floats(Words(four) & Words(usable & fellow)));
+    const auto* from = reinterpret_cast<const float*>(samples.data());
+    auto* copy = reinterpret_cast<float*>(to.data() + to.size() - samples.size());
+    // Without their signs, floats are in the order of their bits, and NaN lies beyond infinity.
+    std::int32_t largest = 0;
+    for (std::size_t i = 0; i < 2 * samples.size(); ++i) {
+        largest = std::max(largest, std::bit_cast<std::int32_t>(copy[i] = from[i]) & INT32_MAX);
     }
-    for (; n < samples.size(); ++n) {
-        if (std::abs(samples[n].real()) < limit && std::abs(samples[n].imag()) < limit) {
-            out[n] = samples[n];
-        }
+    if (largest < std::bit_cast<std::int32_t>(limit)) return;
+    for (Sample& sample : std::span(to).last(samples.size())) {
+        if (!(std::abs(sample.real()) < limit && std::abs(sample.imag()) < limit)) sample = 0;
     }
 }
 

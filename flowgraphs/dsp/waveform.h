@@ -35,6 +35,8 @@ public:
     // Every symbol of the burst, at unit power. Throws std::invalid_argument, with a message for
     // the user, if the burst cannot be sent.
     virtual Samples symbols(const Burst& burst) const = 0;
+    // How many those are, without making them. Throws the same.
+    virtual std::size_t symbol_count(const Burst& burst) const = 0;
     virtual std::unique_ptr<Receiver> make_receiver() const = 0;
 };
 

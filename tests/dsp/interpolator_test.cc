@@ -15,8 +15,9 @@ TEST(Interpolator, IsTheConvolutionSumWithinAndBeyondItsInput) {
     std::mt19937 random(1);
     const Samples input = random_samples(random, 101);
     const Interpolator filter(lopsided_kernel, 4, 16);
-    // With a step near 1, the taps change at every place within the groups of four that are read.
-    for (const double step : {1.0, 2.0, 0.3, 1.007, 1.013, 2.71}) {
+    // Steps whose phases repeat, drift slowly either way, or do neither.
+    for (const double step :
+         {1.0, 2.0, 4.0, 0.25, 2.5, 2.0 / 3, 1.0013, 0.9971, 1 + 1e-12, 0.3, 1.007, 1.013, 2.71}) {
         const double first = -7.2001;
         Samples output(static_cast<int>(116 / step));
         filter.read(input, first, step, output);
@@ -34,16 +35,27 @@ TEST(Interpolator, IsTheConvolutionSumWithinAndBeyondItsInput) {
 TEST(Interpolator, GivesTheSameBitsHoweverAReadingIsCut) {
     std::mt19937 random(2);
     const Samples input = random_samples(random, 300);
-    Samples whole(390);
-    fractional_delay().read(input, -3.3, 0.79, whole);
-    for (const int piece : {1, 3, 65}) {
-        Samples pieces(whole.size());
-        for (int done = 0; done < std::ssize(pieces); done += piece) {
-            fractional_delay().read(input, -3.3, 0.79, std::span(pieces).subspan(done, piece),
-                                    done);
+    for (const double step : {0.79, 0.25, 2.0 / 3, 1.0, 2.5, 1.00005, 0.9999}) {
+        Samples whole(390);
+        fractional_delay().read(input, -3.3, step, whole);
+        for (const int piece : {1, 3, 65}) {
+            Samples pieces(whole.size());
+            for (int done = 0; done < std::ssize(pieces); done += piece) {
+                fractional_delay().read(input, -3.3, step, std::span(pieces).subspan(done, piece),
+                                        done);
+            }
+            EXPECT_TRUE(pieces == whole) << step << ", " << piece;
         }
-        EXPECT_TRUE(pieces == whole) << piece;
     }
+}
+
+TEST(Interpolator, ReadsTheSameAfterMoreSamplesThanAnIntCounts) {
+    std::mt19937 random(3);
+    const Samples input = random_samples(random, 300);
+    Samples early(100), late(100);
+    fractional_delay().read(input, 0, 2.5, early);
+    fractional_delay().read(input, -5e10, 2.5, late, 20'000'000'000);
+    EXPECT_TRUE(late == early);
 }
 
 TEST(LowPass, MeetsKaisersDesignFormulas) {

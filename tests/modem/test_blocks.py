@@ -1,9 +1,11 @@
 """The blocks as another flowgraph, a radio or GNU Radio Companion uses them."""
 
 import os
+import random
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,11 @@ from gnuradio import blocks, gr
 
 from aeromodem import _native
 from aeromodem.blocks import Receiver, Transmitter
-from aeromodem.bursts import Burst
+from aeromodem.bursts import Arrival, Burst, Frame
+from aeromodem.channel import make_scene
+from aeromodem.fading import PRESETS
+from aeromodem.loopback import Loopback
+from aeromodem.waveforms import waveform
 from tests.modem.vdl2_signals import EXAMPLE, VDL2
 
 GRC = Path(__file__).parents[2] / "flowgraphs" / "grc"
@@ -42,6 +48,18 @@ def pdu(data, **metadata):
 
 def uhd_time(seconds, fraction):
     return pmt.make_tuple(pmt.from_uint64(seconds), pmt.from_double(fraction))
+
+
+def stored_frames(sink):
+    """With those that the receiver gave as it stopped, which wait in the sink's queue."""
+    messages = [sink.get_message(n) for n in range(sink.num_messages())]
+    while sink.nmsgs(pmt.intern("store")):
+        messages.append(sink.delete_head_nowait(pmt.intern("store")))
+    return [
+        Frame(bytes(pmt.u8vector_elements(pmt.cdr(each))), **pmt.to_python(pmt.car(each)))
+        for each in messages
+        if not pmt.is_eof_object(each)
+    ]
 
 
 def transmit(pdus, count):
@@ -83,15 +101,46 @@ def test_the_receivers_times_follow_a_radios_tags_across_lost_samples():
         gr.tag_utils.python_to_tag((offset, pmt.intern("rx_time"), stamp, pmt.PMT_F))
         for offset, stamp in [(0, uhd_time(100, 0.5)), (len(piece), uhd_time(200, 0))]
     ]
-    receiver, sink = Receiver("vdl2", RATE_HZ), _native.FrameSink()
+    receiver, sink = Receiver("vdl2", RATE_HZ), blocks.message_debug()
     flowgraph = gr.top_block()
     flowgraph.connect(blocks.vector_source_c(np.tile(piece, 2).tolist(), tags=tags), receiver)
-    flowgraph.msg_connect(receiver, "frames", sink, "frames")
+    flowgraph.msg_connect(receiver, "frames", sink, "store")
     flowgraph.run()
-    frames = sink.take_last()
+    frames = stored_frames(sink)
     start_s = 5_000 / RATE_HZ + VDL2.modem.pulse_tail_s
     assert [frame.data for frame in frames] == [EXAMPLE, EXAMPLE]
     assert [frame.time_s - start_s for frame in frames] == pytest.approx([100.5, 200], abs=2e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "octets", "snr_db", "fading"),
+    [("vdl2", 900, 15.5, None), ("hfdl", 400, 14, PRESETS["ccir-poor"])],
+)
+def test_the_loopback_gives_what_gnu_radio_s_scheduler_does(name, octets, snr_db, fading):
+    chosen, draw = waveform(name), random.Random(1)
+    arrivals = [
+        Arrival(chosen.random_burst(draw, octets, None, None), start_s, 0, 40, 20)
+        for start_s in (2, 5)
+    ]
+    transmitter = _native.TransmitterBlock(chosen.modem, chosen.sample_rate_hz, 1.0)
+    channel, receiver = _native.ChannelBlock(chosen.modem), _native.ReceiverBlock(chosen.modem)
+    flowgraph, sink = gr.top_block(), blocks.message_debug()
+    flowgraph.connect(transmitter, channel, receiver)
+    flowgraph.msg_connect(receiver, "frames", sink, "store")
+    origin_s = channel.expect(make_scene(chosen, arrivals, 5, snr_db, fading, ()))
+    for arrival in arrivals:
+        transmitter.send(arrival.burst)
+    flowgraph.start()
+    deadline = time.monotonic() + 30
+    while sink.num_messages() < 3 and time.monotonic() < deadline:  # two frames and the end
+        time.sleep(0.01)
+    flowgraph.stop()
+    flowgraph.wait()
+
+    expected = [replace(each, time_s=origin_s + each.time_s) for each in stored_frames(sink)]
+    assert [frame.data for frame in expected] == [each.burst.frames[0] for each in arrivals]
+    with Loopback(chosen) as loopback:
+        assert loopback.carry(arrivals, seed=5, snr_db=snr_db, fading=fading) == expected
 
 
 def test_the_companion_example_compiles_and_prints_its_frame(tmp_path):

@@ -23,8 +23,8 @@ def send(samples, fading, *, start_s=0.0, fading_seed=1, seed=1):
     """What arrives of any samples, and the time of each since the first was sent."""
     arrival = Arrival(BURST, start_s + HFDL.modem.pulse_tail_s, fading_seed=fading_seed)
     scene = make_scene(HFDL, [arrival], seed, None, fading, ())
-    heard = _native.propagate(HFDL.modem, scene, [samples])
-    first_s = _native.scene_start_s(HFDL.modem, scene) - start_s
+    origin_s, heard = _native.propagate(HFDL.modem, scene, [samples])
+    first_s = origin_s - start_s
     return heard, first_s + np.arange(len(heard)) / RATE_HZ
 
 

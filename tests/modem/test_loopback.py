@@ -13,6 +13,11 @@ from aeromodem.loopback import Loopback
 from tests.modem.vdl2_signals import EXAMPLE, VDL2, data_of, random_burst, receive
 
 SHORT = Arrival(Burst((EXAMPLE,)), 0)
+OPENING = (
+    "import os, sys; from aeromodem.bursts import Arrival, Burst\n"
+    "from aeromodem.loopback import Loopback; from aeromodem.waveforms import waveform\n"
+    f"kept, arrivals = Loopback(waveform('vdl2')), [{SHORT!r}]\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +51,7 @@ def test_results_depend_on_the_arguments_alone(loopback):
         assert {n: carry(other, n) for n in random.Random(0).sample(range(80), 80)} == first
 
 
-def test_the_flowgraph_gives_what_the_channel_and_the_plain_receiver_do(loopback):
+def test_the_blocks_give_what_the_channel_and_the_plain_receiver_do(loopback):
     arrivals = [Arrival(random_burst(900), 2), replace(SHORT, start_s=2.3)]
     origin_s, air = propagate(VDL2, arrivals, seed=5, snr_db=16)
     expected = [replace(frame, time_s=origin_s + frame.time_s) for frame in receive(air)]
@@ -95,16 +100,36 @@ def test_leaks_no_memory_thread_or_descriptor(loopback):
     work(2000)
     pages_after, (threads_after, descriptors_after) = usage()
     assert pages_after - pages < 250
-    assert threads_after <= threads + 4  # the last one's threads may still be on their way out
+    assert threads_after <= threads
     assert descriptors_after <= descriptors
 
 
 def test_a_process_that_never_closes_it_exits_quietly():
-    result = run_python(
-        "from aeromodem.loopback import Loopback; from aeromodem.waveforms import waveform\n"
-        "kept = Loopback(waveform('vdl2'))"
-    )
+    result = run_python(OPENING)
     assert (result.stdout, result.stderr) == ("", "")
+
+
+def test_a_forked_process_is_refused_its_parent_s_loopback_and_can_open_its_own():
+    result = run_python(
+        f"{OPENING}"
+        "if os.fork() == 0:\n"
+        "    try: kept.carry(arrivals, seed=1)\n"
+        "    except RuntimeError as error: print(error)\n"
+        "else: os.wait()\n"
+        "print(len(Loopback(kept.waveform).carry(arrivals, seed=1)), flush=True)\n"
+        "os._exit(0)"  # as multiprocessing ends a fork
+    )
+    refusal = "this loopback belongs to another process; open one after the fork"
+    assert result.stdout.splitlines() == [refusal, "1", "1"]
+
+
+def test_carrying_loads_neither_numpy_nor_gnu_radio_s_python():
+    result = run_python(
+        f"{OPENING}"
+        "print(len(kept.carry(arrivals, seed=1)))\n"
+        "print('gnuradio.gr' in sys.modules, 'numpy' in sys.modules)"
+    )
+    assert result.stdout == "1\nFalse False\n"
 
 
 def test_plain_types_and_the_commands_load_without_gnu_radio():

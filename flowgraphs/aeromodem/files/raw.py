@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from aeromodem import _native
 from aeromodem.errors import InputError
 from aeromodem.files.recording import PIECE_SAMPLES, Recording, TruncatedError
 from aeromodem.waveforms import Samples
@@ -26,7 +27,10 @@ class SampleFormat:
         return 2 * np.dtype(self.dtype).itemsize
 
     def to_samples(self, data: bytes) -> Samples:
-        values = np.frombuffer(data, self.dtype).astype(np.float32)
+        stored = np.frombuffer(data, self.dtype)
+        if stored.dtype in (np.int16, np.uint8):  # the usual ones, over which NumPy is slow
+            return _native.to_floats(stored, self.zero, 1 / self.full_scale).view(np.complex64)
+        values = stored.astype(np.float32)
         with np.errstate(invalid="ignore"):  # a file of floats may hold anything
             if self.zero:
                 values -= self.zero

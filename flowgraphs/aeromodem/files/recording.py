@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from aeromodem.waveforms import Samples
 
-PIECE_SAMPLES = 1 << 16
+PIECE_SAMPLES = 1 << 15
 
 
 class TruncatedError(Exception):

@@ -41,7 +41,7 @@ class History:
                 return
             time.sleep(_LOOK_S)
 
-    def read(self, first: int, count: int) -> Samples | None:
+    def read(self, first: int, count: int) -> "Samples | None":
         """Give as many of those samples as have arrived, or None if the first isn't held."""
         if not self._kept_from <= first < self._written():
             return None

@@ -12,6 +12,7 @@ namespace aeromodem::hfdl {
 namespace {
 
 constexpr int kFilterPhases = 128;
+constexpr double kLargestScale = 1e38;  // that a float holds; silence asks for more
 
 double unit_pulse(double samples) {
     return root_raised_cosine(samples / 2, kRollOff) / std::sqrt(2.0);
@@ -36,9 +37,10 @@ AEROMODEM_VECTORISED Samples normalised(std::span<const Sample> samples, double 
     }
     double energy = std::accumulate(energies.begin(), energies.end(), 0.0);
     for (Sample sample : samples.subspan(whole / 2)) energy += std::norm(Wide(sample));
-    const double scale = energy > 0 ? std::sqrt(samples.size() / energy) : 0;
-    Samples out(samples.size());
-    for (std::size_t i = 0; i < out.size(); ++i) out[i] = Sample(Wide(samples[i]) * scale);
+    const float scale = std::min(std::sqrt(samples.size() / energy), kLargestScale);
+    Samples out(samples.size(), 0);
+    auto* scaled = reinterpret_cast<float*>(out.data());
+    for (std::size_t i = 0; i < 2 * samples.size(); ++i) scaled[i] = parts[i] * scale;
     if (offset_hz != 0) rotate(out, -2 * kPi * offset_hz / kSampleRate);
     return out;
 }

@@ -8,6 +8,7 @@
 namespace aeromodem::hfdl {
 
 constexpr int kButterflies = Trellis::kStates / 2;
+constexpr int kVectors = Trellis::kStates / kLanes;
 
 // For eight butterflies from `first`: +½ where the branch from i to 2i has a 0 in this coded bit.
 template <int kPairMask>

@@ -20,8 +20,7 @@ void add_run(Samples& signal, double position, const Sample (&values)[kProbeLeng
     Floats sums[kProbeLength / 2 + kPulse]{};
 #pragma GCC unroll 15
     for (int n = 0; n < kProbeLength; ++n) {
-        const float i = values[n].real(), q = values[n].imag();
-        const Floats value{i, q, i, q, i, q, i, q};
+        const Floats value = four_of(values[n]);
 #pragma GCC unroll 7
         for (int k = 0; k < kPulse + n % 2; ++k) sums[n / 2 + k] += value * (n % 2 ? odd : even)[k];
     }
@@ -32,14 +31,17 @@ void add_run(Samples& signal, double position, const Sample (&values)[kProbeLeng
     }
 }
 
-void add_copy(ChannelModel& model, Timing timing, const auto& gain_at) {
+// Adds a copy of the symbols' means, whose gain is `one` less `other`. Either may be missing.
+AEROMODEM_WIDE void add_copy(ChannelModel& model, Timing timing, const GainTrack* one,
+                             const GainTrack* other) {
     for (const int run : model.symbols.runs) {
         Sample values[kProbeLength];
         for (int cell = 0; cell < kProbeLength; cell += kCellSymbols) {
-            const Sample gain = gain_at(run + cell);
-            for (int i = cell; i < cell + kCellSymbols; ++i) {
-                values[i] = model.symbols.mean[run + i] * gain;
-            }
+            const Sample gain =
+                (one ? one->at(run + cell) : 0) - (other ? other->at(run + cell) : 0);
+            const Sample* means = &model.symbols.mean[run + cell];
+            store(&values[cell], times(load(means), four_of(gain)));
+            values[cell + kCellSymbols - 1] = means[kCellSymbols - 1] * gain;
         }
         add_run(model.residual, timing.run_position(run, kProbeLength, model.symbols.size()),
                 values);
@@ -59,19 +61,25 @@ double ChannelModel::signal_power() const {
     return power;
 }
 
-AEROMODEM_VECTORISED void add_to_residual(ChannelModel& model, const Path& path, float scale) {
-    add_copy(model, path.timing, [&](int n) { return scale * path.gain.at(n); });
+void put_back(ChannelModel& model, const Path& path) {
+    if (path.gain.power() > 0) add_copy(model, path.timing, &path.gain, nullptr);
 }
 
-AEROMODEM_VECTORISED void change_gain(ChannelModel& model, Path& path, GainTrack gain) {
-    add_copy(model, path.timing, [&](int n) { return path.gain.at(n) - gain.at(n); });
-    path.gain = std::move(gain);
+void take_out(ChannelModel& model, const Path& path) {
+    add_copy(model, path.timing, nullptr, &path.gain);
+}
+
+void replace_in_residual(ChannelModel& model, const Path& before, const Path& after) {
+    if (before.timing == after.timing)
+        return add_copy(model, after.timing, &before.gain, &after.gain);
+    put_back(model, before);
+    take_out(model, after);
 }
 
 void believe(ChannelModel& model, Beliefs symbols) {
-    for (const Path& path : model.paths) add_to_residual(model, path, 1);
+    for (const Path& path : model.paths) put_back(model, path);
     model.symbols = std::move(symbols);
-    for (const Path& path : model.paths) add_to_residual(model, path, -1);
+    for (const Path& path : model.paths) take_out(model, path);
 }
 
 }  // namespace aeromodem::hfdl

@@ -16,6 +16,7 @@ struct Timing {
     double delay = 0;  // in symbols, at the middle of the burst
     double drift = 0;  // symbols of delay gained with each symbol
 
+    bool operator==(const Timing&) const = default;
     double delay_at(int symbol, int symbols) const {
         return delay + drift * (symbol - symbols / 2);
     }
@@ -42,11 +43,12 @@ struct ChannelModel {
     double signal_power() const;
 };
 
-// Adds `scale` times a path's copy of the symbols' means to the residual.
-void add_to_residual(ChannelModel& model, const Path& path, float scale);
+// Add a path's copy of the symbols' means to the residual, and subtract it.
+void put_back(ChannelModel& model, const Path& path);
+void take_out(ChannelModel& model, const Path& path);
 
-// Changes a path's gain, and the residual with it.
-void change_gain(ChannelModel& model, Path& path, GainTrack gain);
+// Brings the residual up to date with a path that has changed.
+void replace_in_residual(ChannelModel& model, const Path& before, const Path& after);
 
 // Changes the beliefs, and the residual with them.
 void believe(ChannelModel& model, Beliefs symbols);

@@ -2,6 +2,8 @@
 // offset.
 #pragma once
 
+#include <span>
+
 #include "dsp/hfdl/format.h"
 
 namespace aeromodem::hfdl {
@@ -13,8 +15,19 @@ constexpr int kScanPositions = kScanSamples - 2 * kSequenceSamples;
 // A score is the squared correlation over the energy of the symbols that it covers, summed over
 // both sequences. Noise at any level averages 2, and a perfect match gives 254.
 struct Matches {
-    std::vector<float> scores;
-    std::vector<float> offsets_hz;
+    std::array<float, kScanPositions> scores;
+    std::array<float, kScanPositions> offsets_hz;
+};
+
+// The energy under a sequence, wherever it starts in a row of symbols. It is never 0.
+class SequenceEnergies {
+public:
+    explicit SequenceEnergies(std::span<const Sample> symbols);
+    float from(int first) const { return sums_[first + kSequenceLength] - sums_[first] + floor_; }
+
+private:
+    std::vector<double> sums_;
+    double floor_;
 };
 
 // The best match at each position of kScanSamples of matched-filter output.

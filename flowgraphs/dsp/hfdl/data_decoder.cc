@@ -4,6 +4,7 @@
 #include "dsp/hfdl/equaliser.h"
 #include "dsp/hfdl/estimator.h"
 #include "dsp/hfdl/turbo.h"
+#include "dsp/vectors.h"
 
 namespace aeromodem::hfdl {
 namespace {
@@ -32,12 +33,13 @@ void keep_better(std::optional<Pdu>& kept, std::optional<Pdu> other) {
     if (other && (!kept || other->bad_lpdus < kept->bad_lpdus)) kept = std::move(other);
 }
 
-int count_corrections(const Octets& pdu, const SoftBits& heard, const std::vector<int>& order) {
-    const Bits coded = convolve(pdu, 8 * pdu.size());
+AEROMODEM_VECTORISED int count_corrections(const Octets& pdu, const SoftBits& heard,
+                                           const std::vector<int>& order) {
+    constexpr std::uint8_t kBeyondPdu = 2;
+    Bits coded = convolve(pdu, 8 * pdu.size());
+    coded.resize(order.size(), kBeyondPdu);
     int corrections = 0;
-    for (size_t k = 0; k < order.size(); ++k) {
-        if (order[k] < std::ssize(coded)) corrections += coded[order[k]] != (heard[k] < 0);
-    }
+    for (size_t k = 0; k < order.size(); ++k) corrections += coded[order[k]] == !(heard[k] < 0);
     return corrections;
 }
 
@@ -46,10 +48,11 @@ int count_corrections(const Octets& pdu, const SoftBits& heard, const std::vecto
 std::optional<DecodedData> decode_data(ChannelModel& model, const Mode& mode) {
     const std::vector<int>& order = coded_bit_order(mode);
     const SoftBits first_heard = demap(mode, equalise(model, mode), SoftBits(order.size()));
-    SoftBits heard = first_heard;
+    SoftBits heard_again;
     std::optional<Pdu> pdu;
     for (int round = 0;; ++round) {
         const bool is_last = round == kTurboRounds;
+        const SoftBits& heard = round == 0 ? first_heard : heard_again;
         const Trellis trellis(deinterleave(heard, order, mode));
         const Attempt later = is_last ? Attempt::kLast : Attempt::kAgain;
         keep_better(pdu, read_pdu(trellis, round == 0 ? Attempt::kFirst : later));
@@ -57,7 +60,7 @@ std::optional<DecodedData> decode_data(ChannelModel& model, const Mode& mode) {
         const SoftBits prior = feedback(trellis, heard, order);
         believe(model, expected_symbols(mode, prior));
         refine(model);
-        heard = demap(mode, equalise(model, mode), prior);
+        heard_again = demap(mode, equalise(model, mode), prior);
     }
     if (!pdu) return std::nullopt;
     return DecodedData{*pdu, count_corrections(pdu->octets, first_heard, order)};

@@ -72,9 +72,10 @@ Candidate examine(const Tuned& signal, int position) {
 
 // Fast fading moves each path's carrier between A and M1, by as much as hides it from a single
 // correlation. A clear preamble can afford the noise that comes with trying several.
-std::vector<const Mode*> plausible_modes(const Planes& filtered, int position, double offset_hz) {
+std::vector<const Mode*> plausible_modes(const Rows& rows, int position, double offset_hz) {
     std::vector<Tuned> tunings;
-    for (double step_hz : kFlutterStepsHz) tunings.emplace_back(filtered, offset_hz + step_hz);
+    tunings.reserve(kFlutterStepsHz.size());
+    for (double step_hz : kFlutterStepsHz) tunings.emplace_back(rows, offset_hz + step_hz);
     const auto best = [&](auto score, const auto&... where) {
         float most = 0;
         for (const Tuned& tuned : tunings) most = std::max(most, (tuned.*score)(where...));
@@ -106,12 +107,14 @@ double refined_offset_hz(const Tuned& signal, int position, double coarse_hz) {
     constexpr double kRadiansPerHz = 2 * kPi * kSequenceLength / kSymbolRate;
     const std::complex<double> turn =
         signal.correlate_a(position + kSequenceSamples) * std::conj(signal.correlate_a(position));
-    return coarse_hz + std::arg(turn * std::polar(1.0, -coarse_hz * kRadiansPerHz)) / kRadiansPerHz;
+    return coarse_hz + std::arg(turn) / kRadiansPerHz;
 }
 
 // In a fade the highest peak can be one sequence early or late, so all three places compete.
-std::optional<Detection> confirm(const Planes& filtered, int peak, double offset_hz) {
-    const Tuned signal(filtered, offset_hz);
+std::optional<Detection> confirm(const Sample* filtered, int peak, double offset_hz) {
+    const Rows rows(filtered, std::max(0, peak - kSequenceSamples) - kEchoReach,
+                    peak + 3 * kSequenceSamples + kEchoReach);
+    const Tuned signal(rows, offset_hz);
     Candidate best;
     for (int position : {peak - kSequenceSamples, peak, peak + kSequenceSamples}) {
         if (position < 0) continue;
@@ -122,12 +125,11 @@ std::optional<Detection> confirm(const Planes& filtered, int peak, double offset
     const bool clear = best.score > kClear;
     return Detection{
         best.position, refined_offset_hz(signal, best.position, offset_hz),
-        clear ? plausible_modes(filtered, best.position, offset_hz) : std::vector{best.mode},
-        clear};
+        clear ? plausible_modes(rows, best.position, offset_hz) : std::vector{best.mode}, clear};
 }
 
 Samples filter(const Samples& signal) {
-    Samples filtered(signal.size());
+    Samples filtered(signal.size(), 0);
     matched_filter().read(signal, 0, 1, filtered);
     return filtered;
 }
@@ -136,8 +138,8 @@ Samples filter(const Samples& signal) {
 
 std::optional<Detection> search(const Sample* start) {
     const Samples window = filter(normalised({start - kSearchBefore, start + kSearchAfter}));
-    const auto [scores, offsets_hz] = scan_for_a(&window[kSearchBefore]);
-    const Planes filtered(window, kSearchBefore);
+    const Sample* filtered = &window[kSearchBefore];
+    const auto [scores, offsets_hz] = scan_for_a(filtered);
     for (int position = 0; position < kSearchStride; ++position) {
         if (scores[position] < kTrigger) continue;
         const auto from = scores.begin() + position;

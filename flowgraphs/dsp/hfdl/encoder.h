@@ -10,6 +10,9 @@ namespace aeromodem::hfdl {
 Bits convolve(Octets octets, int user_bits);
 
 // Throws std::invalid_argument if the PDU is too long for the mode. Its content is not checked.
+void check_fits(const Octets& pdu, const Mode& mode);
+
+// Throws the same.
 std::vector<Phase> encode_burst(const Octets& pdu, const Mode& mode);
 
 }  // namespace aeromodem::hfdl

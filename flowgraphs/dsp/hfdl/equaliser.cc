@@ -150,7 +150,7 @@ private:
 
 AEROMODEM_VECTORISED Evidence equalise(const ChannelModel& model, const Mode& mode) {
     const BlockEqualiser equaliser(model, mode);
-    Evidence evidence(mode.data_symbols());
+    Evidence evidence(mode.data_symbols(), 0);
     for (int i = 0; i < mode.data_symbols(); i += kLanes * kBlockLength) {
         equaliser.equalise(data_position(i) - kFirstModelled, &evidence[i]);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "dsp/hfdl/baseband.h"
 #include "dsp/hfdl/path_search.h"
@@ -26,14 +27,13 @@ static_assert(kBurstMargin >=
               2 * (kLargestDelay + kLargestDrift * kModes.back().burst_symbols() / 2) +
                   kFilterReach);
 
-GainTrack fit_gain(GainTrack gain, const std::vector<Reading>& readings, const Beliefs& symbols) {
-    const int cells = symbols.size() / kCellSymbols;
-    GainObservations seen{std::vector<float>(cells), Samples(cells)};
-    for (const Reading& reading : readings) {
-        const int cell = reading.symbol / kCellSymbols;
-        seen.weights[cell] = reading.weight;
-        seen.weighted[cell] = reading.residual + reading.weight * gain.at(reading.symbol);
-    }
+GainTrack fit_gain(GainTrack gain, const Readings& readings) {
+    std::vector<GainObservation> seen(readings.cells.size());
+    std::ranges::transform(readings.cells, seen.begin(), [&](const Reading& reading) {
+        const auto& [symbol, sums] = reading;
+        return GainObservation{symbol / kCellSymbols, sums.weight,
+                               sums.residual + sums.weight * gain.at(symbol)};
+    });
     gain.fit(std::move(seen));
     return gain;
 }
@@ -43,13 +43,12 @@ struct TimingErrors {
     double weight = 1;  // the prior: a path is within about a symbol of where it was found
     double time = 0, time_squared = 0, error = 0, error_time = 0;
 
-    TimingErrors(const GainTrack& gain, const std::vector<Reading>& readings,
-                 const Beliefs& symbols) {
-        for (const Reading& reading : readings) {
-            const Sample expected = gain.at(reading.symbol);
-            const double t = reading.symbol - symbols.size() / 2;
-            const double w = 2 * kCurvature * reading.weight * std::norm(expected);
-            const double e = 2 * std::real(std::conj(expected) * reading.slope);
+    TimingErrors(const GainTrack& gain, const Readings& readings, const Beliefs& symbols) {
+        for (const auto& [symbol, sums] : readings.cells) {
+            const Sample expected = gain.at(symbol);
+            const double t = symbol - symbols.size() / 2;
+            const double w = 2 * kCurvature * sums.weight * std::norm(expected);
+            const double e = 2 * std::real(std::conj(expected) * sums.slope);
             weight += w;
             time += w * t;
             time_squared += w * t * t;
@@ -86,13 +85,13 @@ std::vector<Timing> corrected_timings(const ChannelModel& model,
 
 // The likeliest noise, once a path has taken a new gain.
 double measure_noise(const ChannelModel& model, const Path& path, const GainTrack& gain,
-                     const std::vector<Reading>& readings) {
-    double excess = 0, weight = 0;
-    for (const Reading& reading : readings) {
-        const Sample change = gain.at(reading.symbol) - path.gain.at(reading.symbol);
-        excess += reading.noise_excess + reading.noise_weight * std::norm(change) -
-                  2 * std::real(std::conj(change) * reading.noise_residual);
-        weight += reading.noise_weight;
+                     const Readings& readings) {
+    double excess = readings.noise_excess, weight = 0;
+    for (const auto& [symbol, sums] : readings.cells) {
+        const Sample change = gain.at(symbol) - path.gain.at(symbol);
+        excess += sums.noise_weight * std::norm(change) -
+                  2 * std::real(std::conj(change) * sums.noise_residual);
+        weight += sums.noise_weight;
     }
     return std::max({kLeastNoise, model.noise / 30, excess / weight});
 }
@@ -102,7 +101,7 @@ void refine_until_settled(ChannelModel& model) {
         const double noise = model.noise;
         const bool settled =
             refine(model) < kSettledSymbols && model.noise > kSettledNoiseRatio * noise;
-        if (settled && round > 0) return;
+        if ((settled && round > 0) || model.noise <= kLeastNoise) return;
     }
 }
 
@@ -111,13 +110,20 @@ void refine_until_settled(ChannelModel& model) {
 double refine(ChannelModel& model) {
     std::vector<TimingErrors> errors;
     double noise = 0;
-    // The newest path goes first, since its absence spoils the readings of the others.
+    // The newest path goes first, since its absence spoils the readings of the others. None is read
+    // after the oldest, so its gain and its timing change the residual together.
+    std::optional<Path> oldest;
     for (auto path = model.paths.rbegin(); path != model.paths.rend(); ++path) {
-        const std::vector<Reading> readings = read_path(model, *path);
-        GainTrack gain = fit_gain(path->gain, readings, model.symbols);
+        const Readings readings = read_path(model, *path);
+        GainTrack gain = fit_gain(path->gain, readings);
         errors.emplace(errors.begin(), gain, readings, model.symbols);
         noise = measure_noise(model, *path, gain, readings);
-        change_gain(model, *path, std::move(gain));
+        Path before{path->timing, std::exchange(path->gain, std::move(gain))};
+        if (path + 1 == model.paths.rend()) {
+            oldest = std::move(before);
+        } else {
+            replace_in_residual(model, before, *path);
+        }
     }
     model.noise = noise;
 
@@ -134,10 +140,11 @@ double refine(ChannelModel& model) {
                 std::max(largest_change, change * std::sqrt(path.gain.power() / total_power));
         }
         if (change < kLeastMove) continue;
-        add_to_residual(model, path, 1);
+        if (i > 0) put_back(model, path);
         path.timing = timings[i];
-        add_to_residual(model, path, -1);
+        if (i > 0) take_out(model, path);
     }
+    replace_in_residual(model, *oldest, model.paths.front());
     return largest_change;
 }
 

@@ -16,39 +16,61 @@ namespace {
 
 constexpr std::array<double, 10> kSpreadsHz{0.02, 0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32};
 constexpr double kCellS = kCellSymbols / kSymbolRate;
-constexpr int kMostCells = kModes.back().burst_symbols() / kCellSymbols;
 constexpr int kBumps = 8;  // that reach one cell; they stand one standard deviation apart
 constexpr double kLeastPower = 1e-6;
-
-struct CellBasis {
-    int first;
-    std::array<double, kBumps> heights;  // their squares sum to 1
-};
 
 double bump(double distance) { return std::exp(-distance * distance / 2) / std::pow(kPi, 0.25); }
 
 double bumps_per_cell(double spread_hz) { return kCellS * std::sqrt(2.0) * kPi * spread_hz; }
 
-std::vector<CellBasis> make_basis(double spread_hz) {
-    std::vector<CellBasis> basis(kMostCells);
-    for (int cell = 0; cell < kMostCells; ++cell) {
-        const double place = cell * bumps_per_cell(spread_hz);
-        basis[cell].first = static_cast<int>(place);
+using Four = double __attribute__((vector_size(32), aligned(8)));
+constexpr int kHalf = kBumps / 2;
+
+// The heights of the bumps that reach one cell after another. Their squares sum to 1.
+//
+// At x beyond a bump, the one d before it has bump(d) · exp(−x²/2) · exp(−d·x). As x moves on, each
+// factor changes by multiplying, which is faster than fetching a table from memory.
+class Basis {
+public:
+    explicit Basis(double pace)
+        : pace_(pace),
+          ratio_(std::exp(-pace * pace / 2)),
+          bend_(ratio_ * ratio_),
+          ratio_back_(std::exp(pace)) {
         for (int i = 0; i < kBumps; ++i) {
-            basis[cell].heights[i] = bump(place - basis[cell].first + kBumps / 2 - 1 - i);
+            const double before = kHalf - 1 - i;
+            tilted_[i / kHalf][i % kHalf] = bump(before);
+            onward_[i / kHalf][i % kHalf] = std::exp(-before * pace);
+            back_[i / kHalf][i % kHalf] = std::exp(before);
         }
     }
-    return basis;
-}
 
-const std::vector<CellBasis>& basis_for(int spread_index) {
-    static const auto bases = [] {
-        std::vector<std::vector<CellBasis>> all;
-        for (double spread_hz : kSpreadsHz) all.push_back(make_basis(spread_hz));
-        return all;
-    }();
-    return bases[spread_index];
-}
+    // Never backwards.
+    void move_to(int cell) {
+        for (; cell_ < cell; ++cell_) {
+            common_ *= ratio_;
+            ratio_ *= bend_;
+            for (int half = 0; half < 2; ++half) tilted_[half] *= onward_[half];
+        }
+        for (; first_ + 1 <= cell * pace_; ++first_) {  // x falls by 1
+            common_ *= tilted_[1][0] / tilted_[0][kHalf - 1];
+            ratio_ *= ratio_back_;
+            for (int half = 0; half < 2; ++half) tilted_[half] *= back_[half];
+        }
+    }
+
+    int first() const { return first_; }
+    Four heights(int half) const { return common_ * tilted_[half]; }
+
+private:
+    const double pace_;  // bumps a cell
+    int cell_ = 0, first_ = 0;
+    double common_ = 1, ratio_;
+    const double bend_, ratio_back_;
+    Four tilted_[2]{}, onward_[2]{}, back_[2]{};
+};
+
+using Observations = std::span<const GainObservation>;
 
 struct Fit {
     int spread_index;
@@ -57,24 +79,34 @@ struct Fit {
     double support;
 };
 
-// Adds to the normal equations the cells that share their bumps with `cell`. Gives the next cell.
-size_t add_cells(const GainObservations& cells, const std::vector<CellBasis>& basis, size_t cell,
-                 BandMatrix<double>& precision, std::vector<std::complex<double>>& pull) {
-    using Four = double __attribute__((vector_size(32), aligned(8), may_alias));
-    constexpr int kHalf = kBumps / 2;
-    const int first = basis[cell].first;
-    Four products[kBumps][2]{}, pull_i[2]{}, pull_q[2]{};
-    for (; cell < cells.weights.size() && basis[cell].first == first; ++cell) {
-        if (cells.weights[cell] == 0) continue;
-        const auto& heights = basis[cell].heights;
+// Two bumps multiplied are one bump midway between them, scaled by how far apart they stand. So the
+// products of neighbours give those of all the others.
+const auto kScaleByDistance = [] {
+    std::array<double, kBumps> scales;
+    for (int apart = 0; apart < kBumps; ++apart) {
+        scales[apart] = std::exp((apart % 2 - apart * apart) / 4.0);
+    }
+    return scales;
+}();
+
+// Adds to the normal equations the first observations, which share their bumps. Gives the others.
+Observations add_cells(Observations seen, Basis& basis, BandMatrix<double>& precision,
+                       std::vector<std::complex<double>>& pull) {
+    basis.move_to(seen[0].cell);
+    const int first = basis.first();
+    Four products[2][2]{}, pull_i[2]{}, pull_q[2]{};  // of each bump with itself, and with the next
+    for (; !seen.empty(); seen = seen.subspan(1)) {
+        basis.move_to(seen[0].cell);
+        if (basis.first() != first) break;
+        const Four heights[]{basis.heights(0), basis.heights(1), {}};
 #pragma GCC unroll 2
         for (int half = 0; half < 2; ++half) {
-            const Four four = *reinterpret_cast<const Four*>(&heights[kHalf * half]);
-            const Four weighted = four * double{cells.weights[cell]};
-            pull_i[half] += four * double{cells.weighted[cell].real()};
-            pull_q[half] += four * double{cells.weighted[cell].imag()};
-#pragma GCC unroll 8
-            for (int i = 0; i < kHalf * (half + 1); ++i) products[i][half] += heights[i] * weighted;
+            const Four four = heights[half], weighted = four * double{seen[0].weight};
+            pull_i[half] += four * double{seen[0].weighted.real()};
+            pull_q[half] += four * double{seen[0].weighted.imag()};
+            products[0][half] += four * weighted;
+            products[1][half] +=
+                __builtin_shufflevector(four, heights[half + 1], 1, 2, 3, 4) * weighted;
         }
     }
 #pragma GCC unroll 8
@@ -82,19 +114,22 @@ size_t add_cells(const GainObservations& cells, const std::vector<CellBasis>& ba
         pull[first + i] += std::complex(pull_i[i / kHalf][i % kHalf], pull_q[i / kHalf][i % kHalf]);
         double* column = precision.column(first + i);
 #pragma GCC unroll 8
-        for (int j = i; j < kBumps; ++j) column[j - i] += products[i][j / kHalf][j % kHalf];
+        for (int apart = 0; i + apart < kBumps; ++apart) {
+            const int middle = i + apart / 2;
+            column[apart] +=
+                kScaleByDistance[apart] * products[apart % 2][middle / kHalf][middle % kHalf];
+        }
     }
-    return cell;
+    return seen;
 }
 
-AEROMODEM_VECTORISED Fit fit_bumps(const GainObservations& cells, int spread_index, double power) {
-    const std::vector<CellBasis>& basis = basis_for(spread_index);
-    const int bumps = basis[cells.weights.size() - 1].first + kBumps;
+AEROMODEM_WIDE Fit fit_bumps(Observations seen, int cells, int spread_index, double power) {
+    const double pace = bumps_per_cell(kSpreadsHz[spread_index]);
+    const int bumps = static_cast<int>((cells - 1) * pace) + kBumps;
+    Basis basis(pace);
     BandMatrix<double> precision(bumps, kBumps - 1);
     std::vector<std::complex<double>> pull(bumps);
-    for (size_t cell = 0; cell < cells.weights.size();) {
-        cell = add_cells(cells, basis, cell, precision, pull);
-    }
+    while (!seen.empty()) seen = add_cells(seen, basis, precision, pull);
     for (int i = 0; i < bumps; ++i) precision.column(i)[0] += 1 / power;
     precision.factorise(1 / power);
 
@@ -104,12 +139,12 @@ AEROMODEM_VECTORISED Fit fit_bumps(const GainObservations& cells, int spread_ind
     return {spread_index, std::move(precision), std::move(heights), support};
 }
 
-Fit fit_likeliest_spread(const GainObservations& cells, int start, double power) {
-    Fit best = fit_bumps(cells, start, power);
+Fit fit_likeliest_spread(Observations seen, int cells, int start, double power) {
+    Fit best = fit_bumps(seen, cells, start, power);
     for (int step : {1, -1}) {
         for (int index = start + step; index >= 0 && index < std::ssize(kSpreadsHz);
              index += step) {
-            Fit fit = fit_bumps(cells, index, power);
+            Fit fit = fit_bumps(seen, cells, index, power);
             if (fit.support <= best.support) break;
             best = std::move(fit);
         }
@@ -144,11 +179,13 @@ double mean_frequency_hz(const Samples& gains) {
 
 }  // namespace
 
-void GainTrack::fit(GainObservations cells) {
+void GainTrack::fit(std::vector<GainObservation> seen) {
     static const Interpolator bumps(bump, kBumps / 2, 1024);
     const double rad_per_cell = 2 * kPi * shift_hz_ * kCellS;
-    rotate(cells.weighted, -rad_per_cell);
-    const Fit fit = fit_likeliest_spread(cells, spread_index_, prior_power_);
+    Samples tone(gains_.size(), 1);
+    rotate(tone, -rad_per_cell);
+    for (GainObservation& each : seen) each.weighted *= tone[each.cell];
+    const Fit fit = fit_likeliest_spread(seen, gains_.size(), spread_index_, prior_power_);
     bumps.read(Samples(fit.heights.begin(), fit.heights.end()), kBumps / 2 - 1,
                bumps_per_cell(kSpreadsHz[fit.spread_index]), gains_);
     rotate(gains_, rad_per_cell);

@@ -8,11 +8,12 @@ namespace aeromodem::hfdl {
 // The gain is taken as constant over a cell.
 constexpr int kCellSymbols = 5;
 
-// What each cell's symbols say of the gain: the inverse of their estimate's variance, and that
+// What a cell's symbols say of the gain: the inverse of their estimate's variance, and that
 // estimate times this weight.
-struct GainObservations {
-    std::vector<float> weights;
-    Samples weighted;
+struct GainObservation {
+    int cell;
+    float weight;
+    Sample weighted;
 };
 
 class GainTrack {
@@ -20,8 +21,9 @@ public:
     // Until the first fit the gain is 0. `power` is a first guess of its mean square.
     GainTrack(int cells, double power) : gains_(cells), prior_power_(power) {}
 
-    // Each call also improves the spread, shift and power that the next one assumes.
-    void fit(GainObservations cells);
+    // Takes the cells in order. Each call also improves the spread, shift and power that the next
+    // one assumes.
+    void fit(std::vector<GainObservation> seen);
 
     Sample at(int symbol) const { return gains_[static_cast<unsigned>(symbol) / kCellSymbols]; }
     // The mean of the real part of this gain times the other's conjugate.

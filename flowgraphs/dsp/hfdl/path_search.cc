@@ -38,7 +38,7 @@ double delay_of(int index) { return index / 2.0 - kLongestDelay; }
 // The matched filter's output at each half symbol, from the earliest delay of the first symbol.
 Samples filter_residual(const ChannelModel& model, double drift) {
     const int symbols = model.symbols.size();
-    Samples filtered(2 * (symbols + 2 * kLongestDelay));
+    Samples filtered(2 * (symbols + 2 * kLongestDelay), 0);
     const double first = Timing{0, drift}.position(-kLongestDelay, symbols);
     matched_filter().read(model.residual, first, 1 + drift, filtered);
     return filtered;

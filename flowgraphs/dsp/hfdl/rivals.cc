@@ -83,12 +83,12 @@ private:
 };
 
 // A set of excursions: those of `parent`, and one that comes later in the list.
-struct Reading {
+struct Departure {
     float cost;
     Effect effect;
     int parent, excursion;
 
-    bool operator>(const Reading& other) const { return cost > other.cost; }
+    bool operator>(const Departure& other) const { return cost > other.cost; }
 };
 
 Effect effect_between(const Octets& one, const Octets& other, Part part) {
@@ -108,8 +108,8 @@ bool has_rival(const Trellis& trellis, const Octets& best, Part part, const Octe
     const std::vector<Excursion> excursions = Excursions(trellis, best, part, limit).found;
     const Effect accepted = effect_between(best, reading, part);
 
-    std::vector<Reading> seen{{0, 0, -1, -1}};
-    std::priority_queue<Reading, std::vector<Reading>, std::greater<>> queue;
+    std::vector<Departure> seen{{0, 0, -1, -1}};
+    std::priority_queue<Departure, std::vector<Departure>, std::greater<>> queue;
     const auto overlaps = [&](int set, const Excursion& added) {
         for (; set > 0; set = seen[set].parent) {
             const Excursion& old = excursions[seen[set].excursion];
@@ -127,7 +127,7 @@ bool has_rival(const Trellis& trellis, const Octets& best, Part part, const Octe
         }
     };
     for (extend(0, 0); !queue.empty() && std::ssize(seen) < kMostReadings;) {
-        const Reading next = seen.emplace_back(queue.top());
+        const Departure next = seen.emplace_back(queue.top());
         queue.pop();
         if (next.effect != accepted && ((next.effect ^ accepted) & kRegister) == 0) return true;
         extend(next.parent, next.excursion + 1);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dsp/vectors.h"
+
 namespace aeromodem::hfdl {
 namespace {
 
@@ -56,35 +58,53 @@ Beliefs expected_symbols(const Mode& mode, const SoftBits& channel_bits) {
     return beliefs;
 }
 
-// With the number of bits fixed, the compiler unrolls the loops over the labels.
+// With the number of bits fixed, the compiler unrolls the loops over the labels, and gives each
+// lane of a vector a symbol.
 template <int bits>
-static SoftBits demap(const Mode& mode, const Evidence& evidence, const SoftBits& prior) {
-    SoftBits soft(mode.channel_bits());
-    for (int i = 0; i < mode.data_symbols(); ++i) {
-        const Sample seen = is_scrambled(i) ? -evidence[i] : evidence[i];
+static void demap_period(const Sample* evidence, const float* prior, float* __restrict soft) {
+    static constexpr auto kSigns = [] {
+        std::array<float, kScrambler.size()> signs{};
+        for (size_t i = 0; i < signs.size(); ++i) signs[i] = is_scrambled(i) ? -2 : 2;
+        return signs;
+    }();
+    for (size_t i = 0; i < kSigns.size(); ++i) {
+        const float real = kSigns[i] * evidence[i].real(), imag = kSigns[i] * evidence[i].imag();
         float best[bits][2];
+#pragma GCC unroll 3
         for (auto& pair : best) pair[0] = pair[1] = -INFINITY;
 #pragma GCC unroll 8
         for (int label = 0; label < 1 << bits; ++label) {
-            float metric = 2 * std::real(seen * std::conj(kPoints[label_phase(label, bits)]));
+            const Sample point = kPoints[label_phase(label, bits)];
+            float metric = real * point.real() + imag * point.imag();
+#pragma GCC unroll 3
             for (int bit = 0; bit < bits; ++bit) {
                 if (label_bit(label, bit, bits)) metric -= prior[i * bits + bit];
             }
+#pragma GCC unroll 3
             for (int bit = 0; bit < bits; ++bit) {
                 float& entry = best[bit][label_bit(label, bit, bits)];
-                entry = std::max(entry, metric);
+                entry = metric > entry ? metric : entry;
             }
         }
+#pragma GCC unroll 3
         for (int bit = 0; bit < bits; ++bit) {
             soft[i * bits + bit] = best[bit][0] - best[bit][1] - prior[i * bits + bit];
         }
     }
-    return soft;
 }
 
-SoftBits demap(const Mode& mode, const Evidence& evidence, const SoftBits& prior) {
-    constexpr std::array kByBits{demap<1>, demap<2>, demap<kMostBits>};
-    return kByBits[mode.bits_per_symbol - 1](mode, evidence, prior);
+AEROMODEM_VECTORISED SoftBits demap(const Mode& mode, const Evidence& evidence,
+                                    const SoftBits& prior) {
+    static_assert(kModes.front().data_symbols() % kScrambler.size() == 0 &&
+                  kModes.back().data_symbols() % kScrambler.size() == 0);
+    SoftBits soft(mode.channel_bits());
+    const int bits = mode.bits_per_symbol;
+    for (int i = 0; i < mode.data_symbols(); i += kScrambler.size()) {
+        if (bits == 1) demap_period<1>(&evidence[i], &prior[i], &soft[i]);
+        if (bits == 2) demap_period<2>(&evidence[i], &prior[2 * i], &soft[2 * i]);
+        if (bits == 3) demap_period<3>(&evidence[i], &prior[3 * i], &soft[3 * i]);
+    }
+    return soft;
 }
 
 }  // namespace aeromodem::hfdl

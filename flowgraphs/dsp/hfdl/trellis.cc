@@ -4,11 +4,12 @@
 #include <cmath>
 
 #include "dsp/hfdl/butterflies.h"
+#include "dsp/hfdl/encoder.h"
+#include "dsp/octets.h"
 
 namespace aeromodem::hfdl {
 namespace {
 
-constexpr int kVectors = Trellis::kStates / kLanes;
 constexpr int kWordSteps = 32;
 constexpr float kUnreachable = -1e9f;
 
@@ -88,10 +89,38 @@ AEROMODEM_VECTORISED std::vector<Trellis::Metrics> all_metrics(const SoftBits& c
     return metrics;
 }
 
+// The input whose coded bits all agree with the soft bits' signs, if there is one. No other path
+// can be as likely, so finding it is the whole of decoding a burst that came without an error.
+AEROMODEM_VECTORISED std::optional<Octets> flawless_input(const SoftBits& coded) {
+    constexpr int kBefore = 8;
+    const long steps = coded.size() / 2;
+    Bits signs(kBefore + 2 * steps), input(steps);
+    std::uint8_t *heard = &signs[kBefore], *bits = input.data();
+    const float* soft = coded.data();
+    int undecided = 0;
+    for (long i = 0; i < 2 * steps; ++i) {
+        heard[i] = soft[i] < 0;
+        undecided |= !(std::abs(soft[i]) > 0);
+    }
+    if (undecided) return std::nullopt;
+    // The code's inverse: (D² + D⁴)·first + (1 + D + D² + D³ + D⁴)·second.
+    for (long n = 0; n < steps; ++n) {
+        const std::uint8_t* pair = heard + 2 * n;
+        bits[n] = pair[-4] ^ pair[-8] ^ pair[1] ^ pair[-1] ^ pair[-3] ^ pair[-5] ^ pair[-7];
+    }
+    Octets octets = pack(input);
+    if (!std::equal(heard, heard + 2 * steps, convolve(octets, steps).begin())) return std::nullopt;
+    return octets;
+}
+
 }  // namespace
 
-Trellis::Trellis(SoftBits coded)
-    : coded_(std::move(coded)), best_end_(choose_all(coded_, choices_)) {}
+Trellis::Trellis(SoftBits coded) : coded_(std::move(coded)) {
+    std::optional<Octets> flawless = flawless_input(coded_);
+    best_ = flawless ? std::move(*flawless) : follow_choices(steps(), choose_all(coded_, choices_));
+}
+
+int Trellis::best_end() const { return state_at(best_, steps()); }
 
 const Trellis::Metrics& Trellis::metrics(int step) const {
     if (metrics_.empty()) metrics_ = all_metrics(coded_);
@@ -106,6 +135,16 @@ Trellis::Survivor Trellis::survivor(int step, int state) const {
 }
 
 Octets Trellis::trace_back(int step, int state) const {
+    if (step < kMemory || state != state_at(best_, step)) {
+        if (choices_.empty()) choose_all(coded_, choices_);
+        return follow_choices(step, state);
+    }
+    Octets octets(best_.begin(), best_.begin() + (step + 7) / 8);
+    if (step % 8 != 0) octets.back() &= (1 << step % 8) - 1;
+    return octets;
+}
+
+Octets Trellis::follow_choices(int step, int state) const {
     Octets octets((step + 7) / 8);
     unsigned recent = 0, place = state;
     for (unsigned bit = step; bit-- > 0;) {

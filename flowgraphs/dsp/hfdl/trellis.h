@@ -25,11 +25,12 @@ public:
     // Which branch won, over 32 steps: a word for each even state, and then for each odd one.
     using Choices = std::array<std::uint32_t, kStates>;
 
+    // Takes the soft bits of kMemory steps or more.
     explicit Trellis(SoftBits coded);
 
     const SoftBits& coded() const { return coded_; }
     int steps() const { return static_cast<int>(coded_.size() / 2); }
-    int best_end() const { return best_end_; }
+    int best_end() const;
 
     // The log-likelihood of the best path into each state, less a constant for each step. Only the
     // second chances need these, so they are worked out when first asked for.
@@ -53,9 +54,11 @@ public:
     Octets trace_back(int step, int state) const;
 
 private:
+    Octets follow_choices(int step, int state) const;
+
     SoftBits coded_;
-    std::vector<Choices> choices_;
-    int best_end_;
+    Octets best_;  // the input along the best path of all
+    mutable std::vector<Choices> choices_;
     mutable std::vector<Metrics> metrics_;
 };
 

@@ -1,46 +1,42 @@
 // Correlates matched-filter output with one sequence, at one place and one carrier offset.
 #pragma once
 
-#include <span>
-
-#include "dsp/hfdl/format.h"
+#include "dsp/hfdl/correlator.h"
 
 namespace aeromodem::hfdl {
 
-// The output as I and Q of its even and its odd samples, so that symbols lie side by side.
-class Planes {
+// A stretch of the output as its even samples and then its odd ones, so that symbols lie side by
+// side.
+class Rows {
 public:
-    // Position 0 is `filtered[origin]`. Both `origin` and the size are even.
-    Planes(std::span<const Sample> filtered, int origin);
+    // For the sequences that start from `filtered[first]` to `filtered[last]`.
+    Rows(const Sample* filtered, int first, int last);
 
-    const float* i(int position) const { return at(0, position); }
-    const float* q(int position) const { return at(1, position); }
+    const Samples& symbols() const { return symbols_; }
+    int index(int position) const {
+        return (position - first_) % 2 * length_ + (position - first_) / 2;
+    }
+    float energy(int position) const { return energies_.from(index(position)); }
 
 private:
-    const float* at(int part, int position) const {
-        return &values_[(2 * (position & 1) + part) * length_ + (origin_ + position) / 2];
-    }
-
+    int first_;
     int length_;
-    int origin_;
-    std::vector<float> values_;
+    Samples symbols_;
+    SequenceEnergies energies_;
 };
 
-// Correlations are scaled so that their square is the correlator's score.
+// The rows with a carrier offset taken off. Scores are in the correlator's units.
 class Tuned {
 public:
-    Tuned(const Planes& signal, double offset_hz);
+    Tuned(const Rows& rows, double offset_hz);
 
     Sample correlate_a(int position) const;
-    float score_a(int position) const { return std::norm(correlate_a(position)); }
-    float score_m1(int position, const Mode& mode) const;
+    float score_a(int position) const;
+    float score_m1(int position, const Mode& mode) const;  // one of kModes
 
 private:
-    Sample correlate(int position, const float* chips) const;
-
-    const Planes& signal_;
-    // With a zero after the last, to fill a vector.
-    std::array<float, kSequenceLength + 1> mixer_i_{}, mixer_q_{};
+    const Rows& rows_;
+    Samples mixed_;
 };
 
 }  // namespace aeromodem::hfdl

@@ -8,8 +8,6 @@
 namespace aeromodem::hfdl {
 namespace {
 
-constexpr int kVectors = Trellis::kStates / kLanes;
-
 // The best paths through one step on which a coded bit is 0, and is 1.
 class Contest {
 public:

@@ -1,5 +1,6 @@
 #include "dsp/hfdl/waveform.h"
 
+#include <cstring>
 #include <stdexcept>
 
 #include "dsp/hfdl/encoder.h"
@@ -13,9 +14,15 @@ constexpr int kDefaultBitRate = 1800;
 
 // Without a number of slots, a burst takes as few as its PDU fits.
 const Mode& choose_mode(const Burst& burst) {
+    if (burst.frames.size() != 1) {
+        throw std::invalid_argument("an HFDL burst holds one PDU, not " +
+                                    std::to_string(burst.frames.size()));
+    }
     const int bit_rate = burst.bit_rate.value_or(kDefaultBitRate);
     const bool fits_one = std::ssize(burst.frames[0]) <= find_mode(bit_rate, 1).largest_pdu();
-    return find_mode(bit_rate, burst.slots.value_or(fits_one ? 1 : 2));
+    const Mode& mode = find_mode(bit_rate, burst.slots.value_or(fits_one ? 1 : 2));
+    check_fits(burst.frames[0], mode);
+    return mode;
 }
 
 class Hfdl final : public Waveform {
@@ -32,14 +39,16 @@ public:
     }
 
     Samples symbols(const Burst& burst) const override {
-        if (burst.frames.size() != 1) {
-            throw std::invalid_argument("an HFDL burst holds one PDU, not " +
-                                        std::to_string(burst.frames.size()));
-        }
-        const std::vector<Phase> phases = encode_burst(burst.frames[0], choose_mode(burst));
-        Samples symbols(phases.size());
-        for (size_t n = 0; n < phases.size(); ++n) symbols[n] = kPoints[phases[n]];
+        const Mode& mode = choose_mode(burst);
+        const std::vector<Phase> phases = encode_burst(burst.frames[0], mode);
+        Samples symbols(phases.size(), 0);
+        Sample* next = symbols.data();
+        for (const Phase phase : phases) std::memcpy(next++, &kPoints[phase], sizeof(Sample));
         return symbols;
+    }
+
+    std::size_t symbol_count(const Burst& burst) const override {
+        return choose_mode(burst).burst_symbols();
     }
 };
 

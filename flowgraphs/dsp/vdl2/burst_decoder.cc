@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "dsp/octets.h"
 #include "dsp/vdl2/hdlc.h"
 #include "dsp/vdl2/header.h"
-#include "dsp/vdl2/octets.h"
 #include "dsp/vdl2/parity_solver.h"
 #include "dsp/vdl2/reed_solomon.h"
 #include "dsp/vdl2/second_look.h"
@@ -20,8 +20,9 @@ std::vector<Block> deinterleave(std::span<const Decision> decisions, std::size_t
     const Bits bits = bits_of(decisions);
     const Octets sent = pack(std::span(bits).subspan(kHeaderBits));
     std::vector<Block> blocks = blocks_for(stream_bits);
-    auto next = sent.begin();
-    for (const Cell& cell : sending_order(blocks)) blocks[cell.block].octets[cell.column] = *next++;
+    const std::uint8_t* next = sent.data();
+    Block* first = blocks.data();
+    for (const Cell cell : sending_order(blocks)) first[cell.block].octets[cell.column] = *next++;
     return blocks;
 }
 
@@ -32,8 +33,7 @@ void collect_frames(const std::vector<Block>& received, const Mended& mended,
         const Block& block = mended[i] ? *mended[i] : received[i];
         data.insert(data.end(), block.octets.begin(), block.octets.begin() + block.data_octets);
     }
-    Bits stream = unpack(data);
-    stream.resize(stream_bits);
+    const Stream stream(data, stream_bits);
     const auto block_at = [&](std::size_t bit) { return &mended[bit / (8 * kBlockDataOctets)]; };
     for (FoundFrame& frame : find_frames(stream)) {
         if (std::all_of(block_at(frame.begin_bit), block_at(frame.end_bit - 1) + 1,
@@ -52,7 +52,8 @@ bool fills_stream(const FramesByPosition& frames, std::size_t stream_bits) {
 int count_corrections(const std::vector<Block>& received, const Mended& mended) {
     int count = 0;
     for (std::size_t i = 0; i < received.size(); ++i) {
-        for (std::size_t column = 0; mended[i] && column < kBlockOctets; ++column) {
+        if (!mended[i] || mended[i]->octets == received[i].octets) continue;
+        for (std::size_t column = 0; column < kBlockOctets; ++column) {
             count += received[i].sends(column) &&
                      received[i].octets[column] != mended[i]->octets[column];
         }

@@ -32,13 +32,25 @@ inline int phase_before(std::span<const Decision> decisions, std::size_t symbol)
 
 // The descrambled bits, from the header on.
 inline Bits bits_of(std::span<const Decision> decisions) {
-    Bits bits(kBitsPerSymbol * decisions.size());
+    // A step's three bits and a zero, which the next step overwrites.
+    static constexpr auto kBitsOfStep = [] {
+        std::array<std::array<std::uint8_t, kBitsPerSymbol + 1>, kPhases> all{};
+        for (int step = 0; step < kPhases; ++step) {
+            for (int bit = 0; bit < kBitsPerSymbol; ++bit) {
+                all[step][bit] = kTripletOfStep[step] >> (kBitsPerSymbol - 1 - bit) & 1;
+            }
+        }
+        return all;
+    }();
+    Bits bits(kBitsPerSymbol * decisions.size() + 1);
     std::uint8_t* next = bits.data();
     int before = kSyncPhases.back();
     for (const Decision& decision : decisions) {
-        const int triplet = triplet_between(std::exchange(before, decision.phase), decision.phase);
-        for (int bit = kBitsPerSymbol - 1; bit >= 0; --bit) *next++ = triplet >> bit & 1;
+        const int phase = decision.phase;
+        std::ranges::copy(kBitsOfStep[wrap_phase(phase - std::exchange(before, phase))], next);
+        next += kBitsPerSymbol;
     }
+    bits.pop_back();
     scramble(bits);
     return bits;
 }

@@ -23,6 +23,7 @@ struct Demodulated {
     double carrier_offset_hz;
     Samples baseband;  // with the sync word's estimate of the carrier removed
     std::vector<Stretch> stretches;
+    double loop_hz;  // where the carrier loop started, from that estimate
 
     // Es/N0. It reads high where many decisions are wrong, below some 12 dB.
     double snr_db() const { return kReceiveFilterLossDb - 10 * std::log10(noise); }
@@ -31,7 +32,9 @@ struct Demodulated {
 // How many samples from the sync word's position on `demodulate` needs, at the slowest clock.
 long samples_needed(std::size_t symbols);
 
-// Decides `symbols` symbols after the sync word, and never fewer than the opening ones.
-Demodulated demodulate(std::span<const Sample> samples, const Sync& sync, std::size_t symbols);
+// Decides `symbols` symbols after the sync word, and never fewer than the opening ones. With the
+// `loop_hz` of an earlier call, only that loop is run.
+Demodulated demodulate(std::span<const Sample> samples, const Sync& sync, std::size_t symbols,
+                       std::optional<double> loop_hz = {});
 
 }  // namespace aeromodem::vdl2

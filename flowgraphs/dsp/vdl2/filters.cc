@@ -1,6 +1,7 @@
 #include "dsp/vdl2/filters.h"
 
 #include <cmath>
+#include <utility>
 
 #include "dsp/pulses.h"
 
@@ -20,13 +21,19 @@ double raised_cosine_spectrum(double frequency) {
 double receive_response(double time) {
     constexpr int kSteps = 64;
     constexpr double kStep = kZeroFrom / kSteps;
+    static const auto spectrum = [] {
+        std::array<double, kSteps> gains;
+        for (int i = 0; i < kSteps; ++i) {
+            const double wanted = raised_cosine_spectrum((i + 0.5) * kStep);
+            const double alias = raised_cosine_spectrum(1 - (i + 0.5) * kStep);
+            gains[i] = wanted / (wanted * wanted + alias * alias);
+        }
+        return gains;
+    }();
+    const std::complex<double> turn = std::polar(1.0, 2 * kPi * kStep * time);
+    std::complex<double> tone = std::polar(1.0, kPi * kStep * time);
     double sum = 0;
-    for (int i = 0; i < kSteps; ++i) {
-        const double frequency = (i + 0.5) * kStep;
-        const double wanted = raised_cosine_spectrum(frequency);
-        const double alias = raised_cosine_spectrum(1 - frequency);
-        sum += wanted / (wanted * wanted + alias * alias) * std::cos(2 * kPi * frequency * time);
-    }
+    for (const double gain : spectrum) sum += gain * std::exchange(tone, tone * turn).real();
     return 2 * sum * kStep;
 }
 

@@ -1,98 +1,87 @@
 #include "dsp/vdl2/hdlc.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "dsp/fcs.h"
 #include "dsp/vdl2/air_interface.h"
-#include "dsp/vdl2/octets.h"
 
 namespace aeromodem::vdl2 {
 namespace {
 
-using BitView = std::span<const std::uint8_t>;
-
-constexpr std::array<std::uint8_t, kFlagBits> kFlag{0, 1, 1, 1, 1, 1, 1, 0};
+constexpr std::uint64_t kFlag = 0b01111110;
 constexpr std::size_t kLongestRunOfOnes = 5;
+// In a window, a flag or a run and the bit after it are whole if they start before this.
+constexpr std::size_t kWholeBefore = Stream::kWindowBits - kFlagBits;
 
-// Finds runs of ones, which are rare, without a decision for every bit.
-class Runs {
-public:
-    Runs(BitView bits, std::size_t length) : starts_(bits.begin(), bits.end()), length_(length) {
-        starts_.resize(bits.size() - std::min(bits.size(), length - 1));
-        std::uint8_t* starts = starts_.data();
-        for (std::size_t lag = 1; lag < length; ++lag) {
-            for (std::size_t i = 0, end = starts_.size(); i < end; ++i) starts[i] &= bits[i + lag];
-        }
-    }
-
-    // The end of the first run that starts at `from` or later.
-    std::optional<std::size_t> end_of_next(std::size_t from) const {
-        if (from >= starts_.size()) return std::nullopt;
-        const void* found = std::memchr(&starts_[from], 1, starts_.size() - from);
-        if (!found) return std::nullopt;
-        return static_cast<const std::uint8_t*>(found) - starts_.data() + length_;
-    }
-
-private:
-    Bits starts_;
-    std::size_t length_;
-};
-
-void append(Bits& to, BitView bits) {
-    std::ranges::copy(bits, to.insert(to.end(), bits.size(), 0));
+// A bit for each place in the window at which a longest run of ones starts.
+std::uint64_t runs_in(std::uint64_t window) {
+    return window & window >> 1 & window >> 2 & window >> 3 & window >> 4;
 }
 
-std::optional<Octets> read_frame(BitView stuffed) {
-    const Runs runs(stuffed, kLongestRunOfOnes);
-    Bits bits;
-    bits.reserve(stuffed.size());
-    std::size_t done = 0;
-    while (const auto end = runs.end_of_next(done)) {
-        if (*end < stuffed.size() && stuffed[*end]) return std::nullopt;
-        append(bits, stuffed.subspan(done, *end - done));
-        done = std::min(*end + 1, stuffed.size());
+std::size_t first_of(std::uint64_t places) {
+    return std::countr_zero(places | 1ULL << kWholeBefore);
+}
+
+// Copies from `next` up to the end of the next run of ones, or to `end`. Says if it met a run.
+bool copy_through_run(const Stream& from, std::size_t& next, std::size_t end, Stream& to) {
+    while (next < end) {
+        const std::uint64_t window = from.window(next);
+        const std::size_t start = first_of(runs_in(window));
+        const std::size_t wanted = start + (start < kWholeBefore ? kLongestRunOfOnes : 0);
+        const std::size_t count = std::min(wanted, end - next);
+        to.append(window, count);
+        next += count;
+        if (count == start + kLongestRunOfOnes) return true;
     }
-    append(bits, stuffed.subspan(done));
-    if (bits.size() % 8 != 0 || bits.size() < 8 * kShortestFrameOctets) return std::nullopt;
-    Octets frame = pack(bits);
-    if (!fcs_holds(frame)) return std::nullopt;
-    return frame;
+    return false;
+}
+
+std::optional<Octets> read_frame(const Stream& stream, std::size_t next, std::size_t end) {
+    Stream frame;
+    for (; copy_through_run(stream, next, end, frame); ++next) {
+        if (next < end && stream.window(next) & 1) return std::nullopt;
+    }
+    if (frame.size() % 8 != 0 || frame.size() < 8 * kShortestFrameOctets) return std::nullopt;
+    if (!fcs_holds(frame.octets())) return std::nullopt;
+    return Octets(frame.octets().begin(), frame.octets().end());
+}
+
+std::optional<std::size_t> find_flag(const Stream& stream, std::size_t from) {
+    for (; from + kFlagBits <= stream.size(); from += kWholeBefore) {
+        const std::uint64_t window = stream.window(from);
+        const std::size_t start =
+            first_of(~window & runs_in(window >> 1) & window >> 6 & ~window >> 7);
+        if (start < kWholeBefore && from + start + kFlagBits <= stream.size()) return from + start;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
 
-Bits hdlc_stream(const std::vector<Octets>& frames) {
-    Bits stream(kFlag.begin(), kFlag.end());
+Stream hdlc_stream(const std::vector<Octets>& frames) {
+    Stream stream;
+    stream.append(kFlag, kFlagBits);
     for (const Octets& frame : frames) {
-        const Bits bits = unpack(frame);
-        const Runs runs(bits, kLongestRunOfOnes);
-        std::size_t done = 0;
-        while (const auto end = runs.end_of_next(done)) {
-            append(stream, BitView(bits).subspan(done, *end - done));
-            stream.push_back(0);
-            done = *end;
+        const Stream plain(frame, 8 * frame.size());
+        for (std::size_t next = 0; copy_through_run(plain, next, plain.size(), stream);) {
+            stream.append(0, 1);
         }
-        append(stream, BitView(bits).subspan(done));
-        append(stream, kFlag);
+        stream.append(kFlag, kFlagBits);
     }
     return stream;
 }
 
-std::vector<FoundFrame> find_frames(const Bits& stream) {
-    const Runs runs(stream, kLongestRunOfOnes + 1);
+std::vector<FoundFrame> find_frames(const Stream& stream) {
     std::vector<FoundFrame> frames;
-    std::optional<std::size_t> begin;
-    for (auto ones_end = runs.end_of_next(1); ones_end && *ones_end < stream.size();
-         ones_end = runs.end_of_next(*ones_end)) {
-        const std::size_t end = *ones_end + 1 - kFlagBits;
-        if (stream[end] || stream[*ones_end]) continue;
-        if (begin && end > *begin) {
-            if (auto frame = read_frame({&stream[*begin], end - *begin})) {
-                frames.push_back({std::move(*frame), *begin, end});
+    for (auto opening = find_flag(stream, 0); opening;) {
+        const std::size_t begin = *opening + kFlagBits;
+        const auto closing = find_flag(stream, begin - 1);  // two flags may share a zero
+        if (closing && *closing > begin) {
+            if (auto frame = read_frame(stream, begin, *closing)) {
+                frames.push_back({std::move(*frame), begin, *closing});
             }
         }
-        begin = end + kFlagBits;
+        opening = closing;
     }
     return frames;
 }

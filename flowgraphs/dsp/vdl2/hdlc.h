@@ -1,14 +1,14 @@
 // The HDLC stream of a burst: frames between flags, with a zero stuffed after five ones.
 #pragma once
 
-#include "dsp/types.h"
+#include "dsp/vdl2/stream.h"
 
 namespace aeromodem::vdl2 {
 
 inline constexpr std::size_t kFlagBits = 8;
 
 // The frames already end with their FCS.
-Bits hdlc_stream(const std::vector<Octets>& frames);
+Stream hdlc_stream(const std::vector<Octets>& frames);
 
 struct FoundFrame {
     Octets data;
@@ -17,6 +17,6 @@ struct FoundFrame {
 };
 
 // The frames of legal length whose FCS holds, in order.
-std::vector<FoundFrame> find_frames(const Bits& stream);
+std::vector<FoundFrame> find_frames(const Stream& stream);
 
 }  // namespace aeromodem::vdl2

@@ -18,6 +18,7 @@ namespace {
 // Work is done at fixed places in the stream, so that how it arrives makes no difference.
 constexpr long kStepSamples = kSearchSamples;
 constexpr long kDiscardSamples = 64 * kStepSamples;
+constexpr long kReservedSamples = 32 * kStepSamples;  // most bursts are shorter
 // Beyond this, sums of squares would overflow.
 constexpr float kLargestSample = 1e15;
 
@@ -26,6 +27,7 @@ struct PendingBurst {
     Sync sync;
     std::vector<Decision> opening;     // empty until the header has arrived
     std::vector<std::size_t> lengths;  // the stream lengths still to try, likeliest first
+    std::optional<double> loop_hz{};   // the carrier loop that fitted the opening best
     bool searched_header = false;
     bool done = false;
 
@@ -37,6 +39,7 @@ struct PendingBurst {
 class StreamingReceiver final : public Receiver {
 public:
     std::vector<Frame> push(std::span<const Sample> samples) override {
+        buffer_.reserve(kReservedSamples);
         while (!samples.empty()) {
             const std::size_t room = kStepSamples - buffer_.size() % kStepSamples;
             const auto piece = samples.first(std::min(room, samples.size()));
@@ -49,7 +52,8 @@ public:
 
     std::vector<Frame> finish() override {
         // Enough for a burst that ends with the stream, even the longest with a fast clock.
-        frames_ = push(Samples(2 * kStepSamples));
+        static constexpr std::array<Sample, 2 * kStepSamples> kSilence{};
+        frames_ = push(kSilence);
         for (PendingBurst& burst : pending_) {
             for (advance(burst); !burst.done && !burst.lengths.empty(); advance(burst)) {
                 drop_length(burst);
@@ -87,7 +91,9 @@ private:
     }
 
     void read_opening(PendingBurst& burst) const {
-        burst.opening = demodulate(buffer_, burst.sync, kOpeningSymbols).decisions;
+        Demodulated signal = demodulate(buffer_, burst.sync, kOpeningSymbols);
+        burst.opening = std::move(signal.decisions);
+        burst.loop_hz = signal.loop_hz;
         if (const auto length = read_header(bits_of(burst.opening))) {
             burst.lengths = {*length};
         } else {
@@ -105,7 +111,7 @@ private:
     }
 
     bool decode(const PendingBurst& burst) {
-        const Demodulated signal = demodulate(buffer_, burst.sync, burst.symbols());
+        const Demodulated signal = demodulate(buffer_, burst.sync, burst.symbols(), burst.loop_hz);
         DecodedBurst decoded = decode_burst(signal, burst.lengths.front());
         const double sync_s = (buffer_start_ + burst.sync.position) / kSampleRateHz;
         for (Octets& data : decoded.frames) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "dsp/vdl2/header.h"
 
@@ -24,34 +25,47 @@ void* codec() {
     return tables.get();
 }
 
-}  // namespace
-
-std::size_t Block::parity_octets() const {
+std::size_t parity_for(std::size_t data_octets) {
     if (data_octets <= 2) return 0;
     if (data_octets <= 30) return 2;
     if (data_octets <= 67) return 4;
     return kBlockParityOctets;
 }
 
+}  // namespace
+
+std::size_t Block::parity_octets() const { return parity_for(data_octets); }
+
 bool Block::sends(std::size_t column) const {
     return column < (column < kBlockDataOctets ? data_octets : kBlockDataOctets + parity_octets());
 }
 
-// The codec's encoder, with its shift register in one word, which is ten times as fast.
+// The codec's encoder, with its shift register in one word, and taking a word of octets a step.
 void Block::set_parity() {
-    static const auto of_last_octet = [] {
-        std::array<std::uint64_t, 256> table{};
-        for (std::size_t value = 0; value < table.size(); ++value) {
+    constexpr std::size_t kStep = sizeof(std::uint64_t);
+    static_assert(kBlockDataOctets % kStep == 1 && std::endian::native == std::endian::little);
+    // The parity of a block of zeros but for one of its last octets.
+    static const auto of_octet = [] {
+        std::array<std::array<std::uint64_t, 256>, kStep> tables{};
+        auto& of_last = tables.back();
+        for (std::size_t value = 0; value < of_last.size(); ++value) {
             std::array<std::uint8_t, kBlockDataOctets> data{};
             data.back() = value;
-            encode_rs_char(codec(), data.data(), reinterpret_cast<std::uint8_t*>(&table[value]));
+            encode_rs_char(codec(), data.data(), reinterpret_cast<std::uint8_t*>(&of_last[value]));
         }
-        return table;
+        for (std::size_t i = kStep - 1; i-- > 0;) {
+            std::ranges::transform(tables[i + 1], tables[i].begin(), [&](std::uint64_t parity) {
+                return parity >> 8 ^ of_last[parity & 0xFF];
+            });
+        }
+        return tables;
     }();
-    static_assert(std::endian::native == std::endian::little);
-    std::uint64_t parity = 0;
-    for (std::size_t i = 0; i < kBlockDataOctets; ++i) {
-        parity = parity >> 8 ^ of_last_octet[(parity ^ octets[i]) & 0xFF];
+    std::uint64_t parity = of_octet.back()[octets[0]];
+    for (std::size_t first = 1; first < kBlockDataOctets; first += kStep) {
+        std::uint64_t word;
+        std::memcpy(&word, &octets[first], kStep);
+        word ^= std::exchange(parity, 0);
+        for (std::size_t i = 0; i < kStep; ++i) parity ^= of_octet[i][word >> 8 * i & 0xFF];
     }
     std::memcpy(&octets[kBlockDataOctets], &parity, kBlockParityOctets);
 }
@@ -92,30 +106,37 @@ std::optional<Block> Block::corrected() const {
 
 std::vector<Block> blocks_for(std::size_t stream_bits) {
     const std::size_t octets = (stream_bits + 7) / 8;
-    std::vector<Block> blocks;
-    for (std::size_t first = 0; first < octets; first += kBlockDataOctets) {
-        blocks.push_back({.data_octets = std::min(kBlockDataOctets, octets - first)});
-    }
+    std::vector<Block> blocks((octets + kBlockDataOctets - 1) / kBlockDataOctets);
+    if (!blocks.empty()) blocks.back().data_octets = (octets - 1) % kBlockDataOctets + 1;
     return blocks;
 }
 
 std::vector<Cell> sending_order(const std::vector<Block>& blocks) {
-    std::vector<Cell> cells;
-    cells.reserve(blocks.size() * kBlockOctets);
-    for (std::size_t column = 0; column < kBlockOctets; ++column) {
-        for (std::size_t block = 0; block < blocks.size(); ++block) {
-            if (blocks[block].sends(column)) cells.push_back({block, column});
+    if (blocks.empty()) return {};
+    const Block& last = blocks.back();
+    const std::uint16_t full = blocks.size() - 1;
+    std::vector<Cell> cells(full * kBlockOctets + last.data_octets + last.parity_octets());
+    Cell* next = cells.data();
+    const auto send = [&](std::uint16_t column, std::size_t end, std::uint16_t rows) {
+        for (std::uint16_t block = 0; block < rows; ++block) {
+            for (std::size_t i = 0; i < end - column; ++i) {
+                next[i * rows + block] = {block, static_cast<std::uint16_t>(column + i)};
+            }
         }
-    }
+        next += (end - column) * rows;
+    };
+    send(0, last.data_octets, full + 1);
+    send(last.data_octets, kBlockDataOctets, full);
+    send(kBlockDataOctets, kBlockDataOctets + last.parity_octets(), full + 1);
+    send(kBlockDataOctets + last.parity_octets(), kBlockOctets, full);
     return cells;
 }
 
 std::size_t burst_bits(std::size_t stream_bits) {
-    std::size_t bits = kHeaderBits;
-    for (const Block& block : blocks_for(stream_bits)) {
-        bits += 8 * (block.data_octets + block.parity_octets());
-    }
-    return bits;
+    const std::size_t octets = (stream_bits + 7) / 8;
+    const std::size_t parity_octets =
+        octets / kBlockDataOctets * kBlockParityOctets + parity_for(octets % kBlockDataOctets);
+    return kHeaderBits + 8 * (octets + parity_octets);
 }
 
 }  // namespace aeromodem::vdl2

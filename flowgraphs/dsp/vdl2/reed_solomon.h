@@ -30,11 +30,12 @@ struct Block {
 std::vector<Block> blocks_for(std::size_t stream_bits);
 
 struct Cell {
-    std::size_t block;
-    std::size_t column;
+    std::uint16_t block;
+    std::uint16_t column;
 };
 
-// Where each octet on air belongs: column by column, skipping what is not sent.
+// Where each octet on air belongs: column by column, skipping what is not sent. Only the
+// last block may be short.
 std::vector<Cell> sending_order(const std::vector<Block>& blocks);
 
 // The bits that follow the sync word, header included, when the stream has this length.

@@ -17,12 +17,18 @@ public:
     const Interpolator& pulse() const override { return transmit_pulse(); }
     std::unique_ptr<Receiver> make_receiver() const override { return vdl2::make_receiver(); }
 
-    Samples symbols(const Burst& burst) const override {
+    Samples symbols(const Burst& burst) const override { return burst_symbols(frames_of(burst)); }
+    std::size_t symbol_count(const Burst& burst) const override {
+        return burst_symbol_count(frames_of(burst));
+    }
+
+private:
+    static const std::vector<Octets>& frames_of(const Burst& burst) {
         if (burst.bit_rate.value_or(kBitRate) != kBitRate || burst.slots) {
             throw std::invalid_argument("VDL2 has one rate, " + std::to_string(kBitRate) +
                                         " bit/s, and no slots; those choices are HFDL's");
         }
-        return burst_symbols(burst.frames);
+        return burst.frames;
     }
 };
 

@@ -114,8 +114,8 @@ def key_of(settings: Settings, names: Iterable[str]) -> str:
 @dataclass(frozen=True)
 class Pair:
     name: str
-    old: Samples | None
-    new: Samples | None
+    old: "Samples | None"
+    new: "Samples | None"
     changed: str = ""
     """The settings in which the two differ."""
 

@@ -87,6 +87,27 @@ TEST(Trellis, AgreesWithAPlainViterbiDecoderOnEitherSideOfAWord) {
     }
 }
 
+// Such soft bits are decoded by inverting the code, and the trellis is run only if it is needed.
+TEST(Trellis, AgreesWithAPlainViterbiDecoderOnBitsWithNoError) {
+    std::mt19937 random(7);
+    for (const int steps : {12, 37, 64}) {
+        const Bits coded = plainly_coded(slice(bits_in(random_octets(random, 8)), 0, steps));
+        SoftBits soft = random_normals(random, 2 * steps);
+        for (std::size_t i = 0; i < soft.size(); ++i)
+            soft[i] = std::abs(soft[i]) * (0.5 - coded[i]);
+        const auto best = plain_viterbi(soft);
+        const Trellis trellis(soft);
+        ASSERT_EQ(best[trellis.best_end()]->coded, coded);
+        for (int state = 0; state < 64; ++state) {
+            ASSERT_EQ(trellis.trace_back(steps, state), best[state]->octets()) << steps;
+        }
+        const auto earlier = plain_viterbi(SoftBits(soft.begin(), soft.end() - 2 * 3));
+        for (int state = 0; state < 64; ++state) {
+            ASSERT_EQ(trellis.trace_back(steps - 3, state), earlier[state]->octets()) << steps;
+        }
+    }
+}
+
 // A free distance of 10 promises that. The bits are close together, where they do the most harm.
 TEST(Trellis, CorrectsFourWrongBitsAnywhereInTheLongestBurst) {
     std::mt19937 random(4);

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "dsp/vdl2/octets.h"
+#include "dsp/octets.h"
 #include "tests/dsp/draws.h"
 #include "tests/dsp/notation.h"
 #include "tests/dsp/vectors.h"
@@ -22,9 +22,11 @@ Bits stuffed_bit_by_bit(const std::vector<Octets>& frames) {
     return digits(stream);
 }
 
+Stream packed(const Bits& bits) { return Stream(pack(bits), bits.size()); }
+
 std::vector<Octets> frames_in(const Bits& stream) {
     std::vector<Octets> frames;
-    for (const FoundFrame& frame : find_frames(stream)) frames.push_back(frame.data);
+    for (const FoundFrame& frame : find_frames(packed(stream))) frames.push_back(frame.data);
     return frames;
 }
 
@@ -44,7 +46,10 @@ TEST(Hdlc, StuffsAsABitByBitSenderDoes) {
             frame = random_octets(random, 11 + random() % 30);
             for (std::uint8_t& octet : frame) octet |= random();  // for many runs of ones
         }
-        ASSERT_EQ(hdlc_stream(frames), stuffed_bit_by_bit(frames)) << trial;
+        const Stream stream = hdlc_stream(frames);
+        const Bits expected = stuffed_bit_by_bit(frames);
+        ASSERT_EQ(stream.size(), expected.size()) << trial;
+        ASSERT_EQ(Octets(stream.octets().begin(), stream.octets().end()), pack(expected)) << trial;
     }
 }
 
@@ -56,11 +61,23 @@ TEST(Hdlc, FindsEachVectorsFrames) {
     }
 }
 
+// The stream is searched a window at a time.
+TEST(Hdlc, FindsAFrameAfterAnyNumberOfBitsAndNotIfItsLastFlagIsCut) {
+    const Octets frame = hex("0412166ab0f4d8f70348697eff88fb");
+    for (int before = 0; before < 120; ++before) {
+        Bits stream = stuffed_bit_by_bit({frame});
+        stream.insert(stream.begin(), before, before % 2);
+        ASSERT_EQ(frames_in(stream), std::vector<Octets>{frame}) << before;
+        stream.pop_back();
+        ASSERT_TRUE(frames_in(stream).empty()) << before;
+    }
+}
+
 TEST(Hdlc, AWrongBitCostsItsOwnFrameAlone) {
     const Octets first = hex("0412166ab0f4d8f70348697eff88fb");
     const Octets last = hex("b2f4d8f60612166bb1b9f6");
     const Bits stream = stuffed_bit_by_bit({first, last});
-    const FoundFrame place = find_frames(stream).at(0);
+    const FoundFrame place = find_frames(packed(stream)).at(0);
     ASSERT_EQ(place.begin_bit, 8);
     ASSERT_EQ(place.end_bit, 8 + 125);
     for (std::size_t bit = place.begin_bit; bit < place.end_bit; ++bit) {

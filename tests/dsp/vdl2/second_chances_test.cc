@@ -3,9 +3,9 @@
 
 #include <random>
 
+#include "dsp/octets.h"
 #include "dsp/vdl2/header.h"
 #include "dsp/vdl2/header_search.h"
-#include "dsp/vdl2/octets.h"
 #include "dsp/vdl2/parity_solver.h"
 #include "tests/dsp/notation.h"
 #include "tests/dsp/vectors.h"
