@@ -8,6 +8,9 @@ import threading
 
 from tests.boards.machine import SERVERS, USER
 
+PARTS = list(SERVERS.parent.glob("lib/openssh/sshd-*"))
+"""Debian 13's sshd starts sshd-session and sshd-auth, and must be told where they were unpacked."""
+
 
 class Sshd:
     def __init__(self, machine):
@@ -26,6 +29,7 @@ class Sshd:
         (folder / "sshd_config").write_text(
             f'HostKey "{folder}/host_key"\nAuthorizedKeysFile "{folder}/user_key.pub"\n'
             f'StrictModes no\nPasswordAuthentication no\nSetEnv "PATH={machine.bin}"\n'
+            + "".join(f'Sshd{each.name[5:]}Path "{each}"\n' for each in PARTS)
         )
         (folder / "ssh_config").write_text(
             f"Host board\nHostName 127.0.0.1\nPort {self._listener.getsockname()[1]}\n"
