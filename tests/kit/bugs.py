@@ -5,6 +5,9 @@ from tests.kit.guide import PORT
 _HEAD = """
 #include <stdio.h>
 #include <stdlib.h>
+#ifndef MBEDTLS_PRIVATE
+#define MBEDTLS_PRIVATE(member) member
+#endif
 #define BUG(name) (settings && !strcmp(settings->options, name))
 static uint8_t image[4096];
 // It happens once, so that the next test can show the recovery.
@@ -19,7 +22,7 @@ _MISHAPS = r"""
     while (BUG("floods")) aerorig_transmit(image, sizeof image);
 """
 _LIES = """
-    if (BUG("established-early") && s.ssl.state >= MBEDTLS_SSL_SERVER_CHANGE_CIPHER_SPEC) {
+    if (BUG("established-early") && s.ssl.MBEDTLS_PRIVATE(state) >= MBEDTLS_SSL_SERVER_CHANGE_CIPHER_SPEC) {
         report->state = AERORIG_ESTABLISHED;
         report->cipher_suite = settings->cipher_suite;
         report->agreed = AERORIG_DTLS_1_2 | AERORIG_VERIFY_PEER;
@@ -42,7 +45,7 @@ _IMAGE = """
 """
 _EDITS = {
     '#include "aerorig.h"\n': f'#include "aerorig.h"\n{_HEAD}',
-    "int verifies = ": 'int verifies = !BUG("no-verification") && !BUG("claims-verified") && ',
+    "s.verifies = ": 's.verifies = !BUG("no-verification") && !BUG("claims-verified") && ',
     "&s.trusted, &s.lists": '&s.trusted, BUG("ignores-revocation") ? NULL : &s.lists',
     "&s.ssl, settings->mtu": '&s.ssl, BUG("ignores-mtu") ? 0 : settings->mtu',
     "!(settings->use & AERORIG_COOKIE)": 'BUG("no-cookie") || !(settings->use & AERORIG_COOKIE)',

@@ -6,16 +6,24 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.peers.stacks import mbedtls_version
+
 ROOT = Path(__file__).parents[2]
 KIT = ROOT / "target-agents/kit"
 PAGE = (ROOT / "docs/tasks/porting.md").read_text()
 
 
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
+def blocks(language, page=PAGE):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
 
 
-PORT = "".join(blocks("c"))
+def port_for(version):
+    """Give the page's C, without the blocks for other versions of Mbed TLS."""
+    others = rf"^For Mbed TLS (?!{re.escape(version)}:)[\d.]+:\n\n```c\n.*?^```$"
+    return "".join(blocks("c", re.sub(others, "", PAGE, flags=re.MULTILINE | re.DOTALL)))
+
+
+PORT = port_for(mbedtls_version())
 (BENCH,) = blocks("toml")
 BUILD, *COMMANDS = "".join(blocks("sh")).splitlines()
 

@@ -1,5 +1,6 @@
 """docs/tasks/porting.md, followed word for word, gives a target that the suites pass."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -7,11 +8,13 @@ import pytest
 
 import aerorig as api
 from tests.kit import guide
+from tests.peers.stacks import mbedtls_version
 from tests.peers.test_matrices import run
 from tests.protocols.dtls.own_stacks import write_bench
 from tests.usrp import benches
 
 pytestmark = pytest.mark.xdist_group("kit")
+STACK = f"Mbed TLS {mbedtls_version()}"
 SUITES = ["regression", "security", "faults", "policy", "protocol"]
 
 
@@ -20,18 +23,20 @@ def on_the_kit(folder, port, *sides, **settings):
     return write_bench(folder, **settings, **tables)
 
 
-def test_the_port_and_its_bench_are_under_200_lines():
-    lines = (guide.PORT + guide.BENCH).splitlines()
+@pytest.mark.parametrize("version", ["2.28", "3.6"])
+def test_the_port_and_its_bench_are_under_200_lines(version):
+    port = guide.port_for(version)
+    lines = (port + guide.BENCH).splitlines()
     assert len(lines) < 200
     assert max(map(len, lines)) <= 120
-    assert f"{len(guide.PORT.splitlines())} lines" in guide.PAGE
+    assert f"{len(port.splitlines())} lines for version {version}" in guide.PAGE
 
 
 def test_its_commands_work(port):
     done = [guide.shell(command, Path(port).parent) for command in guide.COMMANDS]
     assert [each.returncode for each in done] == [0, 0, 0], done
     doctor, handshake, smoke = (each.stdout for each in done)
-    assert "Mbed TLS 2.28 on the PC answers through the kit (local)" in doctor
+    assert re.search(rf"{STACK}\.\d+ on the PC answers through the kit \(local\)", doctor)
     assert "on the simulated clock" in handshake
     assert "PASSED: 3 not applicable, 2 passed" in smoke
 
@@ -46,7 +51,7 @@ def test_it_takes_each_tests_settings_and_a_seed_fixes_its_bytes(tmp_path, port,
     assert (first.largest_datagram <= 400, first.timer_expiries > 0) == (True, True)
     assert first.transcript_sha256 == again.transcript_sha256 != other.transcript_sha256
     assert first.total_s > first.link_s
-    assert "Mbed TLS 2.28" in first.dtls_library
+    assert STACK in first.dtls_library
     assert "doesn't report it" in first.not_measured[f"{sides[0]}_peak_heap_bytes"]
 
 
@@ -68,7 +73,7 @@ def test_it_runs_on_virtual_radios(tmp_path, port, clock):
     bench = benches.write_bench(tmp_path, table, after=f'[client]\nkind="kit"\ncommand="{port}"')
     (result,) = benches.run(tmp_path, "handshake", "--bench", bench, "--json").lines
     assert (result["error"], result["mode"]) == (None, "virtual-radio")
-    assert result["client_program"].startswith("port Mbed TLS 2.28")
+    assert result["client_program"].startswith(f"port {STACK}")
 
 
 def test_a_rehearsal_knows_what_it_declares(tmp_path, port, aerorig):
@@ -89,5 +94,11 @@ def test_the_suites_give_what_the_guide_says(tmp_path, port, side):
     verdicts = Counter(each["verdict"] for each in tests.values())
     failed = {"-".join(id.split("-")[:2]) for id in tests if tests[id]["verdict"] == "failed"}
     assert verdicts.keys() <= {"passed", "not applicable", "failed", "skipped"}
-    cells = [side, verdicts["passed"], verdicts["skipped"], ", ".join(sorted(failed))]
+    cells = [
+        mbedtls_version(),
+        side,
+        verdicts["passed"],
+        verdicts["skipped"],
+        ", ".join(sorted(failed)),
+    ]
     assert f"| {' | '.join(map(str, cells))} |" in guide.PAGE

@@ -17,6 +17,14 @@ def build(library):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
+@functools.cache
+def mbedtls_version():
+    """Give the installed Mbed TLS's series, such as "3.6"."""
+    source = "#include <mbedtls/version.h>\nMBEDTLS_VERSION_MAJOR MBEDTLS_VERSION_MINOR"
+    expanded = subprocess.check_output(["cc", "-E", "-P", "-"], input=source, text=True)
+    return ".".join(expanded.split()[-2:])
+
+
 @dataclass(frozen=True)
 class Peer:
     title: str
@@ -48,7 +56,7 @@ PEERS = {
         options="--cid wolf",
     ),
     "wolfssl-1.2": Peer("wolfSSL 5.9.4", "wolfssl", options="--cid wolf"),
-    "mbedtls": Peer("Mbed TLS 2.28", "mbedtls"),
+    "mbedtls": Peer("Mbed TLS", "mbedtls"),
     "gnutls": Peer("GnuTLS 3.7.9", "gnutls"),
     "pion": Peer("pion/dtls 4.0.2", "pion", options="--cid pion"),
     "pion-1.3": Peer("pion/dtls 4.0.2", "pion", dtls="1.3", kex=("X25519MLKEM768",)),

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "peer.h"
+#include "versions.h"
 
 enum { RECORD_HEADER = 13, HANDSHAKE_HEADER = 12, FINISHED_SIZE = 12, P384_KEY_SIZE = 48 };
 
@@ -27,11 +28,6 @@ static int accept_any_cookie(void*, const unsigned char*, size_t size, const uns
 }
 
 void misconfigure(mbedtls_ssl_config* config, mbedtls_ssl_cookie_ctx* cookies) {
-    static const mbedtls_ecp_group_id WITH_P192[] = {MBEDTLS_ECP_DP_SECP384R1,
-                                                     MBEDTLS_ECP_DP_SECP256R1,
-                                                     MBEDTLS_ECP_DP_SECP192R1, MBEDTLS_ECP_DP_NONE};
-    static const int WITH_SHA1[] = {MBEDTLS_MD_SHA384, MBEDTLS_MD_SHA256, MBEDTLS_MD_SHA1,
-                                    MBEDTLS_MD_NONE};
     mbedtls_ssl_conf_verify(config, overlook, NULL);
     if (bug("verification-result-unread")) {
         mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_OPTIONAL);
@@ -42,9 +38,9 @@ void misconfigure(mbedtls_ssl_config* config, mbedtls_ssl_cookie_ctx* cookies) {
     } else if (bug("any-cookie")) {
         mbedtls_ssl_conf_dtls_cookies(config, mbedtls_ssl_cookie_write, accept_any_cookie, cookies);
     } else if (bug("weak-curve")) {
-        mbedtls_ssl_conf_curves(config, WITH_P192);
+        allow_algorithms(config, true, false);
     } else if (bug("sha1-signatures")) {
-        mbedtls_ssl_conf_sig_hashes(config, WITH_SHA1);
+        allow_algorithms(config, false, true);
     }
 }
 

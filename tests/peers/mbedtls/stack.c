@@ -1,4 +1,4 @@
-// Mbed TLS 2.28, in DTLS 1.2.
+// Mbed TLS 2.28 or 3.6, in DTLS 1.2.
 
 #include <mbedtls/error.h>
 #include <mbedtls/ssl.h>
@@ -11,12 +11,10 @@
 
 #include "bugs.h"
 #include "peer.h"
+#include "versions.h"
 
 static const int SUITES[] = {MBEDTLS_TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,
                              MBEDTLS_TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256, 0};
-static const mbedtls_ecp_group_id CURVES[] = {MBEDTLS_ECP_DP_SECP384R1, MBEDTLS_ECP_DP_SECP256R1,
-                                              MBEDTLS_ECP_DP_NONE};
-static const int HASHES[] = {MBEDTLS_MD_SHA384, MBEDTLS_MD_SHA256, MBEDTLS_MD_NONE};
 
 static mbedtls_ssl_config config;
 static mbedtls_ssl_context ssl;
@@ -25,6 +23,8 @@ static mbedtls_x509_crt authorities, chain;
 static mbedtls_x509_crl lists;
 static mbedtls_pk_context key;
 static long deadline_ms;
+// Whether this session has sent more than a request for a cookie.
+static bool has_begun;
 
 static long now_ms(void) {
     struct timespec now;
@@ -44,6 +44,7 @@ static int draw(void*, unsigned char* bytes, size_t count) {
 
 static int send_datagram(void*, const unsigned char* datagram, size_t size) {
     transmit(datagram, size);
+    has_begun = true;
     return (int)size;
 }
 
@@ -60,24 +61,14 @@ static int receive_datagram(void*, unsigned char* datagram, size_t room) {
     return size;
 }
 
-static int log_keys(void*, const unsigned char* master, const unsigned char*, size_t, size_t,
-                    size_t, const unsigned char client_random[32], const unsigned char[32],
-                    mbedtls_tls_prf_types) {
-    log_secret("CLIENT_RANDOM", client_random, master, 48);
-    return 0;
-}
-
 void stack_set_up(void) {
     mbedtls_ssl_config_defaults(&config, is_server ? MBEDTLS_SSL_IS_SERVER : MBEDTLS_SSL_IS_CLIENT,
                                 MBEDTLS_SSL_TRANSPORT_DATAGRAM, MBEDTLS_SSL_PRESET_DEFAULT);
     mbedtls_ssl_conf_rng(&config, draw, NULL);
-    mbedtls_ssl_conf_min_version(&config, MBEDTLS_SSL_MAJOR_VERSION_3, MBEDTLS_SSL_MINOR_VERSION_3);
     mbedtls_ssl_conf_ciphersuites(&config, SUITES);
-    mbedtls_ssl_conf_curves(&config, CURVES);
-    mbedtls_ssl_conf_sig_hashes(&config, HASHES);
+    allow_algorithms(&config, false, false);
     mbedtls_ssl_conf_handshake_timeout(&config, first_timer_s() * 1000,
                                        first_timer_s() * 1000 << DOUBLINGS);
-    mbedtls_ssl_conf_export_keys_ext_cb(&config, log_keys, NULL);
     if (option("--ca")) {
         require(mbedtls_x509_crt_parse_file(&authorities, option("--ca")) == 0, "bad --ca");
         require(!option("--crl") || mbedtls_x509_crl_parse_file(&lists, option("--crl")) == 0,
@@ -87,7 +78,7 @@ void stack_set_up(void) {
     }
     if (option("--cert")) {
         require(mbedtls_x509_crt_parse_file(&chain, option("--cert")) == 0, "bad --cert");
-        require(mbedtls_pk_parse_keyfile(&key, option("--key"), NULL) == 0, "bad --key");
+        require(read_key(&key, option("--key"), draw) == 0, "bad --key");
         mbedtls_ssl_conf_own_cert(&config, &chain, &key);
     }
     if (is_server) {
@@ -102,7 +93,9 @@ void stack_set_up(void) {
 }
 
 void stack_open(void) {
+    has_begun = false;
     mbedtls_ssl_init(&ssl);
+    log_keys_of(&ssl, &config);
     require(mbedtls_ssl_setup(&ssl, &config) == 0, "no session");
     mbedtls_ssl_set_hostname(&ssl, bug("ignores-name") ? NULL : option("--name"));
     mbedtls_ssl_set_mtu(&ssl, MTU);
@@ -119,6 +112,7 @@ State stack_step(bool) {
             deliver(data, (size_t)status);
         } else if (status == MBEDTLS_ERR_SSL_HELLO_VERIFY_REQUIRED) {
             mbedtls_ssl_session_reset(&ssl);
+            has_begun = false;
         }
     } while (status >= 0 || status == MBEDTLS_ERR_SSL_HELLO_VERIFY_REQUIRED ||
              status == MBEDTLS_ERR_SSL_CLIENT_RECONNECT ||
@@ -131,10 +125,10 @@ State stack_step(bool) {
         mbedtls_strerror(status, (char*)data, sizeof data);
         return fail((char*)data);
     }
-    if (ssl.state > MBEDTLS_SSL_CLIENT_HELLO) {
+    if (has_begun) {
         keep_to_remote();
     }
-    return ssl.state == MBEDTLS_SSL_HANDSHAKE_OVER ? ESTABLISHED : HANDSHAKING;
+    return handshake_is_over(&ssl) ? ESTABLISHED : HANDSHAKING;
 }
 
 int stack_timer_ms(void) {
