@@ -13,12 +13,13 @@ from rich.progress import track
 from rich.table import Table
 
 AERORIG = Path(sys.executable).with_name("aerorig")
+LIBRARIES = "cryptography.x509, dpkt, pydantic.main, pydantic.fields, rich.table, typer"
 COMMANDS: dict[str, tuple[list[str | Path], float | None]] = {
     "aerorig --help": ([AERORIG, "--help"], 0.3),
     "aerorig handshake": ([AERORIG, "handshake"], 1.0),
-    "python, importing only GNU Radio": ([sys.executable, "-c", "import gnuradio.gr"], None),
+    "importing only its libraries": ([sys.executable, "-c", f"import {LIBRARIES}"], None),
 }
-"""Each with the seconds that it may take. No program with a flowgraph is faster than the last."""
+"""Each with the seconds that it may take. The last is the share that isn't the rig's own."""
 
 
 def time_once(command: list[str | Path]) -> tuple[float, float]:
