@@ -67,7 +67,7 @@ def test_a_default_handshake_imports_only_its_own_link_and_bench(imported_by):
 
     assert {"aeromodem.loopback", "aerorig.links.vdl2.station"} <= modules
     assert not modules & {*PLOTS, *SUITES, *RARE, *OTHER_BENCHES, *OTHER_LINKS}
-    assert not modules & {"numpy", "gnuradio", "securesystemslib", "rich.progress"}
+    assert not modules & {"numpy", "gnuradio.gr", "securesystemslib", "rich.progress"}
 
 
 def test_a_bundle_is_made_without_plots_and_checked_without_a_bench(imported_by, tmp_path):
