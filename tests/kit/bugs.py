@@ -22,7 +22,8 @@ _MISHAPS = r"""
     while (BUG("floods")) aerorig_transmit(image, sizeof image);
 """
 _LIES = """
-    if (BUG("established-early") && s.ssl.MBEDTLS_PRIVATE(state) >= MBEDTLS_SSL_SERVER_CHANGE_CIPHER_SPEC) {
+    int state = s.ssl.MBEDTLS_PRIVATE(state);
+    if (BUG("established-early") && state >= MBEDTLS_SSL_SERVER_CHANGE_CIPHER_SPEC) {
         report->state = AERORIG_ESTABLISHED;
         report->cipher_suite = settings->cipher_suite;
         report->agreed = AERORIG_DTLS_1_2 | AERORIG_VERIFY_PEER;
