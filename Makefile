@@ -22,7 +22,7 @@ CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
 .PHONY: run setup wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
-	test-suites keywords manual bench-modems dev-tools test-tools cross-tools $(BOARDS:%=agent-%) \
+	test-suites keywords manual bench-speed bench-modems dev-tools test-tools cross-tools $(BOARDS:%=agent-%) \
 	systems test-kernels test-fresh test-build dsp-tests peers once-programs agent-wolfssl agent-stm32
 .NOTPARALLEL:
 
@@ -70,15 +70,21 @@ fuzz: dev-tools
 	@$(BIN)/pip install --quiet --constraint ci/constraints.txt atheris
 	$(BIN)/python -m tests.fuzz.run $(FUZZ)
 
-bench: setup test-tools bench-modems agent-wolfssl agent-stm32
+bench: bench-speed test-tools bench-modems agent-wolfssl agent-stm32
 	$(BIN)/python ci/bench_radio.py
-	$(BIN)/python ci/bench_campaign.py
 	$(BIN)/python ci/bench_airspace.py
 	$(BIN)/python ci/bench_clocks.py
 	$(BIN)/python ci/bench_portable.py
 	$(BIN)/python ci/bench_stacks.py
 	$(BIN)/python ci/bench_stm32.py
 	$(CARGO) xtask bench
+
+# The figures that docs/results/speed.md holds to requirements.
+bench-speed: setup
+	$(BIN)/python ci/bench_start.py
+	$(BIN)/python -m ci.modems.speed --required
+	$(BIN)/python ci/bench_campaign.py
+	ci/fresh/try "$$(. /etc/os-release && echo $$VERSION_CODENAME)" run
 
 bench-modems: setup
 	$(BIN)/python -m ci.modems.speed
@@ -115,7 +121,8 @@ test-rust: test-tools
 	$(CARGO) xtask cargo test --workspace
 
 test-python: peers agent-wolfssl once-programs
-	$(PYTEST)
+	@# Two more workers than cores use the time that tests of real time spend in waiting.
+	$(PYTEST) --numprocesses $$(($$(nproc) + 2))
 
 test-suites: setup
 	rm -rf build/suites build/suites-adverse
