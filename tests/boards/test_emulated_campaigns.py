@@ -52,7 +52,7 @@ def test_a_slice_of_the_embedded_campaign_with_both_ends_on_a_pi(aerorig, tmp_pa
     row, text = run_a_slice(aerorig, tmp_path, "qemu-pi2-both")
 
     client_kb, server_kb = (row[f"{side}_memory_bytes"] / 1000 for side in ("client", "server"))
-    assert "Measured median, s (emulated) Its peak memory Memory here (emulated)" in text
+    assert "Measured mean, s (emulated) Its peak memory Memory here (emulated)" in text
     ours = f"client {client_kb:,.0f} kB, server {server_kb:,.0f} kB"
     assert re.search(rf"ECDH-ECDSA.* 1\.3716 .* client 349 kB, server 328 kB {ours} ", text)
     assert "the client on emulated pi2 and the server on emulated pi2" in text

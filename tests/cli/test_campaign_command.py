@@ -70,7 +70,8 @@ def test_a_signed_campaign_and_its_tables(aerorig, mine, tmp_path):
         assert words in page
     assert [row["security_name_waived"] for row in summary] == ["True"] * 2 + ["False"] * 3
     assert page.count("name is not checked") == 2
-    assert aerorig("verify", "out", "--key", "lab.pub").code == 0
+    checked = aerorig("verify", "out", "--key", "lab.pub")
+    assert (checked.code, "Its figures were not checked" in checked.out) == (0, True)
     assert "is a campaign" in aerorig("report", "out", "--out", "again").err
     assert "never overwritten" in aerorig("campaign", mine, "--out", "out").err
 

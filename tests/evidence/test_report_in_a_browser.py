@@ -38,6 +38,8 @@ def test_the_report_on_a_screen(mixed, tmp_path):
         "T-6 was attempted 2 times",
     ):
         assert words in opening
+    assert "changed: carrier_offset_hz = 300" in seen["text"]
+    assert ("SNR 10\xa0dB" in seen["text"], "snr_db = " in seen["text"]) == (True, False)
     assert seen["order"] == sorted(seen["order"])
     assert f"Purpose {MARKUP}" in seen["text"]
     assert "<img src=x onerror=alert(1)> shall hold" in seen["text"]

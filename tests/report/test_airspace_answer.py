@@ -73,7 +73,7 @@ def test_capacities(capacities, words):
         ([row(transactions=0)], "no transaction was held to a time budget"),
         (
             [row("a", "missed"), row("b")],
-            "none of 2 configurations is shown to meet its time budgets: 1 misses one and 1 is "
+            "neither configuration is shown to meet its time budgets: 1 misses one and 1 is "
             "undecided",
         ),
         (

@@ -14,7 +14,7 @@ from tests.report.summaries import MANIFEST, configuration, timed
 FAST, SLOW, NEVER = [5] * 300, [30] * 300, [math.inf] * 300
 REAL = {"mode": "radio", "clock": "wall", "client_runs_on": "board", "server_runs_on": "board"}
 CLASSICAL = {"security_tier": "classical"}
-ONLY_95 = "time limit of 16 s for 95 % of handshakes (the limit for the slowest is undecided)"
+ONLY_95 = "time limit of 16 s for 95 % of handshakes (the limit of 20 s for 99 % is undecided)"
 ONE = "In simulation on vhf, the one configuration"
 NOT_SHOWN = f"{ONE} is not shown to meet its time budget, since"
 
@@ -59,7 +59,10 @@ CASES = {
         f"{ONE} misses its time budget; 100 of 300 handshakes failed.",
     ),
     "only failures": ([of(NEVER), of([math.inf])], "In simulation on vhf, no handshake completed."),
-    "only refusals": ([without_result("refused: too large")], "On vhf, no handshake completed."),
+    "only refusals": (
+        [without_result("refused: too large")],
+        "On vhf, no handshake was tried, since no configuration can work.",
+    ),
     "only skips": (
         [without_result("skipped: no BIKE")],
         "Nothing is shown, since every configuration was skipped.",
@@ -81,8 +84,9 @@ CASES = {
     ),
     "one link is not served": (
         [of(FAST), of([5] * 59), of([400] * 300, "hf"), of(NEVER, "hf")],
-        f"In simulation on vhf and hf, 2 of 4 configurations meet their {ONLY_95}, but none on "
-        "hf; 1 misses the budget and 1 never completed; 300 of 959 handshakes failed.",
+        "In simulation on vhf and hf, 2 of 4 configurations meet their time limit of 16 s for 95 % "
+        "of handshakes (the limit of 20 s for 99 % is undecided for 1 of them), but none on hf; "
+        "1 misses the budget and 1 never completed; 300 of 959 handshakes failed.",
     ),
     "only classical": (
         [of(FAST, **CLASSICAL), of(SLOW)],
@@ -111,7 +115,12 @@ CASES = {
     "two budgets": (
         [of([5] * 59), of([200] * 59, "hf")],
         "In simulation on vhf and hf, both configurations meet their time limit for 95 % of "
-        "handshakes (the limit for the slowest is undecided).",
+        "handshakes (the limit for 99 % or 99.9 % is undecided).",
+    ),
+    "a refusal is no failed handshake": (
+        [of(SLOW), without_result("refused: too large")],
+        "In simulation on vhf, neither configuration is shown to meet its time budget: 1 misses it "
+        "and 1 can't work at all.",
     ),
     "radios and boards": (
         [of(FAST, **REAL)] * 2,
@@ -201,3 +210,20 @@ def test_to_miss_the_second_limit_ranks_as_a_miss():
 def test_the_span_of_a_link_s_waits_does_not_hide_a_failure():
     assert span_of_waits([of(SLOW), of(FAST), of([None] * 5)]) == "5.00 to 30.0"
     assert span_of_waits([of(FAST), of(NEVER)]) == "5.00 to failed"
+
+
+@pytest.mark.parametrize(
+    ("link", "runs", "shown", "absent"),
+    [
+        ("vhf", 300, ['"number">99th percentile', ">Median", ">7.00 <"], ["99.9", "Too few"]),
+        ("hf", 300, ["99.9th percentile needs 2,995"], ["99th", ">7.00 <"]),
+        ("vhf", 4, [">Mean", "median needs 5", "99th percentile needs 299"], [">Median", "99.9"]),
+    ],
+)
+def test_the_ranking_has_the_percentiles_of_its_own_budget(tmp_path, link, runs, shown, absent):
+    summary = [of([5] * (runs - 4) + [7] * 4, link)]
+    write_campaign_report(tmp_path / "report.html", MANIFEST | {"runs": runs}, summary, None)
+    ranking = (tmp_path / "report.html").read_text().partition('id="ranking"')[2]
+
+    assert [words for words in shown if words not in ranking] == []
+    assert [words for words in absent if words in ranking] == []

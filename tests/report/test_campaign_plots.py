@@ -83,3 +83,18 @@ def test_more_points_than_one_plot_can_name_get_more_plots():
         "With poll true.",
     ]
     assert [len(re.findall(rb">K\d+\xc2", plot.svg)) for plot in drawn] == [25, 25]
+
+
+def test_failed_runs_show_beside_the_points_and_no_cross_hides_another():
+    def row(label, loss, failed):
+        runs = timed(*[1 + loss] * (6 - failed), *[math.inf] * failed)
+        return configuration(runs, label=label, set_loss=loss)
+
+    rows = row("a", 0, 0), row("a", 0.5, 2), row("a", 0.9, 6), row("b", 0, 0), row("b", 0.9, 6)
+    sweep, sizes = (plot.svg.decode() for plot in plotted(*rows))
+    marks = re.findall(r'href="#m\w+" x="([\d.]+)" y="([\d.]+)"', sweep)
+    top = min(float(y) for _, y in marks)
+
+    assert "a (8 of 18 runs failed)" in sweep
+    assert "1.50\xa0s (2 of 6 runs failed)" in sizes
+    assert len({x for x, y in marks if float(y) == top}) == 2

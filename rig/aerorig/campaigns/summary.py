@@ -10,11 +10,16 @@ from typing import Any
 from aerorig.analysis.labels import CLOCKS, MODES, PLACES, TIERS, least
 from aerorig.analysis.statistics import Estimate, percentile, runs_needed, share
 from aerorig.campaigns.budgets import against
-from aerorig.campaigns.journal import BENCH_FAULT, LATE_ATTEMPTS, SKIPPED, Row
+from aerorig.campaigns.journal import BENCH_FAULT, LATE_ATTEMPTS, REFUSED, SKIPPED, Row
 from aerorig.traffic.budgets import Budget
 
-PERCENTILES = {"median": 0.5, "p95": 0.95, "p999": 0.999}
-_PERCENTILE_NAMES = {"median": "median", "p95": "95th percentile", "p999": "99.9th percentile"}
+PERCENTILES = {"median": 0.5, "p95": 0.95, "p99": 0.99, "p999": 0.999}
+_PERCENTILE_NAMES = {
+    "median": "median",
+    "p95": "95th percentile",
+    "p99": "99th percentile",
+    "p999": "99.9th percentile",
+}
 _TIMES = ("link", "total", "wait")
 _LABELS = {"mode": MODES, "clock": CLOCKS, "client_runs_on": PLACES, "server_runs_on": PLACES}
 _LISTS = ("emulated_times", "security_weakness")
@@ -98,6 +103,7 @@ def summarise(rows: Iterable[Row], budget: Budget, best_case: str) -> Row:
         LATE_ATTEMPTS: tally.late_attempts,
         "worst_timing_error_s": tally.worst_timing_error_s,
         "skipped": skipped,
+        "refused": not tally.completed and (tally.first_error or "").startswith(REFUSED),
     }
     figures = _columns("success_rate", "", share(tally.completed, runs))
     for name, ordered in ordered_s.items():

@@ -47,6 +47,7 @@ def campaign(
     """Run a matrix of configurations many times, into runs.csv, summary.csv and report.html."""
     from aerorig.api.campaigns import run_campaign
     from aerorig.report.campaign import summary_as_json
+    from aerorig.report.pages import counted
 
     done = run_campaign(
         name,
@@ -68,8 +69,9 @@ def campaign(
     completed = sum(row["completed"] for row in summary)
     runs_are = "airspaces" if "aircraft" in summary[0] else "handshakes"
     print(
-        f"{completed:,} of {done.total_runs:,} {runs_are} completed, in {len(summary)} "
-        f"configurations. Seed {done.seed}. Report: {done.folder / 'report.html'}",
+        f"{completed:,} of {done.total_runs:,} {runs_are} completed, in "
+        f"{counted(len(summary), 'configuration')}. Seed {done.seed}. "
+        f"Report: {done.folder / 'report.html'}",
         file=sys.stderr if as_json else sys.stdout,
     )
     for reason in dict.fromkeys(row["first_error"] for row in summary if row.get("skipped")):

@@ -17,6 +17,10 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A bundle, or a camp
 
 _DERIVED = "Its results follow from its event log."
 _NOT_DERIVED = "Its results were not derived again: it has no event log of version 2."
+_OF_A_CAMPAIGN = (
+    "Its figures were not checked: a campaign keeps no event log to derive them from. "
+    "To check them, run it again with its seed."
+)
 
 
 def verify(
@@ -73,13 +77,19 @@ def _conclude(found: "Verification", folder: Path, as_json: bool, unsigned: bool
         print(*found.problems, *trust.advice(" ".join(found.problems)), "NOT VERIFIED", sep="\n")
     else:
         print(f"{found.files} files are as they were sealed.")
-        print(_DERIVED if found.derived else _NOT_DERIVED)
+        print(_DERIVED if found.derived else _why_not_derived(folder))
         _show_verdict(folder)
         for signer in found.signers:
             standing = "which you trust" if signer in found.trusted else "which proves nothing here"
             print(f"Signed by key {signer}, {standing}.")
         print(trust.HASHES_ALONE if unsigned else "VERIFIED")
     raise typer.Exit(int(not found.ok))
+
+
+def _why_not_derived(folder: Path) -> str:
+    from aerorig.campaigns.folder import MANIFEST_NAME
+
+    return _OF_A_CAMPAIGN if (folder / MANIFEST_NAME).exists() else _NOT_DERIVED
 
 
 def _show_verdict(folder: Path) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aerorig.analysis.labels import CLOCKS, MODES, PLACES, least
+from aerorig.analysis.statistics import runs_needed
 from aerorig.evidence.target_words import hash_words, machine_words
 from aerorig.report.campaign_answer import answers, is_emulated, most_secure_that_meet
 from aerorig.report.campaign_rows import (
@@ -58,7 +59,8 @@ def write_campaign_report(
         judged=not is_emulated(rows),
         findings=FINDINGS,
         most_secure_that_meet=most_secure_that_meet,
-        plots=_plots(rows),
+        plots=_plots([row for row in rows if not row["refused"]]),
+        runs_needed=runs_needed,
         part_names=_PARTS,
         seconds=seconds,
         span_of_waits=span_of_waits,

@@ -8,7 +8,7 @@ from aerorig.analysis.labels import TIERS
 from aerorig.analysis.statistics import runs_needed
 from aerorig.core.ids import SIDES
 from aerorig.report.campaign_rows import MEETING, Row, finding, strength, tier
-from aerorig.report.pages import counted, listed
+from aerorig.report.pages import counted, listed, none_of
 
 _NOMINAL_SHARE = 0.95
 
@@ -52,6 +52,8 @@ def _setting(rows: Sequence[Row]) -> str:
 
 
 def _against_budgets(rows: Sequence[Row]) -> str:
+    if all(row["refused"] for row in rows):
+        return "no handshake was tried, since no configuration can work"
     if not any(row["completed"] for row in rows):
         return "no handshake completed"
     if is_emulated(rows):
@@ -65,7 +67,7 @@ def _against_budgets(rows: Sequence[Row]) -> str:
     meeting = [row for row in rows if finding(row) in MEETING]
     rest = listed(_not_meeting(rows, "the budget" if meeting else "it"))
     if not meeting:
-        return f"none of {len(rows):,} configurations is shown to meet its time budget: {rest}"
+        return f"{none_of(len(rows))} is shown to meet its time budget: {rest}"
     some = f"{len(meeting):,} of {len(rows):,} configurations"
     verb = "meets its" if len(meeting) == 1 else "meet their"
     words = f"{some if rest else _all(rows)} {verb} {_limit_met(meeting)}"
@@ -94,11 +96,20 @@ def _is_best(row: Row) -> bool:
 
 def _limit_met(meeting: Sequence[Row]) -> str:
     """A budget has two limits, and the one for nearly all handshakes takes far more runs."""
-    limits_s = {row["budget_nominal_s"] for row in meeting}
-    size = f" of {min(limits_s):g} s" if len(limits_s) == 1 else ""
-    if all(finding(row) == "met" for row in meeting):
+    size = _shared(meeting, "budget_nominal_s")
+    unproved = [row for row in meeting if finding(row) != "met"]
+    if not unproved:
         return f"time budget{size}"
-    return f"time limit{size} for 95 % of handshakes (the limit for the slowest is undecided)"
+    shares = sorted({row["budget_expiry_share"] for row in unproved})
+    limit = f"limit{_shared(unproved, 'budget_expiry_s')} for "
+    limit += " or ".join(f"{100 * share:g} %" for share in shares)
+    whom = f" for {len(unproved):,} of them" if len(unproved) < len(meeting) else ""
+    return f"time limit{size} for 95 % of handshakes (the {limit} is undecided{whom})"
+
+
+def _shared(rows: Sequence[Row], column: str) -> str:
+    limits_s = {row[column] for row in rows}
+    return f" of {min(limits_s):g} s" if len(limits_s) == 1 else ""
 
 
 def _limits_of_success(meeting: Sequence[Row], rows: Sequence[Row]) -> Iterator[str]:
@@ -140,6 +151,8 @@ def _not_meeting(rows: Sequence[Row], budget: str) -> Iterator[str]:
         yield f"{count:,} {'misses' if count == 1 else 'miss'} {budget}"
     if count := counts["never completed"]:
         yield f"{count:,} never completed"
+    if count := counts["refused"]:
+        yield f"{count:,} can't work at all"
     if count := counts["undecided"]:
         reasons = dict.fromkeys(_why_undecided(row) for row in rows if finding(row) == "undecided")
         why = ", or since ".join(reasons)
@@ -179,7 +192,8 @@ def _break_even(rows: Sequence[Row]) -> str:
 
 def _mishaps(rows: Sequence[Row], skipped: int) -> Iterator[str]:
     runs, completed, faults = (
-        sum(row[name] for row in rows) for name in ("runs", "completed", "bench_faults")
+        sum(row[name] for row in rows if not row["refused"])
+        for name in ("runs", "completed", "bench_faults")
     )
     if 0 < completed < runs:
         yield f"{runs - completed:,} of {runs:,} handshakes failed"

@@ -1,10 +1,13 @@
 """Plots handshake time against size, and against each number that a campaign varies."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.transforms import ScaledTranslation
 
 from aerorig.analysis.labels import TIERS
 from aerorig.report.campaign_rows import (
@@ -70,9 +73,10 @@ def _against_axis(rows: Sequence[Row], axis: str) -> Iterator[Plot]:
         heads = [line[0] for line in batch]
         differing = [name for name in varying(heads) if name != axis]
         plot = new_plot()
+        colours = []
         for line, marker in zip(batch, MARKERS, strict=False):
             name = ": ".join(filter(None, (line[0]["label"], describe(line[0], differing))))
-            _draw_line(plot, [row[column] for row in line], line, name, marker)
+            colours.append(_draw_line(plot, column, line, name + _failures_words(line), marker))
         points = [row for line in batch for row in line]
         caption = f"Time against {title}."
         if shared := describe(
@@ -82,19 +86,43 @@ def _against_axis(rows: Sequence[Row], axis: str) -> Iterator[Plot]:
         if len(lines) > shown:
             caption += f" Only {shown} of {len(lines)} lines are plotted; summary.csv has all."
         _scale(plot, title, [row[column] for row in points], points, _WIDE_RANGE)
+        _mark_open_ends(plot, column, batch, colours)
         yield as_plot(plot, caption)
 
 
-def _draw_line(plot: Axes, xs: list[float], line: list[Row], name: str, marker: str) -> None:
-    times_s = [_finite(typical_s(row)) for row in line]
-    (drawn,) = plot.plot(xs, times_s, marker=marker, markersize=4, label=name or None)
+def _draw_line(plot: Axes, column: str, line: list[Row], name: str, marker: str) -> Any:
+    xs, times_s = [row[column] for row in line], [_finite(typical_s(row)) for row in line]
+    (drawn,) = plot.plot(xs, times_s, marker=marker, markersize=5, label=name.strip() or None)
+    colour = drawn.get_color()
     lows, highs = (
         [_finite(row[f"total_median_{end}_s"]) for row in line] for end in ("low", "high")
     )
-    plot.fill_between(xs, lows, highs, color=drawn.get_color(), alpha=0.15, linewidth=0)
-    if failed := [x for x, time_s in zip(xs, times_s, strict=True) if math.isnan(time_s)]:
-        top, colour = plot.get_xaxis_transform(), drawn.get_color()
-        plot.plot(failed, [1] * len(failed), "x", color=colour, transform=top, clip_on=False)
+    plot.vlines(xs, lows, highs, colors=[colour], linewidth=3, alpha=0.35)
+    if spoilt := [n for n, row in enumerate(line) if row["completed"] < row["runs"]]:
+        places = [xs[n] for n in spoilt], [times_s[n] for n in spoilt]
+        plot.plot(*places, marker, color=colour, markerfacecolor="white", markersize=6)
+    return colour
+
+
+def _mark_open_ends(plot: Axes, column: str, lines: list[list[Row]], colours: list[Any]) -> None:
+    """Show what failed runs put beyond the top. Crosses at one place stand side by side."""
+    top_s, crosses = plot.set_ylim(plot.get_ylim())[1], Counter[float]()
+    for line, colour in zip(lines, colours, strict=True):
+        for row in line:
+            x = row[column]
+            if typical_s(row) == math.inf:
+                aside = ScaledTranslation(crosses[x] / 10, 0, plot.figure.dpi_scale_trans)
+                top = plot.get_xaxis_transform() + aside
+                plot.plot([x], [1], "x", color=colour, transform=top, clip_on=False, scalex=False)
+                crosses[x] += 1
+            elif row["total_median_high_s"] == math.inf:
+                low_s = row["total_median_low_s"]
+                plot.vlines(x, low_s, top_s, colors=[colour], linewidth=3, alpha=0.35)
+
+
+def _failures_words(rows: Sequence[Row]) -> str:
+    runs, completed = (sum(row[name] for row in rows) for name in ("runs", "completed"))
+    return f" ({runs - completed:,} of {runs:,} runs failed)" if completed < runs else ""
 
 
 def _against_size(rows: Sequence[Row]) -> Iterator[Plot]:
@@ -141,7 +169,11 @@ def _batches(rows: Sequence[Row]) -> list[list[Row]]:
 
 def _scatter(rows: Sequence[Row], names: Sequence[str], caption: str) -> Plot:
     points = [
-        Point(row["mean_total_bytes"], typical_s(row), name + _time_words(row))
+        Point(
+            row["mean_total_bytes"],
+            typical_s(row),
+            name + _time_words(row) + _failures_words([row]),
+        )
         for row, name in zip(rows, names, strict=True)
     ]
     plot = plot_for(points)
@@ -162,6 +194,8 @@ def _time_words(row: Row) -> str:
 
 def _scale(plot: Axes, title: str, xs: list[float], rows: Sequence[Row], wide: float) -> None:
     times_s = [time_s for row in rows if (time_s := typical_s(row)) < math.inf]
+    plot.update_datalim([(min(xs), 1), (max(xs), 1)], updatey=False)
+    plot.autoscale_view()
     for axis, set_scale, values in (
         (plot.xaxis, plot.set_xscale, xs),
         (plot.yaxis, plot.set_yscale, times_s),

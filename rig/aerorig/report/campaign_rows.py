@@ -13,7 +13,7 @@ AXIS_PREFIX = "set_"
 
 _SELF_EXPLAINING = ("link", "profile", "kex", "cert", "channel", "equipment", "conditions")
 MEETING = ("met", "met for 95 %")
-FINDINGS = (*MEETING, "undecided", "missed", "never completed")
+FINDINGS = (*MEETING, "undecided", "missed", "never completed", "refused")
 
 
 def axes_of(row: Row) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def finding(row: Row) -> str:
     """Sum up the budget's two limits. To miss either is to miss the budget."""
     nominal, expiry = row["budget_nominal"], row["budget_expiry"]
     if not row["completed"]:
-        return "never completed"
+        return "refused" if row["refused"] else "never completed"
     if "missed" in (nominal, expiry):
         return "missed"
     if nominal == "met":
@@ -103,6 +103,6 @@ def seconds(value: float | None) -> str:
 
 def span_of_waits(rows: Sequence[Row]) -> str:
     """Give the least and the greatest typical wait. One that failed counts as the greatest."""
-    waits_s = [typical_s(row, "wait") for row in rows if not row["untimed"]]
+    waits_s = [typical_s(row, "wait") for row in rows if not (row["untimed"] or row["refused"])]
     ends_s = (min(waits_s), max(waits_s)) if waits_s else (None,)
     return " to ".join(dict.fromkeys(map(seconds, ends_s)))

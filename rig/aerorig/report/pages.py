@@ -42,6 +42,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def none_of(configurations: int) -> str:
+    if configurations == 2:
+        return "neither configuration"
+    return f"none of {configurations:,} configurations"
+
+
 def listed(words: Iterable[str], most: int = 4) -> str:
     """Join with commas and an "and". Beyond `most`, the rest are only counted."""
     every = list(words)

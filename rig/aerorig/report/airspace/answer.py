@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from aerorig.report.airspace.words import seconds
 from aerorig.report.campaign_rows import Row
-from aerorig.report.pages import counted, listed
+from aerorig.report.pages import counted, listed, none_of
 
 
 def answer(rows: Sequence[Row], capacities: Sequence[Row], recoveries: Sequence[Row]) -> str:
@@ -88,8 +88,7 @@ def _findings(rows: Sequence[Row]) -> str:
     if count := counts["undecided"]:
         rest.append(f"{count:,} {'is' if count == 1 else 'are'} undecided")
     if not counts["met"]:
-        none = f"none of {len(rows):,} configurations"
-        return f"{none} is shown to meet its time budgets: {listed(rest)}"
+        return f"{none_of(len(rows))} is shown to meet its time budgets: {listed(rest)}"
     verb = "meets its" if counts["met"] == 1 else "meet their"
     words = f"{counts['met']:,} of {len(rows):,} configurations {verb} time budgets"
     named = listed((row["name"] for row in rows if row["finding"] == "met"), 3)
