@@ -32,7 +32,11 @@ class SendStream:
     @property
     def backlog(self) -> int:
         """Octets that may be sent now."""
-        return self._states.count(_NEW, 0, WINDOW) + self._states.count(_LOST, 0, WINDOW)
+        # New octets are always the last. Finding a state is far quicker than counting it.
+        states, end = self._states, min(len(self._states), WINDOW)
+        first_new, first_lost = states.find(_NEW, 0, end), states.find(_LOST, 0, end)
+        new = 0 if first_new < 0 else end - first_new
+        return new if first_lost < 0 else new + states.count(_LOST, first_lost, end)
 
     def append(self, packet: bytes) -> None:
         if not 1 <= len(packet) <= LARGEST_PACKET:
