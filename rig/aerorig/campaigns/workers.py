@@ -154,7 +154,13 @@ def describe_build(bench: Bench, *, sealing: bool = False) -> dict[str, Any]:
 
 
 def work(file: BenchFile, build: dict[str, Any], job: Job, tries: int = _TRIES_ALONE) -> Row:
-    """Do one run in a worker, on a bench that its thread keeps for the next."""
+    return _work_through(file, build, [job], tries)[0]
+
+
+def _work_through(
+    file: BenchFile, build: dict[str, Any], batch: list[Job], tries: int = _TRIES_ALONE
+) -> list[Row]:
+    """Do runs in a worker, on a bench that its thread keeps for the next."""
     bench: Bench | None = getattr(_kept, "bench", None)
     if bench is None or bench.file != file:
         if bench:
@@ -162,18 +168,14 @@ def work(file: BenchFile, build: dict[str, Any], job: Job, tries: int = _TRIES_A
         bench = _kept.bench = Bench(file)
         atexit.register(bench.close)
         _collect_garbage_rarely()
-    if describe_build(bench, sealing=job.sealed is not None) != build:
+    if describe_build(bench, sealing=batch[0].sealed is not None) != build:
         raise BenchError(f"the worker on {os.uname().nodename} has another build of Aerorig")
     try:
-        return _run_in_time(bench, job, tries)
+        return [_run_in_time(bench, job, tries) for job in batch]
     except BenchError as fault:
         if not isinstance(fault, TooLateError):
             bench.close()
         raise
-
-
-def _work_through(file: BenchFile, build: dict[str, Any], batch: list[Job]) -> list[Row]:
-    return [work(file, build, job) for job in batch]
 
 
 def _run_in_time(bench: Bench, job: Job, tries: int) -> Row:

@@ -41,6 +41,8 @@ class RadioStation:
         self.heard_s = 0.0
         """When the latest burst that it heard ended, at its sender."""
         self._station = station
+        self._goes_by_the_clock = getattr(station, "goes_by_the_clock", False)
+        """Whether neither the carrier nor the end of its own burst can change what it does."""
         self._air = air
         self._scheduler = scheduler
         self._log = log
@@ -84,20 +86,22 @@ class RadioStation:
         self._station.receive([frame.data for frame in frames], frames[0].time_s, self._input())
 
     def carrier_changed(self, busy: bool) -> None:
-        self._station.carrier_changed(busy, self._input())
+        if not self._goes_by_the_clock:
+            self._station.carrier_changed(busy, self._input())
 
     def transmission_ended(self) -> None:
-        self._station.transmission_ended(self._input())
+        if not self._goes_by_the_clock:
+            self._station.transmission_ended(self._input())
 
     def _input(self) -> float:
         """Give the time of an input, and have the station polled after this instant's others."""
-        self._alarm.set(now_s := self._scheduler.now_s)
+        self._alarm.set(now_s := self._scheduler.clock.now_s)
         return now_s
 
     def _poll(self) -> None:
         if self._stopped:
             return
-        outputs = self._station.poll(self._scheduler.now_s)
+        outputs = self._station.poll(self._scheduler.clock.now_s)
         self._alarm.set(self._station.deadline_s)
         for output in outputs:
             match output:

@@ -72,7 +72,7 @@ class Run:
             link=first_link.as_logged,
             addresses=addresses(seed),
         )
-        self.record = log.start_run(start, lambda: scheduler.now_s)
+        self.record = log.start_run(start, lambda: scheduler.clock.now_s)
 
     def add_link(self, settings: Link, ends: Ends = FIRST_ENDS) -> DataLink:
         """Join two nodes over an air of their own. It is set up when a session first needs it."""

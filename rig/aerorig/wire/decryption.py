@@ -38,8 +38,11 @@ class Decryption:
         self._keys: dict[int, Keys] = {}
         self.connection_ids: dict[Sender, list[bytes]] = {sender: [] for sender in SENDERS}
         """Those that each side may put in its records, the hellos' first."""
+        self._without_ids: dict[bytes, tuple[list[Record], int]] = {}
+        """Each datagram's records, as they are read while its sender has no connection ID."""
         for each in datagrams:
-            for record in split_records(each.payload)[0]:
+            self._without_ids[each.payload] = records, _ = split_records(each.payload)
+            for record in records:
                 if isinstance(record, FullRecord) and record.epoch == 0:
                     self._note(each.sender, _unprotected(record))
         first = self.keys(0)
@@ -51,7 +54,10 @@ class Decryption:
 
     def split(self, datagram: Datagram) -> tuple[list[Record], int]:
         """Cut a datagram up, knowing the connection IDs from the records opened so far."""
-        return split_records(datagram.payload, self.connection_ids[datagram.sender])
+        known = self.connection_ids[datagram.sender]
+        if not known and datagram.payload in self._without_ids:
+            return self._without_ids[datagram.payload]
+        return split_records(datagram.payload, known)
 
     def open(self, sender: Sender, record: Record) -> Plaintext | None:
         if isinstance(record, FullRecord) and record.epoch == 0:

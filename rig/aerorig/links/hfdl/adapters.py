@@ -20,6 +20,8 @@ class _GroundForOne(Ground):
 class SoleGround:
     """A `Station`: a ground station that serves one aircraft at a time."""
 
+    goes_by_the_clock = True
+
     def __init__(self, parameters: HfdlParameters, lead_s: float, rng: random.Random) -> None:
         self._ground = ground = _GroundForOne(parameters, lead_s, rng)
         self._account = ground.accounts[parameters.aircraft_address] = Account(parameters)

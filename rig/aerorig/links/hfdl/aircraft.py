@@ -50,6 +50,8 @@ _ROUNDS_TO_ANSWER = 2
 
 
 class Aircraft(HfdlEnd):
+    goes_by_the_clock = True
+
     def __init__(self, parameters: HfdlParameters, lead_s: float, rng: random.Random) -> None:
         super().__init__(parameters, DOWNLINK_OVERHEAD)
         self._clock = SlotClock(lead_s, parameters.prepare_s)
