@@ -6,6 +6,7 @@ from threading import Barrier
 
 import pytest
 
+import aerorig.network.tunnel  # noqa: F401 - It must not take its tolerance from a patch below.
 from aerorig.campaigns import workers
 from aerorig.campaigns.crowd import TRIES_IN_COMPANY, Attempt, Crowd, Pace
 from aerorig.campaigns.workers import Job

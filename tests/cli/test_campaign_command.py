@@ -123,7 +123,7 @@ def test_results_do_not_depend_on_where_they_ran(aerorig, mine, tmp_path):
         done = aerorig("campaign", mine, "--out", "many", "--scheduler", cluster.scheduler_address)
         executed = cluster.scheduler.n_tasks
 
-    assert (done.code, executed) == (0, 25), done.err
+    assert (done.code, executed) == (0, 3 * 5), done.err  # A task for each profile and run.
     one, three, many = (seeded(tmp_path / name / "runs.csv") for name in ("one", "three", "many"))
     assert one == three == many
 
