@@ -70,7 +70,7 @@ def test_a_failed_check_cannot_be_swallowed(judge):
         (f"{SHAKE} | ${{ok}} =  Run Keyword And Return Status  {TOO_SLOW}", "failed", "link_s"),
         (f"{SHAKE} | Run Keyword And Expect Error  *  {TOO_SLOW}", "failed", "link_s"),
         (f"{SHAKE} | Run Keyword And Warn On Failure  {TOO_SLOW}", "failed", "link_s"),
-        (f"{SHAKE} | {swallow}  Measurement Should Be At Most  link_s  soon", "failed", "soon"),
+        (f"{SHAKE} | {swallow}  {TOO_SLOW.replace('0.0001', 'soon')}", "input error", "soon"),
         (f"{SHAKE} | {swallow}  Mesurement Should Be At Most  link_s  1", "failed", "No keyword"),
         (f"{SHAKE} | {swallow}  Should Be Equal  1  2", "failed", "1 != 2"),
         ("Evaluate  random.seed(0) | Wait Until Keyword Succeeds  9x  0  Judge By The Result",
@@ -101,7 +101,7 @@ def test_the_log_must_bear_out_the_name_and_the_tags(judge):
         ("about", "about:Falcon-512", SHAKE, "failed", "Falcon-512"),
         ("idle", "on:packet", "Should Be True  1", "failed", "nothing ran on that"),
         ("sides", "on:1.2", "Configure DTLS  client_dtls=1.3  server_dtls=1.3 | Attempt Handshake"
-         " | Should Be True  1", "failed", "used 1.3"),
+         " | Handshake Should Have Failed", "failed", "used 1.3"),
         ("profile", "on:1.2", f"Use Profile  hamel2023  dtls=${{DTLS}} | {SHAKE}", "passed", ""),
         ("branch", "on:1.2", f'{SHAKE} | IF  "${{DTLS}}" == "1.3"  {TOO_SLOW}', "passed", ""),
         ("never", "on:1.3", f"{SHAKE} | IF  $DTLS == 1.3  {TOO_SLOW}", "failed", "never ran"),

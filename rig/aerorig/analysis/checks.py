@@ -33,7 +33,7 @@ from aerorig.wire.names import ALERT_NAMES
 from aerorig.wire.suites import why_broken
 
 _UNITS = {"s": "s", "bytes": "bytes", "datagram": "bytes", "db": "dB"}
-_SIGNS_OF_TROUBLE = (
+SIGNS_OF_TROUBLE = (
     *("retransmitted_bytes", "timer_expiries", "early_timer_expiries"),
     *("datagrams_lost", "frames_lost", "frames_resent", "injected_bytes", "tcp_resent_segments"),
 )
@@ -73,8 +73,7 @@ class Checks:
     def ended_within(self, seconds: int | float) -> None:
         """The handshake succeeded or failed within this time after its first hello."""
         self._refuse_after_a_move()
-        start_s = next((each.time_s for each in self._dtls.of(HandshakeStarted)), 0.0)
-        taken_s = round(self._dtls.of(Measured)[0].time_s - start_s, 6)
+        taken_s = time_to_its_end_s(self._dtls)
         self._judge.check(
             "The time to its end", taken_s, "at most", seconds, taken_s <= seconds, "s"
         )
@@ -92,16 +91,16 @@ class Checks:
         """
         value, unit = self.measurement(field)
         holds = value is not None and value <= limit
-        self._judge.check(field, value, "at most", limit, holds, unit, of=_parties(field))
+        self._judge.check(field, value, "at most", limit, holds, unit, of=parties_of(field))
 
     def at_least(self, field: str, limit: int | float) -> None:
         """A numeric field of the result is at least `limit`.
 
         Of a handshake that failed, only what was lost, resent or timed out can be used.
         """
-        value, unit = self.measurement(field, after_a_failure=field in _SIGNS_OF_TROUBLE)
+        value, unit = self.measurement(field, after_a_failure=field in SIGNS_OF_TROUBLE)
         holds = value is not None and value >= limit
-        self._judge.check(field, value, "at least", limit, holds, unit, of=_parties(field))
+        self._judge.check(field, value, "at least", limit, holds, unit, of=parties_of(field))
 
     def measurement(self, field: str, *, after_a_failure: bool = False) -> tuple[Any, str | None]:
         """Give a numeric field of a handshake that succeeded, and its unit."""
@@ -310,7 +309,12 @@ class Checks:
         return events[next(place for place, each in enumerate(events) if each is first) :]
 
 
-def _parties(field: str) -> list[Party]:
+def time_to_its_end_s(dtls: DtlsRecord) -> float:
+    start_s = next((each.time_s for each in dtls.of(HandshakeStarted)), 0.0)
+    return round(dtls.of(Measured)[0].time_s - start_s, 6)
+
+
+def parties_of(field: str) -> list[Party]:
     if side := next((side for side in SIDES if field.startswith(side)), None):
         return [side]
     of_the_link = field.startswith(("frames", "bursts", "setup"))

@@ -36,6 +36,7 @@ class AnyStackKeywords(HandshakeKeywords):
         context.choose_profile(
             own_stack.with_preferences(scope.profile, settings, context.file, agent)
         )
+        scope.unused = scope.unused.with_profile(settings)
         scope.preferred |= own_stack.SHARED_WITH_THE_AGENT.intersection(settings)
         used: dict[str, Any] = DotDict(
             context.profile.model_dump(include={"dtls", "kex", "cert", "mutual"})
@@ -88,6 +89,7 @@ class AnyStackKeywords(HandshakeKeywords):
         if not context.file.own_stacks or context.run.dry:
             return
         self.complete_handshake()
+        context.outcome.set_up = None
         context.handshake.run.complete(context.session.settle())
         dtls = context.session.dtls
         used = any(dtls.picked(Pick(name)) for name in _MESSAGES_OF[feature])

@@ -1,10 +1,12 @@
 """Keywords that say what the next handshake will be."""
 
+from dataclasses import replace
 from typing import Any
 
 from aerorig.core.errors import UsageError
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.keywords.loose_ends import give_up_untried_faults
+from aerorig.keywords.unused_settings import refuse_to_discard
 from aerorig.protocols.dtls.configuration import datagram_numbers
 from aerorig.protocols.dtls.profile import find_profile, load_profile
 
@@ -16,26 +18,37 @@ class ConfigurationKeywords(Keywords):
     def use_link(self, name: str, /, **settings: Any) -> None:
         """Chooses the link, such as ``vhf``, ``hf`` or ``satellite``. The default is ``vhf``.
 
-        ``settings`` are those of a bench file's ``[link.NAME]`` table, and override them. If the
-        test has a session and goes on to send a message, that session moves to the new link first,
-        as with `Change Channel` or `Move To Link`. Its handshake's figures stay those of the old
-        link.
+        ``settings`` are those of a bench file's ``[link.NAME]`` table, and override them. They
+        replace those of an earlier `Use Link`. Losing one that was never used is an input error.
+
+        If the test has a session and goes on to send a message, that session moves to the new link
+        first, as with `Change Channel` or `Move To Link`. Its handshake's figures stay those of the
+        old link.
 
         | `Use Link` | vhf | snr_db=17 | headers=compressed |
         | `Use Link` | hf  | rate=1200 | channel=ccir-poor  | snr_db=15 |
         """
-        self.context.choose_link(self.context.bench.file.link.choose(name, settings))
-        self.context.scope.session_is_to_follow = self.context.scope.latest is not None
+        scope, link = self.context.scope, self.context.bench.file.link.choose(name, settings)
+        if scope.link and scope.link.name == link.name:
+            refuse_to_discard("Use Link", scope.unused.link.difference(settings), scope.link, link)
+        self.context.choose_link(link)
+        scope.unused = replace(scope.unused, link=frozenset(settings))
+        scope.session_is_to_follow = scope.latest is not None
 
     @rig_keyword
     def use_profile(self, name: str, /, **settings: Any) -> None:
         """Replaces all DTLS settings with a shipped profile, or a profile file.
 
-        ``settings`` override the profile's, as in `Configure DTLS`.
+        ``settings`` override the profile's, as in `Configure DTLS`. Put this step first: losing a
+        setting that was never used is an input error.
 
         | `Use Profile` | hamel2023 | kex=Kyber512 |
         """
+        scope, before = self.context.scope, self.context.scope.profile
         self.context.choose_profile(load_profile(name).amended(settings))
+        lost = scope.unused.profile.difference(settings)
+        refuse_to_discard("Use Profile", lost, before, scope.profile)
+        scope.unused = replace(scope.unused, profile=frozenset(settings))
         self.context.run.keep("profile", find_profile(name))
 
     @rig_keyword
@@ -63,6 +76,7 @@ class ConfigurationKeywords(Keywords):
 
     def _configure(self, /, **settings: Any) -> None:
         self.context.choose_profile(self.context.scope.profile.amended(settings))
+        self.context.scope.unused = self.context.scope.unused.with_profile(settings)
 
     @rig_keyword
     def start_server(

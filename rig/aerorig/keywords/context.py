@@ -1,6 +1,7 @@
 """What the keywords share: the bench, the log, the settings so far and the latest handshake."""
 
 import functools
+import inspect
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -24,6 +25,8 @@ from aerorig.events import Checked
 from aerorig.events.of_suites import FINDS_NOTHING
 from aerorig.events.plan import Party
 from aerorig.keywords.scope import Outcome, Scope
+from aerorig.keywords.slips import refuse_slips
+from aerorig.keywords.unused_settings import Unused
 from aerorig.network.attendant import Attendant
 from aerorig.protocols.dtls.own_stack import for_rehearsal
 from aerorig.protocols.dtls.profile import Profile
@@ -99,6 +102,7 @@ class Context(Judge):
     def next_seed(self) -> int:
         """Give a handshake a seed that doesn't depend on which other tests run."""
         self.scope.handshakes += 1
+        self.scope.unused = Unused()
         return derive_seed(self.run.seed, self.scope.name, self.scope.handshakes)
 
     @property
@@ -204,6 +208,7 @@ class Context(Judge):
             self.check(f"The outcome of {call}", str(error), "equal to", "an answer", False)
 
     def hold(self, check: Checked) -> None:
+        self.scope.unused = Unused()
         check.run = self.link_run.record.number if self.link_run else None
         check.judges = self._without_stand_ins(check.judges or self._parties() or SIDES)
         if not check.passed and check.relation != FINDS_NOTHING:
@@ -239,10 +244,12 @@ def rig_keyword(
     method: Callable[Concatenate[Library, Arguments], Result],
 ) -> Callable[Concatenate[Library, Arguments], Result]:
     """Make a keyword whose bench faults and wrong inputs are remembered for the verdict."""
+    signature = inspect.signature(method)
 
     @functools.wraps(method)
     def guarded(self: Library, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
+            refuse_slips(signature, (self, *args), kwargs)
             with self.context.attendant.recalled():
                 return method(self, *args, **kwargs)
         except LackingError as reason:

@@ -6,10 +6,11 @@ from robot.api import logger
 from robot.utils import DotDict
 
 from aerorig.analysis import doubts
+from aerorig.analysis.checks import time_to_its_end_s
 from aerorig.analysis.result import VOID_AFTER_A_FAILURE
 from aerorig.core.ids import Side
 from aerorig.events import FaultPlanned
-from aerorig.keywords import loose_ends, skips
+from aerorig.keywords import loose_ends, repeats, skips
 from aerorig.keywords.context import Keywords, rig_keyword
 from aerorig.keywords.scope import Outcome
 from aerorig.protocols.dtls.configuration import DEFAULT_TIMEOUT_S, Configuration
@@ -27,7 +28,10 @@ class HandshakeKeywords(Keywords):
         ``aerorig handshake --json`` prints, as in ``${result.link_s}``. Those of a failed
         handshake have no sizes or times, so that it can meet no limit.
         """
-        return self._attempt(DEFAULT_TIMEOUT_S)
+        fields, context = self._attempt(DEFAULT_TIMEOUT_S), self.context
+        scope = context.scope
+        context.outcome.set_up = dict(context.link), dict(scope.profile), scope.drop, scope.faults
+        return fields
 
     def _attempt(self, timeout_s: float) -> dict[str, Any]:
         context, scope = self.context, self.context.scope
@@ -84,6 +88,7 @@ class HandshakeKeywords(Keywords):
             silence=None if result.ok else doubts.silence(session.dtls),
             link_failed=session.path.link.failure is not None or result.setup_s is None,
             no_refusal=None if result.ok or at_fault else doubts.no_refusal(session.dtls),
+            ended_s=time_to_its_end_s(session.dtls),
             excused_faults=inherited_faults,
         )
         scope.latest = handshake, outcome
@@ -130,6 +135,7 @@ class HandshakeKeywords(Keywords):
         """
         self.context.outcome.timed = not self.context.result.ok
         self.context.checks.ended_within(seconds)
+        repeats.hold_to(self.context, repeats.TIME_TO_ITS_END, "at most", seconds, "s")
 
     @rig_keyword
     def negotiated_algorithms_should_be(

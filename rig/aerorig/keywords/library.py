@@ -29,10 +29,11 @@ from aerorig.keywords.sealed import SealedKeywords
 from aerorig.keywords.self_test import SelfTestKeywords
 from aerorig.keywords.sessions import SessionKeywords
 from aerorig.keywords.shortcuts import ShortcutKeywords
+from aerorig.keywords.slips import NUMBERS
 from aerorig.suites.run import SuiteRun
 
 
-@library(scope="GLOBAL", version=version("aerorig"))
+@library(scope="GLOBAL", version=version("aerorig"), converters=NUMBERS)
 class Aerorig(
     ConfigurationKeywords,
     RefusalKeywords,
@@ -67,8 +68,9 @@ class Aerorig(
 
     Settings made in a test end with it. Those made in a suite's set-up hold for its tests.
     Each handshake starts afresh, with a new link, new keys and a seed of its own. The checks
-    apply to the test's latest handshake. Once the link or the DTLS settings have changed, checking
-    that handshake is an input error. Its session can go on: see `Move To Link`.
+    apply to the test's latest handshake, and a limit also to the like ones just before it. Once
+    the link or the DTLS settings have changed, checking that handshake is an input error.
+    Its session can go on: see `Move To Link`.
 
     = Picking datagrams =
 

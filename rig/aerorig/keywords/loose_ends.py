@@ -14,6 +14,8 @@ from aerorig.keywords.scope import Outcome
 from aerorig.network.session import Session
 from aerorig.suites.recorder import Witness
 
+_IF_IT_WAS_TO_FAIL = ". If it was to fail, say so with `Handshake Should Have Failed`"
+
 
 class LooseEnds(Witness):
     def __init__(self, context: Context) -> None:
@@ -23,10 +25,17 @@ class LooseEnds(Witness):
         return self._context.parties()
 
     def note_check(self, *, by_the_rig: bool) -> None:
-        """The rig's checks see only the latest handshake. Another's may sum up all so far."""
+        """The rig's checks see only the latest handshake. Another's may sum up all so far.
+
+        That one can account for a failure only if the test has looked at how they ended.
+        """
         outcomes = self._context.scope.outcomes
         for each in outcomes[-1:] if by_the_rig else outcomes:
-            each.checked = True
+            each.checked |= by_the_rig or each.result.ok or each.ending_read
+
+    def note_ending_read(self) -> None:
+        for each in self._context.scope.outcomes:
+            each.ending_read = True
 
     def testify(self, *, ran_to_its_end: bool) -> None:
         context, recorder = self._context, self._context.run.recorder
@@ -46,8 +55,9 @@ class LooseEnds(Witness):
         if ran_to_its_end and recorder.proof.test and recorder.proof.steps.account.checks:
             for each in (each for each in context.scope.outcomes if not each.checked):
                 ending = "succeeded" if each.result.ok else f"failed ({each.result.error})"
+                advice = "" if each.result.ok else _IF_IT_WAS_TO_FAIL
                 recorder.failed(
-                    f"Not shown: handshake {each.number} {ending}, and nothing checked it"
+                    f"Not shown: handshake {each.number} {ending}, and nothing checked it{advice}"
                 )
 
 
@@ -99,6 +109,6 @@ def _unexplained_failures(outcomes: list[Outcome]) -> Iterator[str]:
             )
         elif each.timed and each.cause is None:
             yield (
-                f"handshake {each.number} failed ({error}), so its time meets no limit. "
-                "If it was to fail, say so with `Handshake Should Have Failed`"
+                f"handshake {each.number} failed ({error}), so its time meets no limit"
+                + _IF_IT_WAS_TO_FAIL
             )

@@ -1,7 +1,9 @@
 """Keywords that hold the latest handshake's figures to limits."""
 
+from aerorig.analysis.checks import SIGNS_OF_TROUBLE
 from aerorig.core.errors import UsageError
 from aerorig.evidence import published
+from aerorig.keywords import repeats
 from aerorig.keywords.context import Keywords, rig_keyword
 
 
@@ -10,21 +12,29 @@ class MeasurementKeywords(Keywords):
     def measurement_should_be_at_most(self, name: str, limit: int | float) -> None:
         """A numeric field of the result is at most ``limit``.
 
-        One without a value fails, and so does any of a handshake that failed.
+        One without a value fails, and so does any of a handshake that failed. After several
+        handshakes in a row with the same settings, as in a ``FOR`` loop, all must meet the limit.
 
         | `Measurement Should Be At Most` | link_s           | 16   |
         | `Measurement Should Be At Most` | largest_datagram | 1200 |
         """
         self.context.checks.at_most(name, limit)
+        repeats.hold_to(
+            self.context, name, "at most", limit, self.context.checks.measurement(name)[1]
+        )
 
     @rig_keyword
     def measurement_should_be_at_least(self, name: str, limit: int | float) -> None:
         """A numeric field of the result is at least ``limit``.
 
         One without a value fails. Of a handshake that failed, only the counts of what was lost,
-        resent or timed out can be used, to show that it happened.
+        resent or timed out can be used, to show that it happened. Any other limit also holds for
+        the like handshakes before, as in `Measurement Should Be At Most`.
         """
         self.context.checks.at_least(name, limit)
+        if name not in SIGNS_OF_TROUBLE:
+            unit = self.context.checks.measurement(name)[1]
+            repeats.hold_to(self.context, name, "at least", limit, unit)
 
     @rig_keyword
     def DTLS_should_not_have_resent(self) -> None:

@@ -9,6 +9,7 @@ from aerorig.analysis.result import HandshakeResult
 from aerorig.analysis.sealed import SealedResult
 from aerorig.bench.link_settings import Link
 from aerorig.core.ids import Side
+from aerorig.keywords.unused_settings import Unused
 from aerorig.protocols.dtls.faults.kinds import Fault
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.protocols.dtls.scripted.departures import Departure
@@ -38,6 +39,14 @@ class Outcome:
     """Why it shows none by an own stack, although that was asked."""
     checked: bool = False
     """Whether a check has looked at it, or may have through the result that the test kept."""
+    ending_read: bool = False
+    """Whether a step has looked at how it ended, through the result that the test kept."""
+    set_up: object = None
+    """Its link, settings and faults, if the test asked for it as a handshake from the start."""
+    ended_s: float = 0.0
+    """From its first hello to its success or failure."""
+    limited: frozenset[tuple[str, str]] = frozenset()
+    """The figures and relations of the limits that it has been held to."""
     timed: bool = False
     """Whether its time was held to a limit, although it failed."""
     cause: str | None = None
@@ -68,6 +77,7 @@ class Scope:
     profile: Profile = field(default_factory=Profile)
     preferred: frozenset[str] = frozenset()
     """The settings that need not reach an own stack."""
+    unused: Unused = field(default_factory=Unused)
     stand_ins: tuple[Side, ...] = ()
     """The sides on which the agent takes an own stack's place."""
     controls: tuple[tuple[object, float], ...] = ()
@@ -96,7 +106,10 @@ class Scope:
 
     def inner(self, name: str) -> Self:
         """An inner scope starts with its parent's settings, and its latest handshake."""
-        latest = self.latest and (self.latest[0], replace(self.latest[1], checked=True))
+        latest = self.latest and (
+            self.latest[0],
+            replace(self.latest[1], checked=True, set_up=None),
+        )
         outcomes = [latest[1]] if latest else []
         inner = replace(self, name=name, handshakes=0, untried=[], session_is_to_follow=False)
         return replace(inner, latest=latest, outcomes=outcomes)

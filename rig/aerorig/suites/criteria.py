@@ -25,6 +25,11 @@ _ONLY_AFTER_A_FAILURE = (
 )
 _SEPARATORS = ("AND", "ELSE", "ELSE IF")
 _INDENT = "    "
+_AN_ENDING = re.compile(r"""(^|[.\['"])(ok|error|alerts)\b""")
+_WRONG_ARGUMENTS = re.compile(
+    r"ValueError: Argument '\w+' got value"
+    rf"|Keyword '{re.escape(LIBRARY)}\.[^']*' (expected|got|missing)"
+)
 
 
 def is_check(keyword_name: str) -> bool:
@@ -46,6 +51,21 @@ def is_harmless(keyword: Any) -> bool:
 
 def is_builtin(keyword: Any, *names: str) -> bool:
     return _library(keyword) == "BuiltIn" and keyword.name in names
+
+
+def reads_an_ending(step: Any, keyword: Any) -> bool:
+    """Say whether a step names a result's `ok`, `error` or `alerts`, or may read it in code."""
+    if keyword is None:
+        return bool(_AN_ENDING.search(str(step)))
+    if is_rigs(keyword) or is_builtin(keyword, "Log", "Log Many", "Log To Console", "Comment"):
+        return False
+    own_code = keyword.type == keyword.LIBRARY_KEYWORD and not is_harmless(keyword)
+    return own_code or any(_AN_ENDING.search(str(each)) for each in step.args)
+
+
+def wrong_arguments(keyword: Any, step: Any) -> bool:
+    """Say whether Robot refused the arguments of one of the rig's keywords, which so never ran."""
+    return step.failed and is_rigs(keyword) and bool(_WRONG_ARGUMENTS.match(step.message))
 
 
 def words(step: running.Keyword) -> str:

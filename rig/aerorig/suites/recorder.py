@@ -41,6 +41,9 @@ class Witness:
     def note_check(self, *, by_the_rig: bool) -> None:
         """Take note that a check has been made."""
 
+    def note_ending_read(self) -> None:
+        """Take note that a step looks at how the handshakes so far ended."""
+
     def testify(self, *, ran_to_its_end: bool) -> None:
         """Tell the recorder what the steps have left unshown."""
 
@@ -248,12 +251,14 @@ class Recorder:
         runs = proof.runs.values()
         yield from proof.statement.departures(runs)
         if runs and all(run.profile for run in runs):
-            yield from proof.statement.unused_algorithms(
-                runs, self._bench().certificate_agent.catalogue
-            )
+            catalogue = self._bench().certificate_agent.catalogue
+            yield from proof.statement.unused_algorithms(runs, catalogue)
+            yield from proof.statement.unmet_qualities(runs, catalogue)
 
     def start_body_item(self, data: Any, step: Any) -> None:
         self.proof.steps.start(data, None)
+        if criteria.reads_an_ending(data, None):
+            self.witness.note_ending_read()
 
     def end_body_item(self, data: Any, step: Any) -> None:
         self.proof.steps.end(data, None, step, counts=self._trouble_counts)
@@ -266,11 +271,15 @@ class Recorder:
                 self.proof.steps.account.failed = None if self.interrupted else step.parent.message
             self.proof.in_teardown = True
         self.proof.steps.start(data, keyword)
+        if not step.not_run and criteria.reads_an_ending(data, keyword):
+            self.witness.note_ending_read()
 
     def end_library_keyword(self, data: Any, keyword: Any, step: Any) -> None:
         proof = self.proof
         if step.skipped:
             self.skipped(step.message or "A step was skipped.")
+        if not proof.fault and criteria.wrong_arguments(keyword, step):
+            self.keyword_faulted(UsageError(step.message.removeprefix("ValueError: ")))
         counts = self._trouble_counts and not (step.not_run and proof.skipped)
         if proof.steps.end(data, keyword, step, counts=counts) and (step.passed or not proof.fault):
             self._log_check_by_another_library(step)

@@ -31,6 +31,7 @@ from aerorig.suites.run import SuiteRun
 from aerorig.suites.selection import Selection
 from aerorig.suites.side_by_side.crowd import run_side_by_side
 from aerorig.suites.side_by_side.shares import choose_jobs
+from aerorig.suites.tag_slips import refuse_tag_slips
 from aerorig.suites.tally import Tally
 
 
@@ -59,6 +60,7 @@ class Runner:
         self._selection, self._bench, self._options = selection, bench, options
         self._seed = draw_seed() if options.seed is None else options.seed
         self._requirements = read_catalogue(options.catalogue, options.catalogue_columns)
+        refuse_tag_slips(selection.suite.all_tests, (each.id for each in self._requirements))
         self._inputs: dict[Path, InputKind] = dict.fromkeys(selection.files, "suite")
         self._inputs |= {options.bench_file: "bench", options.catalogue: "requirements"}
         if bench.file.policy:

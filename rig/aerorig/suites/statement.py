@@ -10,6 +10,7 @@ from robot import running
 from robot.errors import DataError
 from robot.variables import Variables, evaluate_expression
 
+from aerorig.analysis.labels import TIERS
 from aerorig.bench.links import Links
 from aerorig.core.ids import SIDES, Side, other
 from aerorig.events import DatagramSent, FaultInjected, HandshakeStarted, Measured, SessionMoved
@@ -177,6 +178,21 @@ class Statement:
         for name in dict.fromkeys(filter(None, map(catalogue.spelt, words))):
             if not any(fold(name) in each for each in used):
                 yield f"its name or tags state {name}, but no handshake had that"
+
+    def unmet_qualities(self, runs: Collection["RunFacts"], catalogue: Catalogue) -> Iterator[str]:
+        """Hold the name to words such as "Post-Quantum" and "Mutual"."""
+        names = (catalogue.spelt(name) for run in runs for name in run.algorithms)
+        used = [catalogue.find(name) for name in names if name]
+        tiers = {run.result.get("security_tier") for run in runs} - {None}
+        met = {
+            r"post.?quantum|quantum.(safe|resistant)|pqc?": any(e.post_quantum for e in used),
+            r"fully (post.?quantum|pq)": not tiers or TIERS[-1] in tiers,
+            r"hybrid": any(each.hybrid for each in used),
+            r"mutual(ly)?": any(r.profile.get("mutual") or r.result.get("mutual") for r in runs),
+        }
+        for words in (words for words, holds in met.items() if not holds):
+            if found := re.search(rf"\b({words})\b", self._words_on("algorithm", runs), re.I):
+                yield f'its name says "{found[0]}", but no handshake was'
 
 
 def _later_links(record: Record) -> Iterator[str]:
