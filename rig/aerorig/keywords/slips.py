@@ -24,8 +24,8 @@ def _unbroken(kind: type) -> Callable[[Any], Any]:
     return convert
 
 
-NUMBERS = {kind: _unbroken(kind) for kind in (int, float)}
-"""Robot's own converters read `1 6` as 16."""
+NUMBERS = {kind: _unbroken(kind) for kind in (bool, int, float)}
+"""Robot's own converters read `1 6` as 16. Without its own entry, first, a bool would be an int."""
 
 
 def refuse_slips(
