@@ -15,6 +15,8 @@ from aerorig.evidence.folder import Recording
 pytestmark = pytest.mark.xdist_group("realtime")
 
 FIELDS = ("tcp.srcport", "tcp.len", "tcp.seq", "tcp.flags.syn", "frame.len", "frame.time_relative")
+FLAGS = {"False": "0", "True": "1"}
+"""tshark 4.0 prints a flag as a number, and 4.4 as a word."""
 RESENDS = (
     "tcp.analysis.retransmission or tcp.analysis.out_of_order "
     "or tcp.analysis.spurious_retransmission"
@@ -25,7 +27,7 @@ def tshark(folder, shown, *fields):
     options = [word for field in fields for word in ("-e", field)]
     command = ["tshark", "-r", folder / CAPTURE_NAME, "-Y", shown, "-T", "fields", *options]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    return [line.split("\t") for line in lines]
+    return [[FLAGS.get(cell, cell) for cell in line.split("\t")] for line in lines]
 
 
 def kernels_count(handshake, name):
