@@ -32,10 +32,12 @@ _IMPORTED = (
     "aerorig.keywords",
     "aerorig.report.campaign_plots",
     "aerorig.suites.runner",
+    "scipy.special",
     "sigmf",
 )
 _turns = itertools.cycle((1, 2))
-"""Two templates take turns, so a result that depends on Python's hash seed fails to repeat."""
+"""Two templates take turns, so a result that depends on Python's hash seed fails to repeat.
+The few commands in a namespace share one, since a template costs as much as five starts."""
 
 
 def run(folder, *arguments, launcher=(), variables=None, timeout_s=600):
@@ -45,7 +47,7 @@ def run(folder, *arguments, launcher=(), variables=None, timeout_s=600):
     if environment.get("PYTHONPATH") != _PYTHONPATH:  # It changes what is imported.
         settings = {"cwd": folder, "env": environment, "timeout": timeout_s}
         return subprocess.run([*launcher, *command], capture_output=True, text=True, **settings)
-    line = _template(tuple(launcher), next(_turns))
+    line = _template(tuple(launcher), 0 if launcher else next(_turns))
     line.send((command, Path(folder).absolute(), environment))
     with ThreadPoolExecutor(2) as readers:
         streams = [readers.submit(_read, _pipe_to(line)) for _ in ("stdout", "stderr")]

@@ -96,6 +96,7 @@ NEED = '[[requirement]]\nid = "R-{}"\n{}\n'
         ("bench.toml", f"\n{RADIO}", 2, "frequency_hz is missing"),
         ("bench.toml", f"\n{RADIO}frequency_hz = 121.5e6", 2, "distress"),
         ("bench.toml", "[link.vhf]\nsnr_db = true", 2, "not true or false"),
+        ("bench.toml", "[client]\ncommand = true", 2, "not true or false"),
         ("bench.toml", "\nname = “lab”", 2, "left double quotation mark"),
         ("bench.toml", '\nname =\u00a0"lab"', 2, "no-break space"),
         ("bench.toml", '\ncertificates = "C:\\Users"', 2, "single quotes"),

@@ -8,8 +8,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.special import bdtr, betaincinv  # scipy.stats takes half a second to import.
-
 RISK = 0.05
 
 
@@ -24,6 +22,8 @@ class Estimate:
 
 def share(successes: int, runs: int) -> Estimate:
     """Estimate a success rate, with Clopper and Pearson's exact bounds."""
+    from scipy.special import betaincinv  # scipy.stats takes half a second to import.
+
     failures = runs - successes
     low = betaincinv(successes, failures + 1, RISK) if successes else 0.0
     high = betaincinv(successes + 1, failures, 1 - RISK) if failures else 1.0
@@ -51,4 +51,6 @@ def _lower_bound(ordered: Sequence[float], fraction: float) -> float | None:
 
 
 def _binomial_quantile(chance: float, runs: int, fraction: float) -> int:
+    from scipy.special import bdtr
+
     return bisect.bisect_left(range(runs), chance, key=lambda rank: bdtr(rank, runs, fraction))

@@ -19,7 +19,6 @@ from aerorig.core.seeds import checked_seed
 from aerorig.evidence.folder import Recording, output_folder
 from aerorig.protocols.dtls.profile import Profile
 from aerorig.scenarios.mutation import Attempt, Mutation
-from aerorig.suites.finding import as_suite
 
 Text = str | None
 
@@ -43,6 +42,8 @@ def mutate(
     as_json: common.JsonOption = False,
 ) -> None:
     """Send a stack mutated datagrams until it crashes or hangs, or the time is up."""
+    from aerorig.suites.finding import as_suite
+
     file, seed = load_bench(bench), checked_seed(seed)
     stack = _stack(file, target)
     folder = out and output_folder(out)
