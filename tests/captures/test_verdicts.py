@@ -56,11 +56,15 @@ def test_a_sound_session_passes_with_keys_and_in_dtls_12_without(openssl, analys
     assert keyless.retransmitted_bytes is keyless.alerts is None
 
 
+SHA_256 = ["-sigalgs", "ECDSA+SHA256:RSA+SHA256"]
+"""At security level 0, OpenSSL 3.5 would also offer SHA-1, which is a second weakness."""
+
+
 @pytest.mark.parametrize(
     ("options", "more", "rule", "words"),
     [
         (
-            ["-cipher", "ECDHE-ECDSA-NULL-SHA:@SECLEVEL=0"],
+            ["-cipher", "ECDHE-ECDSA-NULL-SHA:@SECLEVEL=0", *SHA_256],
             {},
             "suites",
             "accepted TLS_ECDHE_ECDSA_WITH_NULL_SHA",
@@ -73,13 +77,13 @@ def test_a_sound_session_passes_with_keys_and_in_dtls_12_without(openssl, analys
             "signed with ecdsa_sha1",
         ),
         (
-            ["-cipher", "AESGCM+ECDHE:@SECLEVEL=0"],
+            ["-cipher", "AESGCM+ECDHE:@SECLEVEL=0", *SHA_256],
             {"key": ["rsa:1024"]},
             "certificates",
             "only 1024 bits",
         ),
         (
-            ["-cipher", "AESGCM+ECDHE:@SECLEVEL=0"],
+            ["-cipher", "AESGCM+ECDHE:@SECLEVEL=0", *SHA_256],
             {"issue": ["-sha1"]},
             "certificates",
             "signed with sha1",
