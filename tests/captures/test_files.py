@@ -124,7 +124,9 @@ def test_damage_anywhere_is_read_or_named(traffic, tmp_path):
     assert {"no", "damaged"} <= refusals
 
 
-@pytest.mark.parametrize("content", [b"", b"CLIENT_RANDOM 00 00\n" * 3, gzip.compress(b"text", mtime=0)])
+@pytest.mark.parametrize(
+    "content", [b"", b"CLIENT_RANDOM 00 00\n" * 3, gzip.compress(b"text", mtime=0)]
+)
 def test_a_file_that_is_no_capture(tmp_path, content):
     (tmp_path / "a").write_bytes(content)
     with pytest.raises(UsageError, match="is no pcap or pcapng file"):
