@@ -23,7 +23,6 @@ def port_for(version):
     return "".join(blocks("c", re.sub(others, "", PAGE, flags=re.MULTILINE | re.DOTALL)))
 
 
-PORT = port_for(mbedtls_version())
 (BENCH,) = blocks("toml")
 BUILD, *COMMANDS = "".join(blocks("sh")).splitlines()
 
@@ -36,9 +35,9 @@ def shell(command, folder):
     )
 
 
-def build(folder, source=PORT):
+def build(folder, source=None):
     """Do as the guide says, and give the program."""
-    (folder / "port.c").write_text(source)
+    (folder / "port.c").write_text(source or port_for(mbedtls_version()))
     (folder / "mbedtls.toml").write_text(BENCH)
     done = shell(BUILD, folder)
     assert (done.returncode, done.stderr) == (0, "")

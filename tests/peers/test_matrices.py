@@ -1,6 +1,7 @@
 """Sound peers pass the suites, and seeded bugs fail them, as docs/results/stacks.md says."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.peers.stacks import PEERS
+from tests.peers.stacks import PEERS, mbedtls_version
 
 DOCS = Path(__file__).parents[2] / "docs"
 SUITES = {
@@ -34,6 +35,12 @@ def table(heading, page="results/stacks.md"):
     return [[cell.strip(" `") for cell in line.strip("|").split("|")] for line in lines]
 
 
+def rows_about(peer, heading):
+    """Give a peer's rows without their first cell, which may name one version of Mbed TLS."""
+    names = {peer, f"{peer}-{mbedtls_version()}"} if peer == "mbedtls" else {peer}
+    return [cells for name, *cells in table(heading) if name in names]
+
+
 def case(peer, *values, name, in_ci=False):
     marks = [] if in_ci else [pytest.mark.long]
     if peer == "pion" and not shutil.which("go"):
@@ -51,22 +58,26 @@ def run(bench, out, suites, options):
 
 
 @pytest.mark.parametrize(
-    ("peer", "side", "links", "counts"),
+    ("peer", "side", "links"),
     [
-        case(peer, side, links, counts, name=f"{side}-{links.split()[0]}")
-        for peer, side, links, *counts in table("Sound peers")
+        case(peer, side, links, name=f"{side}-{links.split()[0]}")
+        for peer, side, links in dict.fromkeys(
+            (re.sub(r"(?<=mbedtls)-.*", "", name), side, links)
+            for name, side, links, *_ in table("Sound peers")
+        )
     ],
 )
-def test_a_sound_peer_fails_only_for_its_named_defects(tmp_path, peer, side, links, counts):
+def test_a_sound_peer_fails_only_for_its_named_defects(tmp_path, peer, side, links):
+    [counts] = [row[2:] for row in rows_about(peer, "Sound peers") if row[:2] == [side, links]]
     timer_s, options = RUNS[links]
     bench = PEERS[peer].bench(tmp_path, side, timer_s=timer_s)
     tests = run(bench, tmp_path / "out", SUITES.values(), options)
 
     defects = {
         test
-        for whose, role, names, *_ in table("Their defects")
+        for role, names, *_ in rows_about(peer, "Their defects")
         for test in names.split(", ")
-        if whose == peer and role in (side, "both")
+        if role in (side, "both")
     }
     unexplained = {
         id: test["message"]
