@@ -1,6 +1,7 @@
 // Bits in time order, packed as they go on air, and moved many at a time.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <span>
@@ -38,7 +39,7 @@ public:
     // Takes the lowest `count` bits, at most kWindowBits.
     void append(std::uint64_t bits, std::size_t count) {
         const std::size_t needed = (size_ + count) / 8 + sizeof bits;
-        if (octets_.size() < needed) octets_.resize(needed + std::max(needed, kLeastGrowth));
+        if (octets_.size() < needed) grow_beyond(needed);
         const std::uint64_t word = octets_[size_ / 8] | (bits & low_bits(count)) << size_ % 8;
         std::memcpy(&octets_[size_ / 8], &word, sizeof word);
         size_ += count;
@@ -47,6 +48,12 @@ public:
 private:
     static constexpr std::size_t kLeastGrowth = 512;
     static constexpr std::uint64_t low_bits(std::size_t count) { return (1ULL << count) - 1; }
+
+    void grow_beyond(std::size_t needed) {
+        Octets larger(needed + std::max(needed, kLeastGrowth));
+        std::ranges::copy(octets_, larger.begin());
+        octets_ = std::move(larger);
+    }
 
     Octets octets_ = Octets(sizeof(std::uint64_t));  // with a word of zeros from the last bit on
     std::size_t size_ = 0;
