@@ -12,6 +12,7 @@ CXX_SOURCES = $(shell find flowgraphs tests/dsp -name '*.cc' -o -name '*.h') \
 	$(wildcard rig/preload/*.[ch] ci/systems/*/*.c tests/targets/lockstep/*.c) \
 	$(wildcard target-agents/kit/*.[ch] tests/kit/*.c tests/fuzz/*.c) \
 	$(wildcard target-agents/wolfssl/*/*.[ch])
+SET_UP := $(MAKE) --no-print-directory --jobs --file ci/setup.mk
 CARGO := cd target-agents && env cargo
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
 
@@ -21,23 +22,27 @@ BOARD_AGENTS := $(CURDIR)/.venv/share/aerorig
 CROSS := BOARD_RUST="$(DEBIAN_RUST)" \
 	ZIG="$$($(CURDIR)/$(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')/zig"
 
-.PHONY: run setup wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
+.PHONY: run setup main-job wheel fuzz bench test test-boards test-long lint test-dsp test-rust test-python \
 	test-suites keywords manual bench-speed bench-modems dev-tools test-tools cross-tools $(BOARDS:%=agent-%) \
 	systems test-kernels test-fresh test-build dsp-tests peers once-programs agent-wolfssl agent-stm32
 .NOTPARALLEL:
 
-run: setup
+run: main-job
 	$(BIN)/aerorig run
 
-setup:
+setup: main-job
+	@$(SET_UP) partition
+
+# All but the crypto partition.
+main-job:
 	@ci/check-system $(SYSTEM_PYTHON)
-	@$(MAKE) --no-print-directory --jobs --file ci/setup.mk
+	@$(SET_UP) main-job
 	@# Python may be set to keep no bytecode, and every command would then start a second later.
 	@$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
 
 wheel: setup
 	rm -f dist/aerorig-*.whl
-	$(BIN)/pip wheel --quiet --no-deps --no-build-isolation \
+	$(BIN)/pip wheel --quiet --no-deps --no-build-isolation --config-settings cmake.define.WITH_PARTITION=ON \
 		--config-settings build-dir=build/native --wheel-dir dist .
 	@ls dist/aerorig-*.whl
 
@@ -180,5 +185,5 @@ cross-tools: setup
 .venv/.dev-tools: pyproject.toml ci/constraints.txt $(wildcard .venv/.created-*) | setup
 	@echo "==> Installing the linters and the test tools"
 	@$(BIN)/pip install --quiet --constraint ci/constraints.txt --no-build-isolation \
-		--config-settings build-dir=build/native --editable '.[dev]'
+		--config-settings build-dir=build/native --config-settings cmake.define.WITH_PARTITION=OFF --editable '.[dev]'
 	@touch $@

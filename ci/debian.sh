@@ -20,6 +20,9 @@ not_installed() {
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
+# Set-up's steps run side by side, and only one may update apt's lists. ci/check-system does that for them.
+update_lists() { [[ ${APT_LISTS_ARE_NEW-} ]] || as_root apt-get update --quiet=2; }
+
 # mirrors RELEASE: prints "URI SUITE main" for that release and for its security updates, on the
 # mirrors that this PC's apt uses.
 mirrors() {

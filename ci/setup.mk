@@ -12,23 +12,34 @@ NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs rig/preload target-agen
 	\( -name target -o -name aeromodem -o -name kit -o -name wolfssl \) -prune -o -type f -print)
 AGENT_SOURCES := $(filter target-agents/%,$(NATIVE_SOURCES))
 
-.PHONY: all compilers system
+export APT_LISTS_ARE_NEW := yes
 
-all: .venv/.installed build/agents/.built
+.PHONY: main-job partition compilers rust system
+
+main-job: .venv/.installed build/agent/.built
+	@:
+
+partition: .venv/.partition
 	@:
 
 # Elsewhere than on Debian, ci/check-system has seen that everything is there.
 compilers:
 	@! $(ON_DEBIAN) || sed '/^$$/q' ci/system-packages.txt | ci/install-packages
+
+rust:
 	@ci/install-rust "$(RUST_LINKS)" "$(DEBIAN_RUST)"
 
-system: compilers
+system: compilers rust
 	@! $(ON_DEBIAN) || ci/install-packages < ci/system-packages.txt
 
-# This fills the cache, where the package's own build then finds them.
-build/agents/.built: $(AGENT_SOURCES) | compilers
+# This fills the cache, where the package's own build then finds it.
+build/agent/.built: $(AGENT_SOURCES) | compilers rust
 	@mkdir -p $(@D)
-	@cd target-agents && env cargo xtask agent ../$(@D)/aerorig-agent && env cargo xtask partition ../$(@D)
+	@cd target-agents && env cargo xtask agent ../$(@D)/aerorig-agent
+	@touch $@
+
+.venv/.partition: .venv/.installed
+	@cd target-agents && env cargo xtask partition ../$(BIN)
 	@touch $@
 
 $(CREATED): | system
@@ -47,5 +58,6 @@ $(CREATED): | system
 	@echo "==> Building the modems. The first time, this takes some minutes."
 	@# Another system's compiler may have new warnings, which must not stop a user's build.
 	@$(PIP) --verbose --no-deps --no-build-isolation --editable . --config-settings build-dir=build/native \
+		--config-settings cmake.define.WITH_PARTITION=OFF \
 		--config-settings cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=$$($(ON_DEBIAN) && echo ON || echo OFF)
 	@touch $@
