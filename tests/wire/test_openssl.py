@@ -9,7 +9,7 @@ import pytest
 from aerorig.wire.algorithms import group_name, signature_name
 from aerorig.wire.decryption import Decryption
 from aerorig.wire.ffdhe import ffdhe_group
-from aerorig.wire.names import ALERT_NAMES, HANDSHAKE_NAMES, is_grease
+from aerorig.wire.names import ALERT_NAMES, HANDSHAKE_NAMES, Extension, is_grease
 from aerorig.wire.parts import flipped
 from aerorig.wire.session import Datagram, read_session
 from aerorig.wire.suites import suite_name, why_broken
@@ -30,7 +30,7 @@ def ecdsa(tmp_path_factory):
         ("AES128-GCM-SHA256", "AES_128_GCM_SHA256"),
         ("AES256-GCM-SHA384", "AES_256_GCM_SHA384"),
         ("AES256-CCM", "AES_256_CCM"),
-        ("AES128-CCM8", "AES_128_CCM_8"),
+        ("AES128-CCM8:@SECLEVEL=0", "AES_128_CCM_8"),
         ("CHACHA20-POLY1305", "CHACHA20_POLY1305_SHA256"),
     ],
 )
@@ -147,7 +147,9 @@ def test_the_offer_is_what_the_client_was_told_to_make(ecdsa, tmp_path):
     with server(*ecdsa, "-verify", 1, "-client_sigalgs", "ed448:RSA+SHA384") as port:
         _, session = connect(port, tmp_path / "keys", *options, "-sigalgs", "ECDSA+SHA256:ed25519")
     offer = session.offers[0]
-    assert (offer.versions, offer.suites, offer.signals) == ([0xFEFD], [0xC0AD, 0xC009], [0xFF])
+    assert (offer.versions, offer.suites) == ([0xFEFD], [0xC0AD, 0xC009])
+    # OpenSSL 3.0 signals secure renegotiation with a suite, and 3.5 with the extension.
+    assert offer.signals == ([] if Extension.RENEGOTIATION_INFO in offer.extensions else [0xFF])
     assert list(map(group_name, offer.groups)) == ["X448", "P-256", "brainpoolP384r1"]
     assert list(map(signature_name, offer.signatures)) == ["ecdsa_secp256r1_sha256", "ed25519"]
     assert list(map(signature_name, session.requested_signatures)) == ["ed448", "rsa_pkcs1_sha384"]
@@ -190,7 +192,8 @@ def test_every_suite_has_the_name_that_openssl_gives():
     lines = openssl("ciphers", "-V", "-stdname", "ALL:eNULL:@SECLEVEL=0").splitlines()
     assert len(lines) > 50
     for code, _, name, *_ in map(str.split, lines):
-        assert suite_name(int(code.replace("0x", "").replace(",", ""), 16)) == name
+        named = suite_name(int(code.replace("0x", "").replace(",", ""), 16))
+        assert named == name.replace("PSK_DHE", "DHE_PSK")  # RFC 6655 has both spellings.
 
 
 def test_tshark_sees_the_same_messages_and_data(agent, tmp_path):
