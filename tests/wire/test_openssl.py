@@ -144,7 +144,8 @@ def test_renegotiations_are_handshakes_of_their_own(ecdsa, tmp_path):
 def test_the_offer_is_what_the_client_was_told_to_make(ecdsa, tmp_path):
     suites = ["ECDHE-ECDSA-AES256-CCM", "ECDHE-ECDSA-AES128-SHA"]
     options = ["-cipher", ":".join(suites), "-groups", "X448:P-256:brainpoolP384r1"]
-    with server(*ecdsa, "-verify", 1, "-client_sigalgs", "ed448:RSA+SHA384") as port:
+    asking = ["-verify", 1, "-client_sigalgs", "ed448:RSA+SHA384"]
+    with server(*ecdsa, *asking, "-groups", "P-256") as port:
         _, session = connect(port, tmp_path / "keys", *options, "-sigalgs", "ECDSA+SHA256:ed25519")
     offer = session.offers[0]
     assert (offer.versions, offer.suites) == ([0xFEFD], [0xC0AD, 0xC009])
