@@ -55,7 +55,7 @@ class Agent(Caller):
     def read_credentials(
         self, certificates: bytes, key: bytes | None = None, password: str | None = None
     ) -> messages.Imported:
-        """Read a file of certificates, and the first one's key. See docs/tasks/certificates.md."""
+        """Read a file of certificates, and the first one's key. See docs/reference/profiles.md."""
         return self._call(
             messages.Imported, "import", certificates=certificates, key=key, password=password
         )

@@ -1,4 +1,4 @@
-"""The rig's half of the agent's console framing. docs/reference/boards.md has the frames."""
+"""The rig's half of the agent's console framing. docs/tasks/boards.md has the frames."""
 
 import re
 import time
