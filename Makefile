@@ -85,13 +85,13 @@ bench: bench-speed test-tools bench-modems agent-wolfssl agent-stm32
 	$(CARGO) xtask bench
 
 # The figures that docs/results/speed.md holds to requirements.
-bench-speed: setup
+bench-speed: dev-tools
 	$(BIN)/python ci/bench_start.py
 	$(BIN)/python -m ci.modems.speed --required
 	$(BIN)/python ci/bench_campaign.py
 	ci/fresh/try "$$(. /etc/os-release && echo $$VERSION_CODENAME)" run
 
-bench-modems: setup
+bench-modems: dev-tools
 	$(BIN)/python -m ci.modems.speed
 	$(BIN)/python -m ci.modems.sensitivity
 	$(BIN)/python -m ci.modems.robustness
