@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,7 @@ class Reach(NamedTuple):
     """One sender, as each seat gets it."""
 
     snr_db: Values
-    delay_s: Values
+    delay_s: NDArray[np.floating[Any]]
     sensed: NDArray[np.bool_]
 
 
@@ -127,11 +127,11 @@ class Seating:
 
     def _move(self, now_s: float) -> None:
         state = self._state
-        for index in np.flatnonzero(state[_LEG_END] <= now_s).tolist():
+        for index in map(int, np.flatnonzero(state[_LEG_END] <= now_s)):
             origin, velocity, until_s = self.seats[index].track.leg(now_s)
             state[:_BUSY_UNTIL, index] = (*origin, *velocity, until_s)
         self._places = state[_ORIGIN] + now_s * state[_VELOCITY]
-        self._motion = np.vstack((self._places, state[_VELOCITY])).T.tolist()
+        self._motion = [seat.tolist() for seat in np.vstack((self._places, state[_VELOCITY])).T]
         state[_TIME] += now_s - self._moved_s
         state[_BUSY_TIME:] *= math.exp((self._moved_s - now_s) / LOAD_MEMORY_S)
         self._moved_s = now_s

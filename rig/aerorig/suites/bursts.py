@@ -102,7 +102,7 @@ class BurstKeeper:
             points = scope.constellation(modem, burst, excerpt.samples)
             kept.picture = BurstPicture(
                 spectrum_db=[round(float(each), 1) for each in scope.spectrum_db(excerpt.samples)],
-                constellation=[(round(z.real, 2), round(z.imag, 2)) for z in points.tolist()],
+                constellation=[(round(z.real, 2), round(z.imag, 2)) for z in map(complex, points)],
             )
         size_bytes = excerpt.samples.nbytes + _METADATA_BYTES
         if size_bytes > self.room_bytes:
