@@ -100,13 +100,18 @@ def soak(log_path):
     return outside, before, after, held(), blocks
 
 
+def in_a_new_process(function, *arguments):
+    """This one has the children of other tests."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(function, *arguments).result()
+
+
 @pytest.mark.long
 def test_ten_thousand_handshakes_leak_nothing(tmp_path, monkeypatch):
     # glibc keeps up to 240 kB of freed blocks for each thread. They fill so slowly, and pin so many
     # pages, that they pass for a leak. The setting is read at start-up, so it needs a new process.
     monkeypatch.setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        outside, before, after, closed, blocks = fresh.submit(soak, tmp_path / "log").result()
+    outside, before, after, closed, blocks = in_a_new_process(soak, tmp_path / "log")
     print(before, after, f"{blocks} more Python objects", sep="\n")
 
     assert len(after) == len(outside) + 3  # the client, the server and the rig's own agent
@@ -115,22 +120,29 @@ def test_ten_thousand_handshakes_leak_nothing(tmp_path, monkeypatch):
     assert closed.keys() == outside.keys()
 
 
-def test_a_bench_gives_back_its_processes_threads_and_descriptors():
+def held_around_a_bench():
     def use_a_bench():
         with Bench(load_bench(None)) as bench:
             shake(bench, EventLog(), 1)
             return held()
 
     use_a_bench()  # Libraries start their own threads once.
-    before, while_open = held(), use_a_bench()
+    return held(), use_a_bench(), held()
+
+
+def test_a_bench_gives_back_its_processes_threads_and_descriptors():
+    before, while_open, after = in_a_new_process(held_around_a_bench)
 
     unbounded = sys.maxsize
     kinds = {leak.split()[0] for leak in leaks(before, while_open, unbounded)}
     assert kinds == {"process", "threads", "descriptors"}
-    assert leaks(before, held(), unbounded) == []
+    assert leaks(before, after, unbounded) == []
+
+
+def leak_memory():
+    before, kept = held(), [bytes([1]) * 20_000 for _ in range(HANDSHAKES)]
+    return leaks(before, held(), len(kept))
 
 
 def test_the_soak_would_see_a_leak_of_memory():
-    before, kept = held(), [bytes([1]) * 20_000 for _ in range(HANDSHAKES)]
-
-    assert [leak.split()[0] for leak in leaks(before, held(), len(kept))] == ["memory"]
+    assert [leak.split()[0] for leak in in_a_new_process(leak_memory)] == ["memory"]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import tomllib
 from unittest import mock
 
@@ -122,7 +123,8 @@ def test_one_radio_that_hears_only_its_own_leak_does_not_pass(tmp_path):
 def test_an_attenuator_finds_out_that_leak(tmp_path):
     done, _, _ = check(tmp_path, one_radio(tmp_path, NO_CABLE, attenuator=True), *only(4))
     assert done.code == 3
-    assert "fell by 0 dB" in done.lines[0]["message"]
+    fell_db = re.search(r"set to 10 dB, .* fell by (\S+) dB", done.lines[0]["message"])[1]
+    assert float(fell_db) == pytest.approx(0, abs=0.3)  # The radio's noise is new in each run.
 
 
 def test_an_attenuator_proves_one_radios_cable(tmp_path):
