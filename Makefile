@@ -36,7 +36,8 @@ setup: main-job
 # All but the crypto partition.
 main-job:
 	@ci/check-system $(SYSTEM_PYTHON)
-	@$(SET_UP) main-job
+	@ci/drop-stale
+	@$(SET_UP) main-job || { echo "Set-up failed. Its steps run side by side, so the cause may be far above." >&2; exit 1; }
 	@# Python may be set to keep no bytecode, and every command would then start a second later.
 	@$(BIN)/python -m compileall -q rig flowgraphs/aeromodem
 
@@ -171,7 +172,8 @@ manual: dev-tools
 keywords: setup
 	$(BIN)/libdoc aerorig.keywords.Aerorig build/keywords.html
 
-dev-tools: .venv/.dev-tools
+dev-tools: setup
+	@$(SET_UP) dev-tools
 
 test-tools: dev-tools
 	@ci/install-packages < ci/test-packages.txt
@@ -181,9 +183,3 @@ cross-tools: setup
 	@ci/install-packages < ci/cross-packages.txt
 	@ci/unpack-packages "$(DEBIAN_RUST)" < ci/rust-packages.txt
 	@$(BIN)/pip install --quiet --constraint ci/constraints.txt ziglang
-
-.venv/.dev-tools: pyproject.toml ci/constraints.txt $(wildcard .venv/.created-*) | setup
-	@echo "==> Installing the linters and the test tools"
-	@$(BIN)/pip install --quiet --constraint ci/constraints.txt --no-build-isolation \
-		--config-settings build-dir=build/native --config-settings cmake.define.WITH_PARTITION=OFF --editable '.[dev]'
-	@touch $@

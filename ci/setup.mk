@@ -8,18 +8,20 @@ ON_DEBIAN := bash -c 'source ci/debian.sh && release' > /dev/null
 DEPENDENCIES := import tomllib; file = tomllib.load(open("pyproject.toml", "rb")); \
 	print(*file["build-system"]["requires"], *file["project"]["dependencies"], sep="\n")
 
-NATIVE_SOURCES := $(shell find CMakeLists.txt flowgraphs rig/preload target-agents \
-	\( -name target -o -name aeromodem -o -name kit -o -name wolfssl \) -prune -o -type f -print)
-AGENT_SOURCES := $(filter target-agents/%,$(NATIVE_SOURCES))
+# ci/drop-stale rewrites this when any source of the modems or the agent changes.
+SOURCES := build/sources.sha256
 
 export APT_LISTS_ARE_NEW := yes
 
-.PHONY: main-job partition compilers rust system
+.PHONY: main-job partition dev-tools compilers rust system
 
 main-job: .venv/.installed build/agent/.built
 	@:
 
 partition: .venv/.partition
+	@:
+
+dev-tools: .venv/.dev-tools
 	@:
 
 # Elsewhere than on Debian, ci/check-system has seen that everything is there.
@@ -33,7 +35,7 @@ system: compilers rust
 	@! $(ON_DEBIAN) || ci/install-packages < ci/system-packages.txt
 
 # This fills the cache, where the package's own build then finds it.
-build/agent/.built: $(AGENT_SOURCES) | compilers rust
+build/agent/.built: $(SOURCES) | compilers rust
 	@mkdir -p $(@D)
 	@cd target-agents && env cargo xtask agent ../$(@D)/aerorig-agent
 	@touch $@
@@ -54,10 +56,16 @@ $(CREATED): | system
 	@$(PIP) --quiet --requirement $@.txt
 	@touch $@
 
-.venv/.installed: .venv/.dependencies $(NATIVE_SOURCES)
+.venv/.installed: .venv/.dependencies $(SOURCES)
 	@echo "==> Building the modems. The first time, this takes some minutes."
 	@# Another system's compiler may have new warnings, which must not stop a user's build.
 	@$(PIP) --verbose --no-deps --no-build-isolation --editable . --config-settings build-dir=build/native \
 		--config-settings cmake.define.WITH_PARTITION=OFF \
 		--config-settings cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=$$($(ON_DEBIAN) && echo ON || echo OFF)
+	@touch $@
+
+.venv/.dev-tools: .venv/.dependencies
+	@echo "==> Installing the linters and the test tools"
+	@$(PIP) --quiet --no-build-isolation --editable '.[dev]' --config-settings build-dir=build/native \
+		--config-settings cmake.define.WITH_PARTITION=OFF
 	@touch $@

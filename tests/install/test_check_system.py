@@ -54,12 +54,13 @@ def test_it_is_silent_and_needs_no_sudo_once_everything_is_there(on):
     assert (done.returncode, done.stdout) == (0, "")
 
 
-def test_without_sudo_it_gives_the_command_for_an_administrator(on):
-    tools = {"dpkg-query": LACKS_GNU_RADIO, "sudo": "exit 1"}
+def test_without_sudo_it_gives_an_administrator_a_command_that_removes_nothing(on):
+    tools = {"dpkg-query": LACKS_GNU_RADIO, "sudo": "exit 1", "rustc": "echo rustc 1.63.0"}
     done = on(DEBIAN_13, MAKE_RUN, **tools)
 
     assert done.returncode != 0
-    assert "apt-get install --no-install-recommends cmake gnuradio\n" in done.stdout
+    assert "apt-get install --no-remove --no-install-recommends cmake gnuradio\n" in done.stdout
+    assert "with rustup" in done.stdout
 
 
 @pytest.mark.parametrize("system", OTHERS)
@@ -67,7 +68,7 @@ def test_another_system_is_told_what_it_lacks_and_nothing_is_installed(on, syste
     done = on(system, MAKE_RUN, cmake="echo cmake version 3.16.3", rustc="echo rustc 1.75.0")
 
     assert done.returncode != 0
-    assert re.findall(r"\(on Debian: (.*)\)", done.stdout) == ["cmake", "rustc-web"]
+    assert re.findall(r"\(on Debian: ([\w-]+)", done.stdout) == ["cmake", "rustc-web"]
     assert "sudo" not in done.stdout
     assert "apt-get" not in done.stdout
 

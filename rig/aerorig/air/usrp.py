@@ -32,8 +32,9 @@ def as_bench_fault() -> Iterator[None]:
         raise BenchError(str(error)) from None
     except ImportError as error:
         raise BenchError(
-            f"GNU Radio is out of reach ({error}); install Aerorig into an environment made "
-            "with `/usr/bin/python3 -m venv --system-site-packages`"
+            f"GNU Radio is out of reach ({error}); it must be installed, Aerorig must be built for "
+            "this release of Debian, and its environment must be made with "
+            "`/usr/bin/python3 -m venv --system-site-packages`"
         ) from None
 
 

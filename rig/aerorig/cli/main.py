@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import io
 import signal
 import sys
 from typing import Annotated
@@ -41,12 +42,20 @@ def _root(
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     outlast_readers()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack an arrow or a user's letter.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (UsageError, InputError, EvidenceError) as error:
         _stop(f"error: {error}", UsageError.exit_code)
     except BenchError as error:
         _stop(f"bench fault: {error}", BenchError.exit_code)
+    except ModuleNotFoundError as error:
+        _stop(
+            f"bench fault: {error}; install Aerorig again, in an environment made with "
+            "`/usr/bin/python3 -m venv --system-site-packages`",
+            BenchError.exit_code,
+        )
     except OSError as error:
         if error.errno in (errno.ENAMETOOLONG, errno.ELOOP):
             _stop(f"error: {error.filename}: {error.strerror}", UsageError.exit_code)

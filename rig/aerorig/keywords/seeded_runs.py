@@ -70,7 +70,7 @@ class SeededRuns:
         """Copies a bundle, changes its verdict, and signs it with a new key. Returns the copy."""
         copy = Path(shutil.copytree(self._folder / folder, self._folder / f"{folder}-forged"))
         results = load_results(copy).model_copy(update={"verdict": "passed"})
-        (copy / RESULTS_NAME).write_text(results.model_dump_json())
+        (copy / RESULTS_NAME).write_text(results.model_dump_json(), "utf-8")
         generate_key(key := self._folder / f"{folder}-forger")
         seal(copy, load_signing_key(key))
         return copy.name

@@ -43,7 +43,7 @@ class BurstKeeper:
         if not kept.file:
             return
         meta, name = folder / kept.file, _name(kept.run, kept.burst)
-        data, described = meta.with_suffix(".sigmf-data"), json.loads(meta.read_text())
+        data, described = meta.with_suffix(".sigmf-data"), json.loads(meta.read_bytes())
         if (size_bytes := data.stat().st_size + _METADATA_BYTES) > self.room_bytes:
             kept.file, kept.omitted = None, _NO_ROOM
             data.unlink()

@@ -20,13 +20,13 @@ PROPOSALS_NAME = "proposed-bench.toml"
 
 def keep_proposals(folder: Path, link: RadioLink, proposed: dict[str, Any], bench: Bench) -> None:
     path = folder / PROPOSALS_NAME
-    tables = tomllib.loads(path.read_text())["radio"] if path.exists() else {}
+    tables = tomllib.loads(path.read_text("utf-8"))["radio"] if path.exists() else {}
     tables[link.name] = tables.get(link.name, {}) | proposed
     origins = (
         bench.radios.notice(name) or f"the {name.upper()} radios are real" for name in tables
     )
     comments = "".join(f"# {each}\n" for each in origins)
-    path.write_text(comments + tomli_w.dumps({"radio": tables}))
+    path.write_text(comments + tomli_w.dumps({"radio": tables}), "utf-8")
 
 
 def diagnose(run: SuiteRun, link: RadioLink, fault: BenchError | None) -> None:

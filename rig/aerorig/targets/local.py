@@ -34,7 +34,8 @@ class LocalTransport:
             self._child = Child([*launcher, program, *arguments], self._stderr.append)
         except OSError as error:
             raise BenchError(
-                f"can't start the agent {program}: {error.strerror}; `make setup` builds it"
+                f"can't start the agent {program}: {error.strerror}; `make setup` builds it in a "
+                "checkout, and elsewhere, install Aerorig again"
             ) from None
         self.pid = self._child.pid
 

@@ -84,7 +84,7 @@ class LocalHost:
             subprocess.Popen([*_SWEEPER, folder], stdin=subprocess.PIPE, start_new_session=True),
         ):
             for name, text in files.items():
-                Path(folder, name).write_text(text)
+                Path(folder, name).write_text(text, "utf-8")
             yield folder
 
     def read(self, path: str) -> bytes:
