@@ -50,10 +50,11 @@ def test_a_server_that_accepts_null_fails_and_the_bundle_has_the_policy(run, tmp
 def test_a_lax_client_is_caught_in_what_its_hello_does_not_show(run, tmp_path):
     (tmp_path / "ours.toml").write_text("[certificates]\ndistrust_short_roots = true")
     _, tests = run("client", LAX, *only("01", "04", "19"), "--policy", "ours.toml")
-    # OpenSSL 3.0 takes SHA-1 without offering it, where 3.5 offers it too.
-    is_3_0 = openssl("version").startswith("OpenSSL 3.0.")
+    # Before 3.0.20, OpenSSL takes SHA-1 without offering it, as its own `-trace` shows.
+    version = tuple(map(int, openssl("version").split()[1].split(".")))
+    fault = "accepted" if version < (3, 0, 20) else "offered"
     assert "The client accepted DTLS 1.0" in tests["01"]["message"]
-    assert f"The client {'accepted' if is_3_0 else 'offered'} ecdsa_sha1" in tests["04"]["message"]
+    assert f"The client {fault} ecdsa_sha1" in tests["04"]["message"]
     assert "signed with sha1, from a root on secp192r1" in tests["19"]["message"]
 
 
