@@ -1,7 +1,7 @@
 """The guide's port with seeded bugs, of which the bench file's `options` chooses one."""
 
 from tests.kit.guide import port_for
-from tests.peers.stacks import mbedtls_version
+from tests.peers.stacks import installed_version
 
 _HEAD = """
 #include <stdio.h>
@@ -76,7 +76,7 @@ _EDITS = {
 
 
 def seeded_source():
-    source = port_for(mbedtls_version())
+    source = port_for(installed_version("mbedtls"))
     for old, new in _EDITS.items():
         assert source.count(old) == 1, old
         source = source.replace(old, new)

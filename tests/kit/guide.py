@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.peers.stacks import mbedtls_version
+from tests.peers.stacks import installed_version
 
 ROOT = Path(__file__).parents[2]
 KIT = ROOT / "target-agents/kit"
@@ -37,7 +37,7 @@ def shell(command, folder):
 
 def build(folder, source=None):
     """Do as the guide says, and give the program."""
-    (folder / "port.c").write_text(source or port_for(mbedtls_version()))
+    (folder / "port.c").write_text(source or port_for(installed_version("mbedtls")))
     (folder / "mbedtls.toml").write_text(BENCH)
     done = shell(BUILD, folder)
     assert (done.returncode, done.stderr) == (0, "")

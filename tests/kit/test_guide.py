@@ -8,13 +8,13 @@ import pytest
 
 import aerorig as api
 from tests.kit import guide
-from tests.peers.stacks import mbedtls_version
+from tests.peers.stacks import installed_version
 from tests.peers.test_matrices import run
 from tests.protocols.dtls.own_stacks import write_bench
 from tests.usrp import benches
 
 pytestmark = pytest.mark.xdist_group("kit")
-STACK = f"Mbed TLS {mbedtls_version()}"
+STACK = f"Mbed TLS {installed_version('mbedtls')}"
 SUITES = ["regression", "security", "faults", "policy", "protocol"]
 
 
@@ -95,7 +95,7 @@ def test_the_suites_give_what_the_guide_says(tmp_path, port, side):
     failed = {"-".join(id.split("-")[:2]) for id in tests if tests[id]["verdict"] == "failed"}
     assert verdicts.keys() <= {"passed", "not applicable", "failed", "skipped"}
     cells = [
-        mbedtls_version(),
+        installed_version("mbedtls"),
         side,
         verdicts["passed"],
         verdicts["skipped"],

@@ -17,10 +17,15 @@ def build(library):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
+VERSION_HEADERS = {"mbedtls": "mbedtls/version.h", "gnutls": "gnutls/gnutls.h"}
+"""Of the libraries that come from Debian, and so differ between its releases."""
+
+
 @functools.cache
-def mbedtls_version():
-    """Give the installed Mbed TLS's series, such as "3.6"."""
-    source = "#include <mbedtls/version.h>\nMBEDTLS_VERSION_MAJOR MBEDTLS_VERSION_MINOR"
+def installed_version(library):
+    """Give its series, such as "3.6"."""
+    macro = f"{library.upper()}_VERSION"
+    source = f"#include <{VERSION_HEADERS[library]}>\n{macro}_MAJOR {macro}_MINOR"
     expanded = subprocess.check_output(["cc", "-E", "-P", "-"], input=source, text=True)
     return ".".join(expanded.split()[-2:])
 
@@ -57,7 +62,7 @@ PEERS = {
     ),
     "wolfssl-1.2": Peer("wolfSSL 5.9.4", "wolfssl", options="--cid wolf"),
     "mbedtls": Peer("Mbed TLS", "mbedtls"),
-    "gnutls": Peer("GnuTLS 3.7.9", "gnutls"),
+    "gnutls": Peer("GnuTLS", "gnutls"),
     "pion": Peer("pion/dtls 4.0.2", "pion", options="--cid pion"),
     "pion-1.3": Peer("pion/dtls 4.0.2", "pion", dtls="1.3", kex=("X25519MLKEM768",)),
 }

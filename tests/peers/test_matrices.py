@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.peers.stacks import PEERS, mbedtls_version
+from tests.peers.stacks import PEERS, VERSION_HEADERS, installed_version
 
 DOCS = Path(__file__).parents[2] / "docs"
 SUITES = {
@@ -36,8 +36,8 @@ def table(heading, page="results/stacks.md"):
 
 
 def rows_about(peer, heading):
-    """Give a peer's rows without their first cell, which may name one version of Mbed TLS."""
-    names = {peer, f"{peer}-{mbedtls_version()}"} if peer == "mbedtls" else {peer}
+    """Give a peer's rows without their first cell, which may name one version of its library."""
+    names = {peer, f"{peer}-{installed_version(peer)}"} if peer in VERSION_HEADERS else {peer}
     return [cells for name, *cells in table(heading) if name in names]
 
 
@@ -62,7 +62,7 @@ def run(bench, out, suites, options):
     [
         case(peer, side, links, name=f"{side}-{links.split()[0]}")
         for peer, side, links in dict.fromkeys(
-            (re.sub(r"(?<=mbedtls)-.*", "", name), side, links)
+            (re.sub(r"(?<=tls)-.*", "", name), side, links)
             for name, side, links, *_ in table("Sound peers")
         )
     ],
