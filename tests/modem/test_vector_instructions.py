@@ -30,7 +30,8 @@ for name, snr_db, preset in [("vdl2", 13.7, None), ("hfdl", 6.5, fading.PRESETS[
 @pytest.mark.long
 @pytest.mark.skipif(not QEMU or platform.machine() != "x86_64", reason="needs qemu-x86_64")
 @pytest.mark.parametrize(("cpu", "name"), [("Nehalem", "baseline"), ("Haswell", "avx2")])
-def test_an_older_cpu_gives_the_same_frames_and_the_build_record_says_so(cpu, name):
+def test_an_older_cpu_gives_the_same_frames_and_the_build_record_says_so(cpu, name, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_CORETYPE", raising=False)  # NumPy too must choose for that CPU.
     here, old = (
         subprocess.check_output([*on, sys.executable, "-c", CODE], text=True).splitlines()
         for on in ([], [QEMU, "-cpu", cpu])
