@@ -2,6 +2,7 @@
 // the rig goes over to real time.
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -11,19 +12,32 @@
 static const char ALARM[] = "sets an alarm";
 static const char DAEMON[] = "leaves its process group";
 
+// The kernel's timer must not start while the program's clocks still stand, or it would end early
+// by them. The wait is bounded, since the rig may be gone.
+static void await_real_time(const char* reason) {
+    const struct timespec pause = {0, 200000};
+    int saved_errno = errno;
+    object(reason);
+    int64_t give_up_ns = real_ns(CLOCK_MONOTONIC) + 10 * SECOND_NS;
+    while (is_simulated() && real_ns(CLOCK_MONOTONIC) < give_up_ns) {
+        REAL(syscall)(SYS_nanosleep, &pause, NULL);  // nanosleep() could cancel the thread.
+    }
+    errno = saved_errno;
+}
+
 EXPORT unsigned alarm(unsigned after_s) {
-    if (after_s) object(ALARM);
+    if (after_s) await_real_time(ALARM);
     return REAL(alarm)(after_s);
 }
 
 EXPORT useconds_t ualarm(useconds_t after_us, useconds_t every_us) {
-    if (after_us) object(ALARM);
+    if (after_us) await_real_time(ALARM);
     return REAL(ualarm)(after_us, every_us);
 }
 
 EXPORT int setitimer(__itimer_which_t which, const struct itimerval* restrict setting,
                      struct itimerval* restrict before) {
-    if (which == ITIMER_REAL && setting && timerisset(&setting->it_value)) object(ALARM);
+    if (which == ITIMER_REAL && setting && timerisset(&setting->it_value)) await_real_time(ALARM);
     return REAL(setitimer)(which, setting, before);
 }
 
@@ -42,7 +56,7 @@ static struct itimerspec from_now(const struct itimerspec* setting) {
 
 EXPORT int timer_settime(timer_t timer, int flags, const struct itimerspec* restrict setting,
                          struct itimerspec* restrict before) {
-    object(ALARM);
+    await_real_time(ALARM);
     if (!page() || !setting || !(flags & TIMER_ABSTIME)) {
         return REAL(timer_settime)(timer, flags, setting, before);
     }
@@ -52,7 +66,7 @@ EXPORT int timer_settime(timer_t timer, int flags, const struct itimerspec* rest
 
 EXPORT int timerfd_settime(int file, int flags, const struct itimerspec* setting,
                            struct itimerspec* before) {
-    object("uses a timerfd");
+    await_real_time("uses a timerfd");
     if (!page() || !setting || !(flags & TFD_TIMER_ABSTIME)) {
         return REAL(timerfd_settime)(file, flags, setting, before);
     }

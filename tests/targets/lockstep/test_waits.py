@@ -12,6 +12,7 @@ import pytest
 
 from aerorig.core.errors import BenchError, UsageError
 from aerorig.targets.lockstep import fitness, page
+from aerorig.targets.lockstep.follower import Follower, UnfollowableError
 from aerorig.targets.lockstep.system_calls import CALLS
 
 FORTIFIED = ("-O2", "-D_FORTIFY_SOURCE=2")
@@ -108,6 +109,25 @@ def test_what_cannot_be_followed_goes_on_in_real_time(run_as_client, waiter, way
 
     assert (waited.clock, reason in waited.reason) == ("wall", True), waited
     assert 0.19 <= waited.by_its_clocks_s[0] <= waited.by_the_rigs_clock_s + 0.05
+
+
+@pytest.mark.parametrize("way", ["setitimer", "timer", "timerfd"])
+def test_a_timer_runs_its_whole_time_though_the_rig_is_slow_to_notice_it(
+    run_as_client, waiter, monkeypatch, way
+):
+    settle = Follower.settle
+
+    def slowly(*arguments):
+        try:
+            settle(*arguments)
+        except UnfollowableError:
+            time.sleep(0.1)
+            raise
+
+    monkeypatch.setattr(Follower, "settle", slowly)
+    waited = run_as_client(waiter(), way)
+
+    assert min(waited.by_its_clocks_s[0], waited.by_the_rigs_clock_s) >= 0.1999
 
 
 @pytest.mark.parametrize(("way", "call"), [("bare_sleep", "nanosleep"), ("stdio_socket", "read")])
