@@ -1,7 +1,6 @@
 """Sound peers pass the suites, and seeded bugs fail them, as docs/results/stacks.md says."""
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -62,7 +61,7 @@ def run(bench, out, suites, options):
     [
         case(peer, side, links, name=f"{side}-{links.split()[0]}")
         for peer, side, links in dict.fromkeys(
-            (re.sub(r"(?<=tls)-.*", "", name), side, links)
+            (name if name in PEERS else name.rpartition("-")[0], side, links)
             for name, side, links, *_ in table("Sound peers")
         )
     ],
