@@ -48,7 +48,7 @@ def hand_over(name, rate_hz, transmissions):
 @pytest.mark.parametrize("rate_hz", [250_000, 100e6 / 512])
 @pytest.mark.parametrize("name", ["vdl2", "hfdl"])
 def test_the_tags_match_the_samples_filter_tail_included(name, rate_hz):
-    """Against gr-satnogs issue 13, where a resampler moved the end of a burst."""
+    """A resampler can move the end of a burst, as gr-satnogs found."""
     chosen = waveform(name)
     tail_s = chosen.modem.pulse_tail_s
     # On a sample, so that the modulator's own samples at this rate can be laid beside them.
